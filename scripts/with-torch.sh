@@ -1,0 +1,39 @@
+#!/bin/sh
+# Runs a command with the cgo flags that gotch needs:
+#
+#   scripts/with-torch.sh go test -tags torch ./train/...
+#
+# No flag names the checkout, so all clones share one compiled gotch.
+set -eu
+
+libtorch=$("$(dirname "$0")/libtorch.sh")
+glue=${XDG_CACHE_HOME:-$HOME/.cache}/patience/gotch-glue-1
+
+if [ ! -x "$glue/cxx" ]; then
+	mkdir -p "$glue"
+	# gotch always links these. Empty archives stand in for those that libtorch lacks.
+	for name in cuda cudart cublas cudnn caffe2_nvrtc nvrtc-builtins nvrtc nvToolsExt c10_cuda torch_cuda; do
+		printf '!<arch>\n' >"$glue/lib$name.a"
+	done
+	# gotch's C++ only forwards calls, and its own -g -O3 triples the time to compile it.
+	cat >"$glue/cxx.$$" <<'WRAPPER'
+#!/bin/sh
+exec ${PATIENCE_CXX:-c++} "$@" -O0 -g0 -w
+WRAPPER
+	chmod +x "$glue/cxx.$$"
+	mv "$glue/cxx.$$" "$glue/cxx"
+fi
+
+# Go splits these variables at spaces, except inside quotes.
+if [ "${CXX:-}" != "'$glue/cxx'" ]; then
+	export PATIENCE_CXX="${CXX:-c++}"
+fi
+export CXX="'$glue/cxx'"
+export CGO_ENABLED=1
+export CGO_CXXFLAGS="-isystem '$libtorch/include' -isystem '$libtorch/include/torch/csrc/api/include'"
+export CGO_LDFLAGS="'-L$libtorch/lib' '-L$glue' '-Wl,-rpath,$libtorch/lib'"
+if [ -f "$libtorch/lib/libtorch_cuda.so" ]; then
+	# Nothing calls this library by name: it registers itself when loaded.
+	CGO_LDFLAGS="$CGO_LDFLAGS -Wl,--no-as-needed"
+fi
+exec "$@"
