@@ -1,0 +1,85 @@
+// Package catalog turns a name such as "search:samples=64" into a player.
+package catalog
+
+import (
+	"strings"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/options"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Entry describes one kind of agent.
+type Entry struct {
+	Name    string   `json:"name"`
+	About   string   `json:"about"`
+	Options []Option `json:"options"`
+
+	build func(request) (agents.Player, error)
+}
+
+// Option describes one key of an agent's name.
+type Option struct {
+	Key     string `json:"key"`
+	Default string `json:"default"`
+	About   string `json:"about"`
+}
+
+// request is what a builder needs. It reads its own options from set.
+type request struct {
+	game env.Game
+	name string
+	set  *options.Set
+	note func(string)
+}
+
+var epsilon = Option{"epsilon", "0", "share of uniformly random actions"}
+
+// Entries lists the agents.
+func Entries() []Entry {
+	return []Entry{
+		{"random", "a uniformly random legal action", []Option{epsilon},
+			func(request) (agents.Player, error) { return agents.Random(), nil }},
+		{"heuristic", "rules of thumb for the game", []Option{epsilon},
+			func(r request) (agents.Player, error) { return agents.Heuristic(r.game) }},
+		{"advice", "Metro Solo's rule sheet: cover the matching top with the fewest points", []Option{epsilon},
+			func(r request) (agents.Player, error) { return agents.Advice(r.game) }},
+	}
+}
+
+// Parse returns the player that name[:key=value,…] names, under that same
+// text. Remarks that are not errors go to note, which may be nil.
+func Parse(game env.Game, text string, note func(string)) (agents.Player, error) {
+	if note == nil {
+		note = func(string) {}
+	}
+	name, set, err := options.Parse(text)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	entry, err := find(name)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	player, err := entry.build(request{game, name, set, note})
+	if err != nil {
+		return agents.Player{}, err
+	}
+	if share := set.Float("epsilon", 0, 0, 1); share > 0 {
+		player = agents.WithEpsilon(player, share)
+	}
+	player.Name = strings.TrimSpace(text)
+	return player, set.Done()
+}
+
+func find(name string) (Entry, error) {
+	var names []string
+	for _, entry := range Entries() {
+		if entry.Name == name {
+			return entry, nil
+		}
+		names = append(names, entry.Name)
+	}
+	return Entry{}, usage.Errorf("unknown agent %.60q; the agents are %s", name, strings.Join(names, ", "))
+}

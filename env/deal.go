@@ -1,0 +1,107 @@
+package env
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Deal is an order of a game's cards, as indices into Spec.Cards.
+type Deal []uint8
+
+// NewDeal returns the game's cards in order, as a buffer for Deals.Fill.
+func (s Spec) NewDeal() Deal {
+	deal := make(Deal, len(s.Cards))
+	copy(deal, inOrder[:])
+	return deal
+}
+
+var inOrder = func() (cards [256]uint8) {
+	for i := range cards {
+		cards[i] = uint8(i)
+	}
+	return cards
+}()
+
+// Check returns an error unless the deal holds each of n cards once.
+func (d Deal) Check(n int) error {
+	if len(d) != n {
+		return usage.Errorf("the deal has %d cards, want %d", len(d), n)
+	}
+	if n < 64 && d.isComplete() {
+		return nil
+	}
+	var seen [256]bool
+	for i, card := range d {
+		if int(card) >= n || seen[card] {
+			return usage.Errorf("card %d of the deal is number %d, want each of 0 to %d once", i+1, card, n-1)
+		}
+		seen[card] = true
+	}
+	return nil
+}
+
+// isComplete is the quick test for a pack that fits one word.
+func (d Deal) isComplete() bool {
+	var seen uint64
+	var all uint8
+	for _, card := range d {
+		seen |= 1 << (card & 63)
+		all |= card
+	}
+	return all < 64 && seen == 1<<len(d)-1
+}
+
+// FormatDeal writes a deal's cards, separated by spaces.
+func (s Spec) FormatDeal(deal Deal) string {
+	var text strings.Builder
+	text.Grow(3 * len(deal))
+	for i, card := range deal {
+		if i > 0 {
+			text.WriteByte(' ')
+		}
+		text.WriteString(s.Cards[card])
+	}
+	return text.String()
+}
+
+// ParseDeal reads cards separated by spaces, commas or semicolons.
+func (s Spec) ParseDeal(text string) (Deal, error) {
+	deal := make(Deal, 0, len(s.Cards))
+	for word := range strings.FieldsFuncSeq(text, separatesCards) {
+		card, err := s.ParseCard(word)
+		if err != nil {
+			return nil, err
+		}
+		if first := slices.Index(deal, card); first >= 0 {
+			return nil, usage.Errorf("card %s stands twice in the deal, at places %d and %d; want each card once", s.Cards[card], first+1, len(deal)+1)
+		}
+		deal = append(deal, card)
+	}
+	for card, name := range s.Cards {
+		if !slices.Contains(deal, uint8(card)) {
+			return nil, usage.Errorf("the deal has %d cards, want %d; the first one missing is %s", len(deal), len(s.Cards), name)
+		}
+	}
+	return deal, nil
+}
+
+func separatesCards(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
+
+var plainSpelling = strings.NewReplacer("10", "T", "\ufe0f", "", "\ufe0e", "",
+	"♣", "C", "♧", "C", "♦", "D", "♢", "D", "♥", "H", "♡", "H", "♠", "S", "♤", "S")
+
+// ParseCard returns a card's index. It also takes playing cards as people
+// write them: "10h" and "10♥" are "TH".
+func (s Spec) ParseCard(word string) (uint8, error) {
+	card := slices.Index(s.Cards, word)
+	if card < 0 {
+		card = slices.Index(s.Cards, plainSpelling.Replace(strings.ToUpper(word)))
+	}
+	if card < 0 {
+		return 0, usage.Errorf("%.20q is not a card of %s, whose cards run from %s to %s", word, s.Name, s.Cards[0], s.Cards[len(s.Cards)-1])
+	}
+	return uint8(card), nil
+}

@@ -1,0 +1,95 @@
+package env
+
+import (
+	"math/bits"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Split is one of three endless, separate sequences of deals.
+type Split string
+
+// The splits: train on the first, tune on the second, report on the third.
+const (
+	Train      Split = "train"
+	Validation Split = "validation"
+	Test       Split = "test"
+)
+
+// ParseSplit checks a split's name.
+func ParseSplit(name string) (Split, error) {
+	if split := Split(name); split == Train || split == Validation || split == Test {
+		return split, nil
+	}
+	return "", usage.Errorf("unknown split %.40q; the splits are train, validation, test", name)
+}
+
+// dealsKey sets the deals' generators apart from those of agents.
+const dealsKey = 0x6465616c73
+
+// Fill overwrites deal with the deal of that number. Each split and number
+// seeds its own shuffle of the pack.
+func (s Split) Fill(deal Deal, number int64) {
+	var key uint64
+	for i := range min(len(s), 8) {
+		key = key<<8 | uint64(s[i])
+	}
+	rng := NewRand(dealsKey, key, uint64(number))
+	copy(deal, inOrder[:])
+	rng.Shuffle(deal)
+}
+
+// Deals returns count deals of the split, from number start on.
+func (s Split) Deals(start int64, count int) Deals {
+	return Deals{split: s, start: start, count: count}
+}
+
+// Deals is a run of consecutively numbered deals, from a split or a list.
+type Deals struct {
+	split Split
+	list  []Deal
+	start int64
+	count int
+}
+
+// ListDeals returns the given deals, numbered from 0.
+func ListDeals(list []Deal) Deals { return Deals{list: list, count: len(list)} }
+
+// Split returns the deals' split, or "" for a list.
+func (d Deals) Split() Split { return d.split }
+
+// Len returns the number of deals.
+func (d Deals) Len() int { return d.count }
+
+// Number returns the episode number of the i-th deal: its number in the
+// split, or its place in the whole list.
+func (d Deals) Number(i int) int64 { return d.start + int64(i) }
+
+// Fill overwrites deal with the i-th deal. If a listed deal has another
+// length, it leaves one that no State accepts.
+func (d Deals) Fill(deal Deal, i int) {
+	switch {
+	case d.split != "":
+		d.split.Fill(deal, d.Number(i))
+	case len(d.list[d.Number(i)]) == len(deal):
+		copy(deal, d.list[d.Number(i)])
+	default:
+		clear(deal)
+	}
+}
+
+// Slice returns the deals from low up to high, which keep their numbers.
+func (d Deals) Slice(low, high int) Deals {
+	d.start, d.count = d.Number(low), high-low
+	return d
+}
+
+// Shard returns the i-th of n consecutive ranges of nearly equal length.
+func (d Deals) Shard(i, n int) Deals {
+	edge := func(k int) int {
+		high, low := bits.Mul64(uint64(d.count), uint64(k))
+		quotient, _ := bits.Div64(high, low, uint64(n))
+		return int(quotient)
+	}
+	return d.Slice(edge(i), edge(i+1))
+}

@@ -1,0 +1,96 @@
+package env
+
+import "sync"
+
+// Features describes a position and each of its legal actions as lists of
+// active inputs. An input that is listed twice counts twice.
+type Features struct {
+	// Shared describes the position, and so belongs to every action.
+	Shared []uint16
+	// Index holds the actions' own inputs, one action after another.
+	Index []uint16
+	// Ends holds the end of each action's inputs in Index.
+	Ends []int32
+}
+
+// Of returns the own inputs of the i-th legal action.
+func (f *Features) Of(i int) []uint16 {
+	if i == 0 {
+		return f.Index[:f.Ends[0]]
+	}
+	return f.Index[f.Ends[i-1]:f.Ends[i]]
+}
+
+// Reset empties f and keeps its memory.
+func (f *Features) Reset() {
+	f.Shared, f.Index, f.Ends = f.Shared[:0], f.Index[:0], f.Ends[:0]
+}
+
+// EndAction closes the inputs of one action.
+func (f *Features) EndAction() { f.Ends = append(f.Ends, int32(len(f.Index))) }
+
+// FeatureSet is one way to turn a view into a network's inputs.
+type FeatureSet struct {
+	// Name is versioned: it always means the same inputs.
+	Name string
+	// Size is the number of inputs; every index is below it.
+	Size int
+	// Fill overwrites dst, given the view's legal actions. It is safe for
+	// concurrent use.
+	Fill func(view View, legal []Action, dst *Features)
+}
+
+// Featurer is a Game that describes its actions, which networks learn from
+// much faster than from the observation.
+type Featurer interface {
+	// FeatureSets lists the game's sets, the default first.
+	FeatureSets() []FeatureSet
+}
+
+// FeatureSets returns every input set that fits a game: its own, if it has
+// any, and last its TensorFeatures. The first is the default.
+func FeatureSets(game Game) []FeatureSet {
+	var sets []FeatureSet
+	if featurer, ok := game.(Featurer); ok {
+		sets = append(sets, featurer.FeatureSets()...)
+	}
+	return append(sets, TensorFeatures(game.Spec()))
+}
+
+// TensorFeatures needs only the observation and the mask, so it fits any game
+// with at most 65,536 inputs. Each cell has an input for each value from 1 to
+// its field's Max, cell after cell; then each action has one.
+func TensorFeatures(spec Spec) FeatureSet {
+	var firsts []uint16
+	cellInputs := 0
+	for _, field := range spec.Fields {
+		for range field.Length {
+			firsts = append(firsts, uint16(cellInputs))
+			cellInputs += int(field.Max)
+		}
+	}
+	observations := newBufferPool(len(firsts))
+	fill := func(view View, legal []Action, dst *Features) {
+		dst.Reset()
+		observation := observations.Get().(*[]uint8)
+		view.Encode(*observation)
+		for cell, value := range *observation {
+			if value > 0 {
+				dst.Shared = append(dst.Shared, firsts[cell]+uint16(value)-1)
+			}
+		}
+		observations.Put(observation)
+		for _, action := range legal {
+			dst.Index = append(dst.Index, uint16(cellInputs)+uint16(action))
+			dst.EndAction()
+		}
+	}
+	return FeatureSet{Name: spec.Encoding, Size: cellInputs + spec.Actions, Fill: fill}
+}
+
+func newBufferPool(size int) *sync.Pool {
+	return &sync.Pool{New: func() any {
+		buffer := make([]uint8, size)
+		return &buffer
+	}}
+}

@@ -1,0 +1,65 @@
+// Package cardset holds sets of playing cards as bits of a word. Card
+// 4*rank+suit is that bit, with the ace as rank 0 and the suits in the order
+// clubs, diamonds, hearts, spades.
+package cardset
+
+import "math/bits"
+
+// Sets of the standard pack.
+const (
+	All   uint64 = 1<<52 - 1
+	Aces  uint64 = 0xf
+	Kings uint64 = 0xf << 48
+	Clubs uint64 = 0x1111111111111
+	Black        = Clubs * 9
+	Red          = Clubs * 6
+)
+
+// Of returns the set of one card.
+func Of(card uint8) uint64 { return 1 << (card & 63) }
+
+// Lowest returns the lowest card of a set, which is the top of a run, or 64.
+func Lowest(set uint64) uint8 { return uint8(bits.TrailingZeros64(set)) }
+
+// Highest returns the highest card of a set, which is the base of a run.
+func Highest(set uint64) uint8 { return uint8(bits.Len64(set) - 1) }
+
+// Count returns the number of cards in a set.
+func Count(set uint64) int { return bits.OnesCount64(set) }
+
+// UpTo returns a card and all that are numbered lower.
+func UpTo(card uint8) uint64 { return Of(card)<<1 - 1 }
+
+// Twins swaps each card for the other of its rank and colour.
+func Twins(set uint64) uint64 {
+	return set&Clubs<<3 | set>>3&Clubs | set&(Clubs<<1)<<1 | set>>1&(Clubs<<1)
+}
+
+// opposites returns the cards of the same ranks and the other colour.
+func opposites(set uint64) uint64 {
+	return (set|set>>3)&Clubs*6 | (set>>1|set>>2)&Clubs*9
+}
+
+// Children returns the cards that can go on a card of the set in a pile.
+func Children(set uint64) uint64 { return opposites(set >> 4) }
+
+// Parents returns the cards that a card of the set can go on in a pile.
+func Parents(set uint64) uint64 { return opposites(set << 4) }
+
+// NextHome returns the cards that the foundations take next.
+func NextHome(home uint64) uint64 { return (home<<4 | Aces) &^ home & All }
+
+// HomeTops returns the top card of each foundation.
+func HomeTops(home uint64) uint64 { return home &^ (home >> 4) }
+
+var spread = func() (table [256]uint64) {
+	for b := range table {
+		for bit := range 8 {
+			table[b] |= uint64(b>>bit&1) << (8 * bit)
+		}
+	}
+	return table
+}()
+
+// Spread turns the low eight bits of a set into eight bytes of 0 or 1.
+func Spread(set uint64) uint64 { return spread[uint8(set)] }

@@ -1,0 +1,206 @@
+package klondike
+
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
+)
+
+// board is the part of the table that the player can see, and the moves on it.
+// Sets of cards are bits (package cardset). A run needs no order of its own,
+// as its ranks give one.
+type board struct {
+	up [Piles + 1]uint64 // each pile's face-up cards; the spare entry saves bounds checks
+	// wants has a byte for each pile: the class of the cards that can go on it.
+	wants uint64
+
+	home     uint64 // on the foundations
+	faceUp   uint64 // face up in a pile
+	tops     uint64 // last card of a pile
+	bases    uint64 // first face-up card of a pile
+	covering uint64 // bases that lie on a face-down card
+	talon    uint64 // known to be in the stock or the waste
+	reach    uint64 // talon cards that one action can play, if they fit
+
+	toHome, toPile uint64     // cards with a legal action of that kind
+	other          env.Action // Draw, Redeal or Resign if one is legal, else 0
+
+	// stock holds the waste from the bottom, then the stock in the order drawn.
+	// Its last `unseen` cards, and the entries past `size`, are Unknown.
+	stock               [32]uint8
+	size, waste, unseen uint8
+	redeals             uint8
+	down                [Piles + 1]uint8
+	mode                mode
+	status              env.Status
+}
+
+const (
+	endlessRedeals = 255
+
+	eachByte   = 0x0101010101010101
+	pileFlags  = 0x0080808080808080 // the top bit of each pile's byte
+	kingClass  = 24
+	wantsEmpty = 0x7f
+)
+
+// classOf is the same for a card and its twin, and for no other.
+func classOf(card uint8) uint8 { return card>>2<<1 | (card^card>>1)&1 }
+
+// classWanted gives the class that goes on each top card.
+var classWanted = func() (table [65]uint8) {
+	for top := range table {
+		table[top] = wantsEmpty
+		if top >= 4 && top < packSize {
+			table[top] = classOf(uint8(top)-4) ^ 1
+		}
+	}
+	return table
+}()
+
+// pilesWanting returns the pileFlags of the piles that take cards of a class.
+func (b *board) pilesWanting(class uint8) uint64 {
+	return ^((b.wants ^ uint64(class)*eachByte) + 0x7f*eachByte) & pileFlags
+}
+
+// pileOf returns the pile in which card lies face up.
+func (b *board) pileOf(card uint8) uint8 {
+	up, card := &b.up, card&63
+	return uint8((up[1]|up[3]|up[5])>>card&1 | (up[2]|up[3]|up[6])>>card&1<<1 | (up[4]|up[5]|up[6])>>card&1<<2)
+}
+
+// setPile replaces a pile's face-up cards. With none on a face-down card the
+// pile takes nothing, until the State turns that card.
+func (b *board) setPile(pile uint8, cards uint64) {
+	pile &= 7
+	old := b.up[pile]
+	base := cards & cardset.Of(cardset.Highest(cards|1))
+	wanted, covering := classWanted[cardset.Lowest(cards)], base
+	if b.down[pile] == 0 {
+		covering = 0
+	}
+	if cards|uint64(b.down[pile]) == 0 {
+		wanted = kingClass
+	}
+	b.up[pile] = cards
+	b.faceUp = b.faceUp&^old | cards
+	b.tops = b.tops&^old | cards&-cards
+	b.bases = b.bases&^old | base
+	b.covering = b.covering&^old | covering
+	b.wants = b.wants&^(0xff<<(8*pile)) | uint64(wanted)<<(8*pile)
+}
+
+func (b *board) inTalon(card uint8) bool { return b.talon&cardset.Of(card) != 0 }
+
+// splitsRun reports whether a move is the progress action that takes part of
+// a run away and sends the card under it to its foundation.
+func (b *board) splitsRun(card, to uint8) bool {
+	return to != Foundation && b.faceUp&^b.bases&cardset.Of(card) != 0 && !b.mode.has(atomic)
+}
+
+// under returns the face-up card that card lies on.
+func (b *board) under(card uint8) uint8 {
+	return cardset.Lowest(b.up[b.pileOf(card)&7] &^ cardset.UpTo(card))
+}
+
+// move plays a legal card action, short of turning a card or finding the next
+// actions. It returns the pile whose face-down card it uncovered, or Piles.
+func (b *board) move(action env.Action) (uncovered uint8) {
+	card, to := splitAction(action)
+	moved := cardset.Of(card)
+	uncovered = Piles
+	switch {
+	case b.talon&moved != 0:
+		b.takeFromTalon(card)
+	case b.home&moved != 0:
+		b.home ^= moved
+	default:
+		from := b.pileOf(card) & 7
+		moved = b.up[from] & cardset.UpTo(card)
+		rest := b.up[from] ^ moved
+		if to != Foundation && !b.mode.has(atomic) {
+			b.home |= rest & -rest
+			rest &= rest - 1
+		}
+		b.setPile(from, rest)
+		if rest == 0 && b.down[from] > 0 {
+			uncovered = from
+		}
+	}
+	if to == Foundation {
+		b.home |= moved
+	} else {
+		b.setPile(to, b.up[to]|moved)
+	}
+	return uncovered
+}
+
+func (b *board) stockIndex(card uint8) uint8 { return uint8(bytes.IndexByte(b.stock[:], card)) }
+
+func (b *board) takeFromTalon(card uint8) {
+	i := b.stockIndex(card)
+	copy(b.stock[i:], b.stock[i+1:])
+	b.size, b.waste = b.size-1, i
+	b.talon ^= cardset.Of(card)
+	b.findReach()
+}
+
+// afterDraw returns the size of the waste after a draw.
+func (b *board) afterDraw(waste uint8) uint8 { return min(waste+b.mode.drawSize(), b.size) }
+
+// turnStock draws or redeals. Cards that a draw shows for the first time stay
+// Unknown, until the State fills them in.
+func (b *board) turnStock(action env.Action) {
+	if action == Draw {
+		b.waste = b.afterDraw(b.waste)
+	} else {
+		b.waste = 0
+		if b.redeals != endlessRedeals {
+			b.redeals--
+		}
+	}
+	b.findReach()
+}
+
+func (b *board) findReach() {
+	switch {
+	case !b.mode.has(freeStock):
+		b.reach = cardset.Of(b.stock[(b.waste-1)&31]) & cardset.All
+	case b.mode.has(drawThree):
+		b.reach = (b.thirdsAhead() | b.thirdsAfterRedeal()) & cardset.All
+	default:
+		b.reach = b.talon
+	}
+}
+
+// thirdsAhead returns the waste's top, and the cards that drawing threes
+// brings there before a redeal. It may include Unknown.
+func (b *board) thirdsAhead() uint64 {
+	cards := cardset.Of(b.stock[(b.size-1)&31])
+	for n := b.waste; n < b.size; n += 3 {
+		cards |= cardset.Of(b.stock[(n-1)&31])
+	}
+	return cards
+}
+
+// thirdsAfterRedeal returns every third card. It may include Unknown.
+func (b *board) thirdsAfterRedeal() uint64 { return b.everyThird(2) }
+
+// everyThird returns the cards at first, first+3 and so on.
+func (b *board) everyThird(first uint8) uint64 {
+	s := b.stock[first&3:]
+	return cardset.Of(s[0]) | cardset.Of(s[3]) | cardset.Of(s[6]) | cardset.Of(s[9]) |
+		cardset.Of(s[12]) | cardset.Of(s[15]) | cardset.Of(s[18]) | cardset.Of(s[21])
+}
+
+// Placed counts the cards on the foundations.
+func (b *board) Placed() int { return cardset.Count(b.home) }
+
+func (b *board) faceDownCount() int {
+	d := &b.down
+	return int(d[1] + d[2] + d[3] + d[4] + d[5] + d[6])
+}
+
+func lowestPile(flags uint64) uint8 { return uint8(bits.TrailingZeros64(flags) >> 3) }

@@ -1,0 +1,101 @@
+package metro
+
+import (
+	"math/bits"
+
+	"github.com/patience-rl/patience/env"
+)
+
+// Piles is the number of Stacking Piles. Action p plays on pile p, from 0.
+const Piles = 4
+
+// Draw is the action that puts three more cards on the Playing Pile.
+const Draw env.Action = Piles
+
+const (
+	stockSize = PackSize - Piles
+	drawSize  = 3
+	allCards  = 1<<PackSize - 1
+)
+
+var actionRanges = []env.ActionRange{
+	{First: 0, Last: Draw - 1, Meaning: "play the top card on Stacking Pile 1 to 4"},
+	{First: Draw, Last: Draw, Meaning: "draw"},
+}
+
+var moveNames = [...]string{"play-1", "play-2", "play-3", "play-4", "draw"}
+
+// Card is a station's index in the pack.
+type Card uint8
+
+// Unknown stands for a card that the player has not seen.
+const Unknown Card = 63
+
+// row holds the Playing Pile from its bottom at the front, and the stock in
+// the order drawn at the back. The two never meet.
+type row [stockSize]uint8
+
+var unknownRow = func() (cards row) {
+	for i := range cards {
+		cards[i] = uint8(Unknown)
+	}
+	return cards
+}()
+
+// board is the part of the table that the player can see.
+type board struct {
+	game *Game
+	// stacked is the set of cards on the Stacking Piles.
+	stacked uint64
+	// known has a bit for each place of the Playing Pile whose card has been seen.
+	known          uint64
+	seen           row // Unknown where the player has not seen the card
+	tops           [Piles]uint8
+	playing, stock uint8
+	legal          uint8 // a bit for each action
+	status         env.Status
+}
+
+func cardBit(card uint8) uint64 { return 1 << (card & 63) }
+
+// Game returns the game, for its pack and rules.
+func (b *board) Game() *Game { return b.game }
+
+// Legal appends the legal actions in ascending order.
+func (b *board) Legal(dst []env.Action) []env.Action {
+	for legal := b.legal; legal != 0; legal &= legal - 1 {
+		dst = append(dst, env.Action(bits.TrailingZeros8(legal)))
+	}
+	return dst
+}
+
+func (b *board) isLegal(action env.Action) bool { return b.legal>>action&1 != 0 }
+
+// Placed counts the cards moved to the Stacking Piles.
+func (b *board) Placed() int { return stockSize - int(b.playing+b.stock) }
+
+// AppendMoves spells a legal action as its hand move, and any other as none.
+func (b *board) AppendMoves(dst []byte, action env.Action) []byte {
+	if !b.isLegal(action) {
+		return dst
+	}
+	return append(dst, moveNames[action]...)
+}
+
+// fits has a bit for each Stacking Pile that takes card.
+func (b *board) fits(card uint8) uint8 {
+	m := b.game.matches[card&63]
+	return uint8(m>>(b.tops[0]&63)&1 | m>>(b.tops[1]&63)&1<<1 | m>>(b.tops[2]&63)&1<<2 | m>>(b.tops[3]&63)&1<<3)
+}
+
+// unseenCards returns the set of cards that the player has not seen.
+func (b *board) unseenCards() uint64 {
+	cards := allCards &^ b.stacked
+	for _, card := range b.seen[:b.playing] {
+		cards &^= cardBit(card)
+	}
+	for _, card := range b.seen[stockSize-b.stock:] {
+		cards &^= cardBit(card)
+	}
+	return cards
+}

@@ -1,0 +1,104 @@
+// Package metro is the game of Metro Solo, played with 52 London Underground
+// stations: a card goes on a pile whose top shares a line with it.
+//
+// Agents that want more than the observation assert their env.View to a
+// [*View], and read its [Table].
+package metro
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/options"
+)
+
+// Rules selects one Metro Solo game. The zero value is the preset "metro".
+type Rules struct {
+	// OptionalPlay allows a draw while the top card fits a pile.
+	OptionalPlay bool
+	// JoinedNorthern merges lines whose names differ only in a final bracket.
+	JoinedNorthern bool
+	// Pack is nil for the built-in pack.
+	Pack Pack
+	// RewardCards rewards each change in the share of cards placed, not the win.
+	RewardCards bool
+	// Open shows the player every card.
+	Open bool
+}
+
+func (r Rules) items(pack string) []string {
+	return []string{
+		"play=" + options.Pick(r.OptionalPlay, "forced", "optional"),
+		"northern=" + options.Pick(r.JoinedNorthern, "split", "joined"),
+		"pack=" + pack,
+		"reward=" + options.Pick(r.RewardCards, "win", "cards"),
+		"view=" + options.Pick(r.Open, "hidden", "open"),
+	}
+}
+
+// Game is Metro Solo under one set of Rules.
+type Game struct {
+	// matches is indexed by card, and is empty for Unknown.
+	matches [64]uint64
+	rules   Rules
+	spec    env.Spec
+}
+
+// New returns the game with those rules.
+func New(rules Rules) (*Game, error) {
+	if rules.Pack == nil {
+		rules.Pack = BuiltinPack()
+	}
+	if err := rules.Pack.check(); err != nil {
+		return nil, err
+	}
+	rules.Pack = slices.Clone(rules.Pack)
+	packID, packName := "builtin", "builtin"
+	if text := rules.Pack.CSV(); !bytes.Equal(text, builtinCSV) {
+		packID = "base64:" + base64.RawURLEncoding.EncodeToString(text)
+		packName = fmt.Sprintf("custom-%.4x", sha256.Sum256(text))
+	}
+	names := make([]string, PackSize)
+	for card := range names {
+		names[card] = strconv.Itoa(card)
+	}
+	return &Game{rules: rules, matches: rules.Pack.matches(rules.JoinedNorthern), spec: env.Spec{
+		ID:               "metro-v1:" + strings.Join(rules.items(packID), ","),
+		Name:             options.Name("metro", rules.items(packName), Rules{}.items("builtin")),
+		Encoding:         "metro-observation-v1",
+		ActionSet:        "metro-v1",
+		ObservationShape: []int{observationSize},
+		Fields:           fields,
+		Actions:          int(Draw) + 1,
+		ActionRanges:     actionRanges,
+		Cards:            names,
+		CardsToPlace:     stockSize,
+	}}, nil
+}
+
+// Rules returns the game's rules. Callers must not change their Pack.
+func (g *Game) Rules() Rules { return g.rules }
+
+// Matches returns the other cards that share a line with card, as a set in
+// which card c is bit c.
+func (g *Game) Matches(card Card) uint64 { return g.matches[card&63] }
+
+// Spec implements env.Game.
+func (g *Game) Spec() env.Spec { return g.spec }
+
+// NewState returns a *State.
+func (g *Game) NewState() env.State { return &State{board: board{game: g, status: env.Stuck}} }
+
+// NewView returns a *View.
+func (g *Game) NewView() env.View { return &View{board{game: g}} }
+
+// FeatureSets implements env.Featurer.
+func (g *Game) FeatureSets() []env.FeatureSet {
+	return []env.FeatureSet{{Name: "metro-actions-v1", Size: featureLayout.Size(), Fill: fillFeatures}}
+}

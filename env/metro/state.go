@@ -1,0 +1,95 @@
+package metro
+
+import (
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// State is a whole Metro Solo table. It implements env.State.
+type State struct {
+	board
+	cards row
+}
+
+// Reset lays out a deal: four cards start the Stacking Piles, and the rest
+// are the stock in the order drawn.
+func (s *State) Reset(deal env.Deal) error {
+	if err := deal.Check(PackSize); err != nil {
+		return err
+	}
+	s.cards = row(deal[Piles:])
+	s.board = board{game: s.game, tops: [Piles]uint8(deal), seen: unknownRow, stock: stockSize}
+	for _, top := range s.tops {
+		s.stacked |= cardBit(top)
+	}
+	if s.game.rules.Open {
+		s.seen = s.cards
+	}
+	s.settle()
+	return nil
+}
+
+// Apply takes an action. An illegal one is an error and changes nothing.
+func (s *State) Apply(action env.Action) (float64, error) {
+	if !s.isLegal(action) {
+		return 0, usage.Errorf("%w %d; the legal ones are %v", env.ErrIllegalAction, action, s.Legal(nil))
+	}
+	if action == Draw {
+		s.draw()
+		s.settle()
+		return 0, nil
+	}
+	s.playing--
+	card := s.cards[s.playing]
+	s.tops[action&3] = card
+	s.stacked |= cardBit(card)
+	s.known &^= cardBit(s.playing)
+	s.settle()
+	if s.game.rules.RewardCards {
+		return 1.0 / stockSize, nil
+	}
+	if s.status == env.Won {
+		return 1, nil
+	}
+	return 0, nil
+}
+
+func (s *State) draw() {
+	from := stockSize - s.stock
+	*(*[drawSize]uint8)(s.cards[s.playing:]) = [drawSize]uint8(s.cards[from:])
+	*(*[drawSize]uint8)(s.seen[s.playing:]) = [drawSize]uint8(s.seen[from:])
+	if s.game.rules.Open {
+		s.known |= 0b111 << s.playing
+	}
+	s.playing += drawSize
+	s.stock -= drawSize
+}
+
+// settle turns the top card, finds the legal actions, and ends a finished game.
+func (s *State) settle() {
+	var legal uint8
+	if s.playing > 0 {
+		top := s.playing - 1
+		s.seen[top] = s.cards[top]
+		s.known |= cardBit(top)
+		legal = s.fits(s.cards[top])
+	}
+	if s.stock > 0 && (legal == 0 || s.game.rules.OptionalPlay) {
+		legal |= 1 << Draw
+	}
+	if s.legal = legal; legal == 0 {
+		s.status = env.Stuck
+		if s.playing == 0 {
+			s.status = env.Won
+		}
+	}
+}
+
+// Status says whether the episode goes on, or how it ended.
+func (s *State) Status() env.Status { return s.status }
+
+// ViewInto overwrites dst, a *View, with what the player knows.
+func (s *State) ViewInto(dst env.View) { dst.(*View).board = s.board }
+
+// CopyFrom makes s a copy of src, a *State.
+func (s *State) CopyFrom(src env.State) { *s = *src.(*State) }

@@ -1,0 +1,59 @@
+package env
+
+// Spec describes a game as plain data. Callers must not change its slices.
+type Spec struct {
+	// ID holds the game's version and every option. It always means the same
+	// rules, deals and encoding.
+	ID string `json:"game"`
+	// Name is a short form for people, such as "metro:play=optional".
+	Name string `json:"name"`
+	// Encoding and ActionSet are versioned names. Games that share one read
+	// an observation, or an action's number, in the same way.
+	Encoding  string `json:"encoding"`
+	ActionSet string `json:"action_set"`
+
+	ObservationShape []int `json:"observation_shape"`
+	// Fields cover the flattened observation from first cell to last.
+	Fields []Field `json:"fields"`
+	// Actions is the number of actions, and the length of a mask.
+	Actions int `json:"actions"`
+	// ActionRanges say what the actions' numbers mean.
+	ActionRanges []ActionRange `json:"action_ranges"`
+
+	// Cards holds each card's notation; a Deal is an order of its indices.
+	Cards        []string `json:"cards"`
+	CardsToPlace int      `json:"cards_to_place"`
+}
+
+// Field is a run of cells in the observation, each from 0 to Max.
+type Field struct {
+	Name    string `json:"name"`
+	Offset  int    `json:"offset"`
+	Length  int    `json:"length"`
+	Max     uint8  `json:"max"`
+	Meaning string `json:"meaning"`
+}
+
+// ActionRange explains the actions from First to Last.
+type ActionRange struct {
+	First   Action `json:"first"`
+	Last    Action `json:"last"`
+	Meaning string `json:"meaning"`
+}
+
+// ObservationSize returns the number of cells in an observation.
+func (s Spec) ObservationSize() int {
+	size := 1
+	for _, length := range s.ObservationShape {
+		size *= length
+	}
+	return size
+}
+
+// FillMask overwrites mask with 1 for each legal action and 0 elsewhere.
+func FillMask(mask []uint8, legal []Action) {
+	clear(mask)
+	for _, action := range legal {
+		mask[action] = 1
+	}
+}

@@ -1,0 +1,129 @@
+// Package parallel spreads numbered work over goroutines and hands the
+// results back in order, so that they do not depend on the number of workers.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"time"
+)
+
+// Job describes work on the items 0 to Count-1.
+type Job[T any] struct {
+	Count int
+	// Workers is the number of goroutines; 0 means one for each core.
+	Workers int
+	// Chunk is the number of items in each range. With 0, ranges grow until
+	// they take a few milliseconds, which suits items of unknown cost.
+	Chunk int
+	// Ahead is how many ranges each worker may run ahead of Consume. The
+	// default, 64, rides out a slow item; lower it for large results.
+	Ahead int
+	// NewWorker is called once for each goroutine, and returns the function
+	// that works on the items from low up to high.
+	NewWorker func() func(low, high int) (T, error)
+	// Consume gets each range's result in order, on the caller's goroutine.
+	Consume func(T) error
+}
+
+const (
+	chunkTime = 4 * time.Millisecond
+	maxChunk  = 4096
+)
+
+// Workers turns 0 into the number of cores.
+func Workers(asked int) int {
+	if asked > 0 {
+		return asked
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+type outcome[T any] struct {
+	result T
+	err    error
+}
+
+// queue deals out ranges, and lines their outcomes up in the same order.
+type queue[T any] struct {
+	mutex   sync.Mutex
+	next    int
+	count   int
+	pending chan chan outcome[T]
+}
+
+func (q *queue[T]) take(ctx context.Context, size int) (low, high int, done chan outcome[T]) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if q.next == q.count || ctx.Err() != nil {
+		return 0, 0, nil
+	}
+	done = make(chan outcome[T], 1)
+	select {
+	case q.pending <- done:
+	case <-ctx.Done():
+		return 0, 0, nil
+	}
+	low = q.next
+	q.next += min(size, q.count-low)
+	return low, q.next, done
+}
+
+// Run does the job. It stops at the first error, or when ctx ends, and
+// returns once every worker has finished its range.
+func (j Job[T]) Run(ctx context.Context) error {
+	workers, ahead := min(Workers(j.Workers), j.Count), j.Ahead
+	if ahead == 0 {
+		ahead = 64
+	}
+	q := &queue[T]{count: j.Count, pending: make(chan chan outcome[T], workers*ahead)}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(func() { j.work(running, q) })
+	}
+	go func() {
+		group.Wait()
+		close(q.pending)
+	}()
+	var err error
+	for done := range q.pending {
+		got := <-done
+		if err != nil {
+			continue
+		}
+		if err = got.err; err == nil {
+			err = j.Consume(got.result)
+		}
+		if err != nil {
+			stop()
+		}
+	}
+	if err == nil && q.next < q.count {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (j Job[T]) work(ctx context.Context, q *queue[T]) {
+	do, size := j.NewWorker(), max(j.Chunk, 1)
+	for {
+		low, high, done := q.take(ctx, size)
+		if done == nil {
+			return
+		}
+		began := time.Now()
+		result, err := do(low, high)
+		done <- outcome[T]{result, err}
+		if j.Chunk > 0 {
+			continue
+		}
+		if took := time.Since(began); took < chunkTime {
+			size = min(2*size, maxChunk)
+		} else if took > 4*chunkTime {
+			size = max(size/2, 1)
+		}
+	}
+}
