@@ -1,6 +1,8 @@
 package env
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"math/bits"
 
 	"github.com/patience-rl/patience/internal/usage"
@@ -92,4 +94,17 @@ func (d Deals) Shard(i, n int) Deals {
 		return int(quotient)
 	}
 	return d.Slice(edge(i), edge(i+1))
+}
+
+// Digest tells one list of deals from another. It is "" for a split's deals,
+// which their numbers identify.
+func (d Deals) Digest() string {
+	if d.split != "" {
+		return ""
+	}
+	hash := sha256.New()
+	for _, deal := range d.list[d.start:][:d.count] {
+		hash.Write(deal)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+const (
+	maxEpisodes = 1_000_000_000
+	// maxStart keeps every episode's number exact in JSON.
+	maxStart  = 1_000_000_000_000_000
+	maxShards = 99_999
+)
+
+// dealFlags choose deals, with a command's default split and number.
+func dealFlags(split env.Split, episodes int) []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "split", Value: string(split), Usage: "deal from `SPLIT`: train, validation or test"},
+		intFlag("start", 0, 0, maxStart, "begin at deal number `K`"),
+		intFlag("episodes", episodes, 1, maxEpisodes, "take `N` deals; with --deals, all of them unless given"),
+		&cli.StringFlag{Name: "deals", Usage: "take the deals from `FILE`, or from standard input for -"},
+		&cli.StringFlag{Name: "shard", Usage: "take range `I/N` of the deals, counting from 0"},
+	}
+}
+
+// readDeals returns the deals that dealFlags chose, cut down to the shard.
+func readDeals(c *cli.Context, game env.Game) (env.Deals, error) {
+	index, count, err := readShard(c)
+	if err != nil {
+		return env.Deals{}, err
+	}
+	deals, err := readAllDeals(c, game)
+	return deals.Shard(index, count), err
+}
+
+// readShard returns 0 of 1 when --shard is not given.
+func readShard(c *cli.Context) (index, count int, err error) {
+	if !c.IsSet("shard") {
+		return 0, 1, nil
+	}
+	left, right, _ := strings.Cut(c.String("shard"), "/")
+	index, indexErr := strconv.Atoi(left)
+	count, countErr := strconv.Atoi(right)
+	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > maxShards {
+		return 0, 0, usage.Errorf("--shard is %.40q, want I/N with I from 0 to N-1 and N at most %d, as in 0/4", c.String("shard"), maxShards)
+	}
+	return index, count, nil
+}
+
+// readAllDeals returns the deals of all shards together.
+func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
+	start, episodes := c.Int("start"), c.Int("episodes")
+	if !c.IsSet("deals") {
+		split, err := env.ParseSplit(c.String("split"))
+		if err != nil {
+			return env.Deals{}, usage.Errorf("--split: %w", err)
+		}
+		return split.Deals(int64(start), episodes), nil
+	}
+	if c.IsSet("split") {
+		return env.Deals{}, usage.Errorf("--deals and --split both choose the deals; give one of them")
+	}
+	path := c.String("deals")
+	deals, err := readDealsFile(c, game, path)
+	if err != nil {
+		return env.Deals{}, err
+	}
+	if !c.IsSet("episodes") {
+		episodes = max(deals.Len()-start, 1)
+	}
+	if start+episodes > deals.Len() {
+		return env.Deals{}, usage.Errorf("%s has %d deals, but --start %d and --episodes %d need %d", path, deals.Len(), start, episodes, start+episodes)
+	}
+	return deals.Slice(start, start+episodes), nil
+}
+
+func readDealsFile(c *cli.Context, game env.Game, path string) (env.Deals, error) {
+	if path == "-" {
+		return env.ReadDeals(game.Spec(), "standard input", c.App.Reader)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return env.Deals{}, usage.Errorf("--deals: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	return env.ReadDeals(game.Spec(), path, file)
+}

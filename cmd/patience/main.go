@@ -1,0 +1,67 @@
+// Patience is a reinforcement-learning environment for Klondike and Metro
+// Solo. It trains agents, compares them, solves deals and exports rollouts.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Exit statuses, beside 0 for success.
+const (
+	exitFailure     = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// commands lists the program's commands in the order of its help. Blank lines
+// set the groups apart.
+func commands() []*cli.Command {
+	return []*cli.Command{
+		gamesCommand(),
+		agentsCommand(),
+		specCommand(),
+		dealCommand(),
+
+		evalCommand(),
+	}
+}
+
+func main() { os.Exit(run(os.Args)) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// After the first Ctrl-C, a second ends the program at once.
+	context.AfterFunc(ctx, stop)
+
+	stdout := &checkedWriter{to: os.Stdout}
+	app := newApp()
+	app.Writer = stdout
+	err := app.RunContext(ctx, flagsFirst(app.Commands, args))
+	if err == nil && stdout.err != nil {
+		err = fmt.Errorf("cannot write the results: %w", stdout.err)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "patience: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(os.Stderr, "patience:", plaintext.Lines(err.Error()))
+	// The library's own exit errors are all wrong calls.
+	if usage.Is(err) || errors.As(err, new(cli.ExitCoder)) {
+		return exitBadInput
+	}
+	return exitFailure
+}

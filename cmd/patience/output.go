@@ -1,0 +1,67 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/patience-rl/patience/internal/plaintext"
+)
+
+// checkedWriter keeps the first error of standard output for the exit status,
+// so that printing needs no check of its own.
+type checkedWriter struct {
+	to  io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (n int, err error) {
+	if w.err == nil {
+		n, w.err = w.to.Write(data)
+	}
+	return n, w.err
+}
+
+// printf writes a line of results.
+func printf(c *cli.Context, format string, args ...any) {
+	_, _ = fmt.Fprintln(c.App.Writer, plaintext.Lines(fmt.Sprintf(format, args...)))
+}
+
+// notef writes a line to standard error.
+func notef(c *cli.Context, format string, args ...any) {
+	_, _ = fmt.Fprintln(c.App.ErrWriter, plaintext.Lines(fmt.Sprintf(format, args...)))
+}
+
+func printJSON(c *cli.Context, value any) error {
+	encoder := json.NewEncoder(c.App.Writer)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// table is rows of cells, the first of them the heading.
+type table [][]string
+
+func (t *table) add(cells ...any) {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = plaintext.Line(fmt.Sprint(cell))
+	}
+	*t = append(*t, row)
+}
+
+func (t table) print(c *cli.Context) {
+	columns := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+	for _, row := range t {
+		_, _ = fmt.Fprintln(columns, strings.Join(row, "\t"))
+	}
+	_ = columns.Flush()
+}
+
+func percent(rate float64) string { return fmt.Sprintf("%.2f%%", 100*rate) }
+
+func percentRange(bounds [2]float64) string { return percent(bounds[0]) + " to " + percent(bounds[1]) }
