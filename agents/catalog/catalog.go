@@ -45,6 +45,7 @@ func Entries() []Entry {
 			func(r request) (agents.Player, error) { return agents.Heuristic(r.game) }},
 		{"advice", "Metro Solo's rule sheet: cover the matching top with the fewest points", []Option{epsilon},
 			func(r request) (agents.Player, error) { return agents.Advice(r.game) }},
+		policyFile,
 	}
 }
 
@@ -54,7 +55,7 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 	if note == nil {
 		note = func(string) {}
 	}
-	name, set, err := options.Parse(text)
+	name, set, err := splitName(text)
 	if err != nil {
 		return agents.Player{}, err
 	}
@@ -74,6 +75,9 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 }
 
 func find(name string) (Entry, error) {
+	if strings.HasSuffix(name, policySuffix) {
+		return policyFile, nil
+	}
 	var names []string
 	for _, entry := range Entries() {
 		if entry.Name == name {

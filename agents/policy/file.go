@@ -1,0 +1,144 @@
+package policy
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/patience-rl/patience/agents/policy/internal/kernel"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/safetensors"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+const (
+	formatName    = "patience-policy"
+	formatVersion = "1"
+	maxFileSize   = 40 << 20
+)
+
+// Policy is a network and what it was trained for.
+type Policy struct {
+	*Network
+	// Game is the full id of the game that it was trained on, and GameName the short one.
+	Game, GameName string
+	// Features and ActionSet are versioned names. The policy fits any game that has both.
+	Features, ActionSet string
+	// Training says how it was trained, as JSON.
+	Training string
+}
+
+// FeatureSet returns the inputs through which the policy reads game, or an
+// error if it does not fit that game.
+func (p *Policy) FeatureSet(game env.Game) (env.FeatureSet, error) {
+	spec := game.Spec()
+	reason := fmt.Sprintf("that game has no inputs named %.60q of size %d", p.Features, p.Inputs)
+	for _, set := range env.FeatureSets(game) {
+		if set.Name != p.Features || set.Size != p.Inputs {
+			continue
+		}
+		if spec.ActionSet == p.ActionSet {
+			return set, nil
+		}
+		reason = fmt.Sprintf("its actions are %.60q, not %q", p.ActionSet, spec.ActionSet)
+	}
+	return env.FeatureSet{}, usage.Errorf("the policy was trained on %.200q and does not fit %q: %s; train one for this game",
+		p.GameName, spec.Name, reason)
+}
+
+// Note warns that game's rules are not those that the policy was trained on,
+// and is empty if they are.
+func (p *Policy) Note(game env.Game) string {
+	if spec := game.Spec(); spec.ID != p.Game {
+		return fmt.Sprintf("the policy was trained on %.200q, and the rules of %q differ", p.GameName, spec.Name)
+	}
+	return ""
+}
+
+// Load reads a policy from a safetensors file.
+func Load(path string) (*Policy, error) {
+	file, err := safetensors.ReadFile(path, maxFileSize)
+	if err != nil {
+		return nil, usage.Errorf("cannot load the policy: %w", err)
+	}
+	p, err := fromFile(file)
+	if err != nil {
+		return nil, usage.Errorf("cannot load the policy: %s: %w", path, err)
+	}
+	return p, nil
+}
+
+// Decode reads a policy from the bytes of a safetensors file.
+func Decode(data []byte) (*Policy, error) {
+	file, err := safetensors.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return fromFile(file)
+}
+
+// Save writes the policy as a safetensors file, whole or not at all.
+func (p *Policy) Save(path string) error {
+	shape, err := json.Marshal(p.Shape)
+	if err != nil {
+		return err
+	}
+	data, err := safetensors.File{
+		Metadata: map[string]string{
+			"format": formatName, "format_version": formatVersion,
+			"game": p.Game, "game_name": p.GameName, "features": p.Features, "action_set": p.ActionSet,
+			"network": string(shape), "training": p.Training,
+		},
+		Tensors: p.tensors(),
+	}.Encode()
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteFile(path, data)
+}
+
+// tensors names the parts of Weights.
+func (n *Network) tensors() map[string]safetensors.Tensor {
+	tensors := map[string]safetensors.Tensor{}
+	for i, layer := range n.Layers() {
+		matrix, bias := layer.split(n.Weights)
+		tensors[fmt.Sprintf("layers.%d.weight", i)] = safetensors.Tensor{Shape: []int{layer.In, layer.Out}, Data: matrix}
+		tensors[fmt.Sprintf("layers.%d.bias", i)] = safetensors.Tensor{Shape: []int{layer.Out}, Data: bias}
+	}
+	return tensors
+}
+
+func fromFile(file safetensors.File) (*Policy, error) {
+	meta := file.Metadata
+	if meta["format"] != formatName {
+		return nil, errors.New("it is not a Patience policy; give a run's policy.safetensors or best.safetensors")
+	}
+	if meta["format_version"] != formatVersion {
+		return nil, fmt.Errorf("its format version is %.20q, and this program reads %s; use a newer one", meta["format_version"], formatVersion)
+	}
+	var shape Shape
+	if err := json.Unmarshal([]byte(meta["network"]), &shape); err != nil {
+		return nil, fmt.Errorf("its network's shape is damaged: %w", err)
+	}
+	if err := shape.check(); err != nil {
+		return nil, err
+	}
+	network := &Network{shape, kernel.Aligned(shape.size())}
+	for name, want := range network.tensors() {
+		got := file.Tensors[name]
+		if !slices.Equal(got.Shape, want.Shape) {
+			return nil, fmt.Errorf("tensor %s has shape %v, want %v", name, got.Shape, want.Shape)
+		}
+		copy(want.Data, got.Data)
+	}
+	if slices.ContainsFunc(network.Weights, func(w float32) bool { return !(math.Abs(float64(w)) <= math.MaxFloat32) }) {
+		return nil, errors.New("it has a weight that is not finite")
+	}
+	return &Policy{
+		Network: network, Game: meta["game"], GameName: meta["game_name"],
+		Features: meta["features"], ActionSet: meta["action_set"], Training: meta["training"],
+	}, nil
+}

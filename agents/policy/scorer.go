@@ -1,0 +1,70 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/patience-rl/patience/agents/policy/internal/kernel"
+	"github.com/patience-rl/patience/env"
+)
+
+// Scorer runs a network without allocating. Each goroutine needs its own.
+type Scorer struct {
+	level    kernel.Level
+	fill     func(env.View, []env.Action, *env.Features)
+	features env.Features
+	layers   []scorerLayer
+	shared   []float32 // the first layer's sum over the position's inputs
+	active   []uint16  // the units that pass a ReLU
+
+	scores, values []float32
+}
+
+type scorerLayer struct{ matrix, bias, sum []float32 }
+
+// NewScorer returns a scorer that reads views through the given inputs. It
+// shares the network's weights, and so follows changes to them.
+func (n *Network) NewScorer(inputs env.FeatureSet) *Scorer {
+	s := &Scorer{
+		level:  kernel.Best(),
+		fill:   inputs.Fill,
+		shared: kernel.Aligned(n.Hidden[0]),
+		active: make([]uint16, slices.Max(n.Hidden)),
+	}
+	for _, layer := range n.Layers() {
+		matrix, bias := layer.split(n.Weights)
+		s.layers = append(s.layers, scorerLayer{matrix, bias, kernel.Aligned(layer.Out)})
+	}
+	return s
+}
+
+// Score returns each legal action's score, and its value: the return that the
+// network expects after taking it. The slices hold until the next call.
+func (s *Scorer) Score(view env.View, legal []env.Action) (scores, values []float32) {
+	s.fill(view, legal, &s.features)
+	return s.ScoreFeatures(&s.features)
+}
+
+// ScoreFeatures is Score for inputs that are already worked out.
+func (s *Scorer) ScoreFeatures(f *env.Features) (scores, values []float32) {
+	first, last := &s.layers[0], &s.layers[len(s.layers)-1]
+	s.level.AddRows(s.shared, first.bias, first.matrix, f.Shared)
+	s.scores, s.values = s.scores[:0], s.values[:0]
+	for action := range f.Ends {
+		x := first.sum
+		s.level.AddRows(x, s.shared, first.matrix, f.Of(action))
+		// A ReLU zeroes about half of the units, so only the others' rows are read.
+		for i := 1; i < len(s.layers)-1; i++ {
+			layer := &s.layers[i]
+			s.level.AddScaledRows(layer.sum, layer.bias, layer.matrix, s.level.Positive(s.active, x), x)
+			x = layer.sum
+		}
+		score, value := last.bias[0], last.bias[1]
+		for _, unit := range s.level.Positive(s.active, x) {
+			// The conversions forbid fused multiply-adds, which only some CPUs have.
+			score += float32(x[unit] * last.matrix[outputs*int(unit)])
+			value += float32(x[unit] * last.matrix[outputs*int(unit)+1])
+		}
+		s.scores, s.values = append(s.scores, score), append(s.values, value)
+	}
+	return s.scores, s.values
+}
