@@ -32,6 +32,7 @@ func commands() []*cli.Command {
 		specCommand(),
 		dealCommand(),
 
+		trainCommand(),
 		evalCommand(),
 	}
 }

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/train"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+func trainCommand() *cli.Command {
+	ppo := train.DefaultPPO()
+	return &cli.Command{
+		Name: "train", Usage: "train a policy, by PPO or from a dataset",
+		Description: example("patience train ppo --game klondike-draw3 --time 2m --out runs/draw3"),
+		Subcommands: []*cli.Command{{
+			Name: "ppo", Usage: "learn by playing, with proximal policy optimisation",
+			Description: example(
+				"patience train ppo --game klondike-draw3 --steps 20M --out runs/draw3",
+				"patience train ppo --out runs/draw3 --resume",
+				"patience train ppo --config runs/draw3 --seed 2 --out runs/draw3-again"),
+			Flags:  append([]cli.Flag{gameFlag()}, trainFlags(&ppo)...),
+			Action: trainPPO,
+		}},
+	}
+}
+
+func trainPPO(c *cli.Context) error {
+	config := train.DefaultPPO()
+	record, err := readSettings(c, "ppo", &config)
+	if err != nil {
+		return err
+	}
+	var game env.Game
+	if record != nil && !c.IsSet("game") {
+		game, err = games.FromID(record.Game)
+	} else {
+		game, err = readGame(c)
+	}
+	if err != nil {
+		return err
+	}
+	return runTraining(c, config.Config, func(options train.Options) (train.Status, error) {
+		return train.PPO(c.Context, game, config, options)
+	})
+}
+
+// runTraining shows a run's progress, and then its result.
+func runTraining(c *cli.Context, config train.Config, run func(train.Options) (train.Status, error)) error {
+	bar := newProgressBar("steps", 0)
+	var first *train.Status // where a resumed run stood
+	status, err := run(train.Options{
+		Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Workers: c.Int("workers"), Version: versionOf(c),
+		Note: func(text string) {
+			bar.close()
+			notef(c, "note: %s", text)
+		},
+		Progress: func(now train.Status) {
+			if first = cmp.Or(first, &now); !bar.isDue() || now.Steps == first.Steps {
+				return
+			}
+			seconds, share := now.Seconds-first.Seconds, (now.Done-first.Done)/(1-first.Done)
+			if config.Time > 0 {
+				share = max(share, seconds/time.Duration(config.Time).Seconds())
+			}
+			bar.show(share, fmt.Sprintf("%s steps, %s/s, validation %.1f%%",
+				compact(float64(now.Steps)), compact(float64(now.Steps-first.Steps)/seconds), 100*now.Last.WinRate))
+		},
+	})
+	bar.close()
+	if err != nil {
+		return err
+	}
+	return printTraining(c, status)
+}
+
+func versionOf(c *cli.Context) string {
+	if info, ok := debug.ReadBuildInfo(); ok && c.App.Version == "" {
+		return info.Main.Version
+	}
+	return c.App.Version
+}
+
+func printTraining(c *cli.Context, status train.Status) error {
+	out := c.String("out")
+	record, err := runs.ReadRecord(out)
+	if err != nil {
+		return err
+	}
+	last, best := filepath.Join(out, runs.PolicyFile), filepath.Join(out, runs.BestFile)
+	if c.Bool("json") {
+		return printJSON(c, struct {
+			runs.Record
+			train.Status
+			Policy     string `json:"policy"`
+			BestPolicy string `json:"best_policy"`
+		}{record, status, last, best})
+	}
+	printf(c, "%s on %s: %d steps in %.1f s, validated on %d deals", record.Algorithm, record.GameName, status.Steps, status.Seconds, status.Last.Episodes)
+	rows := table{{"POLICY", "STEPS", "WIN RATE", "95% INTERVAL"}}
+	rows.add(last, status.Last.Step, percent(status.Last.WinRate), percentRange(status.Last.CI95))
+	rows.add(best, status.Best.Step, percent(status.Best.WinRate), percentRange(status.Best.CI95))
+	rows.print(c)
+	if status.Done < 1 {
+		notef(c, "note: --time ran out before --steps; --resume continues")
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package train
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/parallel"
+)
+
+// decision is a step with a choice. A step with one legal action teaches
+// nothing, so it counts as part of the decision before it.
+type decision struct {
+	features env.Features
+	action   int     // its place among the legal actions
+	prob     float64 // of that action, when it was taken
+	value    float64 // of the position, as the network saw it
+	reward   float64
+
+	advantage, target float64
+}
+
+// episode is one play of a deal.
+type episode struct {
+	decisions      []decision
+	steps          int
+	won, truncated bool
+	// reward is the game's own total, and consolation what training adds to a loss.
+	reward, consolation float64
+	// beyond is the value of the position at which it was truncated.
+	beyond float64
+}
+
+// group is all replays of one deal. It keeps its memory from batch to batch.
+type group struct {
+	episodes []episode
+	store    featureStore
+}
+
+// featureStore holds copies of many positions' features, end to end.
+type featureStore struct{ all env.Features }
+
+func (s *featureStore) keep(f *env.Features) env.Features {
+	return env.Features{Shared: keep(&s.all.Shared, f.Shared), Index: keep(&s.all.Index, f.Index), Ends: keep(&s.all.Ends, f.Ends)}
+}
+
+func keep[T any](store *[]T, values []T) []T {
+	*store = append(*store, values...)
+	return (*store)[len(*store)-len(values):]
+}
+
+// player is one worker's table.
+type player struct {
+	state       env.State
+	view        env.View
+	deal        env.Deal
+	toPlace     int
+	consolation float64
+
+	fill     func(env.View, []env.Action, *env.Features)
+	scorer   *policy.Scorer
+	legal    []env.Action
+	features env.Features
+	probs    []float64
+}
+
+func newPlayer(game env.Game, network *policy.Network, features env.FeatureSet, consolation float64) *player {
+	spec := game.Spec()
+	return &player{
+		state: game.NewState(), view: game.NewView(), deal: spec.NewDeal(), toPlace: spec.CardsToPlace,
+		consolation: consolation, fill: features.Fill, scorer: network.NewScorer(features),
+	}
+}
+
+// think fills in features and probs for the legal actions, and returns the position's value.
+func (p *player) think() (value float64) {
+	p.state.ViewInto(p.view)
+	p.fill(p.view, p.legal, &p.features)
+	scores, values := p.scorer.ScoreFeatures(&p.features)
+	p.probs = policy.Softmax(p.probs[:0], scores, 1)
+	for i, prob := range p.probs {
+		value += prob * float64(values[i])
+	}
+	return value
+}
+
+// play plays p.deal to its end.
+func (p *player) play(e *episode, store *featureStore, rng *env.Rand) error {
+	*e = episode{decisions: e.decisions[:0]}
+	if err := p.state.Reset(p.deal); err != nil {
+		return err
+	}
+	for ; p.state.Status() == env.Playing; e.steps++ {
+		choice := 0
+		if p.legal = p.state.Legal(p.legal[:0]); len(p.legal) > 1 {
+			value := p.think()
+			choice = policy.Sample(p.probs, rng)
+			e.decisions = append(e.decisions, decision{features: store.keep(&p.features), action: choice, prob: p.probs[choice], value: value})
+		}
+		reward, err := p.state.Apply(p.legal[choice])
+		if err != nil {
+			return err
+		}
+		e.reward += reward
+		if n := len(e.decisions); n > 0 {
+			e.decisions[n-1].reward += reward
+		}
+	}
+	p.finish(e)
+	return nil
+}
+
+func (p *player) finish(e *episode) {
+	status := p.state.Status()
+	if e.won = status == env.Won; e.won {
+		return
+	}
+	progress := float64(p.state.Placed()) / float64(p.toPlace)
+	if progresser, ok := p.state.(env.Progresser); ok {
+		progress = progresser.Progress()
+	}
+	e.consolation = p.consolation * progress
+	if p.legal = p.state.Legal(p.legal[:0]); status == env.Truncated && len(p.legal) > 0 {
+		e.truncated, e.beyond = true, p.think()
+	}
+}
+
+// dealsPerSeed is how far apart two seeds start in the training split.
+const dealsPerSeed = 1 << 40
+
+// collect plays the next batch of deals, on all workers.
+func (t *ppo) collect(ctx context.Context) error {
+	first := t.Seed%(math.MaxInt64/dealsPerSeed)*dealsPerSeed + t.state.Batches*int64(len(t.groups))
+	return parallel.Job[struct{}]{
+		Count: len(t.groups), Workers: t.Workers, Chunk: max(1, 8/t.config.Replays),
+		NewWorker: func() func(low, high int) (struct{}, error) {
+			p := newPlayer(t.game, t.policy.Network, t.features, t.config.Consolation)
+			return func(low, high int) (none struct{}, err error) {
+				for i := low; i < high && err == nil; i++ {
+					env.Train.Fill(p.deal, first+int64(i))
+					err = t.playGroup(p, &t.groups[i], t.rand(playStream, i))
+				}
+				return none, err
+			}
+		},
+		Consume: func(struct{}) error { return nil },
+	}.Run(ctx)
+}
+
+func (t *ppo) playGroup(p *player, g *group, rng env.Rand) error {
+	g.store.all.Reset()
+	g.episodes = slices.Grow(g.episodes[:0], t.config.Replays)[:t.config.Replays]
+	for i := range g.episodes {
+		if err := p.play(&g.episodes[i], &g.store, &rng); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+// Package runs reads and writes the record of a training run: what was asked
+// for, and the metrics along the way. It needs no libtorch.
+package runs
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// The files in a run's folder.
+const (
+	RecordFile     = "run.json"
+	MetricsFile    = "metrics.csv"
+	EventsFile     = "events.out.tfevents.0.patience"
+	PolicyFile     = "policy.safetensors"
+	BestFile       = "best.safetensors"
+	CheckpointFile = "checkpoint.safetensors"
+)
+
+const (
+	formatName    = "patience-run"
+	formatVersion = 1
+	maxRecordSize = 4 << 20
+)
+
+// Record says how a run was started, in enough detail to repeat it.
+type Record struct {
+	// Algorithm is ppo or bc.
+	Algorithm string `json:"algorithm"`
+	// Game is the game's full id, and GameName its short one.
+	Game     string `json:"game"`
+	GameName string `json:"game_name"`
+	// Version is the program's.
+	Version string `json:"version"`
+	// Repeatable is false for a run whose schedules follow the clock.
+	Repeatable bool `json:"repeatable"`
+	// Settings holds every hyperparameter, under its flag's name with underscores for dashes.
+	Settings json.RawMessage `json:"settings"`
+}
+
+type storedRecord struct {
+	Format  string `json:"format"`
+	Version int    `json:"format_version"`
+	Record
+}
+
+// Is reports whether dir holds a run, finished or not.
+func Is(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, RecordFile))
+	return err == nil
+}
+
+// ReadRecord reads the record of the run in dir.
+func ReadRecord(dir string) (Record, error) {
+	path := filepath.Join(dir, RecordFile)
+	file, err := os.Open(path)
+	if err != nil {
+		return Record{}, usage.Errorf("%s is not a training run's folder: %w", dir, err)
+	}
+	defer func() { _ = file.Close() }()
+	var stored storedRecord
+	if err := json.NewDecoder(io.LimitReader(file, maxRecordSize)).Decode(&stored); err != nil {
+		return Record{}, usage.Errorf("%s is damaged: %w", path, err)
+	}
+	if stored.Format != formatName || stored.Version != formatVersion {
+		return Record{}, usage.Errorf("%s has format %.40q version %d, want %s version %d",
+			path, stored.Format, stored.Version, formatName, formatVersion)
+	}
+	return stored.Record, nil
+}
+
+// Write stores the record in dir.
+func (r Record) Write(dir string) error {
+	text, err := json.MarshalIndent(storedRecord{formatName, formatVersion, r}, "", "  ")
+	if err != nil {
+		return fmt.Errorf("cannot record the run: %w", err)
+	}
+	return atomicfile.WriteFile(filepath.Join(dir, RecordFile), append(text, '\n'))
+}
