@@ -46,15 +46,20 @@ const (
 	wantsEmpty = 0x7f
 )
 
-// classOf is the same for a card and its twin, and for no other.
-func classOf(card uint8) uint8 { return card>>2<<1 | (card^card>>1)&1 }
+// classOf is the same for cards that fit the same piles: twins, and all kings.
+var classOf = func() (table [64]uint8) {
+	for card := range uint8(len(table)) {
+		table[card] = min(card>>2<<1|(card^card>>1)&1, kingClass)
+	}
+	return table
+}()
 
 // classWanted gives the class that goes on each top card.
 var classWanted = func() (table [65]uint8) {
 	for top := range table {
 		table[top] = wantsEmpty
 		if top >= 4 && top < packSize {
-			table[top] = classOf(uint8(top)-4) ^ 1
+			table[top] = classOf[top-4] ^ 1
 		}
 	}
 	return table

@@ -47,7 +47,7 @@ func (b *board) findActions() {
 // destinations has the top bit of byte d set if card can go to destination d.
 func (b *board) destinations(card uint8) uint64 {
 	card &= 63
-	piles := b.pilesWanting(classOf(card)) & -(b.toPile >> card & 1)
+	piles := b.pilesWanting(classOf[card]) & -(b.toPile >> card & 1)
 	// Empty piles are all alike, so progress actions use the leftmost.
 	if card >= packSize-4 && !b.mode.has(atomic) {
 		piles &= -piles
