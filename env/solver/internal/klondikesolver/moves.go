@@ -1,0 +1,162 @@
+package klondikesolver
+
+// move is a card and where it goes. Where the card is says what else happens:
+// the draws that reach it, or the turning of the card under it.
+type move uint8
+
+const (
+	toHome     move = iota << 6
+	toStraight      // to a pile; if runs may be split, to any that takes it
+	toCrossed
+
+	cardBits move = 63
+)
+
+func (m move) card() uint8 { return uint8(m & cardBits) }
+func (m move) kind() move  { return m &^ cardBits }
+
+// choices holds the cards that can make each kind of move.
+type choices struct {
+	home, straight, crossed set
+	// open holds every card that some pile would take, wherever it is.
+	open set
+}
+
+// apply makes a move. Sending home a covered card first shifts the cards on it
+// to its twin.
+func (s *search) apply(p *position, m move) {
+	card := m.card()
+	cards := only(card)
+	if s.wholeRuns {
+		switch {
+		case m.kind() == toCrossed:
+			p.crossed |= cards.either()
+		case m.kind() == toStraight:
+			p.crossed &^= cards.either()
+		case p.covered()&cards != 0:
+			p.crossed ^= cards.children()
+		}
+	}
+	if p.stock&cards != 0 {
+		s.takeFromStock(p, card)
+	} else if p.locked&cards != 0 {
+		s.unlock(p, card)
+	}
+	if m.kind() == toHome {
+		p.up, p.home = p.up&^cards, p.home|cards
+	} else {
+		p.up, p.home = p.up|cards, p.home&^cards
+	}
+}
+
+// unlock turns the card under the head of a run.
+func (s *search) unlock(p *position, card uint8) {
+	p.locked &^= only(card)
+	p.up |= s.under[card&63]
+	p.key -= s.step[card&63]
+}
+
+// settle sends home every safe card in the piles, and returns the safe cards.
+// What lies on a safe card is safe too, so covering needs no check.
+func (s *search) settle(p *position) set {
+	for {
+		safe := safe(p.home, s.canReturn)
+		cards := p.home.next() & safe & p.up
+		if cards == 0 {
+			p.crossed &= p.lying().either()
+			return safe
+		}
+		for heads := cards & p.locked; heads != 0; heads &= heads - 1 {
+			s.unlock(p, heads.first())
+		}
+		p.up, p.home = p.up&^cards, p.home|cards
+	}
+}
+
+// forcedFromStock returns a safe stock card whose going home can do no harm,
+// if there is one. Where the last card is safe but drawing through to it would
+// lose this pass's cards, it returns the places that can wait until after it.
+func (s *search) forcedFromStock(p *position, safe set, now places) (forced set, wait places) {
+	cards := p.stock & p.home.next() & safe
+	switch {
+	case cards == 0:
+		return 0, 0
+	case s.draw == 1 && p.redeals() == endless:
+		return cards, 0
+	case s.draw == 1:
+		return s.cardsAt(p, cards, 1<<p.drawn>>1), 0
+	case p.redeals() != endless:
+		return 0, 0
+	}
+	last := places(1) << p.stock.count() >> 1
+	if cards = s.cardsAt(p, cards, last); cards == 0 {
+		return 0, 0
+	}
+	if now&^(everyThird|last) == 0 {
+		return cards, 0
+	}
+	return 0, everyThird &^ last
+}
+
+// choose returns the moves worth trying, given the stock's places in play.
+func (s *search) choose(p *position, safe set, at places) (c choices) {
+	next, lying, heads := p.home.next(), p.lying(), p.heads()
+	c.open = room(p.up, lying)
+	clearable := p.up & c.open.straightParents()
+	if p.emptyPiles() > 0 {
+		c.open |= kings
+	}
+	reserve := s.draw == 1 && p.redeals() == endless
+	stock := p.stock
+	if !reserve {
+		stock = s.cardsAt(p, stock&(c.open|kings|(p.up|p.home).unbroken()|(p.up&^p.locked).twins()), at)
+	}
+	c.home = next & (clearable | stock)
+	c.straight = c.open & (heads | stock&^(next&safe))
+	if c.open&kings != 0 || (heads|stock|p.home)&kings == 0 {
+		c.straight &^= heads & s.bottoms // an empty pile can wait for its king
+	}
+	if s.canReturn {
+		c.straight |= c.open & (next >> 1) & p.home &^ safe
+	}
+	switch {
+	case s.wholeRuns:
+		s.chooseParents(p, &c)
+	case s.canReturn:
+		homeFirst(p, &c)
+	default:
+		s.keepNeeded(p, &c, stock, reserve)
+	}
+	return c
+}
+
+// chooseParents narrows the choices to the rule that a run moves whole or one
+// card at a time, under which it matters which twin a card goes on.
+func (s *search) chooseParents(p *position, c *choices) {
+	covered, lying := p.covered(), p.lying()
+	tops := p.up &^ covered
+	lone := lying & tops
+	c.home &^= covered &^ lone.parents()
+	cards := c.straight
+	if s.canShift {
+		cards |= lone
+	}
+	c.straight = cards & (tops.straightChildren() | kings)
+	c.crossed = cards & tops.crossedChildren()
+}
+
+// homeFirst applies where cards may return from the foundations. A card that
+// lies on another can then go home and come back at no cost, so a move that
+// cannot be undone waits for it, unless that move needs the card as a parent.
+func homeFirst(p *position, c *choices) {
+	free := c.home & p.up &^ p.locked
+	if free == 0 {
+		return
+	}
+	var hosted, twin set
+	if pair := free.either(); pair.count() == 2 {
+		hosted, twin = free.children(), pair&p.locked
+	}
+	c.home &= free | twin
+	c.straight &= p.home | hosted
+}

@@ -1,0 +1,111 @@
+// Package klondikesolver decides Klondike tables with every card known.
+package klondikesolver
+
+import (
+	"math"
+	"slices"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/klondike"
+	"github.com/patience-rl/patience/env/solver/internal/seen"
+)
+
+// Solver searches with progress actions first, which is far quicker and finds
+// nearly every win, and with all hand moves only if that proves a loss.
+type Solver struct {
+	rules  klondike.Rules
+	budget *seen.Budget
+	layout layout
+	// searches has the one for progress actions, then any for the full rules.
+	searches []search
+
+	table  klondike.Table // the last one solved
+	start  position
+	winner *search
+	moves  []move
+	hand   speller
+}
+
+// New returns a solver that counts its work in budget.
+func New(rules klondike.Rules, progressOnly bool, budget *seen.Budget) *Solver {
+	s := &Solver{rules: rules, budget: budget}
+	first := search{layout: &s.layout, budget: budget, draw: uint8(rules.Draw), wholeRuns: !rules.AnyRuns, weights: weightsFor(rules)}
+	s.searches = []search{first}
+	// If runs may be split and nothing returns, progress actions miss no win.
+	if full := first; !progressOnly && (rules.Return || !rules.AnyRuns) {
+		full.canShift, full.canReturn = !rules.AnyRuns, rules.Return
+		s.searches = append(s.searches, full)
+	}
+	for i := range s.searches {
+		s.searches[i].table.Reset()
+	}
+	return s
+}
+
+// Reset forgets all positions, and prepares for those that follow from root.
+func (s *Solver) Reset(root env.State) {
+	root.(*klondike.State).Table(&s.table)
+	s.forget()
+}
+
+func (s *Solver) forget() {
+	s.layout.load(&s.table)
+	for i := range s.searches {
+		s.searches[i].table.Reset()
+	}
+}
+
+// Solve searches from state. With keep, it uses what it has learnt since Reset
+// if the state lies on the same layout.
+func (s *Solver) Solve(state env.State, keep bool) seen.Outcome {
+	state.(*klondike.State).Table(&s.table)
+	if keep {
+		s.start, keep = s.layout.read(&s.table, !s.rules.AnyRuns)
+	}
+	if !keep {
+		s.forget()
+		s.start, _ = s.layout.read(&s.table, !s.rules.AnyRuns)
+	}
+	outcome := seen.Lost
+	for i := 0; i < len(s.searches) && outcome == seen.Lost; i++ {
+		s.winner = &s.searches[i]
+		outcome = s.winner.run(&s.start, true)
+	}
+	return outcome
+}
+
+// Actions appends up to most actions of the last win, in the game's own action
+// set. It appends none if that set lacks one of the line's moves.
+func (s *Solver) Actions(dst []env.Action, most int) []env.Action {
+	if !s.rules.Atomic && s.winner.cyclic() {
+		return dst
+	}
+	return s.spell(dst, s.rules.Atomic, most)
+}
+
+// Moves returns the last win as hand moves.
+func (s *Solver) Moves() []string {
+	actions := s.spell(nil, true, math.MaxInt)
+	moves := make([]string, len(actions))
+	for i, action := range actions {
+		moves[i] = handMove(action)
+	}
+	return moves
+}
+
+func (s *Solver) spell(dst []env.Action, byHand bool, most int) []env.Action {
+	if s.winner.recalled && most > len(s.winner.line) {
+		// The table has the rest of the win, and the losses on its way: walk it again.
+		s.budget.Reset(math.MaxInt64, nil)
+		s.winner.run(&s.start, false)
+	}
+	s.moves = append(s.moves[:0], s.winner.line...)
+	slices.Reverse(s.moves)
+	s.hand.load(&s.table, s.winner, byHand, byHand || s.rules.Passes != klondike.Unlimited)
+	s.hand.settle()
+	for i := 0; i < len(s.moves) && len(s.hand.actions) < most; i++ {
+		s.hand.play(s.moves[i])
+		s.hand.settle()
+	}
+	return append(dst, s.hand.actions[:min(most, len(s.hand.actions))]...)
+}

@@ -1,0 +1,142 @@
+// Package solver decides whether a table can be won when every card is known.
+//
+// Its verdicts are exact for Klondike and Metro Solo under every rule option.
+// Work is counted in states, so a search always ends the same way. A step limit
+// (Klondike's max-steps) is no rule of the game, and is ignored.
+package solver
+
+import (
+	"math"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/klondike"
+	"github.com/patience-rl/patience/env/metro"
+	"github.com/patience-rl/patience/env/solver/internal/klondikesolver"
+	"github.com/patience-rl/patience/env/solver/internal/metrosolver"
+	"github.com/patience-rl/patience/env/solver/internal/seen"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// DefaultMaxStates is a budget that decides nearly every deal.
+const DefaultMaxStates = 10_000_000
+
+// Verdict is what a search found.
+type Verdict string
+
+// The verdicts. Unknown means that the budget ran out.
+const (
+	Winnable   Verdict = "winnable"
+	Unwinnable Verdict = "unwinnable"
+	Unknown    Verdict = "unknown"
+)
+
+var verdicts = [...]Verdict{seen.Won: Winnable, seen.Lost: Unwinnable, seen.Stopped: Unknown}
+
+// Result is the outcome of one search.
+type Result struct {
+	Verdict Verdict
+	// States counts the positions expanded. Forced moves are free.
+	States int64
+}
+
+// Options are a Solver's settings.
+type Options struct {
+	// ProgressOnly allows only Klondike's progress actions, not every hand
+	// move. It changes nothing for Metro Solo.
+	ProgressOnly bool
+	// Stop, if not nil, ends every search with Unknown soon after it is closed.
+	Stop <-chan struct{}
+}
+
+// engine is the search of one game.
+type engine interface {
+	Reset(root env.State)
+	Solve(state env.State, keep bool) seen.Outcome
+	Actions(dst []env.Action, most int) []env.Action
+	Moves() []string
+}
+
+// Solver searches the states of one game. It keeps its memory between searches,
+// and allocates only for one that is larger than any before. It is not safe for
+// concurrent use: give each goroutine its own.
+type Solver struct {
+	engine engine
+	stop   <-chan struct{}
+	budget seen.Budget
+	won    bool
+	first  []env.Action
+}
+
+// New returns a solver for a Klondike or Metro Solo game.
+func New(game env.Game, options Options) (*Solver, error) {
+	s := &Solver{stop: options.Stop}
+	switch game := game.(type) {
+	case *klondike.Game:
+		s.engine = klondikesolver.New(game.Rules(), options.ProgressOnly, &s.budget)
+	case *metro.Game:
+		s.engine = metrosolver.New(game, &s.budget)
+	default:
+		return nil, usage.Errorf("there is no solver for %s, only for Klondike and Metro Solo", game.Spec().Name)
+	}
+	return s, nil
+}
+
+// Solve decides a state of the solver's game within maxStates states. The
+// result does not depend on earlier calls.
+func (s *Solver) Solve(state env.State, maxStates int64) Result {
+	return s.solve(state, maxStates, false)
+}
+
+// Reset forgets what the solver has learnt, and prepares SolveLater for the
+// states that follow from root. It takes constant time.
+func (s *Solver) Reset(root env.State) {
+	s.won = false
+	s.engine.Reset(root)
+}
+
+// SolveLater is Solve for a state that follows from the one last given to Reset
+// or Solve. It keeps the wins and losses proved since then, so related states,
+// such as those after each legal action, cost far less than apart. A state
+// that does not follow is solved afresh, as by Solve.
+func (s *Solver) SolveLater(state env.State, maxStates int64) Result {
+	return s.solve(state, maxStates, true)
+}
+
+func (s *Solver) solve(state env.State, maxStates int64, keep bool) Result {
+	s.budget.Reset(maxStates, s.stop)
+	outcome := s.engine.Solve(state, keep)
+	s.won = outcome == seen.Won
+	return Result{Verdict: verdicts[outcome], States: s.budget.Used}
+}
+
+// Moves returns the last search's winning line as hand moves, down to the last
+// card, or nil if it found none.
+func (s *Solver) Moves() []string {
+	if !s.won {
+		return nil
+	}
+	return s.engine.Moves()
+}
+
+// Actions appends the last search's winning line as actions of the game. It
+// appends nothing if there is no line, or if the game has progress actions and
+// only other hand moves win, which ProgressOnly rules out.
+func (s *Solver) Actions(dst []env.Action) []env.Action {
+	if !s.won {
+		return dst
+	}
+	return s.engine.Actions(dst, math.MaxInt)
+}
+
+// FirstAction returns the first of Actions, if there is one, without working
+// out the rest. Solving again after each action always reaches the end, except
+// with atomic actions, which can undo each other: there, follow Actions.
+func (s *Solver) FirstAction() (env.Action, bool) {
+	if !s.won {
+		return 0, false
+	}
+	if s.first = s.engine.Actions(s.first[:0], 1); len(s.first) == 0 {
+		return 0, false
+	}
+	return s.first[0], true
+}
