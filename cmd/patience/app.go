@@ -7,11 +7,13 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/version"
 )
 
 func newApp() *cli.App {
 	app := &cli.App{
 		Name:        "patience",
+		Version:     version.String(),
 		Usage:       "a reinforcement-learning environment for Klondike and Metro Solo",
 		Description: example("patience eval --game klondike-draw3 --agent random --agent heuristic"),
 		Commands:    commands(),

@@ -1,0 +1,35 @@
+# `make help` lists the targets. Those that train install libtorch themselves.
+
+PREFIX ?= $(HOME)/.local
+COMMIT := $(shell test -e .git && git describe --always --dirty --exclude='*' 2>/dev/null)
+# Only flags of the linker: a flag of the compiler, such as -trimpath, would compile gotch's C++ again.
+STAMP := -X github.com/patience-rl/patience/internal/version.commit=$(COMMIT)
+
+.DEFAULT_GOAL := build
+include $(wildcard scripts/*.mk)
+
+.PHONY: help build run test lint clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/patience; the first build takes a few minutes
+	$(TORCH_ENV) go build -tags torch -ldflags '$(STAMP)' -o bin/patience ./cmd/patience
+
+KLONDIKE_TIME ?= 45s
+METRO_TIME ?= 20s
+EPISODES ?= 10000
+
+run: build ## Train on both games, compare with the heuristic, export and report, in a new folder of out/
+	@scripts/run.sh $(KLONDIKE_TIME) $(METRO_TIME) $(EPISODES)
+
+test: ## Run the Go tests, training included
+	CGO_ENABLED=0 go vet ./...
+	$(TORCH_ENV) go test -tags torch ./...
+
+lint: ## Run golangci-lint and shellcheck, installing them if need be
+	$(TORCH_ENV) scripts/linter.sh golangci-lint run
+	scripts/linter.sh shellcheck .ci/run scripts/*.sh
+
+clean: ## Remove bin/ and dist/; results in out/ stay
+	rm -rf bin dist
