@@ -1,10 +1,190 @@
 package klondike
 
 import (
+	"math/bits"
+	"sync"
+
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/env/internal/inputs"
 )
 
-var featureLayout inputs.Layout
+// describer turns a view into the inputs of klondike-actions-v1. They speak of
+// cards by their relation to the action, so suits and piles are interchangeable.
+type describer struct {
+	*View
+	where    whereabouts
+	unseen   uint64
+	search   lookahead
+	outcomes []outcome
+	// best joins the outlooks of all the actions, counting each action itself.
+	best outlook
+	out  []uint16
+}
 
-func fillFeatures(env.View, []env.Action, *env.Features) {}
+// outcome is the table after an action, with any uncovered card left face down.
+type outcome struct {
+	board
+	outlook outlook
+}
+
+var describers = sync.Pool{New: func() any { return new(describer) }}
+
+func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
+	dst.Reset()
+	d := describers.Get().(*describer)
+	defer describers.Put(d)
+	d.View = view.(*View)
+	if d.isDecided() {
+		dst.Shared = append(dst.Shared, inDecided.Of(0))
+		for range legal {
+			dst.EndAction()
+		}
+		return
+	}
+	d.where.fill(d.View)
+	d.unseen = d.unseenCards()
+	d.lookAhead(legal)
+	d.out = dst.Shared
+	d.position(len(legal))
+	dst.Shared, d.out = d.out, dst.Index
+	for i, action := range legal {
+		d.action(action)
+		d.after(&d.outcomes[i])
+		dst.Index = d.out
+		dst.EndAction()
+	}
+	d.View, d.out = nil, nil
+}
+
+// isDecided reports whether every line of progress actions now wins: the
+// lowest card not yet placed is always within reach.
+func (b *board) isDecided() bool {
+	allInReach := b.size == 0 || b.mode&(freeStock|drawThree) == freeStock
+	return allInReach && b.faceDownCount() == 0 && !b.mode.has(atomic)
+}
+
+func (d *describer) add(inputs ...uint16) { d.out = append(d.out, inputs...) }
+
+// addEach adds an input once for each card of a set.
+func (d *describer) addEach(cards uint64, input uint16) {
+	for ; cards != 0; cards &= cards - 1 {
+		d.out = append(d.out, input)
+	}
+}
+
+func (d *describer) lookAhead(legal []env.Action) {
+	d.search.salt, d.search.visited = 0, [256]uint32{}
+	d.outcomes, d.best = d.outcomes[:0], outlook{}
+	for _, action := range legal {
+		d.outcomes = append(d.outcomes, outcome{board: d.board})
+		after := &d.outcomes[len(d.outcomes)-1]
+		if action < Draw {
+			after.move(action)
+		} else if action != Resign {
+			after.turnStock(action)
+		}
+		after.findActions()
+		after.outlook = d.search.from(&after.board)
+		d.best.turnableAfter[0] |= d.covering &^ after.covering
+		for depth, cards := range after.outlook.turnableAfter {
+			d.best.turnableAfter[min(depth+1, turnDepths-1)] |= cards
+		}
+		d.best.playable |= after.outlook.playable | d.talon&^after.talon
+	}
+	for depth, cards := range d.best.turnableAfter {
+		d.best.turnableAfter[depth] &^= d.best.turnable
+		d.best.turnable |= cards
+	}
+}
+
+// depthOf returns how many actions come before a covering card can move, or
+// turnDepths if it cannot.
+func (o *outlook) depthOf(card uint8) int {
+	for depth, cards := range o.turnableAfter {
+		if cards&cardset.Of(card) != 0 {
+			return depth
+		}
+	}
+	return turnDepths
+}
+
+func (d *describer) position(actions int) {
+	d.add(inFaceDown.Of(d.faceDownCount()), inTalonSize.Of(int(d.size)), inActionCount.Of(actions), inUnseenFitNow.Of(d.unseenPlayable(&d.board)))
+	if !d.mode.has(freeStock) {
+		d.add(inStockLeft.At(int(d.redeals), int(d.size-d.waste)))
+	}
+	for suit := range 4 {
+		d.add(inFoundation.Of(cardset.Count(d.home & (cardset.Clubs << suit))))
+	}
+	for cards := d.faceUp | d.talon; cards != 0; cards &= cards - 1 {
+		card := int(cardset.Lowest(cards))
+		d.add(inRankWhere.At(card/4, d.where.of(card)))
+	}
+	for pile := range Piles {
+		down := int(d.down[pile])
+		if d.add(inPile.At(down, cardset.Count(d.up[pile]))); down == 0 {
+			continue
+		}
+		base := cardset.Highest(d.up[pile])
+		left, right := d.where.parents(int(base))
+		d.add(inCoverParent.At(down/2, left), inCoverParent.At(down/2, right), inCoverTwin.Of(d.where.twin(int(base))),
+			inCoverHome.At(cardset.Count(d.up[pile])-1, d.homeDistance(base)), inAnyTurnable.At(d.best.depthOf(base), down))
+	}
+	d.talonByUse(&d.board, &inTalonNow)
+}
+
+// unseenPlayable counts the unseen cards that could move at once if turned.
+func (d *describer) unseenPlayable(b *board) int {
+	return cardset.Count(d.unseen & (b.fitting() | cardset.NextHome(b.home)))
+}
+
+func (d *describer) talonByUse(b *board, block *inputs.Block) {
+	accesses := b.accesses()
+	for use, useful := range b.uses() {
+		if useful&b.talon == 0 {
+			continue
+		}
+		for access, cards := range accesses {
+			d.addEach(useful&cards, block.At(use, access))
+		}
+	}
+}
+
+func (d *describer) after(after *outcome) {
+	turned := inputs.Flag(after.covering != d.covering)
+	fit := d.unseenPlayable(&after.board)
+	d.add(
+		inOptions.At(cardset.Count(after.toHome), cardset.Count(after.toPile)),
+		inTurning.At(turned, cardset.Count(after.turning())),
+		inEmpty.At(bits.OnesCount64(after.pilesWanting(kingClass)), cardset.Count(cardset.Kings&(after.covering|after.reach))),
+		inUnseenFit.At(turned, fit),
+		inFitChange.Of(max(0, 4+fit-d.unseenPlayable(&d.board))),
+	)
+	d.talonByUse(&after.board, &inTalonAfter)
+	o := &after.outlook
+	complete := inputs.Flag(o.complete)
+	gained, lost := after.reach&^d.reach, d.reach&^after.reach&after.talon
+	unplayable := d.best.playable & after.talon &^ o.playable
+	for use, useful := range after.uses() {
+		d.addEach(useful&gained, inReachGained.Of(use))
+		d.addEach(useful&lost, inReachLost.Of(use))
+		d.addEach(useful&unplayable, inPlayLost.At(complete, use))
+	}
+	d.addEach(unplayable, inPlayLost.At(complete, talonUses))
+	for cards := after.covering & d.best.turnable; cards != 0; cards &= cards - 1 {
+		card := cardset.Lowest(cards)
+		down, soonest := int(after.down[after.pileOf(card)]), d.best.depthOf(card)
+		if depth := o.depthOf(card); depth < turnDepths {
+			d.add(inTurnable.At(depth, down), inTurnDelay.At(soonest, max(0, depth+1-soonest)))
+		} else {
+			d.add(inTurnLost.At(complete*turnDepths+soonest, down/2))
+		}
+	}
+	d.add(
+		inHorizon.At(2*complete+inputs.Flag(o.turnable != 0 || turned == 1), o.depth),
+		inPlayable.At(complete, cardset.Count(o.playable)),
+		inHomeGain.Of(cardset.Count(o.home&^d.home)),
+		inCanEmpty.Of(inputs.Flag(o.emptied)),
+	)
+}

@@ -1,0 +1,122 @@
+package klondike
+
+import (
+	"github.com/patience-rl/patience/env/internal/cardset"
+)
+
+// Where a card is, in terms that hold for any suit and pile.
+const (
+	nowhere = iota // past the king or below the ace
+	isUnseen
+	isHome
+	inReach
+	outOfReach
+	isTop
+	aloneCovering
+	aloneOnTable
+	baseCovering
+	baseOnTable
+	withinRun
+	nextFaceDown // known only under view=open
+	deepFaceDown
+	whereaboutsCount
+)
+
+// whereabouts is indexed by card + margin, so that cards two ranks off either
+// end of the pack are nowhere.
+type whereabouts [packSize + 2*margin]uint8
+
+const margin = 8
+
+func (w *whereabouts) of(card int) int { return int(w[card+margin]) }
+
+func (w *whereabouts) set(cards uint64, class uint8) {
+	for ; cards != 0; cards &= cards - 1 {
+		w[cardset.Lowest(cards)+margin] = class
+	}
+}
+
+func (w *whereabouts) fill(v *View) {
+	onTable := v.bases &^ v.covering
+	w.set(v.unseenCards(), isUnseen)
+	w.set(v.home, isHome)
+	w.set(v.reach, inReach)
+	w.set(v.talon&^v.reach, outOfReach)
+	w.set(v.tops&^v.bases, isTop)
+	w.set(v.tops&v.covering, aloneCovering)
+	w.set(v.tops&onTable, aloneOnTable)
+	w.set(v.covering&^v.tops, baseCovering)
+	w.set(onTable&^v.tops, baseOnTable)
+	w.set(v.faceUp&^v.tops&^v.bases, withinRun)
+	if !v.mode.has(openView) {
+		return
+	}
+	for pile := range uint8(Piles) {
+		for depth, card := range v.buried[pileStart(pile):][:v.down[pile]] {
+			if w[card+margin] = deepFaceDown; uint8(depth)+1 == v.down[pile] {
+				w[card+margin] = nextFaceDown
+			}
+		}
+	}
+}
+
+// The relatives of a card. Flipping both suit bits gives its twin, and
+// flipping either gives a card of the other colour.
+func (w *whereabouts) twin(card int) int { return w.of(card ^ 3) }
+
+func (w *whereabouts) parents(card int) (int, int) { return w.of(card ^ 1 + 4), w.of(card ^ 2 + 4) }
+
+func (w *whereabouts) children(card int) (int, int) { return w.of(card ^ 1 - 4), w.of(card ^ 2 - 4) }
+
+func (w *whereabouts) grandchildren(card int) (int, int) { return w.of(card - 8), w.of(card ^ 3 - 8) }
+
+// homeDistance counts the cards that must go to a card's foundation before it.
+func (b *board) homeDistance(card uint8) int {
+	return cardset.Count(cardset.Clubs << (card & 3) & (cardset.Of(card) - 1) &^ b.home)
+}
+
+const (
+	talonUses     = 8
+	talonAccesses = 5
+)
+
+// uses sorts cards by what they are good for. A card may have several uses.
+func (b *board) uses() [talonUses]uint64 {
+	first, second, third := b.links()
+	fit, next := b.fitting(), cardset.NextHome(b.home)
+	return [talonUses]uint64{
+		fit & first,
+		fit & (second | third),
+		fit &^ (first | second | third),
+		next,
+		next << 4,
+		first &^ fit,
+		second &^ fit,
+		cardset.Kings,
+	}
+}
+
+// accesses sorts the talon's cards by how hard they are to bring to the top.
+func (b *board) accesses() (sets [talonAccesses]uint64) {
+	switch {
+	case !b.mode.has(freeStock):
+		for i, card := range b.stock[:b.waste] {
+			sets[min(int(b.waste)-1-i, 3)] |= cardset.Of(card)
+		}
+		sets[4] = b.talon &^ (sets[0] | sets[1] | sets[2] | sets[3])
+	case b.mode.has(drawThree):
+		// Playing a card moves each later one a place forward, which brings
+		// the first of each three into reach.
+		var early uint64
+		for _, card := range b.stock[:b.size] {
+			if early |= cardset.Of(card); (b.toHome|b.toPile)&cardset.Of(card) != 0 {
+				break
+			}
+		}
+		lasting, oneAway := b.thirdsAfterRedeal()&b.talon, b.everyThird(0)&b.talon&^b.reach
+		sets = [talonAccesses]uint64{lasting, b.reach &^ lasting, oneAway &^ early, oneAway & early, b.talon &^ b.reach &^ oneAway}
+	default:
+		sets[0] = b.talon
+	}
+	return sets
+}
