@@ -15,9 +15,23 @@ const (
 func (m move) card() uint8 { return uint8(m & cardBits) }
 func (m move) kind() move  { return m &^ cardBits }
 
-// choices holds the cards that can make each kind of move.
+// moveSet holds the cards that make each kind of move.
+type moveSet struct{ home, straight, crossed set }
+
+func (ms *moveSet) add(m move) {
+	switch m.kind() {
+	case toHome:
+		ms.home |= only(m.card())
+	case toStraight:
+		ms.straight |= only(m.card())
+	default:
+		ms.crossed |= only(m.card())
+	}
+}
+
+// choices holds the moves to try.
 type choices struct {
-	home, straight, crossed set
+	moveSet
 	// open holds every card that some pile would take, wherever it is.
 	open set
 }
@@ -35,6 +49,7 @@ func (s *search) apply(p *position, m move) {
 			p.crossed &^= cards.either()
 		case p.covered()&cards != 0:
 			p.crossed ^= cards.children()
+			p.futile = moveSet{} // an earlier move may have covered the card that shifts
 		}
 	}
 	if p.stock&cards != 0 {
@@ -81,7 +96,7 @@ func (s *search) forcedFromStock(p *position, safe set, now places) (forced set,
 	switch {
 	case cards == 0:
 		return 0, 0
-	case s.draw == 1 && p.redeals() == endless:
+	case s.reserve(p):
 		return cards, 0
 	case s.draw == 1:
 		return s.cardsAt(p, cards, 1<<p.drawn>>1), 0
@@ -106,10 +121,14 @@ func (s *search) choose(p *position, safe set, at places) (c choices) {
 	if p.emptyPiles() > 0 {
 		c.open |= kings
 	}
-	reserve := s.draw == 1 && p.redeals() == endless
+	reserve := s.reserve(p)
 	stock := p.stock
 	if !reserve {
-		stock = s.cardsAt(p, stock&(c.open|kings|(p.up|p.home).unbroken()|(p.up&^p.locked).twins()), at)
+		// Only cards that could be played after a few other moves are worth a look.
+		if !s.canReturn {
+			stock &= c.open | kings | (p.up | p.home).unbroken() | lying.twins()
+		}
+		stock = s.cardsAt(p, stock, at)
 	}
 	c.home = next & (clearable | stock)
 	c.straight = c.open & (heads | stock&^(next&safe))
@@ -119,13 +138,21 @@ func (s *search) choose(p *position, safe set, at places) (c choices) {
 	if s.canReturn {
 		c.straight |= c.open & (next >> 1) & p.home &^ safe
 	}
-	switch {
-	case s.wholeRuns:
-		s.chooseParents(p, &c)
-	case s.canReturn:
-		homeFirst(p, &c)
-	default:
+	if !s.wholeRuns && !s.canReturn {
 		s.keepNeeded(p, &c, stock, reserve)
+		return c
+	}
+	var spare set
+	if reserve {
+		spare = stock
+	}
+	if s.canReturn || reserve {
+		s.keepHelpers(p, &c, stock, spare, safe)
+	}
+	if s.wholeRuns {
+		s.chooseParents(p, &c)
+	} else {
+		homeFirst(p, &c, spare)
 	}
 	return c
 }
@@ -148,7 +175,7 @@ func (s *search) chooseParents(p *position, c *choices) {
 // homeFirst applies where cards may return from the foundations. A card that
 // lies on another can then go home and come back at no cost, so a move that
 // cannot be undone waits for it, unless that move needs the card as a parent.
-func homeFirst(p *position, c *choices) {
+func homeFirst(p *position, c *choices, spare set) {
 	free := c.home & p.up &^ p.locked
 	if free == 0 {
 		return
@@ -157,6 +184,6 @@ func homeFirst(p *position, c *choices) {
 	if pair := free.either(); pair.count() == 2 {
 		hosted, twin = free.children(), pair&p.locked
 	}
-	c.home &= free | twin
-	c.straight &= p.home | hosted
+	c.home &= free | twin | spare
+	c.straight &= p.home | hosted | spare
 }

@@ -64,3 +64,29 @@ func calm(p *position, open, arriving, leaving set) set {
 	}
 	return cards
 }
+
+// keepHelpers is a weaker keepNeeded that holds under any rules. A card comes
+// back from a foundation, or out of the spare cards that the stock always has
+// to hand, only when the moves that follow at once need it there.
+func (s *search) keepHelpers(p *position, c *choices, stock, spare, safe set) {
+	seeking, open := p.heads()|stock&^spare|(p.home.next()&p.up).children(), c.open
+	if s.wholeRuns {
+		// It matters which twin a card goes on, so one more parent may always help.
+		seeking, open = seeking|p.lying(), 0
+	}
+	var returnable, helpers set
+	if s.canReturn {
+		returnable = p.home &^ safe
+	}
+	for {
+		wider := (seeking &^ open).parents() & (returnable | spare)
+		wider |= (helpers &^ (open &^ helpers.both())).parents() & (returnable | spare)
+		wider |= helpers | (helpers&p.home)<<1&p.home
+		if wider == helpers {
+			break
+		}
+		helpers = wider
+	}
+	c.straight &^= (p.home | spare) &^ helpers
+	c.home &^= spare &^ ((p.home | spare).unbroken() & p.up).andLower()
+}

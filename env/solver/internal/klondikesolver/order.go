@@ -46,7 +46,7 @@ type weights [features]int32
 var defaultWeights = weights{
 	turnByHome: 900, turnByPile: 1000, emptyByHome: 600, emptyByPile: 600, looseHome: 400, stockHome: 400, stockPile: 300,
 	turnDepth: 20, turnPlayable: 50, turnHosts: 50, homeRank: -10, homeOrphans: -60, homeFeedsHead: 200, homeFeeds: 50, homeSafe: 200,
-	pileHostsHead: 300, pileHostsStock: 50, pileTwinHead: -200, pileTwinLocked: -100, stockPlace: 5, stockUncovers: 50, noise: 300, firstRun: 200,
+	pileHostsHead: 300, pileHostsStock: 50, pileTwinHead: -200, pileTwinLocked: -100, stockPlace: 5, stockUncovers: 50, noise: 300, firstRun: 80,
 }
 
 var byThrees, reserveWeights, limitedWeights = defaultWeights, defaultWeights, func() weights {

@@ -47,6 +47,11 @@ type position struct {
 	crossed set
 	key     uint64 // without the foundations
 	drawn   uint8  // the size of the waste
+
+	// futile is no part of the table. It holds moves that lost from an earlier
+	// position and have been legal ever since: they could as well have been made
+	// then, so they still lose.
+	futile moveSet
 }
 
 // heads returns the lowest face-up card of each pile, bottom kings aside.

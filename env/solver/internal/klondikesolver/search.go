@@ -1,8 +1,6 @@
 package klondikesolver
 
 import (
-	"math"
-
 	"github.com/patience-rl/patience/env/solver/internal/seen"
 )
 
@@ -19,6 +17,8 @@ type search struct {
 	canShift  bool // with wholeRuns: a top card may change parents for no gain
 	canReturn bool // a card may leave a foundation
 	weights   *weights
+
+	proofs
 
 	table  seen.Table
 	budget *seen.Budget
@@ -44,16 +44,20 @@ func (s *search) cyclic() bool { return s.canReturn || s.canShift }
 
 // run searches from p, which it does not change.
 func (s *search) run(p *position, recall bool) seen.Outcome {
-	attempt := func(number uint64) seen.Outcome {
-		s.jitter, s.line, s.recall, s.recalled = seen.Jitter(number), s.line[:0], recall, false
-		start := *p
-		return s.visit(&start, allPlaces, false)
+	s.easierUsed, s.attempts = 0, 0
+	if s.cyclic() {
+		return s.attempt(*p, 0, recall)
 	}
-	if !s.cyclic() {
-		return s.budget.Restart(int64(s.weights[firstRun]), attempt)
-	}
-	outcome := attempt(0)
-	if outcome != seen.Lost {
+	return s.budget.Restart(int64(s.weights[firstRun]), func(number uint64) seen.Outcome {
+		return s.attempt(*p, number, recall)
+	})
+}
+
+// attempt searches once, in an order that depends on number.
+func (s *search) attempt(p position, number uint64, recall bool) seen.Outcome {
+	s.jitter, s.line, s.recall, s.recalled = seen.Jitter(number), s.line[:0], recall, false
+	outcome := s.visit(&p, allPlaces, false)
+	if outcome != seen.Lost && s.cyclic() {
 		s.table.Reset()
 	}
 	return outcome
@@ -70,6 +74,7 @@ func (s *search) visit(p *position, inPlay places, recall bool) seen.Outcome {
 	now, later := s.reach(p)
 	forced, wait := s.forcedFromStock(p, safe, now)
 	if forced != 0 {
+		p.futile = moveSet{}
 		return s.try(p, toHome|move(forced.first()), inPlay, now)
 	}
 	key, tag := p.identity()
@@ -104,29 +109,26 @@ func (s *search) visit(p *position, inPlay places, recall bool) seen.Outcome {
 // branch tries the moves of p, best first, with stock cards from at.
 func (s *search) branch(p *position, safe set, now, inPlay, at places) seen.Outcome {
 	c := s.choose(p, safe, at)
+	f := moveSet{p.futile.home & c.home, p.futile.straight & c.straight, p.futile.crossed & c.crossed}
+	p.futile, c.moveSet = f, moveSet{c.home &^ f.home, c.straight &^ f.straight, c.crossed &^ f.crossed}
 	if c.home|c.straight|c.crossed == 0 {
 		return seen.Lost
 	}
 	var buffer [mostMoves]scored
 	moves := s.rate(buffer[:0], p, &c, safe, now)
-	// The deadlock test costs several states, so it waits for a sign of trouble.
-	testAt := s.budget.Used + patience
-	for len(moves) > 0 {
-		if s.budget.Used >= testAt {
-			if testAt = math.MaxInt64; s.deadlocked(p, now) {
-				break
-			}
-		}
+	tests := s.beginTests()
+	for {
 		var m move
 		m, moves = takeBest(moves)
-		if outcome := s.try(p, m, inPlay, now); outcome != seen.Lost {
+		outcome := s.try(p, m, inPlay, now)
+		if outcome != seen.Lost || len(moves) == 0 || s.hopeless(p, now, &tests) {
 			return outcome
 		}
+		if !s.cyclic() {
+			p.futile.add(m)
+		}
 	}
-	return seen.Lost
 }
-
-var patience int64 = 2
 
 func (s *search) try(p *position, m move, inPlay, now places) seen.Outcome {
 	fromStock := p.stock.has(m.card())

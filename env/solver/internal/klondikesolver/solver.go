@@ -17,7 +17,8 @@ type Solver struct {
 	budget *seen.Budget
 	layout layout
 	// searches has the one for progress actions, then any for the full rules.
-	searches []search
+	searches []*search
+	all      []*search // those, and the easier ones that they consult
 
 	table  klondike.Table // the last one solved
 	start  position
@@ -29,17 +30,32 @@ type Solver struct {
 // New returns a solver that counts its work in budget.
 func New(rules klondike.Rules, progressOnly bool, budget *seen.Budget) *Solver {
 	s := &Solver{rules: rules, budget: budget}
-	first := search{layout: &s.layout, budget: budget, draw: uint8(rules.Draw), wholeRuns: !rules.AnyRuns, weights: weightsFor(rules)}
-	s.searches = []search{first}
+	s.searches = s.newSearches(rules, progressOnly)
+	easier := rules
+	if easier.Draw, easier.Passes, easier.AnyRuns = 1, klondike.Unlimited, true; easier != rules {
+		searches := s.newSearches(easier, progressOnly)
+		for _, search := range s.searches {
+			if search.easier = searches[:1]; search.canReturn {
+				search.easier = searches
+			}
+		}
+	}
+	return s
+}
+
+func (s *Solver) newSearches(rules klondike.Rules, progressOnly bool) []*search {
+	first := search{layout: &s.layout, budget: s.budget, draw: uint8(rules.Draw), wholeRuns: !rules.AnyRuns, weights: weightsFor(rules)}
+	searches := []*search{&first}
 	// If runs may be split and nothing returns, progress actions miss no win.
 	if full := first; !progressOnly && (rules.Return || !rules.AnyRuns) {
 		full.canShift, full.canReturn = !rules.AnyRuns, rules.Return
-		s.searches = append(s.searches, full)
+		searches = append(searches, &full)
 	}
-	for i := range s.searches {
-		s.searches[i].table.Reset()
+	for _, search := range searches {
+		search.table.Reset()
 	}
-	return s
+	s.all = append(s.all, searches...)
+	return searches
 }
 
 // Reset forgets all positions, and prepares for those that follow from root.
@@ -50,8 +66,8 @@ func (s *Solver) Reset(root env.State) {
 
 func (s *Solver) forget() {
 	s.layout.load(&s.table)
-	for i := range s.searches {
-		s.searches[i].table.Reset()
+	for _, search := range s.all {
+		search.table.Reset()
 	}
 }
 
@@ -68,7 +84,7 @@ func (s *Solver) Solve(state env.State, keep bool) seen.Outcome {
 	}
 	outcome := seen.Lost
 	for i := 0; i < len(s.searches) && outcome == seen.Lost; i++ {
-		s.winner = &s.searches[i]
+		s.winner = s.searches[i]
 		outcome = s.winner.run(&s.start, true)
 	}
 	return outcome

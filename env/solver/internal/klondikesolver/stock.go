@@ -33,6 +33,9 @@ func (s *search) reach(p *position) (now, later places) {
 	return now, later &^ now
 }
 
+// reserve reports that any stock card can be taken at any time.
+func (s *search) reserve(p *position) bool { return s.draw == 1 && p.redeals() == endless }
+
 // cardsAt returns those of some stock cards that lie at the given places.
 func (s *search) cardsAt(p *position, cards set, at places) (found set) {
 	for ; cards != 0; cards &= cards - 1 {
@@ -49,6 +52,10 @@ func (s *search) takeFromStock(p *position, card uint8) {
 		if now, _ := s.reach(p); now>>place&1 == 0 {
 			p.key -= 1 << redealsAt
 		}
+	}
+	if !s.reserve(p) {
+		// The order in which stock cards are taken matters.
+		p.futile = moveSet{p.futile.home &^ p.stock, p.futile.straight &^ p.stock, p.futile.crossed &^ p.stock}
 	}
 	p.drawn = place
 	p.stock &^= only(card)

@@ -52,14 +52,24 @@ func (b *Budget) resume() bool {
 // losses that it has proved.
 func (b *Budget) Restart(first int64, run func(attempt uint64) Outcome) Outcome {
 	for attempt, size := uint64(0), first; ; attempt, size = attempt+1, size+size/8 {
-		b.end = b.Used + min(size, b.limit-b.Used)
-		b.pause = min(b.pause, b.end)
+		outer := b.Narrow(size)
 		outcome := run(attempt)
-		if b.end = b.limit; outcome != Stopped || b.Used >= b.limit {
+		if b.Widen(outer); outcome != Stopped || b.Used >= b.end {
 			return outcome
 		}
 	}
 }
+
+// Narrow allows at most so many more states, until Widen is given its result.
+func (b *Budget) Narrow(states int64) (outer int64) {
+	outer = b.end
+	b.end = b.Used + min(states, b.end-b.Used)
+	b.pause = min(b.pause, b.end)
+	return outer
+}
+
+// Widen undoes Narrow.
+func (b *Budget) Widen(outer int64) { b.end = min(outer, b.limit) }
 
 // Jitter is a repeatable source of small changes to a search's order. The zero
 // value changes nothing.
