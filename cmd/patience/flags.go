@@ -9,6 +9,7 @@ import (
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/env/metro"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -22,7 +23,13 @@ func readGame(c *cli.Context) (env.Game, error) {
 	if !c.IsSet("game") {
 		return nil, usage.Errorf("--game is needed, as in --game klondike-draw3; patience games lists them")
 	}
-	return games.Parse(c.String("game"))
+	game, err := games.Parse(c.String("game"))
+	if game, ok := game.(*metro.Game); ok {
+		for _, warning := range game.Rules().Pack.Warnings() {
+			notef(c, "warning: in the pack, %s", warning)
+		}
+	}
+	return game, err
 }
 
 // agentUsage is the help of an --agent flag.

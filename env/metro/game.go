@@ -10,7 +10,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -55,10 +54,10 @@ func New(rules Rules) (*Game, error) {
 	if rules.Pack == nil {
 		rules.Pack = BuiltinPack()
 	}
-	if err := rules.Pack.check(); err != nil {
+	var err error
+	if rules.Pack, _, err = rules.Pack.standard(); err != nil {
 		return nil, err
 	}
-	rules.Pack = slices.Clone(rules.Pack)
 	packID, packName := "builtin", "builtin"
 	if text := rules.Pack.CSV(); !bytes.Equal(text, builtinCSV) {
 		packID = "base64:" + base64.RawURLEncoding.EncodeToString(text)

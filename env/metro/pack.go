@@ -3,12 +3,10 @@ package metro
 import (
 	"bytes"
 	_ "embed"
-	"encoding/csv"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/patience-rl/patience/internal/sheet"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -42,17 +40,6 @@ func BuiltinPack() Pack {
 	return pack
 }
 
-// CSV writes the pack in the form that ReadPack reads.
-func (p Pack) CSV() []byte {
-	rows := [][]string{{"station", "lines", "points"}}
-	for _, station := range p {
-		rows = append(rows, []string{station.Name, strings.Join(station.Lines, "|"), strconv.Itoa(station.Points)})
-	}
-	var out bytes.Buffer
-	_ = csv.NewWriter(&out).WriteAll(rows) // a Buffer cannot fail
-	return out.Bytes()
-}
-
 // lines returns the distinct lines, in order of first appearance.
 func (p Pack) lines() []string {
 	var lines []string
@@ -70,13 +57,11 @@ func (p Pack) check() error {
 	if len(p) != PackSize {
 		return usage.Errorf("the pack has %d stations, want %d", len(p), PackSize)
 	}
-	for _, station := range p {
-		if len(station.Lines) == 0 || station.Points < 0 || station.Points > MaxPoints {
-			return usage.Errorf("station %q needs at least one line, and 0 to %d points", station.Name, MaxPoints)
-		}
-	}
 	if n := len(p.lines()); n > MaxLines {
 		return usage.Errorf("the pack has %d lines, want at most %d; look for misspelt ones", n, MaxLines)
+	}
+	if n := len(p.CSV()); n > maxCSVBytes {
+		return usage.Errorf("the pack's names take %d bytes, want at most %d; shorten them", n, maxCSVBytes)
 	}
 	return nil
 }
@@ -87,9 +72,9 @@ var finalBracket = regexp.MustCompile(`\s*\([^()]*\)$`)
 func (p Pack) matches(joined bool) (sets [64]uint64) {
 	key := func(line string) string {
 		if joined {
-			return finalBracket.ReplaceAllString(line, "")
+			line = finalBracket.ReplaceAllString(line, "")
 		}
-		return line
+		return sheet.Key(line)
 	}
 	served := map[string]uint64{}
 	for card, station := range p {
