@@ -11,11 +11,10 @@ func (e *episode) total() float64 { return e.reward + e.consolation }
 // estimate sets each decision's advantage and its value's target by
 // generalised advantage estimation (Schulman et al., 2016).
 func (e *episode) estimate(gamma, lambda float64) {
-	// What follows the last decision: a consolation if the game was lost, and
-	// the rest of the game if it was only cut short.
 	next := e.consolation
-	if e.truncated {
-		next = gamma * e.beyond
+	if last := len(e.decisions) - 1; e.truncated && last >= 0 {
+		// The game was only cut short, so the network says what its last action was worth.
+		next = e.decisions[last].actionValue - e.decisions[last].reward
 	}
 	trace := 0.0
 	for i := range slices.Backward(e.decisions) {

@@ -10,14 +10,15 @@ import (
 	"github.com/patience-rl/patience/internal/parallel"
 )
 
-// decision is a step with a choice. A step with one legal action teaches
+// decision is a step with a choice. A step without one teaches
 // nothing, so it counts as part of the decision before it.
 type decision struct {
 	features env.Features
 	action   int     // its place among the legal actions
 	prob     float64 // of that action, when it was taken
-	value    float64 // of the position, as the network saw it
-	reward   float64
+	// The network's values of the position and of the action.
+	value, actionValue float64
+	reward             float64
 
 	advantage, target float64
 }
@@ -29,8 +30,6 @@ type episode struct {
 	won, truncated bool
 	// reward is the game's own total, and consolation what training adds to a loss.
 	reward, consolation float64
-	// beyond is the value of the position at which it was truncated.
-	beyond float64
 }
 
 // group is all replays of one deal. It keeps its memory from batch to batch.
@@ -74,16 +73,27 @@ func newPlayer(game env.Game, network *policy.Network, features env.FeatureSet, 
 	}
 }
 
-// think fills in features and probs for the legal actions, and returns the position's value.
-func (p *player) think() (value float64) {
+// hasChoice fills in the legal actions and, if there are several, their
+// features, and reports whether the network could tell any two apart.
+func (p *player) hasChoice() bool {
+	if p.legal = p.state.Legal(p.legal[:0]); len(p.legal) == 1 {
+		return false
+	}
 	p.state.ViewInto(p.view)
 	p.fill(p.view, p.legal, &p.features)
+	return len(p.features.Index) > 0
+}
+
+// decide samples one of the legal actions.
+func (p *player) decide(store *featureStore, rng *env.Rand) decision {
 	scores, values := p.scorer.ScoreFeatures(&p.features)
 	p.probs = policy.Softmax(p.probs[:0], scores, 1)
+	action := policy.Sample(p.probs, rng)
+	d := decision{features: store.keep(&p.features), action: action, prob: p.probs[action], actionValue: float64(values[action])}
 	for i, prob := range p.probs {
-		value += prob * float64(values[i])
+		d.value += prob * float64(values[i])
 	}
-	return value
+	return d
 }
 
 // play plays p.deal to its end.
@@ -94,10 +104,9 @@ func (p *player) play(e *episode, store *featureStore, rng *env.Rand) error {
 	}
 	for ; p.state.Status() == env.Playing; e.steps++ {
 		choice := 0
-		if p.legal = p.state.Legal(p.legal[:0]); len(p.legal) > 1 {
-			value := p.think()
-			choice = policy.Sample(p.probs, rng)
-			e.decisions = append(e.decisions, decision{features: store.keep(&p.features), action: choice, prob: p.probs[choice], value: value})
+		if p.hasChoice() {
+			e.decisions = append(e.decisions, p.decide(store, rng))
+			choice = e.decisions[len(e.decisions)-1].action
 		}
 		reward, err := p.state.Apply(p.legal[choice])
 		if err != nil {
@@ -114,7 +123,7 @@ func (p *player) play(e *episode, store *featureStore, rng *env.Rand) error {
 
 func (p *player) finish(e *episode) {
 	status := p.state.Status()
-	if e.won = status == env.Won; e.won {
+	if e.won, e.truncated = status == env.Won, status == env.Truncated; e.won {
 		return
 	}
 	progress := float64(p.state.Placed()) / float64(p.toPlace)
@@ -122,9 +131,6 @@ func (p *player) finish(e *episode) {
 		progress = progresser.Progress()
 	}
 	e.consolation = p.consolation * progress
-	if p.legal = p.state.Legal(p.legal[:0]); status == env.Truncated && len(p.legal) > 0 {
-		e.truncated, e.beyond = true, p.think()
-	}
 }
 
 // dealsPerSeed is how far apart two seeds start in the training split.

@@ -1,0 +1,58 @@
+//go:build torch
+
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/patience-rl/patience/train/runs"
+)
+
+func TestTrainScripts(t *testing.T) {
+	testscript.Run(t, scriptParams("testdata/train"))
+}
+
+func TestAKilledRunResumesBitForBit(t *testing.T) {
+	command := func(dir string, workers int) *exec.Cmd {
+		return exec.Command("patience", "train", "ppo", "--game", "metro", "--steps", "120k", "--games", "32", "--hidden", "16",
+			"--checkpoint-every", "5k", "--log-every", "1", "--eval-every", "20k", "--eval-episodes", "50",
+			"--out", dir, "--resume", "--workers", strconv.Itoa(workers))
+	}
+	whole, broken := t.TempDir(), t.TempDir()
+	logged := func(dir string) int {
+		text, _ := os.ReadFile(filepath.Join(dir, runs.MetricsFile)) // missing at first
+		return len(text)
+	}
+	finish := func(dir string, workers int) {
+		if output, err := command(dir, workers).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	finish(whole, 2)
+	for fifths := 1; fifths <= 3; fifths++ {
+		run := command(broken, fifths)
+		if err := run.Start(); err != nil {
+			t.Fatal(err)
+		}
+		for began := time.Now(); logged(broken) < logged(whole)*fifths/5 && time.Since(began) < time.Minute; {
+			time.Sleep(time.Millisecond)
+		}
+		_ = run.Process.Kill() // it may have finished, on a busy machine
+		_ = run.Wait()
+	}
+	finish(broken, 1)
+	for _, name := range []string{runs.PolicyFile, runs.BestFile} {
+		want, err := os.ReadFile(filepath.Join(whole, name))
+		if got, _ := os.ReadFile(filepath.Join(broken, name)); err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%s differs from the unbroken run's (error: %v)", name, err)
+		}
+	}
+}

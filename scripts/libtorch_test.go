@@ -1,0 +1,74 @@
+//go:build linux && amd64
+
+// Package scripts_test runs the set-up scripts on stand-ins for what they download.
+package scripts_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// toolsWithoutConda returns a PATH that has only what the archive branch needs.
+func toolsWithoutConda(t *testing.T) string {
+	dir := t.TempDir()
+	for _, tool := range strings.Fields("curl unzip sha256sum cut grep mkdir mv rm uname") {
+		path, err := exec.LookPath(tool)
+		if err != nil {
+			t.Skipf("%s is not installed", tool)
+		}
+		must(0, os.Symlink(path, filepath.Join(dir, tool)))
+	}
+	return dir
+}
+
+func TestLibtorchFromAnArchive(t *testing.T) {
+	var archive bytes.Buffer
+	files := zip.NewWriter(&archive)
+	must(files.Create("libtorch/lib/libtorch_cpu.so"))
+	header := must(files.Create("libtorch/include/torch/csrc/api/include/torch/version.h"))
+	must(fmt.Fprint(header, "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR 1\n"))
+	must(0, files.Close())
+	zipPath, cache, tools := filepath.Join(t.TempDir(), "libtorch.zip"), filepath.Join(t.TempDir(), "my cache"), toolsWithoutConda(t)
+	must(0, os.WriteFile(zipPath, archive.Bytes(), 0o666))
+	prefix := filepath.Join(cache, "patience", "libtorch-2.1-cpu")
+
+	check := func(succeeds bool, want string, extra ...string) {
+		t.Helper()
+		script := exec.Command("./libtorch.sh")
+		script.Env = append([]string{
+			"PATH=" + tools, "XDG_CACHE_HOME=" + cache, "LIBTORCH_URL=file://" + zipPath,
+			fmt.Sprintf("LIBTORCH_SHA256=%x", sha256.Sum256(archive.Bytes())),
+		}, extra...)
+		if output, err := script.CombinedOutput(); (err == nil) != succeeds || !strings.Contains(string(output), want) {
+			t.Fatalf("with %v: got %v and %q, want %q", extra, err, output, want)
+		}
+	}
+	check(false, "checksum", "LIBTORCH_SHA256=0123")
+	check(false, "want cpu or cuda", "DEVICE=tpu")
+	check(false, "not a libtorch folder", "LIBTORCH="+cache)
+
+	leftover := filepath.Join(prefix, "from an interrupted install")
+	must(0, os.MkdirAll(leftover, 0o777))
+	check(true, "installing")
+	if _, err := os.Stat(leftover); err == nil {
+		t.Error("an interrupted install was kept")
+	}
+
+	must(0, os.Remove(zipPath))
+	check(true, prefix+"\n")
+	check(true, prefix+"\n", "LIBTORCH="+prefix, "XDG_CACHE_HOME="+t.TempDir())
+}

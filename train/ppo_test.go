@@ -1,0 +1,160 @@
+//go:build torch
+
+package train
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+var background = context.Background()
+
+// brief is a run of about ten batches, with everything falling due on the way.
+func brief() PPOConfig {
+	c := DefaultPPO()
+	c.Steps, c.Games, c.Hidden = 18_000, 32, []int{16, 16}
+	c.EvalEvery, c.EvalEpisodes, c.LogEvery, c.CheckpointEvery = 5000, 50, 4000, 7000
+	return c
+}
+
+func readFile(dir, name string) []byte { return must(os.ReadFile(filepath.Join(dir, name))) }
+
+// sameRuns compares all of two runs but their times.
+func sameRuns(t *testing.T, a, b string) {
+	t.Helper()
+	for _, name := range []string{runs.PolicyFile, runs.BestFile, runs.RecordFile} {
+		if !bytes.Equal(readFile(a, name), readFile(b, name)) {
+			t.Errorf("%s differs", name)
+		}
+	}
+	timeless := func(dir string) map[string][]runs.Point {
+		metrics := must(runs.ReadMetrics(dir))
+		delete(metrics, "charts/SPS")
+		for _, points := range metrics {
+			for i := range points {
+				points[i].Seconds = 0
+			}
+		}
+		return metrics
+	}
+	if got, want := timeless(a), timeless(b); !reflect.DeepEqual(got, want) || len(got[runs.WinRate]) < 3 {
+		t.Errorf("the metrics differ:\n%v\n%v", got, want)
+	}
+}
+
+// inSittings trains to the end, but is interrupted after every few batches, and changes its workers.
+func inSittings(t *testing.T, dir string, run func(context.Context, Options) (Status, error)) {
+	t.Helper()
+	for sitting := 0; ; sitting++ {
+		ctx, stop := context.WithCancel(background)
+		batches := 0
+		_, err := run(ctx, Options{Out: dir, Resume: true, Workers: 1 + sitting%3, Progress: func(Status) {
+			if batches++; batches > 1+sitting {
+				stop()
+			}
+		}})
+		stop()
+		if err == nil && sitting > 1 {
+			return
+		}
+		if !errors.Is(err, context.Canceled) {
+			t.Fatalf("sitting %d ended with %v", sitting, err)
+		}
+	}
+}
+
+func TestPPOResumesExactly(t *testing.T) {
+	game := must(games.Parse("metro"))
+	for _, baseline := range []string{"value", "group", "both"} {
+		config, whole, broken := brief(), t.TempDir(), t.TempDir()
+		config.Baseline = baseline
+		must(PPO(background, game, config, Options{Out: whole, Workers: 2}))
+		inSittings(t, broken, func(ctx context.Context, o Options) (Status, error) { return PPO(ctx, game, config, o) })
+		sameRuns(t, broken, whole)
+	}
+}
+
+func TestPPOLearns(t *testing.T) {
+	// Random play wins 26% of metro and 6% of klondike-draw3.
+	for _, c := range []struct {
+		game, baseline string
+		want           float64
+	}{{"metro", "value", 0.55}, {"klondike-draw3", "value", 0.15}, {"klondike-draw3", "group", 0.15}} {
+		config := DefaultPPO()
+		config.Steps, config.Games, config.Baseline = 200_000, 64, c.baseline
+		status := must(PPO(background, must(games.Parse(c.game)), config, Options{Out: t.TempDir()}))
+		if status.Last.WinRate < c.want {
+			t.Errorf("%s with the %s baseline won %g, want %g", c.game, c.baseline, status.Last.WinRate, c.want)
+		}
+	}
+}
+
+func TestInitContinuesFromAPolicy(t *testing.T) {
+	game, first, second := must(games.Parse("metro")), t.TempDir(), t.TempDir()
+	before := must(PPO(background, game, brief(), Options{Out: first}))
+	config := brief()
+	config.Init, config.Hidden, config.Seed = filepath.Join(first, runs.PolicyFile), nil, 7
+	must(PPO(background, game, config, Options{Out: second}))
+	if got := must(runs.ReadMetrics(second))[runs.WinRate][0].Value; got != before.Last.WinRate {
+		t.Errorf("it started at %g, but the first run ended at %g", got, before.Last.WinRate)
+	}
+	training := must(policy.Load(filepath.Join(second, runs.PolicyFile))).Training
+	if !strings.Contains(training, `"seed":0`) || !strings.Contains(training, `"seed":7`) || strings.Contains(training, first) {
+		t.Errorf("want both runs' settings and no path, got %s", training)
+	}
+	config.Hidden = []int{32}
+	if _, err := PPO(background, game, config, Options{Out: second, Force: true}); !usage.Is(err) || !runs.Is(second) {
+		t.Errorf("another shape gave %v", err)
+	}
+}
+
+// spoilable is a game whose rewards can be made NaN.
+type spoilable struct {
+	env.Game
+	spoiled *atomic.Bool
+}
+
+type spoilableState struct {
+	env.State
+	spoiled *atomic.Bool
+}
+
+func (g spoilable) NewState() env.State { return spoilableState{g.Game.NewState(), g.spoiled} }
+
+func (s spoilableState) Apply(action env.Action) (float64, error) {
+	reward, err := s.State.Apply(action)
+	if s.spoiled.Load() {
+		reward = math.NaN()
+	}
+	return reward, err
+}
+
+func TestALossThatIsNotFiniteKeepsTheLastCheckpoint(t *testing.T) {
+	game, whole, broken := spoilable{must(games.Parse("metro")), new(atomic.Bool)}, t.TempDir(), t.TempDir()
+	must(PPO(background, game, brief(), Options{Out: whole}))
+	var good []byte
+	_, err := PPO(background, game, brief(), Options{Out: broken, Progress: func(s Status) {
+		good = readFile(broken, runs.CheckpointFile)
+		game.spoiled.Store(s.Steps > 9000)
+	}})
+	if !errors.Is(err, ErrNotFinite) || !bytes.Equal(good, readFile(broken, runs.CheckpointFile)) {
+		t.Fatalf("got %v, or the checkpoint changed", err)
+	}
+	game.spoiled.Store(false)
+	must(PPO(background, game, brief(), Options{Out: broken, Resume: true}))
+	sameRuns(t, broken, whole)
+}
