@@ -1,7 +1,6 @@
 package klondike
 
 import (
-	"bytes"
 	"math/bits"
 
 	"github.com/patience-rl/patience/env"
@@ -29,7 +28,7 @@ type board struct {
 
 	// stock holds the waste from the bottom, then the stock in the order drawn.
 	// Its last `unseen` cards, and the entries past `size`, are Unknown.
-	stock               [32]uint8
+	stock               [stockRoom]uint8
 	size, waste, unseen uint8
 	redeals             uint8
 	down                [Piles + 1]uint8
@@ -39,6 +38,8 @@ type board struct {
 
 const (
 	endlessRedeals = 255
+	// stockRoom lets everyThird read on from any place without a bounds test.
+	stockRoom = 2 * stockSize
 
 	eachByte   = 0x0101010101010101
 	pileFlags  = 0x0080808080808080 // the top bit of each pile's byte
@@ -67,7 +68,13 @@ var classWanted = func() (table [65]uint8) {
 
 // pilesWanting returns the pileFlags of the piles that take cards of a class.
 func (b *board) pilesWanting(class uint8) uint64 {
-	return ^((b.wants ^ uint64(class)*eachByte) + 0x7f*eachByte) & pileFlags
+	return bytesEqual(b.wants, class) & pileFlags
+}
+
+// bytesEqual has the top bit set of each byte of word that equals value. All
+// must be below 128.
+func bytesEqual(word uint64, value uint8) uint64 {
+	return ^((word ^ uint64(value)*eachByte) + 0x7f*eachByte) & (0x80 * eachByte)
 }
 
 // pileOf returns the pile in which card lies face up.
@@ -96,8 +103,6 @@ func (b *board) setPile(pile uint8, cards uint64) {
 	b.covering = b.covering&^old | covering
 	b.wants = b.wants&^(0xff<<(8*pile)) | uint64(wanted)<<(8*pile)
 }
-
-func (b *board) inTalon(card uint8) bool { return b.talon&cardset.Of(card) != 0 }
 
 // splitsRun reports whether a move is the progress action that takes part of
 // a run away and sends the card under it to its foundation.
@@ -140,64 +145,6 @@ func (b *board) move(action env.Action) (uncovered uint8) {
 		b.setPile(to, b.up[to]|moved)
 	}
 	return uncovered
-}
-
-func (b *board) stockIndex(card uint8) uint8 { return uint8(bytes.IndexByte(b.stock[:], card)) }
-
-func (b *board) takeFromTalon(card uint8) {
-	i := b.stockIndex(card)
-	copy(b.stock[i:], b.stock[i+1:])
-	b.size, b.waste = b.size-1, i
-	b.talon ^= cardset.Of(card)
-	b.findReach()
-}
-
-// afterDraw returns the size of the waste after a draw.
-func (b *board) afterDraw(waste uint8) uint8 { return min(waste+b.mode.drawSize(), b.size) }
-
-// turnStock draws or redeals. Cards that a draw shows for the first time stay
-// Unknown, until the State fills them in.
-func (b *board) turnStock(action env.Action) {
-	if action == Draw {
-		b.waste = b.afterDraw(b.waste)
-	} else {
-		b.waste = 0
-		if b.redeals != endlessRedeals {
-			b.redeals--
-		}
-	}
-	b.findReach()
-}
-
-func (b *board) findReach() {
-	switch {
-	case !b.mode.has(freeStock):
-		b.reach = cardset.Of(b.stock[(b.waste-1)&31]) & cardset.All
-	case b.mode.has(drawThree):
-		b.reach = (b.thirdsAhead() | b.thirdsAfterRedeal()) & cardset.All
-	default:
-		b.reach = b.talon
-	}
-}
-
-// thirdsAhead returns the waste's top, and the cards that drawing threes
-// brings there before a redeal. It may include Unknown.
-func (b *board) thirdsAhead() uint64 {
-	cards := cardset.Of(b.stock[(b.size-1)&31])
-	for n := b.waste; n < b.size; n += 3 {
-		cards |= cardset.Of(b.stock[(n-1)&31])
-	}
-	return cards
-}
-
-// thirdsAfterRedeal returns every third card. It may include Unknown.
-func (b *board) thirdsAfterRedeal() uint64 { return b.everyThird(2) }
-
-// everyThird returns the cards at first, first+3 and so on.
-func (b *board) everyThird(first uint8) uint64 {
-	s := b.stock[first&3:]
-	return cardset.Of(s[0]) | cardset.Of(s[3]) | cardset.Of(s[6]) | cardset.Of(s[9]) |
-		cardset.Of(s[12]) | cardset.Of(s[15]) | cardset.Of(s[18]) | cardset.Of(s[21])
 }
 
 // Placed counts the cards on the foundations.

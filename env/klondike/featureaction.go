@@ -26,7 +26,7 @@ func (d *describer) action(action env.Action) {
 	kind, card, effect := move.kind(), uint8(move.Card), 0
 	switch {
 	case kind == turnsStock:
-		card, effect = d.stock[(d.waste-1)&31], int(action-Draw)
+		card, effect = d.wasteTop(), int(action-Draw)
 	case move.Turns:
 		effect = int(d.down[move.From])
 	case move.Empties:

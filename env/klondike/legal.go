@@ -67,8 +67,14 @@ func (b *board) isLegal(action env.Action) bool {
 func (b *board) Legal(dst []env.Action) []env.Action {
 	for cards := b.toHome | b.toPile; cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
-		for places := b.destinations(card); places != 0; places &= places - 1 {
-			dst = append(dst, env.Action(card)<<3|env.Action(lowestPile(places)))
+		first, places := env.Action(card)<<3, b.destinations(card)
+		// Most cards have one destination or two. Appending two and cutting
+		// back spares a branch that would often be mispredicted.
+		others := places & (places - 1)
+		dst = append(dst, first|env.Action(lowestPile(places)), first|env.Action(lowestPile(others)))
+		dst = dst[:len(dst)-int(lowestPile(others)>>3)]
+		for others &= others - 1; others != 0; others &= others - 1 {
+			dst = append(dst, first|env.Action(lowestPile(others)))
 		}
 	}
 	if b.other != 0 {

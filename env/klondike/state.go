@@ -20,7 +20,7 @@ type State struct {
 // pileStart returns the place in a deal of a pile's bottom card.
 func pileStart(pile uint8) uint8 { return pile * (pile + 1) / 2 }
 
-var unknownStock = func() (stock [32]uint8) {
+var unknownStock = func() (stock [stockRoom]uint8) {
 	for i := range stock {
 		stock[i] = uint8(Unknown)
 	}
