@@ -8,7 +8,7 @@ STAMP := -X github.com/patience-rl/patience/internal/version.commit=$(COMMIT)
 .DEFAULT_GOAL := build
 include $(wildcard scripts/*.mk)
 
-.PHONY: help build run test lint clean
+.PHONY: help build run test fuzz lint clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,6 +26,11 @@ run: build ## Train on both games, compare with the heuristic, export and report
 test: ## Run the Go tests, training included
 	CGO_ENABLED=0 go vet ./...
 	$(TORCH_ENV) go test -tags torch ./...
+
+FUZZ_TIME ?= 5m
+
+fuzz: ## Run each fuzz target for FUZZ_TIME
+	scripts/fuzz.sh $(FUZZ_TIME)
 
 lint: ## Run golangci-lint and shellcheck, installing them if need be
 	$(TORCH_ENV) scripts/linter.sh golangci-lint run
