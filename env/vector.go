@@ -3,7 +3,6 @@ package env
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/usage"
@@ -17,44 +16,93 @@ type Batch struct {
 	Rewards      []float32
 	Terminated   []bool
 	Truncated    []bool
-	// FinalObservations has the last observation of each game that ended in
-	// this step, whose rows above already show the next deal. Other rows are
-	// left as they were.
+	Won          []bool
+	// Illegal flags the actions that were not legal; see Vector.OnIllegal.
+	Illegal []bool
+	// FinalObservations has, under ResetSameStep, the last observation of each
+	// game that ended in this step, whose observation and mask already show
+	// the next deal. Other rows are left as they were. Other modes need none.
 	FinalObservations []uint8
 }
+
+// Autoreset says when a game that has ended starts its next deal. The modes
+// are Gymnasium's.
+type Autoreset uint8
+
+const (
+	// ResetSameStep deals again within the step that ends a game.
+	ResetSameStep Autoreset = iota
+	// ResetNextStep deals again in the following step, whose action it ignores.
+	ResetNextStep
+	// ResetNever waits for Restart. Until then the game ignores its actions,
+	// earns nothing, and goes on showing how it ended.
+	ResetNever
+)
+
+// OnIllegal says what an illegal action does.
+type OnIllegal uint8
+
+const (
+	// IllegalFails makes Step return an error and change no game.
+	IllegalFails OnIllegal = iota
+	// IllegalLoses terminates the episode as a loss.
+	IllegalLoses
+	// IllegalIgnored leaves the game as it is, and is not counted as a step.
+	IllegalIgnored
+	// IllegalReplaced takes the legal action whose place among the legal ones
+	// is the given action modulo their number.
+	IllegalReplaced
+)
 
 // Vector steps many games at once, and starts a new deal in place of each
 // that ends. Of n games, the i-th plays deals i, i+n, i+2n and so on, going
 // round again after the last, so results do not depend on the workers.
 type Vector struct {
-	deals                Deals
-	slots                []slot
-	parts                []*vectorPart
-	cells, actionsInMask int
+	// Autoreset and OnIllegal may be set between any two calls.
+	Autoreset Autoreset
+	OnIllegal OnIllegal
 
-	// The arguments of the Step in progress, for the parts' goroutines.
-	actions []Action
-	batch   *Batch
-	running sync.WaitGroup
+	game           Game
+	deals          Deals
+	slots          []slot
+	blocks         []block
+	cells, actions int
+	started        bool
+
+	crew        *parallel.Crew
+	check, step func(block int)
+	// The arguments of the Step in progress.
+	chosen []Action
+	batch  *Batch
 }
 
 type slot struct {
 	state State
-	deal  int
 	legal []Action
+	deal  int
+	steps int
+	// status is the state's, or Resigned after an illegal action has lost the game.
+	status Status
+	// lowLegal has a bit for each legal action below 512.
+	lowLegal [8]uint64
 }
 
-// vectorPart is one worker's range of slots, and its scratch space.
-type vectorPart struct {
+// block is the games that a worker takes at a time, with their scratch space.
+type block struct {
 	low, high int
 	view      View
 	deal      Deal
-	run       func()
 	err       error
 }
 
-// minPart is the fewest games that repay waking another core.
-const minPart = 256
+const (
+	// blockSize games fill whole cache lines in every buffer, so that two
+	// cores do not write to one line.
+	blockSize = 64
+	// gamesPerWorker is the fewest games that repay another core.
+	gamesPerWorker = 256
+	usualLegal     = 32
+)
 
 // NewVector returns a Vector of n games that uses up to that many workers,
 // or all cores for 0. Reset it before the first Step.
@@ -63,19 +111,16 @@ func NewVector(game Game, deals Deals, n, workers int) (*Vector, error) {
 		return nil, usage.Errorf("a vector of %d games on %d deals: want at least one of each", n, deals.Len())
 	}
 	spec := game.Spec()
-	v := &Vector{deals: deals, slots: make([]slot, n), cells: spec.ObservationSize(), actionsInMask: spec.Actions}
+	v := &Vector{game: game, deals: deals, slots: make([]slot, n), cells: spec.ObservationSize(), actions: spec.Actions}
+	legal := make([]Action, n*usualLegal)
 	for i := range v.slots {
-		v.slots[i] = slot{state: game.NewState(), legal: make([]Action, 0, 32)}
+		v.slots[i] = slot{state: game.NewState(), legal: legal[i*usualLegal:][:0:usualLegal]}
 	}
-	workers = max(1, min(parallel.Workers(workers), n/minPart))
-	for w := range workers {
-		part := &vectorPart{low: n * w / workers, high: n * (w + 1) / workers, view: game.NewView(), deal: spec.NewDeal()}
-		part.run = func() {
-			defer v.running.Done()
-			part.err = v.stepPart(part)
-		}
-		v.parts = append(v.parts, part)
+	for low := 0; low < n; low += blockSize {
+		v.blocks = append(v.blocks, block{low: low, high: min(low+blockSize, n), view: game.NewView(), deal: spec.NewDeal()})
 	}
+	v.crew = parallel.NewCrew(len(v.blocks), max(1, min(parallel.Workers(workers), n/gamesPerWorker)))
+	v.check, v.step = v.eachBlock(v.checkBlock), v.eachBlock(v.stepBlock)
 	return v, nil
 }
 
@@ -87,109 +132,128 @@ func (v *Vector) NewBatch() *Batch {
 	n := len(v.slots)
 	return &Batch{
 		Observations:      make([]uint8, n*v.cells),
-		Masks:             make([]uint8, n*v.actionsInMask),
+		Masks:             make([]uint8, n*v.actions),
 		Rewards:           make([]float32, n),
 		Terminated:        make([]bool, n),
 		Truncated:         make([]bool, n),
+		Won:               make([]bool, n),
+		Illegal:           make([]bool, n),
 		FinalObservations: make([]uint8, n*v.cells),
 	}
 }
 
-// Legal returns the legal actions of the i-th game, until the next Step.
+// Legal returns the legal actions of the i-th game, until the next Step: none
+// if it has ended.
 func (v *Vector) Legal(i int) []Action { return v.slots[i].legal }
 
 // Episode returns the number of the deal that the i-th game is playing.
 func (v *Vector) Episode(i int) int64 { return v.deals.Number(v.slots[i].deal) }
+
+// Steps counts the actions that the i-th game has taken on its deal.
+func (v *Vector) Steps(i int) int { return v.slots[i].steps }
+
+// State returns the i-th game's whole table, which the caller must not change.
+func (v *Vector) State(i int) State { return v.slots[i].state }
 
 // Reset starts every game on its first deal.
 func (v *Vector) Reset(batch *Batch) error {
 	if err := v.checkSizes(batch); err != nil {
 		return err
 	}
-	clear(batch.Rewards)
-	clear(batch.Terminated)
-	clear(batch.Truncated)
+	v.started = false
 	for i := range v.slots {
-		if err := v.start(v.parts[0], i, i); err != nil {
+		if err := v.start(&v.blocks[i/blockSize], i, i); err != nil {
 			return err
 		}
-		v.observe(v.parts[0], i, batch)
 	}
+	v.started = true
+	v.showAll(batch)
 	return nil
 }
 
-// Step takes one action in each game. If any is illegal, no game changes.
-func (v *Vector) Step(actions []Action, batch *Batch) error {
-	if err := v.checkSizes(batch); err != nil {
+// Restart moves the chosen games to their next deals, whether or not they
+// have ended, and writes every game's row.
+func (v *Vector) Restart(chosen []bool, batch *Batch) error {
+	if err := v.checkCall(len(chosen), "choices", batch); err != nil {
 		return err
 	}
-	if len(actions) != len(v.slots) {
-		return usage.Errorf("got %d actions, want one for each of %d games", len(actions), len(v.slots))
-	}
-	for i, action := range actions {
-		if !slices.Contains(v.slots[i].legal, action) {
-			return usage.Errorf("game %d: %w %d; the legal ones are %v", i, ErrIllegalAction, action, v.slots[i].legal)
+	for i, restart := range chosen {
+		if !restart {
+			continue
+		}
+		if err := v.start(&v.blocks[i/blockSize], i, v.slots[i].deal+len(v.slots)); err != nil {
+			return err
 		}
 	}
-	v.actions, v.batch = actions, batch
-	v.running.Add(len(v.parts))
-	for _, part := range v.parts[1:] {
-		go part.run()
-	}
-	v.parts[0].run()
-	v.running.Wait()
-	for _, part := range v.parts {
-		if part.err != nil {
-			return part.err
-		}
-	}
+	v.showAll(batch)
 	return nil
 }
 
-func (v *Vector) stepPart(part *vectorPart) error {
-	batch := v.batch
-	for i := part.low; i < part.high; i++ {
-		state := v.slots[i].state
-		reward, err := state.Apply(v.actions[i])
-		if err != nil {
-			return fmt.Errorf("game %d: %w", i, err)
-		}
-		status := state.Status()
-		batch.Rewards[i], batch.Terminated[i], batch.Truncated[i] = float32(reward), status.Terminated(), status == Truncated
-		if status != Playing {
-			state.ViewInto(part.view)
-			part.view.Encode(batch.FinalObservations[i*v.cells:])
-			if err := v.start(part, i, v.slots[i].deal+len(v.slots)); err != nil {
-				return err
-			}
-		}
-		v.observe(part, i, batch)
+// Step takes one action in each game.
+func (v *Vector) Step(actions []Action, batch *Batch) error {
+	err := v.checkCall(len(actions), "actions", batch)
+	v.chosen, v.batch = actions, batch
+	if err == nil && v.OnIllegal == IllegalFails {
+		err = v.run(v.check)
 	}
-	return nil
+	if err == nil {
+		err = v.run(v.step)
+		// A deal that is no deal leaves the step half done.
+		v.started = err == nil
+	}
+	v.chosen, v.batch = nil, nil
+	return err
 }
 
-func (v *Vector) start(part *vectorPart, i, deal int) error {
-	v.slots[i].deal = deal % v.deals.Len()
-	v.deals.Fill(part.deal, v.slots[i].deal)
-	if err := v.slots[i].state.Reset(part.deal); err != nil {
-		return fmt.Errorf("deal %d: %w", v.Episode(i), err)
+func (v *Vector) eachBlock(do func(*block) error) func(int) {
+	return func(i int) {
+		// Blocks share cache lines, so nothing is written unless it fails.
+		if err := do(&v.blocks[i]); err != nil {
+			v.blocks[i].err = err
+		}
 	}
-	return nil
 }
 
-func (v *Vector) observe(part *vectorPart, i int, batch *Batch) {
-	slot := &v.slots[i]
-	slot.state.ViewInto(part.view)
-	part.view.Encode(batch.Observations[i*v.cells:])
-	slot.legal = part.view.Legal(slot.legal[:0])
-	FillMask(batch.Masks[i*v.actionsInMask:][:v.actionsInMask], slot.legal)
+// run does a task for every block, and returns the first block's error.
+func (v *Vector) run(task func(int)) (err error) {
+	v.crew.Run(task)
+	for i := range slices.Backward(v.blocks) {
+		if b := &v.blocks[i]; b.err != nil {
+			err, b.err = b.err, nil
+		}
+	}
+	return err
+}
+
+func (v *Vector) checkCall(count int, what string, batch *Batch) error {
+	if !v.started {
+		return usage.Errorf("the games have not been dealt; reset them first")
+	}
+	if count != len(v.slots) {
+		return usage.Errorf("got %d %s, want one for each of %d games", count, what, len(v.slots))
+	}
+	return v.checkSizes(batch)
 }
 
 func (v *Vector) checkSizes(b *Batch) error {
 	n := len(v.slots)
-	if len(b.Observations) != n*v.cells || len(b.FinalObservations) != n*v.cells || len(b.Masks) != n*v.actionsInMask ||
-		len(b.Rewards) != n || len(b.Terminated) != n || len(b.Truncated) != n {
-		return usage.Errorf("the batch does not fit %d games of %d cells and %d actions; make it with NewBatch", n, v.cells, v.actionsInMask)
+	if len(b.Observations) != n*v.cells || len(b.Masks) != n*v.actions || len(b.Rewards) != n ||
+		len(b.Terminated) != n || len(b.Truncated) != n || len(b.Won) != n || len(b.Illegal) != n ||
+		len(b.FinalObservations) != n*v.cells && v.Autoreset == ResetSameStep {
+		return usage.Errorf("the batch does not fit %d games of %d cells and %d actions; make it with NewBatch", n, v.cells, v.actions)
 	}
+	return nil
+}
+
+func (v *Vector) start(b *block, i, deal int) error {
+	slot := &v.slots[i]
+	if deal >= v.deals.Len() {
+		deal %= v.deals.Len()
+	}
+	v.deals.Fill(b.deal, deal)
+	if err := slot.state.Reset(b.deal); err != nil {
+		return fmt.Errorf("deal %d: %w", v.deals.Number(deal), err)
+	}
+	slot.deal, slot.steps, slot.status = deal, 0, Playing
 	return nil
 }

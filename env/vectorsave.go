@@ -1,0 +1,72 @@
+package env
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+const savedVectorVersion = 1
+
+type savedVector struct {
+	Version int         `json:"version"`
+	Games   []savedSlot `json:"games"`
+}
+
+type savedSlot struct {
+	Episode int64 `json:"episode"`
+	Steps   int   `json:"steps"`
+	// Forfeited means that an illegal action lost the game.
+	Forfeited bool   `json:"forfeited,omitempty"`
+	State     []byte `json:"state"`
+}
+
+// Save returns every game's whole table and place among the deals, for Restore.
+func (v *Vector) Save() ([]byte, error) {
+	if !v.started {
+		return nil, usage.Errorf("the games have not been dealt; reset them first")
+	}
+	saved := savedVector{Version: savedVectorVersion}
+	for i, slot := range v.slots {
+		state, err := slot.state.MarshalBinary()
+		if err != nil {
+			return nil, err
+		}
+		saved.Games = append(saved.Games, savedSlot{v.Episode(i), slot.steps, slot.status != slot.state.Status(), state})
+	}
+	return json.Marshal(saved)
+}
+
+// Restore continues from what a Vector of the same game, deals and length
+// saved, and writes every game's row. After an error no game has changed.
+func (v *Vector) Restore(data []byte, batch *Batch) error {
+	var saved savedVector
+	if err := json.Unmarshal(data, &saved); err != nil || saved.Version != savedVectorVersion {
+		return usage.Errorf("the saved games are damaged, or from a later version")
+	}
+	if len(saved.Games) != len(v.slots) {
+		return usage.Errorf("%d games were saved, want %d", len(saved.Games), len(v.slots))
+	}
+	if err := v.checkSizes(batch); err != nil {
+		return err
+	}
+	slots := make([]slot, len(v.slots))
+	for i, game := range saved.Games {
+		deal := game.Episode - v.deals.Number(0)
+		if deal < 0 || deal >= int64(v.deals.Len()) {
+			return usage.Errorf("saved game %d is on deal %d, which is not among this vector's", i, game.Episode)
+		}
+		state := v.game.NewState()
+		if err := state.UnmarshalBinary(game.State); err != nil {
+			return fmt.Errorf("saved game %d: %w", i, err)
+		}
+		slots[i] = slot{state: state, legal: v.slots[i].legal, deal: int(deal), steps: game.Steps, status: state.Status()}
+		if game.Forfeited {
+			slots[i].status = Resigned
+		}
+	}
+	v.slots, v.started = slots, true
+	v.showAll(batch)
+	return nil
+}

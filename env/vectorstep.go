@@ -1,0 +1,108 @@
+package env
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+func (v *Vector) checkBlock(b *block) error {
+	for i := b.low; i < b.high; i++ {
+		if slot := &v.slots[i]; slot.status == Playing && !slot.allows(v.chosen[i]) {
+			return usage.Errorf("game %d: %w %d; the legal ones are %v", i, ErrIllegalAction, v.chosen[i], slot.legal)
+		}
+	}
+	return nil
+}
+
+// allows avoids a search of the list, whose end the processor cannot predict.
+func (s *slot) allows(action Action) bool {
+	if int(action) < 64*len(s.lowLegal) {
+		return s.lowLegal[action/64]>>(action%64)&1 != 0
+	}
+	return slices.Contains(s.legal, action)
+}
+
+func (v *Vector) stepBlock(b *block) error {
+	batch := v.batch
+	clear(batch.Illegal[b.low:b.high])
+	clear(batch.Masks[b.low*v.actions : b.high*v.actions])
+	for i := b.low; i < b.high; i++ {
+		slot := &v.slots[i]
+		var reward float64
+		var err error
+		switch {
+		case slot.status == Playing && (v.OnIllegal == IllegalFails || slot.allows(v.chosen[i])):
+			reward, err = slot.apply(v.chosen[i])
+		case slot.status == Playing:
+			batch.Illegal[i] = true
+			reward, err = slot.applyIllegal(v.chosen[i], v.OnIllegal)
+		case v.Autoreset != ResetNever:
+			err = v.start(b, i, slot.deal+len(v.slots))
+		}
+		batch.report(i, reward, slot.status)
+		if slot.status != Playing && v.Autoreset == ResetSameStep {
+			slot.state.ViewInto(b.view)
+			b.view.Encode(batch.FinalObservations[i*v.cells:])
+			err = errors.Join(err, v.start(b, i, slot.deal+len(v.slots)))
+		}
+		if err != nil {
+			return fmt.Errorf("game %d: %w", i, err)
+		}
+		v.observe(b, i, batch)
+	}
+	return nil
+}
+
+func (s *slot) apply(action Action) (float64, error) {
+	reward, err := s.state.Apply(action)
+	s.steps++
+	s.status = s.state.Status()
+	return reward, err
+}
+
+func (s *slot) applyIllegal(action Action, rule OnIllegal) (float64, error) {
+	switch rule {
+	case IllegalReplaced:
+		return s.apply(s.legal[int(action)%len(s.legal)])
+	case IllegalLoses:
+		s.steps++
+		s.status = Resigned
+	}
+	return 0, nil
+}
+
+func (b *Batch) report(i int, reward float64, status Status) {
+	b.Rewards[i], b.Terminated[i], b.Truncated[i], b.Won[i] = float32(reward), status.Terminated(), status == Truncated, status == Won
+}
+
+// observe writes a game's observation, and its mask into a row of zeros.
+func (v *Vector) observe(b *block, i int, batch *Batch) {
+	slot := &v.slots[i]
+	slot.state.ViewInto(b.view)
+	b.view.Encode(batch.Observations[i*v.cells:])
+	if slot.legal = slot.legal[:0]; slot.status.Terminated() {
+		return
+	}
+	slot.legal = b.view.Legal(slot.legal)
+	mask := batch.Masks[i*v.actions:]
+	clear(slot.lowLegal[:])
+	for _, action := range slot.legal {
+		mask[action] = 1
+		if int(action) < 64*len(slot.lowLegal) {
+			slot.lowLegal[action/64] |= 1 << (action % 64)
+		}
+	}
+}
+
+// showAll writes every game's row as it stands, with no reward.
+func (v *Vector) showAll(batch *Batch) {
+	clear(batch.Illegal)
+	clear(batch.Masks)
+	for i := range v.slots {
+		batch.report(i, 0, v.slots[i].status)
+		v.observe(&v.blocks[i/blockSize], i, batch)
+	}
+}
