@@ -1,6 +1,5 @@
 # `make help` lists the targets. Those that train install libtorch themselves.
 
-PREFIX ?= $(HOME)/.local
 COMMIT := $(shell test -e .git && git describe --always --dirty --exclude='*' 2>/dev/null)
 # Only flags of the linker: a flag of the compiler, such as -trimpath, would compile gotch's C++ again.
 STAMP := -X github.com/patience-rl/patience/internal/version.commit=$(COMMIT)

@@ -34,6 +34,10 @@ func commands() []*cli.Command {
 
 		trainCommand(),
 		evalCommand(),
+
+		doctorCommand(),
+		completionCommand(),
+		completeCommand(),
 	}
 }
 

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/train/torch"
+)
+
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name: "doctor", Usage: "say what works here, what is missing and how to get it",
+		Description: "The exit status is 1 if a part of this program is broken. A missing part is no error.\n\n" + example("patience doctor"),
+		Flags:       []cli.Flag{jsonFlag()},
+		Action:      diagnose,
+	}
+}
+
+// The states of a finding.
+const (
+	partWorks   = "ok"
+	partMissing = "missing"
+	partBroken  = "broken"
+)
+
+type finding struct {
+	Check  string `json:"check"`
+	Status string `json:"status"`
+	Detail string `json:"detail"`
+	Mend   string `json:"mend,omitempty"`
+}
+
+func diagnose(c *cli.Context) error {
+	program := fmt.Sprintf("%s for %s/%s, %s, %d cores", c.App.Version, runtime.GOOS, runtime.GOARCH, runtime.Version(), runtime.GOMAXPROCS(0))
+	findings := []finding{{"program", partWorks, program, ""}, checkGames(c.Context)}
+	findings = append(append(findings, checkTraining()...), checkPython(c.Context))
+	if c.Bool("json") {
+		if err := printJSON(c, map[string]any{"checks": findings}); err != nil {
+			return err
+		}
+	} else {
+		var rows table
+		for _, f := range findings {
+			rows.add(f.Check, f.Status, f.Detail)
+			if f.Mend != "" {
+				rows.add("", "", f.Mend)
+			}
+		}
+		rows.print(c)
+	}
+	if i := slices.IndexFunc(findings, func(f finding) bool { return f.Status == partBroken }); i >= 0 {
+		return fmt.Errorf("the check of %s failed", findings[i].Check)
+	}
+	return nil
+}
+
+func checkGames(ctx context.Context) finding {
+	var names []string
+	for _, preset := range games.Presets() {
+		game, err := games.Parse(preset.Name)
+		if err == nil {
+			_, err = eval.Run(ctx, eval.Config{Game: game, Players: []agents.Player{agents.Random()}, Deals: env.Validation.Deals(0, 10)})
+		}
+		if err != nil {
+			return finding{"games", partBroken, fmt.Sprintf("%s: %v", preset.Name, err), "install Patience again"}
+		}
+		names = append(names, preset.Name)
+	}
+	return finding{"games", partWorks, "played " + strings.Join(names, ", "), ""}
+}
+
+func checkTraining() []finding {
+	switch err := tryUpdate("cpu"); {
+	case errors.Is(err, torch.ErrNotBuilt):
+		return []finding{
+			{"training", partMissing, "built without libtorch; everything else works", "on Linux x86-64, take the -train archive, or run `make install` in the source"},
+			checkBuildTools(),
+		}
+	case err != nil:
+		return []finding{{"training", partBroken, err.Error(), "run `make install` in the source again, with LIBTORCH unset"}}
+	}
+	gpu := finding{"gpu", partWorks, "libtorch made an update with --device cuda", ""}
+	if err := tryUpdate("cuda"); err != nil {
+		gpu = finding{"gpu", partMissing, "libtorch can use none; training runs on the CPU", "with an NVIDIA GPU and driver, run `make install DEVICE=cuda` in the source"}
+		if onPath("nvidia-smi") {
+			gpu.Detail = err.Error()
+		}
+	}
+	return []finding{{"training", partWorks, "libtorch made an update on the CPU", ""}, gpu}
+}
+
+// tryUpdate takes one training step, since libtorch loads some libraries only then.
+func tryUpdate(device string) error {
+	network, err := policy.NewNetwork(policy.Shape{Inputs: 2, Hidden: []int{64, 64}}, 0)
+	if err != nil {
+		return err
+	}
+	learner, err := torch.New(network, torch.Options{Device: device, Threads: 1})
+	if err != nil {
+		return err
+	}
+	defer learner.Close()
+	position := env.Features{Shared: []uint16{0}, Index: []uint16{0, 1}, Ends: []int32{1, 2}}
+	if err := learner.Backward([]env.Features{position}, func(_ int, _, slope torch.Outputs) { slope.Scores[0] = 1 }); err != nil {
+		return err
+	}
+	_, err = learner.Step(torch.Adam{Rate: 1e-3, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Step: 1})
+	return err
+}
+
+func onPath(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+func checkBuildTools() finding {
+	needed := []string{"go", "make", "c++"}
+	missing := slices.DeleteFunc(slices.Clone(needed), onPath)
+	if len(missing) > 0 {
+		return finding{"build tools", partMissing, "not on PATH: " + strings.Join(missing, ", "), "only for `make install`: Go 1.26 from go.dev, and on Debian `apt install make g++`"}
+	}
+	return finding{"build tools", partWorks, "found " + strings.Join(needed, ", "), ""}
+}
+
+func checkPython(ctx context.Context) finding {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	// Asks for the installed package's record, so that nothing in the current folder is imported.
+	const ask = "import sys; del sys.path[0]; import importlib.metadata as m; print(m.version('patience_rl'))"
+	for _, python := range []string{"python3", "python"} {
+		if out, err := exec.CommandContext(ctx, python, "-c", ask).Output(); err == nil {
+			return finding{"python", partWorks, python + " has patience_rl " + strings.TrimSpace(string(out)), ""}
+		}
+	}
+	return finding{"python", partMissing, "no Python on PATH has patience_rl", "only for Gymnasium and Ray: run `pip install ./python` in the source"}
+}
