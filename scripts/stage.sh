@@ -54,7 +54,9 @@ libtorch_licences() {
 	fi
 	echo "lib/patience holds unchanged files of these conda-forge packages, whose recipes name their sources:" >"$list"
 	for library in "$dir"/lib/patience/*; do
-		grep -l -F "\"lib/${library##*/}\"" "$libtorch"/conda-meta/*.json
+		# A link and its target may come from different packages.
+		target=$(readlink -f "$libtorch/lib/${library##*/}")
+		grep -l -F "\"lib/${target##*/}\"" "$libtorch"/conda-meta/*.json || true
 	done | sort -u | while read -r record; do
 		name=$(field name "$record")
 		echo "$name $(field version "$record"): $(field license "$record")" >>"$list"
