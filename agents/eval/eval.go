@@ -24,8 +24,13 @@ type Config struct {
 	Workers int
 	// Record, if set, gets every game: each player's in turn, in the deals' order.
 	Record func(*Playthrough) error
-	// Progress, if set, is told of each batch of finished episodes.
+	// SolveStates, unless 0, has the solver decide each deal and explain each
+	// loss, with that budget for a position.
+	SolveStates int64
+	// Progress, if set, is told of each batch of finished episodes or solved deals.
 	Progress func(episodes int)
+
+	verdicts verdictList
 }
 
 // Result is a Report, and which deals each player won.
@@ -34,7 +39,8 @@ type Result struct {
 	// Elapsed is each player's time by the wall clock.
 	Elapsed []time.Duration
 
-	won []dealSet
+	won      []dealSet
+	verdicts verdictList
 }
 
 // dealSet has a bit for each deal, by its index.
@@ -65,6 +71,11 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	result := &Result{Report: Report{
 		Game: spec.ID, Name: spec.Name, Split: deals.Split(), Start: deals.Number(0), Episodes: deals.Len(), Seed: config.Seed,
 	}}
+	var err error
+	if result.Solver, result.verdicts, err = config.solveDeals(ctx); err != nil {
+		return nil, err
+	}
+	config.verdicts = result.verdicts
 	for _, player := range config.Players {
 		began := time.Now()
 		score, won, err := config.play(ctx, player)
@@ -93,10 +104,14 @@ type batch struct {
 	endings       []env.Status
 	steps, placed int64
 	games         []*Playthrough
+	review        *Review
 }
 
 func (c *Config) play(ctx context.Context, player agents.Player) (Score, dealSet, error) {
 	score := Score{Agent: player.Name, Ends: map[string]int{}}
+	if c.SolveStates != 0 {
+		score.Review = newReview()
+	}
 	var won dealSet
 	var ends [env.Truncated + 1]int
 	played := 0
@@ -117,6 +132,9 @@ func (c *Config) play(ctx context.Context, player agents.Player) (Score, dealSet
 			played++
 		}
 		score.Steps, score.CardsPlaced = score.Steps+b.steps, score.CardsPlaced+b.placed
+		if b.review != nil {
+			score.Review.add(b.review)
+		}
 		for _, game := range b.games {
 			if err := c.Record(game); err != nil {
 				return err

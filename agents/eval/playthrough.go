@@ -20,14 +20,18 @@ type Playthrough struct {
 	Actions   []env.Action `json:"actions"`
 	Won       bool         `json:"won"`
 	EndReason string       `json:"end_reason"`
+	// Loss explains a lost game, if the deals were solved.
+	Loss *Loss `json:"loss,omitempty"`
 }
 
 // worker plays one player's games on one goroutine, and records them on request.
 type worker struct {
-	runner *agents.Runner
-	deals  env.Deals
-	spec   env.Spec
-	name   string
+	runner   *agents.Runner
+	deals    env.Deals
+	spec     env.Spec
+	name     string
+	record   bool
+	reviewer *reviewer
 
 	moves   []byte
 	actions []env.Action
@@ -36,9 +40,12 @@ type worker struct {
 func newWorker(config *Config, player agents.Player, record bool) *worker {
 	w := &worker{
 		runner: agents.NewRunner(config.Game, player.New(), config.Seed),
-		deals:  config.Deals, spec: config.Game.Spec(), name: player.Name,
+		deals:  config.Deals, spec: config.Game.Spec(), name: player.Name, record: record,
 	}
-	if record {
+	if config.verdicts != nil {
+		w.reviewer = &reviewer{game: config.Game, verdicts: config.verdicts, maxStates: config.SolveStates}
+	}
+	if record || w.reviewer != nil {
 		w.runner.Observer = w
 	}
 	return w
@@ -60,10 +67,16 @@ func (w *worker) play(ctx context.Context, low, high int) (batch, error) {
 		}
 		b.endings = append(b.endings, episode.Status)
 		b.steps, b.placed = b.steps+int64(episode.Steps), b.placed+int64(episode.Placed)
-		if w.runner.Observer != nil {
+		var loss *Loss
+		if w.reviewer != nil {
+			if loss, err = w.reviewer.review(ctx, &b, i, episode, w.runner.Deal(), w.actions); err != nil {
+				return b, err
+			}
+		}
+		if w.record {
 			b.games = append(b.games, &Playthrough{
 				Agent: w.name, Game: w.spec.ID, Episode: episode.Number, Deal: w.spec.FormatDeal(w.runner.Deal()),
-				Moves: strings.Fields(string(w.moves)), Actions: w.actions, Won: episode.Won(), EndReason: episode.Status.String(),
+				Moves: strings.Fields(string(w.moves)), Actions: w.actions, Won: episode.Won(), EndReason: episode.Status.String(), Loss: loss,
 			})
 		}
 	}

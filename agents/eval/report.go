@@ -22,6 +22,8 @@ type Report struct {
 	Agents   []Score   `json:"agents"`
 	// Pairs compares each agent with each later one.
 	Pairs []Pair `json:"pairs,omitempty"`
+	// Solver and each agent's Review are there if the deals were solved.
+	Solver *Solvability `json:"solver,omitempty"`
 }
 
 // Score is one agent's results. A truncated episode counts as a loss.
@@ -36,7 +38,8 @@ type Score struct {
 	Steps       int64 `json:"steps"`
 	CardsPlaced int64 `json:"cards_placed"`
 	// Ends counts the episodes by their end_reason.
-	Ends map[string]int `json:"ends"`
+	Ends   map[string]int `json:"ends"`
+	Review *Review        `json:"review,omitempty"`
 }
 
 // Pair compares two agents on the same deals.
@@ -69,6 +72,7 @@ func (r *Report) computeFigures() {
 		pair.CI95, pair.PValue = pairedInterval(pair.OnlyA, pair.OnlyB, r.Episodes), mcNemar(pair.OnlyA, pair.OnlyB)
 	}
 	correctByHolm(r.Pairs)
+	r.computeReviews()
 }
 
 // Merge joins the reports of consecutive shards, given in any order, into the
@@ -104,6 +108,9 @@ func (r *Report) add(shard *Report) error {
 	}
 	if next := r.Start + int64(r.Episodes); shard.Start != next {
 		return usage.Errorf("a shard begins at deal %d, want %d: one is missing or doubled", shard.Start, next)
+	}
+	if !r.addReviews(shard) {
+		return usage.Errorf("the shard from deal %d was not solved as the others were; merge shards of one evaluation", shard.Start)
 	}
 	r.Episodes += shard.Episodes
 	for i, score := range shard.Agents {

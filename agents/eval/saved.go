@@ -37,6 +37,7 @@ type Saved struct {
 // Examples plays again the first few deals for each set of winners, so that a
 // report can show where the players differ.
 func Examples(ctx context.Context, config Config, result *Result) ([][]*Playthrough, error) {
+	config.verdicts = result.verdicts
 	workers := make([]*worker, len(config.Players))
 	for i, player := range config.Players {
 		workers[i] = newWorker(&config, player, true)

@@ -24,7 +24,8 @@ func evalCommand() *cli.Command {
 			&cli.StringFlag{Name: "trace", Usage: "write every game's moves to `FILE`, one JSON line each"},
 			&cli.StringFlag{Name: "differences", Usage: "write the deals that some agents won and others lost to `FILE`"},
 			&cli.StringFlag{Name: "out", Usage: "save the results in `DIR`, for a report"},
-			resumeFlag(), forceFlag(),
+			&cli.BoolFlag{Name: "solve", Usage: "also solve the deals, and find where each game was lost", DisableDefaultText: true},
+			maxStatesFlag(), resumeFlag(), forceFlag(),
 		}, dealFlags(env.Test, 1000)...),
 		Action: evaluate,
 	}
@@ -33,6 +34,9 @@ func evalCommand() *cli.Command {
 func readEvalConfig(c *cli.Context) (config eval.Config, err error) {
 	config.Seed, config.Workers = c.Uint64("seed"), c.Int("workers")
 	if config.Game, err = readGame(c); err != nil {
+		return config, err
+	}
+	if config.SolveStates, err = readSolveStates(c); err != nil {
 		return config, err
 	}
 	names := c.StringSlice("agent")
@@ -67,7 +71,7 @@ func evaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	bar := newProgressBar("games", len(config.Players)*config.Deals.Len())
+	bar := newProgressBar("games", (len(config.Players)+int(min(config.SolveStates, 1)))*config.Deals.Len())
 	config.Progress = bar.add
 	result, err := eval.Run(c.Context, config)
 	bar.close()
@@ -108,6 +112,7 @@ func printEvaluation(c *cli.Context, report *eval.Report) error {
 		printf(c, "")
 		pairs.print(c)
 	}
+	printReviews(c, report)
 	return nil
 }
 

@@ -36,8 +36,9 @@ func findSavedEvaluation(c *cli.Context, config eval.Config) (*eval.Saved, error
 	deals := config.Deals
 	sameAgents := slices.EqualFunc(saved.Agents, config.Players, func(s eval.Score, p agents.Player) bool { return s.Agent == p.Name })
 	sameDeals := saved.Split == deals.Split() && saved.Start == deals.Number(0) && saved.Episodes == deals.Len() && saved.DealsDigest == deals.Digest()
-	if !sameAgents || !sameDeals || saved.Game != config.Game.Spec().ID || saved.Seed != config.Seed {
-		return nil, usage.Errorf("--resume: %s holds an evaluation of another game, agents, deals or seed; choose another --out, or give --force", out)
+	sameSolver := saved.Solver == nil && config.SolveStates == 0 || saved.Solver != nil && saved.Solver.MaxStates == config.SolveStates
+	if !sameAgents || !sameDeals || !sameSolver || saved.Game != config.Game.Spec().ID || saved.Seed != config.Seed {
+		return nil, usage.Errorf("--resume: %s holds an evaluation of another game, agents, deals or seed, or with another --solve; choose another --out, or give --force", out)
 	}
 	return saved, nil
 }

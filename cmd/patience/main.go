@@ -38,6 +38,7 @@ func commands() []*cli.Command {
 		doctorCommand(),
 		completionCommand(),
 		completeCommand(),
+		solveCommand(),
 	}
 }
 

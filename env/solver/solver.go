@@ -37,6 +37,8 @@ type Result struct {
 	Verdict Verdict
 	// States counts the positions expanded. Forced moves are free.
 	States int64
+	// BeyondProgress marks a win that progress actions alone cannot reach.
+	BeyondProgress bool
 }
 
 // Options are a Solver's settings.
@@ -54,6 +56,7 @@ type engine interface {
 	Solve(state env.State, keep bool) seen.Outcome
 	Actions(dst []env.Action, most int) []env.Action
 	Moves() []string
+	BeyondProgress() bool
 }
 
 // Solver searches the states of one game. It keeps its memory between searches,
@@ -106,7 +109,7 @@ func (s *Solver) solve(state env.State, maxStates int64, keep bool) Result {
 	s.budget.Reset(maxStates, s.stop)
 	outcome := s.engine.Solve(state, keep)
 	s.won = outcome == seen.Won
-	return Result{Verdict: verdicts[outcome], States: s.budget.Used}
+	return Result{Verdict: verdicts[outcome], States: s.budget.Used, BeyondProgress: s.won && s.engine.BeyondProgress()}
 }
 
 // Moves returns the last search's winning line as hand moves, down to the last
@@ -120,7 +123,7 @@ func (s *Solver) Moves() []string {
 
 // Actions appends the last search's winning line as actions of the game. It
 // appends nothing if there is no line, or if the game has progress actions and
-// only other hand moves win, which ProgressOnly rules out.
+// the win is BeyondProgress.
 func (s *Solver) Actions(dst []env.Action) []env.Action {
 	if !s.won {
 		return dst

@@ -43,17 +43,11 @@ const (
 
 type weights [features]int32
 
-var defaultWeights = weights{
-	turnByHome: 900, turnByPile: 1000, emptyByHome: 600, emptyByPile: 600, looseHome: 400, stockHome: 400, stockPile: 300,
-	turnDepth: 20, turnPlayable: 50, turnHosts: 50, homeRank: -10, homeOrphans: -60, homeFeedsHead: 200, homeFeeds: 50, homeSafe: 200,
-	pileHostsHead: 300, pileHostsStock: 50, pileTwinHead: -200, pileTwinLocked: -100, stockPlace: 5, stockUncovers: 50, noise: 300, firstRun: 80,
-}
+var byThrees = weights{turnByHome: 713, turnByPile: 1034, emptyByHome: 587, emptyByPile: 482, looseHome: 230, stockHome: 609, stockPile: -125, turnDepth: 99, turnPlayable: 123, turnHosts: 56, turnTwinWaits: -363, homeRank: -15, homeOrphans: -99, homeFeedsHead: 270, homeFeeds: 48, homeSafe: 237, pileRank: -5, pileKing: -186, pileHostsHead: 1262, pileHostsStock: 388, pileHostsLocked: 269, pileTwinHead: -762, pileTwinLocked: -250, pileTwinUp: 811, pileNext: -451, pileParentNext: -127, stockPlace: -10, stockUncovers: 190, stockSkips: -16, stockIsTop: 80, stockRedeal: 234, stockOffBeat: 283, noise: 906, firstRun: 100}
 
-var byThrees, reserveWeights, limitedWeights = defaultWeights, defaultWeights, func() weights {
-	w := defaultWeights
-	w[stockSkips], w[stockRedeal] = -150, -1000
-	return w
-}()
+var reserveWeights = weights{turnByHome: 662, turnByPile: 369, emptyByHome: 869, emptyByPile: 291, looseHome: 807, stockHome: 395, stockPile: 727, turnDepth: 87, turnPlayable: 256, turnHosts: 263, turnTwinWaits: -259, homeRank: -28, homeOrphans: 29, homeFeedsHead: 545, homeFeeds: 46, homeSafe: 369, pileRank: 20, pileKing: 28, pileHostsHead: 442, pileHostsStock: 340, pileHostsLocked: 102, pileTwinHead: -36, pileTwinLocked: -577, pileTwinUp: -263, pileNext: -58, pileParentNext: 504, stockPlace: -33, stockUncovers: -185, stockSkips: -1, stockIsTop: -572, stockRedeal: -86, stockOffBeat: -342, noise: 1501, firstRun: 68}
+
+var limitedWeights = weights{turnByHome: 865, turnByPile: 794, emptyByHome: 421, emptyByPile: 398, looseHome: 297, stockHome: 475, stockPile: 673, turnDepth: 41, turnPlayable: 135, turnHosts: 39, turnTwinWaits: -203, homeRank: 3, homeOrphans: 57, homeFeedsHead: 150, homeFeeds: -88, homeSafe: 509, pileRank: 4, pileKing: -94, pileHostsHead: 301, pileHostsStock: 174, pileHostsLocked: -72, pileTwinHead: -155, pileTwinLocked: -89, pileTwinUp: 271, pileNext: 463, pileParentNext: 342, stockPlace: -140, stockUncovers: 290, stockSkips: -244, stockIsTop: 990, stockRedeal: -458, stockOffBeat: -125, noise: 1131, firstRun: 101}
 
 // undoable is the score of a move that gains nothing by itself.
 const undoable = -1 << 16

@@ -34,6 +34,9 @@ func New(rules klondike.Rules, progressOnly bool, budget *seen.Budget) *Solver {
 	easier := rules
 	if easier.Draw, easier.Passes, easier.AnyRuns = 1, klondike.Unlimited, true; easier != rules {
 		searches := s.newSearches(easier, progressOnly)
+		for _, search := range searches {
+			search.table.Small = true
+		}
 		for _, search := range s.searches {
 			if search.easier = searches[:1]; search.canReturn {
 				search.easier = searches
@@ -90,10 +93,13 @@ func (s *Solver) Solve(state env.State, keep bool) seen.Outcome {
 	return outcome
 }
 
+// BeyondProgress reports that progress actions could not reach the last win.
+func (s *Solver) BeyondProgress() bool { return s.winner != s.searches[0] }
+
 // Actions appends up to most actions of the last win, in the game's own action
 // set. It appends none if that set lacks one of the line's moves.
 func (s *Solver) Actions(dst []env.Action, most int) []env.Action {
-	if !s.rules.Atomic && s.winner.cyclic() {
+	if !s.rules.Atomic && s.BeyondProgress() {
 		return dst
 	}
 	return s.spell(dst, s.rules.Atomic, most)

@@ -105,6 +105,9 @@ func (s *Solver) Solve(state env.State, keep bool) seen.Outcome {
 	return s.run(true)
 }
 
+// BeyondProgress is false: every hand move is an action.
+func (s *Solver) BeyondProgress() bool { return false }
+
 // Actions appends up to most actions of the last win.
 func (s *Solver) Actions(dst []env.Action, most int) []env.Action {
 	if s.recalled && most > len(s.line) {

@@ -16,8 +16,10 @@ const (
 )
 
 // levelBits are the table's sizes, as powers of two. The first fits the
-// fastest cache, and all together take 146 MiB.
-var levelBits = [...]uint{10, 14, 17, 20, 23}
+// fastest cache, and all together take 169 MiB.
+var levelBits = [...]uint{10, 13, 16, 19, 21, 23}
+
+const largest = len(levelBits) - 1
 
 // Entry holds a whole position, not a hash of it, so two never get confused.
 type Entry struct {
@@ -43,6 +45,9 @@ type level struct {
 // its arrays for reuse. When the largest is full it forgets everything, which
 // costs a search time but not its correctness. Reset it before use.
 type Table struct {
+	// Small does without the largest size, which leaves 41 MiB.
+	Small bool
+
 	level
 	shift   uint
 	room    int
@@ -51,7 +56,10 @@ type Table struct {
 }
 
 // Reset empties the table in constant time.
-func (t *Table) Reset() { t.enter(0) }
+func (t *Table) Reset() {
+	t.levels[largest] = level{} // too rarely needed to keep
+	t.enter(0)
+}
 
 func (t *Table) enter(index int) {
 	l := &t.levels[index]
@@ -89,7 +97,7 @@ func (t *Table) Find(key uint64, tag uint32) *Entry {
 }
 
 func (t *Table) grow() {
-	if t.current == len(levelBits)-1 {
+	if t.current == largest || t.Small && t.current == largest-1 {
 		t.enter(t.current)
 		return
 	}

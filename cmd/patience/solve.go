@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+const (
+	maxMaxStates = 1_000_000_000_000
+	// listedDeals is the most deals whose lines are printed for people.
+	listedDeals = 20
+)
+
+func solveCommand() *cli.Command {
+	return &cli.Command{
+		Name: "solve", Usage: "decide which deals can be won with every card known",
+		Description: example(
+			"patience solve --game klondike-draw3 --episodes 1000",
+			"patience solve --game metro --start 7 --episodes 1 --json",
+		),
+		Flags: append([]cli.Flag{
+			gameFlag(), maxStatesFlag(),
+			&cli.BoolFlag{Name: "progress-only", Usage: "allow only progress actions, not every hand move", DisableDefaultText: true},
+			workersFlag(), jsonFlag(),
+		}, dealFlags(env.Test, 100)...),
+		Action: solve,
+	}
+}
+
+func maxStatesFlag() cli.Flag {
+	return intFlag("max-states", solver.DefaultMaxStates, 1, maxMaxStates, "let the solver give up on a position after `N` states")
+}
+
+func solve(c *cli.Context) (err error) {
+	config := eval.SolveConfig{MaxStates: int64(c.Int("max-states")), ProgressOnly: c.Bool("progress-only"), Workers: c.Int("workers")}
+	if config.Game, err = readGame(c); err != nil {
+		return err
+	}
+	if config.Deals, err = readDeals(c, config.Game); err != nil {
+		return err
+	}
+	asJSON, lines := c.Bool("json"), json.NewEncoder(c.App.Writer)
+	config.Moves = asJSON || config.Deals.Len() <= listedDeals
+	onTerminal := term.IsTerminal(int(os.Stdout.Fd()))
+	bar := newProgressBar("deals", config.Deals.Len())
+	config.Record = func(solution *eval.Solution) error {
+		defer bar.add(1)
+		if config.Moves && onTerminal {
+			bar.close()
+		}
+		if asJSON {
+			return lines.Encode(solution)
+		}
+		if config.Moves {
+			printf(c, "deal %d: %s", solution.Episode, strings.Join(append([]string{verdictText(solution)}, solution.Moves...), " "))
+		}
+		return nil
+	}
+	total, err := eval.Solve(c.Context, config)
+	bar.close()
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		notef(c, "%s", solvabilityText(total))
+	} else {
+		printSolvability(c, config, total)
+	}
+	return nil
+}
+
+func verdictText(solution *eval.Solution) string {
+	text := fmt.Sprintf("%s (%d states)", solution.Verdict, solution.States)
+	if len(solution.Moves) > 0 {
+		text += ":"
+	}
+	return text
+}
+
+func solvabilityText(s *eval.Solvability) string {
+	return fmt.Sprintf("%d winnable, %d unwinnable, %d unknown; 95%% interval of the winnable share: %s",
+		s.Winnable, s.Unwinnable, s.Unknown, percentRange(s.CI95))
+}
+
+func printSolvability(c *cli.Context, config eval.SolveConfig, s *eval.Solvability) {
+	source := cmp.Or(string(config.Deals.Split()), "listed")
+	moves := "every hand move"
+	if config.ProgressOnly {
+		moves = "progress actions only"
+	}
+	printf(c, "%s, %d %s deals from number %d, %s, %s states", config.Game.Spec().Name, s.Deals(), source, config.Deals.Number(0), moves, compact(float64(s.States)))
+	verdicts := table{{"VERDICT", "DEALS", "SHARE"}}
+	verdicts.add(solver.Winnable, s.Winnable, share(s.Winnable, s.Deals()))
+	verdicts.add(solver.Unwinnable, s.Unwinnable, share(s.Unwinnable, s.Deals()))
+	verdicts.add(solver.Unknown, s.Unknown, share(s.Unknown, s.Deals()))
+	verdicts.print(c)
+	printf(c, "winnable share, unknowns counted both ways: %s (95%%), %s (99.9%%)", percentRange(s.CI95), percentRange(s.Interval(0.999)))
+	if kept := s.Winnable - s.BeyondProgress; s.BeyondProgress > 0 {
+		printf(c, "progress actions alone win %d of the winnable deals (%s)", kept, share(kept, s.Winnable))
+	}
+}
+
+func share(part, whole int) string { return percent(float64(part) / float64(max(whole, 1))) }
+
+// printReviews adds the solver's view to an evaluation, if it has one.
+func printReviews(c *cli.Context, report *eval.Report) {
+	if report.Solver == nil {
+		return
+	}
+	printf(c, "\nsolver: %s", solvabilityText(report.Solver))
+	shares := table{{"AGENT", "OF WINNABLE", "95% INTERVAL"}}
+	causes := table{{"LOSSES OF", "UNWINNABLE", "MISTAKE", "ACTION SET", "STEP LIMIT", "UNKNOWN"}}
+	mistakes := table{{"MISTAKES OF", "DEAL", "STEP", "MOVE"}}
+	for _, s := range report.Agents {
+		r := s.Review
+		if r == nil {
+			continue
+		}
+		shares.add(s.Agent, percent(r.ShareOfWinnable), percentRange(r.CI95))
+		causes.add(s.Agent, r.Losses[eval.CauseDeal], r.Losses[eval.CauseMistake], r.Losses[eval.CauseActionSet], r.Losses[eval.CauseStepLimit], r.Losses[eval.CauseUnknown])
+		for _, loss := range r.FirstMistakes[:min(len(r.FirstMistakes), 3)] {
+			if loss.Fatal != nil {
+				mistakes.add(s.Agent, loss.Episode, loss.Fatal.Step, loss.Fatal.Move)
+			}
+		}
+	}
+	for _, t := range []table{shares, causes, mistakes} {
+		if len(t) > 1 {
+			printf(c, "")
+			t.print(c)
+		}
+	}
+	if len(mistakes) > 1 {
+		printf(c, "These are the first mistakes; --trace FILE explains every lost game.")
+	}
+}
+
+// readSolveStates returns eval's budget for the solver, or 0 without --solve.
+func readSolveStates(c *cli.Context) (int64, error) {
+	switch {
+	case c.Bool("solve"):
+		return int64(c.Int("max-states")), nil
+	case c.IsSet("max-states"):
+		return 0, usage.Errorf("--max-states is the solver's budget; give --solve too")
+	}
+	return 0, nil
+}
