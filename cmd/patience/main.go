@@ -34,11 +34,11 @@ func commands() []*cli.Command {
 
 		trainCommand(),
 		evalCommand(),
+		solveCommand(),
 
 		doctorCommand(),
 		completionCommand(),
 		completeCommand(),
-		solveCommand(),
 	}
 }
 
