@@ -70,18 +70,19 @@ func (s Spec) FormatDeal(deal Deal) string {
 // ParseDeal reads cards separated by spaces, commas or semicolons.
 func (s Spec) ParseDeal(text string) (Deal, error) {
 	deal := make(Deal, 0, len(s.Cards))
+	var seen [256]bool
 	for word := range strings.FieldsFuncSeq(text, separatesCards) {
 		card, err := s.ParseCard(word)
 		if err != nil {
 			return nil, err
 		}
-		if first := slices.Index(deal, card); first >= 0 {
-			return nil, usage.Errorf("card %s stands twice in the deal, at places %d and %d; want each card once", s.Cards[card], first+1, len(deal)+1)
+		if seen[card] {
+			return nil, usage.Errorf("card %s stands twice in the deal, at places %d and %d; want each card once", s.Cards[card], slices.Index(deal, card)+1, len(deal)+1)
 		}
-		deal = append(deal, card)
+		deal, seen[card] = append(deal, card), true
 	}
 	for card, name := range s.Cards {
-		if !slices.Contains(deal, uint8(card)) {
+		if !seen[uint8(card)] {
 			return nil, usage.Errorf("the deal has %d cards, want %d; the first one missing is %s", len(deal), len(s.Cards), name)
 		}
 	}
@@ -96,12 +97,22 @@ var plainSpelling = strings.NewReplacer("10", "T", "\ufe0f", "", "\ufe0e", "",
 // ParseCard returns a card's index. It also takes playing cards as people
 // write them: "10h" and "10♥" are "TH".
 func (s Spec) ParseCard(word string) (uint8, error) {
-	card := slices.Index(s.Cards, word)
+	card := indexOf(s.Cards, word)
 	if card < 0 {
-		card = slices.Index(s.Cards, plainSpelling.Replace(strings.ToUpper(word)))
+		card = indexOf(s.Cards, plainSpelling.Replace(strings.ToUpper(word)))
 	}
 	if card < 0 {
 		return 0, usage.Errorf("%.20q is not a card of %s, whose cards run from %s to %s", word, s.Name, s.Cards[0], s.Cards[len(s.Cards)-1])
 	}
 	return uint8(card), nil
+}
+
+// indexOf is slices.Index, but a look at the first byte saves most comparisons.
+func indexOf(names []string, word string) int {
+	for card, name := range names {
+		if name != "" && word != "" && name[0] == word[0] && name == word {
+			return card
+		}
+	}
+	return -1
 }
