@@ -36,6 +36,9 @@ func commands() []*cli.Command {
 		evalCommand(),
 		solveCommand(),
 
+		exportCommand(),
+		verifyCommand(),
+
 		doctorCommand(),
 		completionCommand(),
 		completeCommand(),

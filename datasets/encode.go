@@ -1,0 +1,76 @@
+package datasets
+
+import (
+	"fmt"
+
+	"github.com/patience-rl/patience/datasets/internal/table"
+	"github.com/patience-rl/patience/env"
+)
+
+// block is consecutive episodes, compressed and ready to join a pair of files.
+type block struct {
+	steps, episodes []byte
+	wins            int
+	err             error
+}
+
+// blockSteps returns the number of steps after which a block ends with its episode.
+func (h *Header) blockSteps() int {
+	const mostSteps, mostBytes = 1 << 16, 16 << 20
+	return min(mostSteps, mostBytes/h.observationSize())
+}
+
+// encoder turns records into blocks, on one goroutine at a time.
+type encoder struct {
+	tracer   *tracer
+	deals    env.Deals
+	deal     env.Deal
+	steps    *table.Encoder[Step]
+	episodes *table.Encoder[Episode]
+}
+
+func newEncoder(h *Header, game env.Game, deals env.Deals) (*encoder, error) {
+	tracer, err := newTracer(h, game)
+	// Only a very long episode makes a block of more than one row group.
+	groupRows := 2 * h.blockSteps()
+	return &encoder{
+		tracer: tracer, deals: deals, deal: game.Spec().NewDeal(),
+		steps: table.NewEncoder(h.stepColumns(), groupRows), episodes: table.NewEncoder(h.episodeColumns(), groupRows),
+	}, err
+}
+
+func (e *encoder) encode(records []record) (b block) {
+	for _, played := range records {
+		if err := e.addSteps(played); err != nil {
+			return block{err: fmt.Errorf("episode %d went otherwise when its actions were taken again: %w", e.deals.Number(played.index), err)}
+		}
+		row := e.episodes.Add()
+		if e.tracer.end(row); row.Won {
+			b.wins++
+		}
+	}
+	if b.steps, b.err = e.steps.Finish(); b.err == nil {
+		b.episodes, b.err = e.episodes.Finish()
+	}
+	return b
+}
+
+func (e *encoder) addSteps(played record) error {
+	e.deals.Fill(e.deal, played.index)
+	if err := e.tracer.begin(e.deals.Number(played.index), e.deal); err != nil {
+		return err
+	}
+	values := played.values
+	for _, choice := range played.choices {
+		row := e.steps.Add()
+		e.tracer.observe(row)
+		row.Action, row.Prob, row.Values = choice.action, choice.prob, nil
+		if choice.hasValues {
+			row.Values, values = values[:len(row.Legal)], values[len(row.Legal):]
+		}
+		if err := e.tracer.act(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package datasets
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+const (
+	formatName    = "patience-dataset"
+	formatVersion = 1
+
+	maxManifestBytes    = 32 << 20
+	maxShards           = 99_999
+	maxEpisodes         = 1 << 30
+	maxEpisodeSteps     = 1_000_000
+	maxObservationBytes = 1 << 16
+	maxFileBytes        = 1 << 30
+)
+
+// Header is what all shards of a dataset have in common. Each manifest holds
+// it, and so does each Parquet file's key-value metadata.
+type Header struct {
+	Format  string `json:"format"`
+	Version int    `json:"format_version"`
+	// Game is the game's id, and GameName its short name.
+	Game             string `json:"game"`
+	GameName         string `json:"game_name"`
+	ObservationShape []int  `json:"observation_shape"`
+	Actions          int    `json:"actions"`
+	// Features names the stored env.FeatureSet, or is "". Its indices are below FeatureSize.
+	Features    string `json:"features"`
+	FeatureSize int    `json:"feature_size"`
+
+	Agent string `json:"agent"`
+	Seed  uint64 `json:"seed"`
+	// Split is "" for listed deals, which DealsDigest then identifies.
+	Split       env.Split `json:"split"`
+	DealsDigest string    `json:"deals_digest"`
+	// The episodes of all shards are numbered from Start on.
+	Start         int64 `json:"start"`
+	TotalEpisodes int   `json:"total_episodes"`
+	Shards        int   `json:"shards"`
+}
+
+// Manifest describes one finished shard.
+type Manifest struct {
+	Header
+	Shard    int   `json:"shard"`
+	Episodes int   `json:"episodes"`
+	Steps    int64 `json:"steps"`
+	Wins     int   `json:"wins"`
+	// Files come in pairs: a steps file, then the episodes file of the same games.
+	Files []File `json:"files"`
+}
+
+// File is a manifest's record of a Parquet file.
+type File struct {
+	// Path is relative to the dataset's folder, with slashes.
+	Path   string `json:"path"`
+	Rows   int64  `json:"rows"`
+	Bytes  int64  `json:"bytes"`
+	SHA256 string `json:"sha256"`
+}
+
+func (h *Header) observationSize() int {
+	return env.Spec{ObservationShape: h.ObservationShape}.ObservationSize()
+}
+
+// deals numbers the episodes of all shards. Only a split's can be filled.
+func (h *Header) deals() env.Deals { return h.Split.Deals(h.Start, h.TotalEpisodes) }
+
+// metadata returns the fields by their JSON names: strings as they are, the rest as JSON.
+func (h *Header) metadata() map[string]string {
+	var fields map[string]json.RawMessage
+	encoded, _ := json.Marshal(h)
+	_ = json.Unmarshal(encoded, &fields)
+	metadata := map[string]string{}
+	for key, field := range fields {
+		text := string(field)
+		_ = json.Unmarshal(field, &text)
+		metadata[key] = text
+	}
+	return metadata
+}
+
+// difference words the first field that lookup has otherwise, or returns "".
+func (h *Header) difference(lookup func(key string) string) string {
+	metadata := h.metadata()
+	for _, key := range slices.Sorted(maps.Keys(metadata)) {
+		if other := lookup(key); other != metadata[key] {
+			return fmt.Sprintf("%s %.120q, not %.120q", key, other, metadata[key])
+		}
+	}
+	return ""
+}
+
+func (h *Header) differenceOf(other *Header) string {
+	metadata := other.metadata()
+	return h.difference(func(key string) string { return metadata[key] })
+}
+
+func (h *Header) check() error {
+	size := 1
+	for _, length := range h.ObservationShape {
+		size = min(size*min(max(length, 0), maxObservationBytes+1), maxObservationBytes+1)
+	}
+	switch {
+	case size < 1 || size > maxObservationBytes:
+		return fmt.Errorf("the observation's shape is %.8v, want 1 to %d cells", h.ObservationShape[:min(len(h.ObservationShape), 8)], maxObservationBytes)
+	case h.Shards < 1 || h.Shards > maxShards:
+		return fmt.Errorf("the number of shards is %d, want 1 to %d", h.Shards, maxShards)
+	case h.TotalEpisodes < 1 || h.TotalEpisodes > maxEpisodes:
+		return fmt.Errorf("the number of episodes is %d, want 1 to %d", h.TotalEpisodes, maxEpisodes)
+	}
+	return nil
+}
+
+// shardName is the part of a file's name that says whose it is.
+func (m *Manifest) shardName() string { return fmt.Sprintf("%05d-of-%05d", m.Shard, m.Shards) }
+
+func (m *Manifest) fileName() string { return "manifest-" + m.shardName() + ".json" }
+
+func isManifestName(name string) bool {
+	return strings.HasPrefix(name, "manifest") && strings.HasSuffix(name, ".json")
+}
+
+// filePath returns the path of the i-th of Files.
+func (m *Manifest) filePath(i int) string {
+	return fmt.Sprintf("%s/part-%s-%05d.parquet", [...]string{stepsTable, episodesTable}[i%2], m.shardName(), i/2)
+}
+
+// check tests a manifest against itself. Its shard may be unfinished.
+func (m *Manifest) check() error {
+	if err := m.Header.check(); err != nil {
+		return err
+	}
+	if m.Shard < 0 || m.Shard >= m.Shards {
+		return fmt.Errorf("the shard is %d, want 0 to %d", m.Shard, m.Shards-1)
+	}
+	var rows [2]int64
+	for i, file := range m.Files {
+		if file.Path != m.filePath(i) {
+			return fmt.Errorf("it lists %.80q, want %s", file.Path, m.filePath(i))
+		}
+		if file.Rows < 1 || file.Rows > maxEpisodes || file.Bytes > maxFileBytes {
+			return fmt.Errorf("it gives %s %d rows and %d bytes, want 1 to %d rows and at most %d bytes", file.Path, file.Rows, file.Bytes, maxEpisodes, maxFileBytes)
+		}
+		rows[i%2] += file.Rows
+	}
+	if len(m.Files)%2 != 0 || rows != [2]int64{m.Steps, int64(m.Episodes)} {
+		return fmt.Errorf("it counts %d steps and %d episodes, but its files have %d and %d", m.Steps, m.Episodes, rows[0], rows[1])
+	}
+	return nil
+}
+
+func (m *Manifest) write(path string) error {
+	encoded, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteFile(path, append(encoded, '\n'))
+}
+
+func readManifest(path string) (*Manifest, error) {
+	file, err := openPlainFile(path, maxManifestBytes)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	encoded, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	m := new(Manifest)
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(m)
+	if m.Format == formatName && m.Version > formatVersion {
+		return nil, usage.Errorf("%s has format version %d, and this program reads version %d; get a newer one", path, m.Version, formatVersion)
+	}
+	if err == nil && (m.Format != formatName || m.Version != formatVersion || !json.Valid(encoded)) {
+		err = errors.New("it is not a dataset's manifest")
+	}
+	if err = cmp.Or(err, m.check()); err != nil {
+		return nil, damaged(path, err)
+	}
+	return m, nil
+}
+
+// openPlainFile refuses a pipe or device, which could block or never end.
+func openPlainFile(path string, limit int64) (*os.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return nil, usage.Errorf("%s is missing; restore it, or export its shard again", path)
+	case err != nil:
+		return nil, usage.Errorf("%w", err)
+	case !info.Mode().IsRegular() || info.Size() > limit:
+		return nil, usage.Errorf("%s has %d bytes, want a plain file of at most %d", path, info.Size(), limit)
+	}
+	return os.Open(path)
+}
+
+func damaged(path string, cause error) error {
+	return usage.Errorf("%s is damaged: %w; restore it, or export its shard again", path, cause)
+}

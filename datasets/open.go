@@ -1,0 +1,179 @@
+package datasets
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Dataset is a run of consecutive episodes in a finished dataset. It holds no
+// file open, and is safe for concurrent use.
+type Dataset struct {
+	Header
+	// Manifests are those of the opened shards, in order.
+	Manifests []*Manifest
+
+	dir   string
+	parts []*part
+	// The episodes are those numbered from first up to end.
+	first, end int64
+}
+
+// part is a steps file and the episodes file of the same games.
+type part struct {
+	steps, episodes File
+	first           int64 // episode
+	// checkSteps and checkEpisodes test a checksum when a file is first read.
+	checkSteps, checkEpisodes func() error
+}
+
+// IsDataset reports whether dir has a manifest.
+func IsDataset(dir string) bool {
+	f, err := listFolder(dir)
+	return err == nil && len(f.manifests) > 0
+}
+
+// Open reads the manifests in dir. It is an error if a shard is missing or
+// doubled, or if the tables hold a file that no manifest lists.
+func Open(dir string) (*Dataset, error) {
+	f, err := listFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(f.manifests) == 0 {
+		return nil, usage.Errorf("%s has no manifest, so it is no dataset or an unfinished one; export --resume finishes it", dir)
+	}
+	d, err := openManifests(dir, f.manifests)
+	if err != nil {
+		return nil, err
+	}
+	listed := map[string]bool{}
+	for shard := range d.Shards {
+		if shard == len(d.Manifests) || d.Manifests[shard].Shard != shard {
+			return nil, usage.Errorf("%s has %d of its %d shards; the first one missing is %d/%d: export it", dir, len(d.Manifests), d.Shards, shard, d.Shards)
+		}
+		for _, file := range d.Manifests[shard].Files {
+			listed[file.Path] = true
+		}
+	}
+	if i := slices.IndexFunc(f.tables, func(path string) bool { return !listed[path] }); i >= 0 {
+		return nil, usage.Errorf("%s is in no manifest, so queries would count stray or doubled rows; remove it", filepath.Join(dir, f.tables[i]))
+	}
+	return d, nil
+}
+
+// OpenShard opens one shard of a dataset, whatever the state of the others.
+func OpenShard(dir string, shard, shards int) (*Dataset, error) {
+	wanted := Manifest{Shard: shard, Header: Header{Shards: shards}}
+	return openManifests(dir, []string{wanted.fileName()})
+}
+
+func openManifests(dir string, names []string) (*Dataset, error) {
+	d := &Dataset{dir: dir}
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		m, err := readManifest(path)
+		if err != nil {
+			return nil, err
+		}
+		deals := m.deals().Shard(m.Shard, m.Shards)
+		if len(d.Manifests) == 0 {
+			d.Header, d.first = m.Header, deals.Number(0)
+		}
+		switch difference := d.differenceOf(&m.Header); {
+		case name != m.fileName():
+			return nil, usage.Errorf("%s doubles shard %d/%d, whose manifest is %s; remove or rename it", path, m.Shard, m.Shards, m.fileName())
+		case m.Shards != d.Shards:
+			return nil, usage.Errorf("%s holds shards of %d and of %d, which double its episodes; keep one set", dir, d.Shards, m.Shards)
+		case difference != "":
+			return nil, usage.Errorf("%s and %s are from different exports: the second has %s", filepath.Join(dir, names[0]), path, difference)
+		case m.Episodes != deals.Len():
+			return nil, damaged(path, fmt.Errorf("it has %d episodes, want %d", m.Episodes, deals.Len()))
+		}
+		d.add(m, deals.Number(0))
+	}
+	return d, nil
+}
+
+func (d *Dataset) add(m *Manifest, first int64) {
+	checker := func(file File) func() error {
+		return sync.OnceValue(func() error { return file.checkSum(d.path(file)) })
+	}
+	for pair := range slices.Chunk(m.Files, 2) {
+		d.parts = append(d.parts, &part{pair[0], pair[1], first, checker(pair[0]), checker(pair[1])})
+		first += pair[1].Rows
+	}
+	d.Manifests, d.end = append(d.Manifests, m), first
+}
+
+func (d *Dataset) path(file File) string { return filepath.Join(d.dir, file.Path) }
+
+// checkSum tests the file at path against its record.
+func (f File) checkSum(path string) error {
+	input, err := openPlainFile(path, maxFileBytes)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = input.Close() }()
+	hash := sha256.New()
+	switch size, err := io.Copy(hash, input); {
+	case err != nil:
+		return err
+	case size != f.Bytes:
+		return damaged(path, fmt.Errorf("it has %d bytes, and its manifest says %d", size, f.Bytes))
+	case hex.EncodeToString(hash.Sum(nil)) != f.SHA256:
+		return damaged(path, fmt.Errorf("its checksum is not the one in its manifest"))
+	}
+	return nil
+}
+
+// Len returns the number of episodes.
+func (d *Dataset) Len() int { return int(d.end - d.first) }
+
+// Number returns the episode number of the i-th episode.
+func (d *Dataset) Number(i int) int64 { return d.first + int64(i) }
+
+// Slice returns the episodes from the low-th up to the high-th, or those of
+// them that exist. Reading a slice skips the row groups outside it.
+func (d *Dataset) Slice(low, high int) *Dataset {
+	slice := *d
+	low = min(max(low, 0), d.Len())
+	slice.first, slice.end = d.Number(low), d.Number(min(max(high, low), d.Len()))
+	return &slice
+}
+
+// Totals adds up the opened shards, whatever the slice.
+func (d *Dataset) Totals() (totals Totals) {
+	for _, m := range d.Manifests {
+		totals.add(m)
+	}
+	return totals
+}
+
+// Totals counts what some shards hold.
+type Totals struct {
+	Episodes int   `json:"episodes"`
+	Steps    int64 `json:"steps"`
+	Wins     int   `json:"wins"`
+	Files    int   `json:"files"`
+	Bytes    int64 `json:"bytes"`
+}
+
+func (t *Totals) add(m *Manifest) {
+	t.Episodes, t.Steps, t.Wins, t.Files = t.Episodes+m.Episodes, t.Steps+m.Steps, t.Wins+m.Wins, t.Files+len(m.Files)
+	for _, file := range m.Files {
+		t.Bytes += file.Bytes
+	}
+}
+
+// Totals counts what the shard holds.
+func (m *Manifest) Totals() (totals Totals) {
+	totals.add(m)
+	return totals
+}

@@ -1,0 +1,106 @@
+package datasets
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"hash"
+	"path/filepath"
+
+	"github.com/patience-rl/patience/datasets/internal/table"
+	"github.com/patience-rl/patience/internal/atomicfile"
+)
+
+// A part ends with the block that takes it to either of these sizes.
+const (
+	partBlocks = 32
+	partBytes  = 128 << 20
+)
+
+// partWriter writes a steps file and the episodes file of the same games.
+type partWriter struct {
+	steps, episodes fileWriter
+	blocks, wins    int
+}
+
+// fileWriter writes a Parquet file, and keeps its record for the manifest.
+type fileWriter struct {
+	File
+	output *atomicfile.File
+	hash   hash.Hash
+	table  *table.File
+	// err is the output's first error, without parquet-go's wrapping.
+	err error
+}
+
+func createFile[T any](w *fileWriter, s *shardWriter, i int, columns []table.Column[T]) (err error) {
+	w.Path, w.hash = s.manifest.filePath(i), sha256.New()
+	w.table = table.NewFile(w, columns, s.manifest.metadata())
+	w.output, err = atomicfile.Create(s.stagedPath(w.Path))
+	return err
+}
+
+func (w *fileWriter) Write(data []byte) (n int, err error) {
+	if w.err == nil {
+		w.hash.Write(data)
+		w.Bytes += int64(len(data))
+		n, w.err = w.output.Write(data)
+	}
+	return n, w.err
+}
+
+func (w *fileWriter) append(encoded []byte) error {
+	err := w.table.Append(encoded)
+	return cmp.Or(w.err, err)
+}
+
+func (w *fileWriter) commit() error {
+	if err := w.table.Close(); err != nil {
+		return cmp.Or(w.err, err)
+	}
+	w.Rows, w.SHA256 = w.table.Rows, hex.EncodeToString(w.hash.Sum(nil))
+	return w.output.Commit()
+}
+
+func (p *partWriter) discard() {
+	for _, output := range []*atomicfile.File{p.steps.output, p.episodes.output} {
+		if output != nil {
+			output.Discard()
+		}
+	}
+}
+
+// append adds a block to the open part, or to a new one.
+func (s *shardWriter) append(b block) error {
+	if m := s.manifest; s.part == nil {
+		s.part = new(partWriter)
+		if err := cmp.Or(
+			createFile(&s.part.steps, s, len(m.Files), m.stepColumns()),
+			createFile(&s.part.episodes, s, len(m.Files)+1, m.episodeColumns()),
+		); err != nil {
+			return err
+		}
+	}
+	part := s.part
+	if err := cmp.Or(part.steps.append(b.steps), part.episodes.append(b.episodes)); err != nil {
+		return err
+	}
+	if part.blocks, part.wins = part.blocks+1, part.wins+b.wins; part.blocks == partBlocks || part.steps.Bytes >= partBytes {
+		return s.closePart()
+	}
+	return nil
+}
+
+// closePart finishes the open part, if any, and adds it to the checkpoint.
+func (s *shardWriter) closePart() error {
+	part, m := s.part, s.manifest
+	if part == nil {
+		return nil
+	}
+	if err := cmp.Or(part.steps.commit(), part.episodes.commit()); err != nil {
+		return err
+	}
+	s.part, m.Files = nil, append(m.Files, part.steps.File, part.episodes.File)
+	m.Steps, m.Episodes, m.Wins = m.Steps+part.steps.Rows, m.Episodes+int(part.episodes.Rows), m.Wins+part.wins
+	return m.write(filepath.Join(s.staging(), checkpointName))
+}

@@ -1,0 +1,231 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"strings"
+
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/datasets/internal/table"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Episodes streams the episodes table, and reads no step. Like every iterator
+// here, it reuses what it yields, and ends after an error.
+func (d *Dataset) Episodes() iter.Seq2[*Episode, error] {
+	return stream(func(yield func(*Episode) error) error {
+		return d.walk(false, func(episode *Episode, _ *Step) error { return yield(episode) })
+	})
+}
+
+// Steps streams the steps table, in order.
+func (d *Dataset) Steps() iter.Seq2[*Step, error] {
+	return stream(func(yield func(*Step) error) error {
+		return d.walk(true, func(_ *Episode, step *Step) error { return yield(step) })
+	})
+}
+
+// Position is a step, with the view that the agent had.
+type Position struct {
+	Episode *Episode
+	Step    *Step
+	View    env.View
+}
+
+// Replay streams the steps and takes their actions in game, so that any
+// inputs can be worked out from each View. A step that breaks the rules is an
+// error. The game must have the dataset's id.
+func (d *Dataset) Replay(game env.Game) iter.Seq2[*Position, error] {
+	return stream(func(yield func(*Position) error) error {
+		checker, err := newChecker(d, game, nil)
+		if err != nil {
+			return err
+		}
+		var position Position
+		return d.walk(true, func(episode *Episode, step *Step) error {
+			if err := checker.checkStep(episode, step); err != nil {
+				return err
+			}
+			position = Position{episode, step, checker.tracer.view}
+			if err := yield(&position); err != nil {
+				return err
+			}
+			return checker.checkEnd(episode)
+		})
+	})
+}
+
+// Playthrough returns the episode of that number with its moves, as a trace would.
+func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
+	if number < d.first || number >= d.end {
+		return nil, usage.Errorf("%s has no episode %d; its episodes are %d to %d", d.dir, number, d.first, d.end-1)
+	}
+	game, i := &eval.Playthrough{Game: d.Game, Episode: number, Moves: []string{}}, int(number-d.first)
+	err := d.Slice(i, i+1).walk(true, func(episode *Episode, step *Step) error {
+		game.Agent, game.Deal, game.Won, game.EndReason = episode.Agent, episode.Deal, episode.Won, episode.EndReason
+		game.Moves, game.Actions = append(game.Moves, strings.Fields(string(step.Move))...), append(game.Actions, step.Action)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return game, nil
+}
+
+var errStopped = errors.New("the loop has ended")
+
+// stream makes an iterator of a function that calls yield until that fails.
+func stream[T any](run func(yield func(*T) error) error) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		err := run(func(item *T) error {
+			if !yield(item, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(nil, err)
+		}
+	}
+}
+
+// walk calls visit for each step, or without steps for each episode.
+func (d *Dataset) walk(withSteps bool, visit func(*Episode, *Step) error) error {
+	for _, p := range d.parts {
+		if low, high := max(d.first, p.first), min(d.end, p.first+p.episodes.Rows); low < high {
+			if err := d.walkPart(p, low, high, withSteps, visit); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *Dataset) walkPart(p *part, low, high int64, withSteps bool, visit func(*Episode, *Step) error) error {
+	episodes, err := openRows(d, p.episodes, p.checkEpisodes, d.episodeColumns(), low-p.first)
+	if err != nil {
+		return err
+	}
+	defer episodes.close()
+	var steps *rowReader[Step]
+	if withSteps {
+		skip, err := d.stepsBefore(p, low)
+		if err != nil {
+			return err
+		}
+		if steps, err = openRows(d, p.steps, p.checkSteps, d.stepColumns(), skip); err != nil {
+			return err
+		}
+		defer steps.close()
+	}
+	for number := low; number < high && err == nil; number++ {
+		switch episode := &episodes.row; {
+		case episodes.next() != nil:
+			err = episodes.err
+		case episode.Number != number:
+			err = damaged(episodes.path, fmt.Errorf("episode %d stands in the place of %d", episode.Number, number))
+		case withSteps:
+			err = walkEpisode(episode, steps, visit)
+		default:
+			err = visit(episode, nil)
+		}
+	}
+	return err
+}
+
+func walkEpisode(episode *Episode, steps *rowReader[Step], visit func(*Episode, *Step) error) error {
+	for number := range episode.Steps {
+		if err := steps.next(); err != nil {
+			return err
+		}
+		step := &steps.row
+		if step.Episode != episode.Number || step.Number != number {
+			return damaged(steps.path, fmt.Errorf("episode %d, step %d stands in the place of episode %d, step %d", step.Episode, step.Number, episode.Number, number))
+		}
+		if err := visit(episode, step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stepsBefore returns the row at which an episode starts in its part's steps
+// file, and checks that the episodes account for every row of that file.
+func (d *Dataset) stepsBefore(p *part, number int64) (before int64, err error) {
+	lengths, err := openRows(d, p.episodes, p.checkEpisodes, []table.Column[Episode]{lengthColumn}, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer lengths.close()
+	var total int64
+	for i := range p.episodes.Rows {
+		if err := lengths.next(); err != nil {
+			return 0, err
+		}
+		if steps := lengths.row.Steps; steps < 1 || steps > maxEpisodeSteps {
+			return 0, damaged(lengths.path, fmt.Errorf("episode %d: steps is %d, want 1 to %d", p.first+i, steps, maxEpisodeSteps))
+		}
+		if p.first+i == number {
+			before = total
+		}
+		total += int64(lengths.row.Steps)
+	}
+	if total != p.steps.Rows {
+		return 0, damaged(lengths.path, fmt.Errorf("its steps add up to %d, but %s has %d rows", total, p.steps.Path, p.steps.Rows))
+	}
+	return before, nil
+}
+
+// rowReader reads one file's rows into row.
+type rowReader[T any] struct {
+	row    T
+	err    error
+	path   string
+	input  *os.File
+	reader *table.Reader[T]
+}
+
+// openRows checks a file against its manifest, and skips its first rows.
+func openRows[T any](d *Dataset, file File, checkSum func() error, columns []table.Column[T], skip int64) (r *rowReader[T], err error) {
+	if err := checkSum(); err != nil {
+		return nil, err
+	}
+	r = &rowReader[T]{path: d.path(file)}
+	if r.input, err = os.Open(r.path); err != nil {
+		return nil, err
+	}
+	source, err := table.Open(r.input, file.Bytes)
+	if err == nil {
+		err = d.checkFooter(source, file)
+	}
+	if err == nil {
+		r.reader, err = table.NewReader(source, columns, skip)
+	}
+	if err != nil {
+		r.close()
+		return nil, damaged(r.path, err)
+	}
+	return r, nil
+}
+
+func (d *Dataset) checkFooter(source *table.Source, file File) error {
+	if difference := d.difference(source.Lookup); difference != "" {
+		return fmt.Errorf("its metadata differs from its manifest: it has %s", difference)
+	}
+	if source.Rows() != file.Rows {
+		return fmt.Errorf("it has %d rows, and its manifest says %d", source.Rows(), file.Rows)
+	}
+	return nil
+}
+
+func (r *rowReader[T]) next() error {
+	if err := r.reader.Read(&r.row); err != nil {
+		r.err = damaged(r.path, err)
+	}
+	return r.err
+}
+
+func (r *rowReader[T]) close() { _ = r.input.Close() }
