@@ -37,7 +37,7 @@ func FuzzFiles(f *testing.F) {
 	f.Add(string(pack.CSV()))
 	f.Add("\xff\xfed\x00e\x00a\x00l\x00\n\x00")
 	f.Add("\"'=Caf\xe9\", circle / DISTRICT|Fleet (A)|fleet(a) ,2.0\n")
-	f.Add("=e\u0301 \u200b|x")
+	f.Add("=e\u0301 \u200b\vx\vCircle|District")
 
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, spec := range specs {
@@ -48,8 +48,9 @@ func FuzzFiles(f *testing.F) {
 				checkPack(t, pack, true)
 			}
 		}
-		name, lines, _ := strings.Cut(text, "|")
-		checkPack(t, append(slices.Clone(pack[1:]), metro.Station{Name: name, Lines: strings.Split(lines, "\n")}), false)
+		if name, lines, isStation := strings.Cut(text, "\v"); isStation {
+			checkPack(t, append(slices.Clone(pack[1:]), metro.Station{Name: name, Lines: strings.Split(lines, "\v")}), false)
+		}
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -73,16 +74,16 @@ func (p Pack) lineSpellings() spellings {
 	for _, station := range p {
 		for _, line := range station.Lines {
 			line, key := sheet.Clean(line), sheet.Key(line)
+			if key == "" {
+				continue
+			}
 			if uses[line]++; uses[line] > uses[names[key]] {
 				names[key] = line
 			}
 		}
 	}
 	_, builtin := builtinSpellings()
-	for key, line := range builtin {
-		names[key] = line
-	}
-	delete(names, "")
+	maps.Copy(names, builtin)
 	return names
 }
 
