@@ -8,6 +8,7 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/envtest"
 	"github.com/patience-rl/patience/train"
@@ -61,6 +62,24 @@ func longestDescent(deal env.Deal) int {
 		}
 	}
 	return slices.Max(lengths)
+}
+
+func TestExport(t *testing.T) {
+	dir := t.TempDir()
+	manifest, err := datasets.Export(t.Context(), dir, datasets.Config{Game: game{}, Player: snug, Deals: env.Test.Deals(0, 2000), Features: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if wins := evaluate(t, snug).Agents[0].Wins; manifest.Wins != wins {
+		t.Errorf("the dataset has %d wins, and the evaluation %d", manifest.Wins, wins)
+	}
+	dataset, err := datasets.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := dataset.Verify(t.Context(), game{}, datasets.VerifyOptions{Player: &snug}); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestTraining(t *testing.T) {
