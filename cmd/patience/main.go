@@ -32,6 +32,10 @@ func commands() []*cli.Command {
 		specCommand(),
 		dealCommand(),
 
+		playCommand(),
+		replayCommand(),
+		reportCommand(),
+
 		trainCommand(),
 		evalCommand(),
 		solveCommand(),

@@ -1,0 +1,153 @@
+// Package report writes one self-contained HTML page on training runs, saved
+// evaluations and datasets: SVG charts, and a viewer that steps through games.
+package report
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/patience-rl/patience/cmd/patience/internal/match"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/plaintext"
+)
+
+var (
+	//go:embed assets/*.html
+	templates embed.FS
+	//go:embed assets/style.css
+	style string
+	//go:embed assets/viewer.js
+	script string
+)
+
+// page is what the templates draw. Its text holds no control character.
+type page struct {
+	Version  string
+	Contents string
+	Games    []*section
+
+	colours map[string]int
+}
+
+// section gathers everything about one game.
+type section struct {
+	Name, Rules string
+	Curves      []*curve
+	Runs        []run
+	WinRates    []winRates
+	Endings     []ending
+	Blocking    []blocking
+	Viewer      viewer
+
+	id string
+	// game is nil if this program does not know it. Its figures are still drawn.
+	game     env.Game
+	datasets []*dataset
+	// exampleLosses stand in where nothing better says which lines block.
+	exampleLosses *losses
+}
+
+// Write reads the sources and writes their page.
+func Write(ctx context.Context, out io.Writer, sources []Source, version string) error {
+	p := &page{Version: version, Contents: Describe(sources), colours: map[string]int{}}
+	for _, source := range sources {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := source.kind.add(p, ctx, source.dir); err != nil {
+			return err
+		}
+	}
+	for _, s := range p.Games {
+		if err := s.finish(ctx); err != nil {
+			return err
+		}
+	}
+	return p.render(out)
+}
+
+var inlinePack = regexp.MustCompile(`base64:[^,]*`)
+
+// section returns the section of the game with that id, and starts it if need be.
+func (p *page) section(id, name string) *section {
+	for _, s := range p.Games {
+		if s.id == id {
+			return s
+		}
+	}
+	s := &section{id: id, Name: label(name), Rules: label(inlinePack.ReplaceAllString(id, "custom"))}
+	if game, err := games.FromID(id); err == nil {
+		s.game, s.Viewer.Pack = game, match.PackOf(game)
+	}
+	p.Games = append(p.Games, s)
+	return s
+}
+
+// finish adds what depends on all of a game's sources.
+func (s *section) finish(ctx context.Context) error {
+	for _, curve := range s.Curves {
+		if err := curve.finish(ctx, s.game); err != nil {
+			return err
+		}
+	}
+	if len(s.Blocking) == 0 && s.exampleLosses != nil {
+		s.addBlocking("all agents", "example games", s.exampleLosses)
+	}
+	return s.showDatasets()
+}
+
+// The colours of series, as numbers of the style sheet's classes.
+const (
+	randomColour = iota
+	heuristicColour
+	firstFreeColour
+	freeColours = 6
+)
+
+// colour gives an agent the same colour all over the page.
+func (p *page) colour(agent string) int {
+	switch agent {
+	case "random":
+		return randomColour
+	case "heuristic":
+		return heuristicColour
+	}
+	if _, seen := p.colours[agent]; !seen {
+		p.colours[agent] = firstFreeColour + len(p.colours)%freeColours
+	}
+	return p.colours[agent]
+}
+
+// label makes stored text fit to show.
+func label(text string) string { return plaintext.Line(fmt.Sprintf("%.200s", text)) }
+
+func (p *page) render(out io.Writer) error {
+	digest := sha256.Sum256([]byte(script))
+	policy := strings.Join([]string{
+		"default-src 'none'", "img-src data:", "style-src 'unsafe-inline'",
+		"script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
+	}, "; ")
+	parsed, err := template.New("page.html").Funcs(template.FuncMap{
+		"policy":  func() string { return policy },
+		"style":   func() template.CSS { return template.CSS(style) },
+		"script":  func() template.JS { return template.JS(script) },
+		"at":      at,
+		"percent": percent,
+		"points":  points,
+		"grouped": grouped[int],
+		"pValue":  pValue,
+		"label":   label,
+	}).ParseFS(templates, "assets/*.html")
+	if err != nil {
+		return err
+	}
+	return parsed.Execute(out, p)
+}

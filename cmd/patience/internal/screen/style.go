@@ -1,0 +1,131 @@
+// Package screen shows games in a terminal: full screen for a person, or line
+// by line for a script.
+package screen
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/patience-rl/patience/cmd/patience/internal/match"
+)
+
+// The screen that everything fits, and the rows of it that the table has.
+const (
+	width     = 80
+	height    = 24
+	tableRows = height - 3
+)
+
+// Text outside the cards keeps the terminal's own colours, or ones that read
+// on both dark and light.
+var (
+	plain  = lipgloss.NewStyle()
+	bold   = plain.Bold(true)
+	faint  = plain.Foreground(lipgloss.Color("#858b98"))
+	accent = plain.Foreground(lipgloss.Color("#2fa866"))
+	alarm  = plain.Foreground(lipgloss.Color("#e5534b"))
+	badge  = bold.Foreground(lipgloss.Color("#ffffff")).Background(lipgloss.Color("#1f7a4d"))
+
+	paper    = lipgloss.Color("#f7f4ec")
+	marked   = lipgloss.Color("#ffe58a")
+	blackInk = lipgloss.Color("#16181d")
+	redInk   = lipgloss.Color("#c8202b")
+	cardBack = plain.Foreground(lipgloss.Color("#6f92d8")).Background(lipgloss.Color("#27478f"))
+)
+
+// block is a rectangle of text, row by row.
+type block []string
+
+// fit cuts or pads text to a number of columns.
+func fit(text string, columns int) string {
+	text = ansi.Truncate(text, columns, "…")
+	return text + strings.Repeat(" ", max(columns-ansi.StringWidth(text), 0))
+}
+
+// spread puts two texts at the ends of a row, and cuts the left one if need be.
+func spread(left, right string, columns int) string {
+	return fit(left, max(columns-ansi.StringWidth(right), 0)) + right
+}
+
+func centre(text string, columns int) string {
+	return lipgloss.PlaceHorizontal(columns, lipgloss.Center, text)
+}
+
+// sized cuts or pads the block to a size.
+func (b block) sized(columns, rows int) block {
+	out := make(block, rows)
+	copy(out, b)
+	for i, row := range out {
+		out[i] = fit(row, columns)
+	}
+	return out
+}
+
+// beside joins blocks of the same height from left to right.
+func beside(blocks ...block) block {
+	out := make(block, len(blocks[0]))
+	for _, b := range blocks {
+		for i, row := range b {
+			out[i] += row
+		}
+	}
+	return out
+}
+
+// painter draws one frame.
+type painter struct {
+	match.Frame
+	pack match.Pack
+	// solid draws cards as blocks of colour. Without colour, or on a light
+	// background, they are outlined.
+	solid bool
+	// picked is the pile that the player has picked up, or none, and targets
+	// are the piles that can take a card from it.
+	picked  int
+	targets map[int]bool
+	// marked is a card to draw the eye to, or match.Hidden.
+	marked int
+}
+
+const none = -1
+
+func newPainter(m *match.Match, picked int) *painter {
+	p := &painter{Frame: m.Frame(), pack: m.Pack, picked: picked, targets: map[int]bool{}, marked: match.Hidden}
+	for _, route := range m.Routes() {
+		if route.From == picked || m.Pack.Kind == match.Metro {
+			p.targets[route.To] = true
+		}
+	}
+	return p
+}
+
+// table draws the cards, with a panel in the space that they leave.
+func (p *painter) table(panel func(columns, rows int) block) block {
+	switch p.pack.Kind {
+	case match.Klondike:
+		return p.klondike(panel)
+	case match.Metro:
+		return p.metro(panel)
+	}
+	return panel(width, tableRows).sized(width, tableRows)
+}
+
+// outline draws an empty place, with a mark in the middle.
+func outline(mark string, columns, rows int) block {
+	inner := columns - 2
+	b := block{"╭" + strings.Repeat("╌", inner) + "╮"}
+	for row := 1; row < rows-1; row++ {
+		text := ""
+		if row == (rows-1)/2 {
+			text = mark
+		}
+		b = append(b, "╎"+centre(fit(text, min(ansi.StringWidth(text), inner)), inner)+"╎")
+	}
+	b = append(b, "╰"+strings.Repeat("╌", inner)+"╯")
+	for i, row := range b {
+		b[i] = faint.Render(row)
+	}
+	return b
+}

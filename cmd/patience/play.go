@@ -1,0 +1,122 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/cmd/patience/internal/match"
+	"github.com/patience-rl/patience/cmd/patience/internal/screen"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+const maxDelay = time.Minute
+
+func playCommand() *cli.Command {
+	dealChoice := slices.DeleteFunc(dealFlags(env.Test, 1000), func(f cli.Flag) bool { return f.Names()[0] == "shard" })
+	return &cli.Command{
+		Name: "play", Usage: "play a game in the terminal, with an agent to give hints or take over",
+		Description: "With no terminal it reads hand moves from standard input, and also undo, hint, auto, legal, show and quit.\n\n" +
+			example("patience play --game klondike-draw3 --start 7", "echo draw hint auto | patience play --game metro --agent heuristic"),
+		Flags: append([]cli.Flag{
+			gameFlag(),
+			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "policy, or heuristic where none fits"},
+			seedFlag(), delayFlag(),
+			&cli.BoolFlag{Name: "json", Usage: "read standard input, and print only the game as a line of a trace", DisableDefaultText: true},
+		}, dealChoice...),
+		Action: play,
+	}
+}
+
+func delayFlag() cli.Flag {
+	return &cli.DurationFlag{Name: "delay", Value: 400 * time.Millisecond, Usage: "wait `TIME` between moves that make themselves",
+		Action: func(_ *cli.Context, given time.Duration) error {
+			if given < 0 || given > maxDelay {
+				return usage.Errorf("--delay is %v, want 0s to %v", given, maxDelay)
+			}
+			return nil
+		}}
+}
+
+// onScreen reports whether a person is at a terminal that can be drawn on.
+func onScreen() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// leaveScreen ends the program after a Ctrl-C, which a full screen gets as a
+// key and not as a signal.
+func leaveScreen(c *cli.Context, err error) error {
+	if errors.Is(err, screen.ErrInterrupted) {
+		notef(c, "patience: interrupted")
+		os.Exit(exitInterrupted)
+	}
+	return err
+}
+
+// readCoach returns the agent that a flag names, or else the first of the
+// fallbacks, and then of the built-in agents, that plays the game.
+func readCoach(c *cli.Context, game env.Game, flag string, fallbacks ...string) (coach match.Coach, err error) {
+	coach = match.Coach{Game: game, Seed: c.Uint64("seed")}
+	if c.IsSet(flag) {
+		coach.Player, err = readPlayer(c, game, c.String(flag))
+	} else {
+		for _, name := range append(fallbacks, "policy", "heuristic", "random") {
+			if coach.Player, err = catalog.Parse(game, name, nil); err == nil {
+				break
+			}
+		}
+	}
+	if name := coach.Player.Name; err == nil && (name == "policy" || strings.HasSuffix(name, ".safetensors")) {
+		if sampler, err := catalog.Parse(game, name+":temperature=1", nil); err == nil {
+			coach.Sampler = &sampler
+		}
+	}
+	return coach, err
+}
+
+func play(c *cli.Context) error {
+	game, err := readGame(c)
+	if err != nil {
+		return err
+	}
+	if c.String("deals") == "-" {
+		return usage.Errorf("--deals: standard input is for the moves; give a file")
+	}
+	sitting := screen.Sitting{Delay: c.Duration("delay")}
+	if sitting.Deals, err = readAllDeals(c, game); err != nil {
+		return err
+	}
+	if sitting.Coach, err = readCoach(c, game, "agent"); err != nil {
+		return err
+	}
+	var played *match.Match
+	switch {
+	case c.Bool("json"):
+		if played, err = sitting.Read(c.Context, c.App.Reader, io.Discard); err != nil {
+			return err
+		}
+		return printPlaythrough(c, played, "person", sitting.Deals.Number(0))
+	case onScreen():
+		played, err = sitting.Play(c.Context)
+	default:
+		played, err = sitting.Read(c.Context, c.App.Reader, c.App.Writer)
+	}
+	if err != nil {
+		return leaveScreen(c, err)
+	}
+	printf(c, "%s", played.Outcome())
+	return nil
+}
+
+func printPlaythrough(c *cli.Context, m *match.Match, agent string, episode int64) error {
+	return json.NewEncoder(c.App.Writer).Encode(m.Playthrough(agent, episode))
+}
