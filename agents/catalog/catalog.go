@@ -45,7 +45,9 @@ func Entries() []Entry {
 			func(r request) (agents.Player, error) { return agents.Heuristic(r.game) }},
 		{"advice", "Metro Solo's rule sheet: cover the matching top with the fewest points", []Option{epsilon},
 			func(r request) (agents.Player, error) { return agents.Advice(r.game) }},
+		shippedPolicy,
 		policyFile,
+		searchEntry,
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/internal/options"
 )
 
@@ -14,6 +15,8 @@ const policySuffix = ".safetensors"
 var temperature = Option{"temperature", "0", "0 plays the best action; above 0 samples, at 1 as in training"}
 
 var policyFile = Entry{"FILE" + policySuffix, "a policy that you trained", []Option{temperature, epsilon}, loadPolicy}
+
+var shippedPolicy = Entry{"policy", "the trained policy that ships for the game", []Option{temperature, epsilon}, loadShipped}
 
 // splitName is options.Parse, but a policy's path may hold colons and commas.
 func splitName(text string) (string, *options.Set, error) {
@@ -30,6 +33,14 @@ func splitName(text string) (string, *options.Set, error) {
 
 func loadPolicy(r request) (agents.Player, error) {
 	p, err := policy.Load(r.name)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	return playPolicy(r, p)
+}
+
+func loadShipped(r request) (agents.Player, error) {
+	p, err := shipped.For(r.game)
 	if err != nil {
 		return agents.Player{}, err
 	}

@@ -1,0 +1,86 @@
+package catalog_test
+
+import (
+	"bytes"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+)
+
+// step is what a player saw, and what it made of that.
+type step struct {
+	observation []uint8
+	decision    agents.Decision
+}
+
+func playDeal(t *testing.T, game env.Game, agent agents.Agent, deal env.Deal, most int) (steps []step) {
+	t.Helper()
+	table, rng := env.New(game), env.NewRand(1)
+	now, err := table.Reset(deal)
+	for err == nil && table.Status() == env.Playing && len(steps) < most {
+		next := step{observation: bytes.Clone(now.Observation)}
+		if err = next.decision.Ask(agent, table.View(), &rng); err == nil {
+			steps = append(steps, next)
+			now, err = table.Step(next.decision.Action)
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return steps
+}
+
+// reshuffled changes the places in the deal of the cards that an observation
+// has as unseen. It does not rely on the game's own sampling.
+func reshuffled(deal env.Deal, observation []uint8, rng *env.Rand) env.Deal {
+	unseen := slices.DeleteFunc(slices.Clone(deal), func(card uint8) bool { return observation[card] != 0 })
+	rng.Shuffle(unseen)
+	other := slices.Clone(deal)
+	for i, card := range deal {
+		if observation[card] == 0 {
+			other[i], unseen = unseen[0], unseen[1:]
+		}
+	}
+	return other
+}
+
+func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
+	everywhere := []string{"random", "heuristic", "heuristic:epsilon=0.2", "policy", "policy:temperature=1", "search:samples=8"}
+	rng := env.NewRand(2)
+	for name, players := range map[string][]string{
+		"klondike": everywhere, "klondike-draw1": everywhere, "klondike-draw3": everywhere, "klondike-draw3:passes=3": everywhere,
+		"klondike-draw3:actions=atomic": everywhere[:3], "metro": append(everywhere, "advice"), "metro:play=optional": everywhere,
+	} {
+		game, err := games.Parse(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, text := range players {
+			player, err := catalog.Parse(game, text, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			// One agent plays every deal, so it would show if it carried anything over.
+			agent, deal, changed := player.New(), game.Spec().NewDeal(), 0
+			for number := range int64(6) {
+				env.Train.Fill(deal, number)
+				want := playDeal(t, game, agent, deal, 1+rng.IntN(30))
+				other := reshuffled(deal, want[len(want)-1].observation, &rng)
+				if !slices.Equal(deal, other) {
+					changed++
+				}
+				if got := playDeal(t, game, agent, other, len(want)); !reflect.DeepEqual(got, want) {
+					t.Errorf("%s on %s, deal %d: play changed with the unseen cards", text, name, number)
+				}
+			}
+			if changed == 0 {
+				t.Errorf("%s on %s: no card was reshuffled", text, name)
+			}
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package catalog
+
+import (
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/agents/policy/shipped"
+	"github.com/patience-rl/patience/agents/search"
+)
+
+var searchEntry = Entry{"search", "plans over tables sampled from its view; defaults are for Klondike / Metro", []Option{
+	{"samples", "128 / 128", "most tables sampled for one plan"},
+	{"lines", "8 / 4", "most lines compared in one plan"},
+	{"playout", "0 / 6", "actions that the policy takes after a line, before the table is judged"},
+	{"states", "200 / 0", "budget of the solver that judges a table; with 0 the policy's estimate judges"},
+	{"prior", "0.005 / 0.003", "chance of a win that one unit of the policy's log-probability is worth"},
+	{"policy", "shipped", "the " + policySuffix + " policy that proposes lines"},
+	epsilon,
+}, buildSearch}
+
+func buildSearch(r request) (agents.Player, error) {
+	settings := search.Defaults(r.game)
+	settings.Samples = r.set.Int("samples", settings.Samples, 1, 100_000)
+	settings.Lines = r.set.Int("lines", settings.Lines, 1, 256)
+	settings.Playout = r.set.Int("playout", settings.Playout, 0, 1000)
+	settings.States = r.set.Int("states", settings.States, 0, 1_000_000)
+	settings.Prior = r.set.Float("prior", settings.Prior, 0, 1)
+	var guide *policy.Policy
+	var err error
+	if path, given := r.set.Text("policy"); given && path != "shipped" {
+		guide, err = policy.Load(path)
+	} else {
+		guide, err = shipped.For(r.game)
+	}
+	if err != nil {
+		return agents.Player{}, err
+	}
+	player, err := search.New(r.game, guide, settings)
+	if note := guide.Note(r.game); note != "" && err == nil {
+		r.note("search: " + note)
+	}
+	return player, err
+}

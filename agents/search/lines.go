@@ -1,0 +1,121 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/env"
+)
+
+// line is a sequence of actions of which only the last shows a new card.
+type line struct {
+	actions []env.Action
+	// prob is the policy's chance of reaching the line's end, in any order.
+	prob float64
+	// end is where the line leads on one sampled table, and looks is its observation.
+	end   env.State
+	looks []uint8
+
+	tally
+	// value estimates the chance of a win, once the line has been judged.
+	value float64
+}
+
+func (a *agent) newLine() *line {
+	if n := len(a.spare) - 1; n >= 0 {
+		l := a.spare[n]
+		a.spare, *l = a.spare[:n], line{actions: l.actions[:0], end: l.end, looks: l.looks}
+		return l
+	}
+	return &line{end: a.game.NewState(), looks: make([]uint8, len(a.observation))}
+}
+
+func (a *agent) release(lines []*line) { a.spare = append(a.spare, lines...) }
+
+// faintest is the least probability, beside the likeliest line's, that is
+// worth a look.
+const faintest = 1e-5
+
+// propose fills a.lines with the lines that the policy finds likeliest, best
+// first, by a beam search. The hidden cards of a.planned make no difference,
+// as a line ends when one is seen.
+func (a *agent) propose(view env.View) {
+	root := a.newLine()
+	root.prob = 1
+	root.end.CopyFrom(a.planned)
+	unseen := a.knowledge.unseen(view)
+	for beam := []*line{root}; len(beam) > 0; {
+		floor := faintest * beam[0].prob
+		if len(a.lines) == a.Lines {
+			floor = max(floor, a.lines[a.Lines-1].prob/4) // other orders may add to it
+		} else if len(a.lines) > 0 {
+			floor = max(floor, faintest*a.lines[0].prob)
+		}
+		var next []*line
+		for _, parent := range beam {
+			for _, l := range a.extend(parent, floor) {
+				l.end.ViewInto(a.view)
+				a.view.Encode(l.looks)
+				if l.end.Status() != env.Playing || a.knowledge.unseen(a.view) < unseen {
+					a.lines = a.merge(a.lines, l)
+				} else {
+					next = a.merge(next, l)
+				}
+			}
+		}
+		a.release(beam)
+		beam, a.lines = a.keepLikeliest(next), a.keepLikeliest(a.lines)
+	}
+}
+
+// extend returns a line's continuations by one action, down to a probability.
+func (a *agent) extend(parent *line, floor float64) (children []*line) {
+	parent.end.ViewInto(a.view)
+	a.legal, a.probs = a.view.Legal(a.legal[:0]), append(a.probs[:0], 1)
+	if len(a.legal) > 1 {
+		scores, _ := a.scorer.Score(a.view, a.legal)
+		a.probs = policy.Softmax(a.probs[:0], scores, 1)
+	}
+	for i, action := range a.legal {
+		prob := a.probs[i]
+		if i+1 < len(a.legal) && a.knowledge.alike(action, a.legal[i+1]) {
+			// The likelier of the two stands for both.
+			if a.probs[i+1] += prob; prob > a.probs[i+1]-prob {
+				a.legal[i+1] = action
+			}
+			continue
+		}
+		if prob*parent.prob < floor {
+			continue
+		}
+		l := a.newLine()
+		l.actions, l.prob = append(append(l.actions, parent.actions...), action), prob*parent.prob
+		l.end.CopyFrom(parent.end)
+		_, _ = l.end.Apply(action) // it is legal
+		children = append(children, l)
+	}
+	return children
+}
+
+// merge adds a line to a list, or its probability to one with the same end.
+func (a *agent) merge(lines []*line, l *line) []*line {
+	i := slices.IndexFunc(lines, func(other *line) bool { return bytes.Equal(other.looks, l.looks) })
+	if i < 0 {
+		return append(lines, l)
+	}
+	if l.prob > lines[i].prob {
+		l, lines[i] = lines[i], l
+	}
+	lines[i].prob += l.prob
+	a.spare = append(a.spare, l)
+	return lines
+}
+
+func (a *agent) keepLikeliest(lines []*line) []*line {
+	slices.SortStableFunc(lines, func(x, y *line) int { return cmp.Compare(y.prob, x.prob) })
+	kept := min(len(lines), a.Lines)
+	a.release(lines[kept:])
+	return lines[:kept]
+}

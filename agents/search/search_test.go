@@ -1,0 +1,131 @@
+package search_test
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/agents/policy/shipped"
+	"github.com/patience-rl/patience/agents/search"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/env/solver"
+)
+
+func setUp(t *testing.T, name string) (env.Game, *policy.Policy) {
+	t.Helper()
+	game, err := games.Parse(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	guide, err := shipped.For(game)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return game, guide
+}
+
+func newSearch(t *testing.T, game env.Game, guide *policy.Policy, samples int) agents.Player {
+	t.Helper()
+	settings := search.Defaults(game)
+	settings.Samples = samples
+	player, err := search.New(game, guide, settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return player
+}
+
+func evaluate(t *testing.T, config eval.Config) *eval.Result {
+	t.Helper()
+	result, err := eval.Run(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// With every weight at zero the policy knows nothing, so any skill is the search's.
+func TestSearchBeatsItsGuide(t *testing.T) {
+	game, guide := setUp(t, "klondike-draw3")
+	clear(guide.Weights)
+	alone, err := guide.Player(game, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	players := []agents.Player{newSearch(t, game, guide, 16), alone}
+	pair := evaluate(t, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 80)}).Pairs[0]
+	if pair.Difference <= 0 || pair.PValue > 0.01 {
+		t.Errorf("search against its guide alone: %+v", pair)
+	}
+}
+
+func TestWithOpenCardsSearchWinsWhatCanBeWon(t *testing.T) {
+	for _, name := range []string{"klondike-draw3:view=open", "metro:view=open"} {
+		game, guide := setUp(t, name)
+		deals := env.Validation.Deals(0, 15)
+		result := evaluate(t, eval.Config{Game: game, Players: []agents.Player{newSearch(t, game, guide, 1)}, Deals: deals})
+		exact, _ := solver.New(game, solver.Options{ProgressOnly: true})
+		state, deal := game.NewState(), game.Spec().NewDeal()
+		for i := range deals.Len() {
+			deals.Fill(deal, i)
+			_ = state.Reset(deal)
+			if verdict := exact.Solve(state, 100_000).Verdict; verdict != solver.Unknown && result.Won(0, i) != (verdict == solver.Winnable) {
+				t.Errorf("%s, deal %d is %s, but won is %v", name, i, verdict, result.Won(0, i))
+			}
+		}
+	}
+}
+
+func TestGamesDoNotDependOnTheWorkers(t *testing.T) {
+	for _, name := range []string{"klondike", "klondike-draw3", "metro:play=optional"} {
+		game, guide := setUp(t, name)
+		var played [2][]*eval.Playthrough
+		for i, workers := range []int{1, 3} {
+			evaluate(t, eval.Config{
+				Game: game, Players: []agents.Player{newSearch(t, game, guide, 8)}, Deals: env.Validation.Deals(0, 8), Workers: workers,
+				Record: func(game *eval.Playthrough) error { played[i] = append(played[i], game); return nil },
+			})
+		}
+		if !reflect.DeepEqual(played[0], played[1]) {
+			t.Errorf("%s: the games differ between 1 and 3 workers", name)
+		}
+	}
+}
+
+// valueChecker holds that the action taken has the highest value.
+type valueChecker struct {
+	t    *testing.T
+	seen int
+}
+
+func (c *valueChecker) After(env.State, float64) {}
+
+func (c *valueChecker) Before(_ env.State, _ env.View, d *agents.Decision) {
+	if len(d.Values) == 0 {
+		return
+	}
+	c.seen++
+	if len(d.Values) != len(d.Legal) || slices.Min(d.Values) < 0 || slices.Max(d.Values) > 1 || d.Values[slices.Index(d.Legal, d.Action)] != slices.Max(d.Values) {
+		c.t.Errorf("took %d of %v with the values %v", d.Action, d.Legal, d.Values)
+	}
+}
+
+func TestValuesRankTheChosenActionFirst(t *testing.T) {
+	for _, name := range []string{"klondike-draw3", "metro"} {
+		game, guide := setUp(t, name)
+		runner, checker := agents.NewRunner(game, newSearch(t, game, guide, 16).New(), 0), &valueChecker{t: t}
+		runner.Observer = checker
+		for i := range 5 {
+			if _, err := runner.Play(t.Context(), env.Validation.Deals(0, 5), i); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if checker.seen < 10 {
+			t.Errorf("%s: only %d decisions had values", name, checker.seen)
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package games_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"testing"
+)
+
+// The tables on each game's page are written from its Spec, by -update.
+func TestDocsShowTheSpec(t *testing.T) {
+	for _, name := range []string{"klondike", "metro"} {
+		spec, path := parse(t, name).Spec(), "../../docs/"+name+".md"
+		observation := fmt.Sprintf("`%s` is `uint8`, of shape %v.\n\n| Cells | Field | Max | Meaning |\n| --- | --- | --- | --- |\n", spec.Encoding, spec.ObservationShape)
+		for _, field := range spec.Fields {
+			observation += fmt.Sprintf("| %s | `%s` | %d | %s |\n", span(field.Offset, field.Offset+field.Length-1), field.Name, field.Max, field.Meaning)
+		}
+		actions := fmt.Sprintf("There are %d actions, and the mask has a 1 for each legal one.\n\n| Numbers | Meaning |\n| --- | --- |\n", spec.Actions)
+		for _, each := range spec.ActionRanges {
+			actions += fmt.Sprintf("| %s | %s |\n", span(int(each.First), int(each.Last)), each.Meaning)
+		}
+		page, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for mark, table := range map[string]string{"observation": observation, "actions": actions} {
+			section := regexp.MustCompile(`(?s)<!-- ` + mark + ` -->.*?<!-- end -->`)
+			if !section.Match(page) {
+				t.Errorf("%s has no place for its %s table", path, mark)
+			}
+			page = section.ReplaceAllLiteral(page, []byte("<!-- "+mark+" -->\n"+table+"<!-- end -->"))
+		}
+		compareGolden(t, path, string(page))
+	}
+}
+
+func span(first, last int) string {
+	if first == last {
+		return fmt.Sprint(first)
+	}
+	return fmt.Sprintf("%d–%d", first, last)
+}
