@@ -32,6 +32,8 @@ type counters struct {
 	Means  map[string]mean `json:"means"`
 	Logged runs.Point      `json:"logged"`
 	Log    runs.Mark       `json:"log"`
+	// Source describes the dataset, if the run has one.
+	Source string `json:"source,omitempty"`
 	// Continues says how the policy that the run started from was trained.
 	Continues json.RawMessage `json:"continues,omitempty"`
 }

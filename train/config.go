@@ -43,9 +43,9 @@ var defaultHidden = []int{64, 32}
 
 func defaultConfig() Config {
 	return Config{
-		LearningRate: 2e-3, Warmup: 0.01, AdamBeta1: 0.9, AdamBeta2: 0.999, AdamEpsilon: 1e-8, MaxGradNorm: 1,
+		LearningRate: 3e-3, Warmup: 0.01, AdamBeta1: 0.9, AdamBeta2: 0.999, AdamEpsilon: 1e-8, MaxGradNorm: 1,
 		Device: "cpu", Threads: 2,
-		EvalEvery: 1_000_000, EvalEpisodes: 1000, LogEvery: 200_000, CheckpointEvery: 5_000_000,
+		EvalEvery: 500_000, EvalEpisodes: 500, LogEvery: 100_000, CheckpointEvery: 2_000_000,
 	}
 }
 

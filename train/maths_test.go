@@ -51,10 +51,10 @@ func TestOnlyTruncatedGamesAreBootstrapped(t *testing.T) {
 		network := must(policy.NewNetwork(policy.Shape{Inputs: features.Size, Hidden: []int{16}}, 1))
 		clear(network.Weights)
 		network.Weights[len(network.Weights)-1] = 0.75 // the value of everything
-		p, rng := newPlayer(game, network, features, 0), env.NewRand(1)
+		p, rng := newPlayer(game, network, features), env.NewRand(1)
 		env.Train.Fill(p.deal, 0)
 		var e episode
-		must(0, p.play(&e, &featureStore{}, &rng))
+		must(0, p.play(&e, &featureStore{}, 0, &rng))
 		e.estimate(1, 1)
 		if got := e.decisions[0].target; !near(got, want) {
 			t.Errorf("%s ended %v: the first target is %g, want %g", name, p.state.Status(), got, want)
@@ -112,5 +112,15 @@ func TestPPOSlope(t *testing.T) {
 				return 0.5 * (-objective + 3*terms.value - 0.1*terms.entropy)
 			})
 		}
+	}
+}
+
+func TestCloningSlope(t *testing.T) {
+	l := bcLoss{temperature: 0.5, value: 3, scale: 0.5}
+	for _, values := range [][]float32{nil, {0.2, 0.9, 0.5}} {
+		checkSlope(t, func(out, slope torch.Outputs) float64 {
+			terms := l.at(&example{lessonStep: lessonStep{action: 1, values: values, toCome: 1}}, out, slope)
+			return 0.5 * (terms.policy + 3*terms.value)
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"iter"
 	"math"
 
 	"github.com/patience-rl/patience/agents/policy"
@@ -26,6 +27,15 @@ func flush(slope float64) float32 {
 func logSumExp(scores []float32, probs []float64) float64 {
 	best := policy.Best(scores)
 	return float64(scores[best]) - math.Log(probs[best])
+}
+
+// evenParts cuts items into n parts, or fewer if there are too few.
+func evenParts[T any](items []T, n int) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		n := min(n, len(items))
+		for i := 0; i < n && yield(items[len(items)*i/n:len(items)*(i+1)/n]); i++ {
+		}
+	}
 }
 
 func shuffle[T any](items []T, rng *env.Rand) {

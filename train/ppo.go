@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
@@ -35,14 +36,14 @@ type PPOConfig struct {
 func DefaultPPO() PPOConfig {
 	return PPOConfig{
 		Config: defaultConfig(),
-		Games:  256, Minibatches: 4, Epochs: 1,
-		Baseline: "value", GroupShare: 0.25, Gamma: 1, Lambda: 0.8, Consolation: 0.2,
-		Clip: 0.2, ValueWeight: 4, Entropy: 0.01, FinalEntropy: 0,
+		Games:  128, Minibatches: 4, Epochs: 1,
+		Baseline: "value", GroupShare: 0.25, Gamma: 1, Lambda: 0.88, Consolation: 0.2,
+		Clip: 0.2, ValueWeight: 4, Entropy: 0.03, FinalEntropy: 0,
 	}
 }
 
 // defaultSteps is the length of a run of PPO that is given neither steps nor a time.
-const defaultSteps = 20_000_000
+const defaultSteps = 5_000_000
 
 // PPO trains a policy by proximal policy optimisation (Schulman et al., 2017)
 // on deals of the training split. If ctx ends, it saves and returns ctx's error.
@@ -58,8 +59,8 @@ func PPO(ctx context.Context, game env.Game, config PPOConfig, options Options) 
 	case config.Replays == 1 && !byValue:
 		return Status{}, usage.Errorf("--baseline %s compares replays of a deal, so it needs --replays 2 or more", config.Baseline)
 	}
-	s, err := start("ppo", game, &config, &config.Config, options)
-	if err != nil {
+	s := &session{algorithm: "ppo", game: game, all: &config, Config: &config.Config, Options: options}
+	if err := s.start(); err != nil {
 		return Status{}, err
 	}
 	t := &ppo{session: s, config: &config, groups: make([]group, max(1, config.Games/config.Replays))}
@@ -83,11 +84,10 @@ func (t *ppo) batch(ctx context.Context) (steps int64, err error) {
 	}
 	steps = t.judge()
 	rng := t.rand(shuffleStream, 0)
-	n, parts := len(t.decisions), min(t.config.Minibatches, len(t.decisions))
 	for range t.config.Epochs {
 		shuffle(t.decisions, &rng)
-		for i := range parts {
-			if err := t.update(t.decisions[n*i/parts : n*(i+1)/parts]); err != nil {
+		for minibatch := range evenParts(t.decisions, t.config.Minibatches) {
+			if err := t.update(minibatch); err != nil {
 				return 0, err
 			}
 		}
@@ -135,9 +135,9 @@ func (t *ppo) judge() (steps int64) {
 
 // update takes one step on a minibatch.
 func (t *ppo) update(minibatch []*decision) error {
-	t.positions, t.terms = t.positions[:0], t.terms[:0]
+	t.positions, t.terms = t.positions[:0], slices.Grow(t.terms[:0], len(minibatch))[:len(minibatch)]
 	for _, d := range minibatch {
-		t.positions, t.terms = append(t.positions, d.features), append(t.terms, ppoTerms{})
+		t.positions = append(t.positions, d.features)
 	}
 	loss := ppoLoss{
 		clip: t.config.Clip, entropy: t.schedule(t.config.Entropy, t.config.FinalEntropy),

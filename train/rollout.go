@@ -52,11 +52,10 @@ func keep[T any](store *[]T, values []T) []T {
 
 // player is one worker's table.
 type player struct {
-	state       env.State
-	view        env.View
-	deal        env.Deal
-	toPlace     int
-	consolation float64
+	state   env.State
+	view    env.View
+	deal    env.Deal
+	toPlace int
 
 	fill     func(env.View, []env.Action, *env.Features)
 	scorer   *policy.Scorer
@@ -65,18 +64,18 @@ type player struct {
 	probs    []float64
 }
 
-func newPlayer(game env.Game, network *policy.Network, features env.FeatureSet, consolation float64) *player {
+func newPlayer(game env.Game, network *policy.Network, features env.FeatureSet) *player {
 	spec := game.Spec()
 	return &player{
 		state: game.NewState(), view: game.NewView(), deal: spec.NewDeal(), toPlace: spec.CardsToPlace,
-		consolation: consolation, fill: features.Fill, scorer: network.NewScorer(features),
+		fill: features.Fill, scorer: network.NewScorer(features),
 	}
 }
 
-// hasChoice fills in the legal actions and, if there are several, their
-// features, and reports whether the network could tell any two apart.
+// hasChoice fills in the features of the legal actions, if there are
+// several, and reports whether the network could tell any two apart.
 func (p *player) hasChoice() bool {
-	if p.legal = p.state.Legal(p.legal[:0]); len(p.legal) == 1 {
+	if len(p.legal) == 1 {
 		return false
 	}
 	p.state.ViewInto(p.view)
@@ -97,14 +96,14 @@ func (p *player) decide(store *featureStore, rng *env.Rand) decision {
 }
 
 // play plays p.deal to its end.
-func (p *player) play(e *episode, store *featureStore, rng *env.Rand) error {
+func (p *player) play(e *episode, store *featureStore, consolation float64, rng *env.Rand) error {
 	*e = episode{decisions: e.decisions[:0]}
 	if err := p.state.Reset(p.deal); err != nil {
 		return err
 	}
 	for ; p.state.Status() == env.Playing; e.steps++ {
 		choice := 0
-		if p.hasChoice() {
+		if p.legal = p.state.Legal(p.legal[:0]); p.hasChoice() {
 			e.decisions = append(e.decisions, p.decide(store, rng))
 			choice = e.decisions[len(e.decisions)-1].action
 		}
@@ -117,11 +116,11 @@ func (p *player) play(e *episode, store *featureStore, rng *env.Rand) error {
 			e.decisions[n-1].reward += reward
 		}
 	}
-	p.finish(e)
+	p.finish(e, consolation)
 	return nil
 }
 
-func (p *player) finish(e *episode) {
+func (p *player) finish(e *episode, consolation float64) {
 	status := p.state.Status()
 	if e.won, e.truncated = status == env.Won, status == env.Truncated; e.won {
 		return
@@ -130,7 +129,7 @@ func (p *player) finish(e *episode) {
 	if progresser, ok := p.state.(env.Progresser); ok {
 		progress = progresser.Progress()
 	}
-	e.consolation = p.consolation * progress
+	e.consolation = consolation * progress
 }
 
 // dealsPerSeed is how far apart two seeds start in the training split.
@@ -139,29 +138,33 @@ const dealsPerSeed = 1 << 40
 // collect plays the next batch of deals, on all workers.
 func (t *ppo) collect(ctx context.Context) error {
 	first := t.Seed%(math.MaxInt64/dealsPerSeed)*dealsPerSeed + t.state.Batches*int64(len(t.groups))
+	return t.withPlayers(ctx, len(t.groups), max(1, 2/t.config.Replays), func(p *player, i int) error {
+		env.Train.Fill(p.deal, first+int64(i))
+		g, rng := &t.groups[i], t.rand(playStream, i)
+		g.store.all.Reset()
+		g.episodes = slices.Grow(g.episodes[:0], t.config.Replays)[:t.config.Replays]
+		for j := range g.episodes {
+			if err := p.play(&g.episodes[j], &g.store, t.config.Consolation, &rng); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// withPlayers does count jobs on all workers, which take them chunk at a time.
+func (s *session) withPlayers(ctx context.Context, count, chunk int, job func(p *player, i int) error) error {
 	return parallel.Job[struct{}]{
-		Count: len(t.groups), Workers: t.Workers, Chunk: max(1, 8/t.config.Replays),
+		Count: count, Workers: s.Workers, Chunk: chunk,
 		NewWorker: func() func(low, high int) (struct{}, error) {
-			p := newPlayer(t.game, t.policy.Network, t.features, t.config.Consolation)
+			p := newPlayer(s.game, s.policy.Network, s.features)
 			return func(low, high int) (none struct{}, err error) {
 				for i := low; i < high && err == nil; i++ {
-					env.Train.Fill(p.deal, first+int64(i))
-					err = t.playGroup(p, &t.groups[i], t.rand(playStream, i))
+					err = job(p, i)
 				}
 				return none, err
 			}
 		},
 		Consume: func(struct{}) error { return nil },
 	}.Run(ctx)
-}
-
-func (t *ppo) playGroup(p *player, g *group, rng env.Rand) error {
-	g.store.all.Reset()
-	g.episodes = slices.Grow(g.episodes[:0], t.config.Replays)[:t.config.Replays]
-	for i := range g.episodes {
-		if err := p.play(&g.episodes[i], &g.store, &rng); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -24,7 +24,8 @@ type session struct {
 	*Config
 	Options
 	algorithm string
-	all       any // the algorithm's settings
+	all       any    // the algorithm's settings, which embed Config
+	source    string // what it learns from, if not its own games
 	game      env.Game
 	features  env.FeatureSet
 
@@ -227,7 +228,7 @@ func (s *session) savePolicy(name string) error {
 	}
 	training, err := json.Marshal(map[string]any{
 		"algorithm": s.algorithm, "version": s.Version, "steps": s.state.Steps,
-		"settings": settings, "validation": s.state.Last, "continues": s.state.Continues,
+		"settings": settings, "validation": s.state.Last, "data": s.source, "continues": s.state.Continues,
 	})
 	if err != nil {
 		return err

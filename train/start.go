@@ -25,18 +25,16 @@ import (
 var runFiles = []string{runs.CheckpointFile, runs.PolicyFile, runs.BestFile, runs.MetricsFile, runs.EventsFile, runs.RecordFile}
 
 // changeable lists the settings that may differ when a run is resumed.
-var changeable = []string{"steps", "time", "device", "checkpoint-every", "log-every"}
+var changeable = []string{"steps", "time", "device", "data", "checkpoint-every", "log-every"}
 
-// start checks everything that can be checked, and only then touches the
-// run's folder. all points to the algorithm's settings, which embed config.
-func start(algorithm string, game env.Game, all any, config *Config, options Options) (*session, error) {
-	s := &session{algorithm: algorithm, game: game, all: all, Config: config, Options: options}
-	if err := settings.Check(all); err != nil {
-		return nil, err
+// start checks everything that can be checked, and only then touches the run's folder.
+func (s *session) start() error {
+	if err := settings.Check(s.all); err != nil {
+		return err
 	}
 	resuming, err := s.checkFolder()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if resuming {
 		err = s.restore()
@@ -44,20 +42,19 @@ func start(algorithm string, game env.Game, all any, config *Config, options Opt
 		err = s.begin()
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	s.learner, err = torch.New(s.policy.Network, torch.Options{Device: s.Device, Threads: s.Threads, Workers: s.Workers})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err = s.learner.Write(s.state.State); err == nil {
 		err = s.openFolder(resuming)
 	}
 	if err != nil {
 		s.learner.Close()
-		return nil, err
 	}
-	return s, nil
+	return err
 }
 
 func (s *session) path(name string) string { return filepath.Join(s.Out, name) }
@@ -87,7 +84,7 @@ func (s *session) checkFolder() (resuming bool, err error) {
 
 // begin sets up a new run's network.
 func (s *session) begin() error {
-	s.state = &checkpoint{counters: counters{Means: map[string]mean{}}}
+	s.state = &checkpoint{counters: counters{Source: s.source, Means: map[string]mean{}}}
 	if s.Init == "" {
 		return s.newPolicy()
 	}
@@ -182,6 +179,9 @@ func (s *session) restore() error {
 	}
 	if err != nil {
 		return usage.Errorf("cannot resume from %s: %w; start a new run from its policy with --init", runs.CheckpointFile, err)
+	}
+	if s.state.Source != s.source {
+		return usage.Errorf("--resume: --data holds %s, but the run was started on %.200s", s.source, s.state.Source)
 	}
 	copy(s.policy.Weights, s.state.Weights)
 	if s.reshaped = s.Steps != common.Steps || s.Steps == 0 && s.Time != common.Time; s.reshaped {

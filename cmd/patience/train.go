@@ -4,19 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/runs"
 )
 
 func trainCommand() *cli.Command {
-	ppo := train.DefaultPPO()
+	ppo, bc := train.DefaultPPO(), train.DefaultBC()
 	return &cli.Command{
 		Name: "train", Usage: "train a policy, by PPO or from a dataset",
 		Description: example("patience train ppo --game klondike-draw3 --time 2m --out runs/draw3"),
@@ -28,6 +29,11 @@ func trainCommand() *cli.Command {
 				"patience train ppo --config runs/draw3 --seed 2 --out runs/draw3-again"),
 			Flags:  append([]cli.Flag{gameFlag()}, trainFlags(&ppo)...),
 			Action: trainPPO,
+		}, {
+			Name: "bc", Usage: "learn from a dataset's actions or action values, by behaviour cloning",
+			Description: example("patience train bc --data data/search --out runs/cloned"),
+			Flags:       trainFlags(&bc),
+			Action:      trainBC,
 		}},
 	}
 }
@@ -52,12 +58,36 @@ func trainPPO(c *cli.Context) error {
 	})
 }
 
+func trainBC(c *cli.Context) error {
+	config := train.DefaultBC()
+	if _, err := readSettings(c, "bc", &config); err != nil {
+		return err
+	}
+	if config.Data == "" {
+		return usage.Errorf("--data is needed: the folder of a dataset that patience export wrote")
+	}
+	if c.IsSet("epochs") && !c.IsSet("steps") {
+		config.Steps = 0 // a repeated run's steps came from its own epochs
+	}
+	data, err := datasets.Open(config.Data)
+	if err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
+	game, err := games.FromID(data.Game)
+	if err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
+	return runTraining(c, config.Config, func(options train.Options) (train.Status, error) {
+		return train.BC(c.Context, game, config, options)
+	})
+}
+
 // runTraining shows a run's progress, and then its result.
 func runTraining(c *cli.Context, config train.Config, run func(train.Options) (train.Status, error)) error {
 	bar := newProgressBar("steps", 0)
 	var first *train.Status // where a resumed run stood
 	status, err := run(train.Options{
-		Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Workers: c.Int("workers"), Version: versionOf(c),
+		Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Workers: c.Int("workers"), Version: c.App.Version,
 		Note: func(text string) {
 			bar.close()
 			notef(c, "note: %s", text)
@@ -79,13 +109,6 @@ func runTraining(c *cli.Context, config train.Config, run func(train.Options) (t
 		return err
 	}
 	return printTraining(c, status)
-}
-
-func versionOf(c *cli.Context) string {
-	if info, ok := debug.ReadBuildInfo(); ok && c.App.Version == "" {
-		return info.Main.Version
-	}
-	return c.App.Version
 }
 
 func printTraining(c *cli.Context, status train.Status) error {

@@ -29,8 +29,9 @@ const (
 
 // Point is a metric's value after some steps and seconds of training.
 type Point struct {
-	Step           int64
-	Seconds, Value float64
+	Step    int64   `json:"step"`
+	Seconds float64 `json:"seconds"`
+	Value   float64 `json:"value"`
 }
 
 // ReadMetrics returns each metric of the run in dir, in order of steps. The
