@@ -201,3 +201,34 @@ func TestNoActionLeadsFromALossToAWin(t *testing.T) {
 		}
 	})
 }
+
+// The last winnable position of careless play has few ways to win, so a
+// shortcut that loses one shows there, or somewhere along the line.
+func TestNoPositionOfAWinningLineIsLost(t *testing.T) {
+	const budget = 500
+	everyRuleSet(t, func(t *testing.T, game env.Game, s *solver.Solver) {
+		rng := env.NewRand(4)
+		for number, checked := 1000, 0; checked < 4**effort; number++ {
+			state := dealt(game, number)
+			if s.Solve(state, budget).Verdict != solver.Winnable {
+				continue
+			}
+			checked++
+			for range 40 {
+				next := clone(game, state)
+				if wander(next, &rng, 2); s.SolveLater(next, budget).Verdict == solver.Winnable {
+					state = next
+				}
+			}
+			s.Solve(state, solver.DefaultMaxStates)
+			line := s.Actions(nil)
+			checkActions(t, game, state, line)
+			for _, action := range line {
+				if s.Solve(state, budget).Verdict == solver.Unwinnable {
+					t.Fatalf("lost on a winning line: %s", describe(state))
+				}
+				must(state.Apply(action))
+			}
+		}
+	})
+}

@@ -14,8 +14,8 @@ import (
 // The verdicts in testdata come from other solvers: see its README.
 func TestReferenceVerdicts(t *testing.T) {
 	for _, c := range []struct{ game, file, column string }{
-		{"klondike-draw3:actions=atomic", "klondike-draw3.csv", "verdict"},
-		{"klondike-draw1:actions=atomic", "klondike-draw1.csv", "verdict"},
+		{"klondike-draw3:actions=atomic,max-steps=1000000", "klondike-draw3.csv", "verdict"},
+		{"klondike-draw1:actions=atomic,max-steps=1000000", "klondike-draw1.csv", "verdict"},
 		{"klondike:runs=any,actions=atomic", "klondike-any-runs.csv", "verdict"},
 		{"metro", "metro.csv", "forced"},
 		{"metro:play=optional", "metro.csv", "optional"},

@@ -37,7 +37,9 @@ func (s *search) deadlocked(p *position, now places) bool {
 		if s.canReturn {
 			turned |= open & p.home &^ ((p.home &^ up) >> 1)
 		}
-		moved := heads & (open | homed)
+		// A card that lay under its twin finds a parent taken, unless the twin went home.
+		crowded := s.twinAbove & (p.locked &^ home).twins() &^ up.straightChildren().both() &^ kings
+		moved := heads & (open&^crowded | homed)
 		if homed|moved|turned&^up|taken&stock == 0 {
 			if !lastPass {
 				return true

@@ -5,19 +5,22 @@ import "github.com/patience-rl/patience/env/solver/internal/seen"
 // A position is lost if an easier game is lost from it. The search tries two
 // such games, but only once a move has failed at some cost, as most positions
 // are won or lost before either would pay.
-var (
-	deadlockAfter int64 = 2
-	easierAfter   int64 = 64
+const (
+	deadlockAfter = 1
+	easierAfter   = 64
 	// The easier search gets at most one state in easierShare, and at most
 	// easierFactor times what the position has cost so far.
-	easierShare  int64 = 2
-	easierFactor int64 = 2
+	easierShare  = 2
+	easierFactor = 2
 )
 
 // proofs is a search's record of those games.
 type proofs struct {
-	// easier has searches of the game in which any stock card can be taken at
-	// any time and runs may be split: without returns, then any with them.
+	// wary tests every position for a deadlock, which pays in a long search.
+	wary bool
+	// easier has searches of the game in which runs may be split or, if they
+	// already may, any stock card can be taken at any time: one without
+	// returns, then any with them.
 	easier     []*search
 	easierUsed int64
 	attempts   uint64
@@ -34,7 +37,7 @@ func (s *search) beginTests() tests { return tests{s.budget.Used, s.unlocked, s.
 // hopeless reports that an easier game is lost from p.
 func (s *search) hopeless(p *position, now places, t *tests) bool {
 	cost := s.budget.Used - t.used
-	if cost >= deadlockAfter && s.unlocked == t.unlocked {
+	if !s.wary && cost >= deadlockAfter && s.unlocked == t.unlocked {
 		if s.deadlocked(p, now) {
 			return true
 		}
@@ -48,7 +51,9 @@ func (s *search) hopeless(p *position, now places, t *tests) bool {
 }
 
 func (s *search) easierLost(p position, states int64) bool {
-	p.key |= endless << redealsAt
+	if !s.wholeRuns {
+		p.key |= endless << redealsAt
+	}
 	p.crossed, p.futile = 0, moveSet{}
 	before, outer := s.budget.Used, s.budget.Narrow(states)
 	outcome := seen.Lost

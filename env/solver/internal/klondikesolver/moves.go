@@ -41,6 +41,7 @@ type choices struct {
 func (s *search) apply(p *position, m move) {
 	card := m.card()
 	cards := only(card)
+	s.wake(p, m)
 	if s.wholeRuns {
 		switch {
 		case m.kind() == toCrossed:
@@ -49,7 +50,6 @@ func (s *search) apply(p *position, m move) {
 			p.crossed &^= cards.either()
 		case p.covered()&cards != 0:
 			p.crossed ^= cards.children()
-			p.futile = moveSet{} // an earlier move may have covered the card that shifts
 		}
 	}
 	if p.stock&cards != 0 {
@@ -62,6 +62,27 @@ func (s *search) apply(p *position, m move) {
 	} else {
 		p.up, p.home = p.up|cards, p.home&^cards
 	}
+}
+
+// wake drops from p.futile the moves that m might not have followed, or not to
+// the same position.
+func (s *search) wake(p *position, m move) {
+	card := only(m.card())
+	var home, pile set
+	switch {
+	case s.wholeRuns && (m.kind() == toHome && p.covered()&card != 0 || m.kind() != toHome && p.lying()&card != 0):
+		home, pile = pack, pack // the card that shifts must have nothing on it
+	case m.kind() == toHome:
+		home, pile = card.twins(), card.children()
+	case card&kings != 0:
+		pile = kings
+	default:
+		home, pile = card.parents(), card.twins()
+	}
+	if p.stock&card != 0 && !s.reserve(p) {
+		home, pile = home|p.stock, pile|p.stock // the order of stock cards matters
+	}
+	p.futile = moveSet{p.futile.home &^ home, p.futile.straight &^ pile, p.futile.crossed &^ pile}
 }
 
 // unlock turns the card under the head of a run.
@@ -113,7 +134,8 @@ func (s *search) forcedFromStock(p *position, safe set, now places) (forced set,
 	return 0, everyThird &^ last
 }
 
-// choose returns the moves worth trying, given the stock's places in play.
+// choose returns the moves worth trying, given the stock's places in play. It
+// drops from p.futile those that are no longer legal.
 func (s *search) choose(p *position, safe set, at places) (c choices) {
 	next, lying, heads := p.home.next(), p.lying(), p.heads()
 	c.open = room(p.up, lying)
@@ -121,9 +143,8 @@ func (s *search) choose(p *position, safe set, at places) (c choices) {
 	if p.emptyPiles() > 0 {
 		c.open |= kings
 	}
-	reserve := s.reserve(p)
 	stock := p.stock
-	if !reserve {
+	if !s.reserve(p) {
 		// Only cards that could be played after a few other moves are worth a look.
 		if !s.canReturn {
 			stock &= c.open | kings | (p.up | p.home).unbroken() | lying.twins()
@@ -132,28 +153,15 @@ func (s *search) choose(p *position, safe set, at places) (c choices) {
 	}
 	c.home = next & (clearable | stock)
 	c.straight = c.open & (heads | stock&^(next&safe))
-	if c.open&kings != 0 || (heads|stock|p.home)&kings == 0 {
-		c.straight &^= heads & s.bottoms // an empty pile can wait for its king
-	}
 	if s.canReturn {
 		c.straight |= c.open & (next >> 1) & p.home &^ safe
 	}
-	if !s.wholeRuns && !s.canReturn {
-		s.keepNeeded(p, &c, stock, reserve)
-		return c
-	}
-	var spare set
-	if reserve {
-		spare = stock
-	}
-	if s.canReturn || reserve {
-		s.keepHelpers(p, &c, stock, spare, safe)
-	}
 	if s.wholeRuns {
 		s.chooseParents(p, &c)
-	} else {
-		homeFirst(p, &c, spare)
 	}
+	f := moveSet{p.futile.home & c.home, p.futile.straight & c.straight, p.futile.crossed & c.crossed}
+	p.futile, c.moveSet = f, moveSet{c.home &^ f.home, c.straight &^ f.straight, c.crossed &^ f.crossed}
+	s.dropWaiting(p, &c, stock, safe)
 	return c
 }
 
@@ -170,20 +178,4 @@ func (s *search) chooseParents(p *position, c *choices) {
 	}
 	c.straight = cards & (tops.straightChildren() | kings)
 	c.crossed = cards & tops.crossedChildren()
-}
-
-// homeFirst applies where cards may return from the foundations. A card that
-// lies on another can then go home and come back at no cost, so a move that
-// cannot be undone waits for it, unless that move needs the card as a parent.
-func homeFirst(p *position, c *choices, spare set) {
-	free := c.home & p.up &^ p.locked
-	if free == 0 {
-		return
-	}
-	var hosted, twin set
-	if pair := free.either(); pair.count() == 2 {
-		hosted, twin = free.children(), pair&p.locked
-	}
-	c.home &= free | twin | spare
-	c.straight &= p.home | hosted | spare
 }

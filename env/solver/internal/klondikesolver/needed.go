@@ -1,20 +1,41 @@
 package klondikesolver
 
+// dropWaiting drops the moves that can wait, by the rules that hold for this
+// search. Stock holds the stock cards in reach.
+func (s *search) dropWaiting(p *position, c *choices, stock, safe set) {
+	if c.open&kings != 0 || (p.heads()|stock|p.home)&kings == 0 {
+		c.keepToPile(^(p.heads() & s.bottoms)) // an empty pile can wait for its king
+	}
+	var spare set
+	if s.reserve(p) {
+		spare = stock
+	}
+	if !s.wholeRuns && !s.canReturn {
+		s.keepNeeded(p, c, stock, spare)
+		return
+	}
+	if s.canReturn || spare != 0 {
+		s.keepHelpers(p, c, stock, spare, safe)
+	}
+	if !s.wholeRuns {
+		homeFirst(p, c, spare)
+	}
+}
+
+func (c *choices) keepToPile(cards set) { c.straight, c.crossed = c.straight&cards, c.crossed&cards }
+
 // keepNeeded drops the moves that can wait. It applies where runs may be split
 // and no card returns from the foundations.
 //
 // Call a move a goal if it turns a card or changes which stock cards can be
 // reached. Every other move can be put off until a goal depends on it: for the
 // card before it on a foundation, or for a parent to spare. So the search needs
-// only the moves from which such a chain leads to a goal. With reserve, any
-// stock card can be had at any time, and taking one is no goal.
-func (s *search) keepNeeded(p *position, c *choices, stock set, reserve bool) {
+// only the moves from which such a chain leads to a goal. Spare cards are
+// stock cards that can be had at any time, so that taking one is no goal.
+func (s *search) keepNeeded(p *position, c *choices, stock, spare set) {
 	heads := p.heads()
 	bottoms := heads & s.bottoms
-	goals, spare := heads&^bottoms|stock, set(0)
-	if reserve {
-		goals, spare = goals&^stock, stock
-	}
+	goals := heads&^bottoms | stock&^spare
 	if (c.home|c.straight)&^goals == 0 {
 		return
 	}
@@ -87,6 +108,22 @@ func (s *search) keepHelpers(p *position, c *choices, stock, spare, safe set) {
 		}
 		helpers = wider
 	}
-	c.straight &^= (p.home | spare) &^ helpers
+	c.keepToPile(^(p.home | spare) | helpers)
 	c.home &^= spare &^ ((p.home | spare).unbroken() & p.up).andLower()
+}
+
+// homeFirst applies where cards may return from the foundations. A card that
+// lies on another can then go home and come back at no cost, so a move that
+// cannot be undone waits for it, unless that move needs the card as a parent.
+func homeFirst(p *position, c *choices, spare set) {
+	free := c.home & p.up &^ p.locked
+	if free == 0 {
+		return
+	}
+	var hosted, twin set
+	if pair := free.either(); pair.count() == 2 {
+		hosted, twin = free.children(), pair&p.locked
+	}
+	c.home &= free | twin | spare
+	c.straight &= p.home | hosted | spare
 }

@@ -1,53 +1,6 @@
 package klondikesolver
 
-import "github.com/patience-rl/patience/env/klondike"
-
-// The features of a move, by which the search picks the likeliest first.
-const (
-	turnByHome = iota
-	turnByPile
-	emptyByHome
-	emptyByPile
-	looseHome
-	stockHome
-	stockPile
-	turnDepth
-	turnPlayable
-	turnHosts
-	turnTwinWaits
-	homeRank
-	homeOrphans
-	homeFeedsHead
-	homeFeeds
-	homeSafe
-	pileRank
-	pileKing
-	pileHostsHead
-	pileHostsStock
-	pileHostsLocked
-	pileTwinHead
-	pileTwinLocked
-	pileTwinUp
-	pileNext
-	pileParentNext
-	stockPlace
-	stockUncovers
-	stockSkips
-	stockIsTop
-	stockRedeal
-	stockOffBeat
-	noise
-	firstRun
-	features
-)
-
-type weights [features]int32
-
-var byThrees = weights{turnByHome: 713, turnByPile: 1034, emptyByHome: 587, emptyByPile: 482, looseHome: 230, stockHome: 609, stockPile: -125, turnDepth: 99, turnPlayable: 123, turnHosts: 56, turnTwinWaits: -363, homeRank: -15, homeOrphans: -99, homeFeedsHead: 270, homeFeeds: 48, homeSafe: 237, pileRank: -5, pileKing: -186, pileHostsHead: 1262, pileHostsStock: 388, pileHostsLocked: 269, pileTwinHead: -762, pileTwinLocked: -250, pileTwinUp: 811, pileNext: -451, pileParentNext: -127, stockPlace: -10, stockUncovers: 190, stockSkips: -16, stockIsTop: 80, stockRedeal: 234, stockOffBeat: 283, noise: 906, firstRun: 100}
-
-var reserveWeights = weights{turnByHome: 662, turnByPile: 369, emptyByHome: 869, emptyByPile: 291, looseHome: 807, stockHome: 395, stockPile: 727, turnDepth: 87, turnPlayable: 256, turnHosts: 263, turnTwinWaits: -259, homeRank: -28, homeOrphans: 29, homeFeedsHead: 545, homeFeeds: 46, homeSafe: 369, pileRank: 20, pileKing: 28, pileHostsHead: 442, pileHostsStock: 340, pileHostsLocked: 102, pileTwinHead: -36, pileTwinLocked: -577, pileTwinUp: -263, pileNext: -58, pileParentNext: 504, stockPlace: -33, stockUncovers: -185, stockSkips: -1, stockIsTop: -572, stockRedeal: -86, stockOffBeat: -342, noise: 1501, firstRun: 68}
-
-var limitedWeights = weights{turnByHome: 865, turnByPile: 794, emptyByHome: 421, emptyByPile: 398, looseHome: 297, stockHome: 475, stockPile: 673, turnDepth: 41, turnPlayable: 135, turnHosts: 39, turnTwinWaits: -203, homeRank: 3, homeOrphans: 57, homeFeedsHead: 150, homeFeeds: -88, homeSafe: 509, pileRank: 4, pileKing: -94, pileHostsHead: 301, pileHostsStock: 174, pileHostsLocked: -72, pileTwinHead: -155, pileTwinLocked: -89, pileTwinUp: 271, pileNext: 463, pileParentNext: 342, stockPlace: -140, stockUncovers: 290, stockSkips: -244, stockIsTop: 990, stockRedeal: -458, stockOffBeat: -125, noise: 1131, firstRun: 101}
+import "github.com/patience-rl/patience/env/solver/internal/seen"
 
 // undoable is the score of a move that gains nothing by itself.
 const undoable = -1 << 16
@@ -57,20 +10,25 @@ type scored int32
 
 // rate appends the choices with their scores.
 func (s *search) rate(dst []scored, p *position, c *choices, safe set, now places) []scored {
-	if c.home.count()+c.straight.count()+c.crossed.count() == 1 {
-		switch {
-		case c.home != 0:
-			return append(dst, scored(toHome|move(c.home.first())))
-		case c.straight != 0:
-			return append(dst, scored(toStraight|move(c.straight.first())))
-		}
+	if cards := c.home | c.straight; cards&(cards-1)|c.home&c.straight|c.crossed == 0 {
+		return append(dst, scored(toStraight*move(c.straight.bit(cards.first()))|move(cards.first())))
 	}
-	w := s.weights
-	heads, next := p.heads(), p.home.next()
-	waiting := heads &^ s.bottoms &^ c.open
-	playable := c.open | next
-	unplaced := p.locked | p.stock
-	for cards := c.home; cards != 0; cards &= cards - 1 {
+	playable := c.open | p.home.next()
+	wanted := (p.heads() &^ s.bottoms &^ c.open).parents()
+	if c.home != 0 {
+		dst = s.rateHome(dst, p, c.home, safe, playable, wanted, now)
+	}
+	if c.straight|c.crossed != 0 {
+		dst = s.ratePile(dst, p, c, playable, wanted, now)
+	}
+	return dst
+}
+
+// rateHome rates moves to the foundations. Playable cards could move if they
+// were free, and wanted ones are parents that the head of a run waits for.
+func (s *search) rateHome(dst []scored, p *position, cards, safe, playable, wanted set, now places) []scored {
+	w, heads, unplaced := s.weights, p.heads(), p.locked|p.stock
+	for ; cards != 0; cards &= cards - 1 {
 		card := cards.first()
 		score := w[homeRank]*int32(card&15) + w[homeSafe]*safe.bit(card) +
 			w[homeOrphans]*(unplaced.straightParents().bit(card)+unplaced.crossedParents().bit(card)) +
@@ -83,44 +41,69 @@ func (s *search) rate(dst []scored, p *position, c *choices, safe set, now place
 		case s.bottoms.has(card):
 			score += w[emptyByHome]
 		default:
-			score += w[turnByHome] + s.rateTurn(card, playable, waiting)
+			score += w[turnByHome] + s.rateTurn(card, playable, wanted)
 		}
-		dst = append(dst, scored(score+s.jitter.Next(w[noise]))<<8|scored(toHome|move(card)))
+		dst = append(dst, s.vary(score, toHome|move(card)))
 	}
+	return dst
+}
+
+func (s *search) ratePile(dst []scored, p *position, c *choices, playable, wanted set, now places) []scored {
+	w, heads, next := s.weights, p.heads(), p.home.next()
+	blocking, overStock, overLocked := (next & p.up).children(), p.stock.parents(), p.locked.parents()
 	for cards := c.straight | c.crossed; cards != 0; cards &= cards - 1 {
 		card := cards.first()
-		score := w[pileRank]*int32(card&15) + w[pileKing]*kings.bit(card) + w[pileNext]*next.bit(card) +
-			w[pileParentNext]*(next&p.up).children().bit(card)
+		twin := card ^ 32
+		score := w[pileRank]*int32(card&15) + w[pileKing]*kings.bit(card) + w[pileNext]*next.bit(card) + w[pileParentNext]*blocking.bit(card)
 		switch {
 		case p.stock.has(card):
 			score += w[stockPile] + s.rateStock(p, card, playable, now) +
-				w[pileHostsHead]*waiting.parents().bit(card) + w[pileHostsStock]*p.stock.parents().bit(card) +
-				w[pileHostsLocked]*p.locked.parents().bit(card) + w[pileTwinHead]*heads.twins().bit(card) +
-				w[pileTwinLocked]*p.locked.twins().bit(card) + w[pileTwinUp]*p.up.twins().bit(card)
+				w[pileHostsHead]*wanted.bit(card) + w[pileHostsStock]*overStock.bit(card) + w[pileHostsLocked]*overLocked.bit(card) +
+				w[pileTwinHead]*heads.bit(twin) + w[pileTwinLocked]*p.locked.bit(twin) + w[pileTwinUp]*p.up.bit(twin)
 		case !heads.has(card):
 			score = undoable
 		case s.bottoms.has(card):
 			score += w[emptyByPile]
 		default:
-			score += w[turnByPile] + s.rateTurn(card, playable, waiting) + w[turnTwinWaits]*p.locked.twins().bit(card)
+			score += w[turnByPile] + s.rateTurn(card, playable, wanted) + w[turnTwinLocked]*p.locked.bit(twin)
 		}
-		rated := scored(score+s.jitter.Next(w[noise]))<<8 | scored(card)
 		if c.straight.has(card) {
-			dst = append(dst, rated|scored(toStraight))
+			dst = append(dst, s.vary(score, toStraight|move(card)))
 		}
 		if c.crossed.has(card) {
-			dst = append(dst, rated|scored(toCrossed))
+			dst = append(dst, s.vary(score, toCrossed|move(card)))
 		}
 	}
 	return dst
 }
 
-func (s *search) rateTurn(card uint8, playable, waiting set) int32 {
+// vary adds to a score what this search has learnt of the move, and after a
+// restart some noise.
+func (s *search) vary(score int32, m move) scored {
+	return scored(score+int32(s.history[m])+s.jitter.Next(s.weights[noise]))<<8 | scored(m)
+}
+
+// learn notes how a move turned out. One that was still being tried at a
+// restart may be the mistake, so it goes later. One that fails again and again
+// is one that the position keeps needing, so it goes earlier.
+func (s *search) learn(m move, outcome seen.Outcome) {
+	const limit = 1500
+	change := s.weights[failed]
+	if outcome == seen.Stopped {
+		change = s.weights[stale]
+	}
+	s.history[m] = int16(min(max(int32(s.history[m])+change, -limit), limit))
+}
+
+func (s *search) rateTurn(card uint8, playable, wanted set) int32 {
 	w, turned := s.weights, s.under[card&63].first()
-	return w[turnDepth]*s.depth[card&63] + w[turnPlayable]*playable.bit(turned) + w[turnHosts]*waiting.parents().bit(turned)
+	return w[turnDepth]*s.depth[card&63] + w[turnPlayable]*playable.bit(turned) + w[turnHosts]*wanted.bit(turned)
 }
 
 func (s *search) rateStock(p *position, card uint8, playable set, now places) int32 {
+	if s.reserve(p) {
+		return 0
+	}
 	w, place := s.weights, s.place(p, card)
 	score := w[stockPlace]*int32(place) + w[stockOffBeat]*int32(^everyThird>>place&1) + w[stockRedeal]*int32(^now>>place&1)
 	if before := set(p.key & (s.step[card&63] - 1)); before != 0 {
@@ -146,14 +129,4 @@ func takeBest(moves []scored) (move, []scored) {
 	m, last := move(moves[best]), len(moves)-1
 	moves[best] = moves[last]
 	return m, moves[:last]
-}
-
-func weightsFor(rules klondike.Rules) *weights {
-	switch {
-	case rules.Passes != klondike.Unlimited:
-		return &limitedWeights
-	case rules.Draw == 1:
-		return &reserveWeights
-	}
-	return &byThrees
 }

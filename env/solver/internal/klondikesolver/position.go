@@ -26,6 +26,7 @@ const (
 type layout struct {
 	locked, stock set
 	bottoms       set        // locked cards with nothing under them
+	twinAbove     set        // locked cards whose twin lies higher in their pile
 	under         [64]set    // the card that a locked card lies on
 	depth         [64]int32  // the number of cards under a locked card
 	step          [64]uint64 // what a card's leaving its place takes from the key
@@ -49,8 +50,8 @@ type position struct {
 	drawn   uint8  // the size of the waste
 
 	// futile is no part of the table. It holds moves that lost from an earlier
-	// position and have been legal ever since: they could as well have been made
-	// then, so they still lose.
+	// position, and that nothing since has competed with: they could as well
+	// have been made then, so they still lose.
 	futile moveSet
 }
 
@@ -85,14 +86,14 @@ func (l *layout) place(p *position, card uint8) uint8 {
 
 // load takes the layout from a table.
 func (l *layout) load(t *klondike.Table) {
-	l.locked, l.stock, l.bottoms = 0, 0, 0
+	l.locked, l.stock, l.bottoms, l.twinAbove = 0, 0, 0, 0
 	step := uint64(1) << pilesAt
 	for i := range t.Piles {
 		pile := &t.Piles[i]
 		if len(pile.Up) == 0 {
 			continue
 		}
-		var under set
+		var under, lower set
 		for depth := range len(pile.Down) + 1 {
 			card := fromGame(uint8(pile.Up[0]))
 			if depth < len(pile.Down) {
@@ -105,7 +106,8 @@ func (l *layout) load(t *klondike.Table) {
 				l.locked |= only(card)
 			}
 			l.under[card], l.depth[card], l.step[card] = under, int32(depth), step
-			under = only(card)
+			l.twinAbove |= lower & only(card).twins()
+			under, lower = only(card), lower|only(card)
 		}
 		step *= uint64(len(pile.Down) + 2)
 	}

@@ -19,6 +19,7 @@ type search struct {
 	weights   *weights
 
 	proofs
+	history [256]int16 // by move
 
 	table  seen.Table
 	budget *seen.Budget
@@ -56,6 +57,7 @@ func (s *search) run(p *position, recall bool) seen.Outcome {
 // attempt searches once, in an order that depends on number.
 func (s *search) attempt(p position, number uint64, recall bool) seen.Outcome {
 	s.jitter, s.line, s.recall, s.recalled = seen.Jitter(number), s.line[:0], recall, false
+	s.wary = number > 1 || s.cyclic()
 	outcome := s.visit(&p, allPlaces, false)
 	if outcome != seen.Lost && s.cyclic() {
 		s.table.Reset()
@@ -109,9 +111,10 @@ func (s *search) visit(p *position, inPlay places, recall bool) seen.Outcome {
 // branch tries the moves of p, best first, with stock cards from at.
 func (s *search) branch(p *position, safe set, now, inPlay, at places) seen.Outcome {
 	c := s.choose(p, safe, at)
-	f := moveSet{p.futile.home & c.home, p.futile.straight & c.straight, p.futile.crossed & c.crossed}
-	p.futile, c.moveSet = f, moveSet{c.home &^ f.home, c.straight &^ f.straight, c.crossed &^ f.crossed}
 	if c.home|c.straight|c.crossed == 0 {
+		return seen.Lost
+	}
+	if s.wary && s.deadlocked(p, now) {
 		return seen.Lost
 	}
 	var buffer [mostMoves]scored
@@ -121,10 +124,12 @@ func (s *search) branch(p *position, safe set, now, inPlay, at places) seen.Outc
 		var m move
 		m, moves = takeBest(moves)
 		outcome := s.try(p, m, inPlay, now)
+		s.learn(m, outcome)
 		if outcome != seen.Lost || len(moves) == 0 || s.hopeless(p, now, &tests) {
 			return outcome
 		}
-		if !s.cyclic() {
+		// A move that can be undone may have led back to the path, and not yet be lost.
+		if !s.cyclic() || (p.locked | p.stock).has(m.card()) {
 			p.futile.add(m)
 		}
 	}

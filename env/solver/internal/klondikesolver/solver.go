@@ -32,7 +32,10 @@ func New(rules klondike.Rules, progressOnly bool, budget *seen.Budget) *Solver {
 	s := &Solver{rules: rules, budget: budget}
 	s.searches = s.newSearches(rules, progressOnly)
 	easier := rules
-	if easier.Draw, easier.Passes, easier.AnyRuns = 1, klondike.Unlimited, true; easier != rules {
+	if easier.AnyRuns = true; rules.AnyRuns {
+		easier.Draw, easier.Passes = 1, klondike.Unlimited
+	}
+	if easier != rules {
 		searches := s.newSearches(easier, progressOnly)
 		for _, search := range searches {
 			search.table.Small = true
@@ -71,6 +74,7 @@ func (s *Solver) forget() {
 	s.layout.load(&s.table)
 	for _, search := range s.all {
 		search.table.Reset()
+		clear(search.history[:])
 	}
 }
 

@@ -53,10 +53,6 @@ func (s *search) takeFromStock(p *position, card uint8) {
 			p.key -= 1 << redealsAt
 		}
 	}
-	if !s.reserve(p) {
-		// The order in which stock cards are taken matters.
-		p.futile = moveSet{p.futile.home &^ p.stock, p.futile.straight &^ p.stock, p.futile.crossed &^ p.stock}
-	}
 	p.drawn = place
 	p.stock &^= only(card)
 	p.key -= s.step[card&63]

@@ -11,13 +11,18 @@ import (
 const drawSize = 3
 
 // What a play is worth, for each unplaced card that the tops would then match.
-var (
-	matchedOnce  int32 = 40
-	matchedTwice int32 = 12
-	matchedPile  int32 = 40
-	matchedNext  int32 = 100
-	noise        int32 = 200
-	firstRun     int32 = 100
+// These change how soon the search decides, never what.
+const (
+	matchedOnce  = 40
+	matchedTwice = 8
+	matchedPile  = 100 // in the Playing Pile
+	matchedNext  = 60  // on top of it
+	matchedSoon  = 30  // in the next draw
+)
+
+const (
+	firstRun = 150 // the states before the first restart
+	noise    = 300 // what a restart may add to a play's worth
 )
 
 type position struct {
@@ -28,7 +33,7 @@ type position struct {
 }
 
 func (s *Solver) run(recall bool) seen.Outcome {
-	return s.budget.Restart(int64(firstRun), func(attempt uint64) seen.Outcome {
+	return s.budget.Restart(firstRun, func(attempt uint64) seen.Outcome {
 		s.jitter, s.line, s.recall, s.recalled = seen.Jitter(attempt), s.line[:0], recall, false
 		return s.visit(s.start, false)
 	})
@@ -171,13 +176,14 @@ func (s *Solver) candidates(p *position, card uint8) (piles uint8) {
 
 func (s *Solver) rate(scores *[metro.Piles]int32, p *position, card, piles uint8) {
 	playing, next := p.unplaced&^s.stock(p), s.top(p.playing)
+	soon := s.stock(p) &^ s.later[s.row[(min(p.drawn+drawSize, s.size)-1)&63]&63]
 	for ; piles != 0; piles &= piles - 1 {
 		pile := bits.TrailingZeros8(piles) & 3
 		tops := p.tops
 		tops[pile] = card
 		once, twice := s.matched(&tops)
 		scores[pile] = matchedOnce*count(once&p.unplaced) + matchedTwice*count(twice&p.unplaced) +
-			matchedPile*count(once&playing) + matchedNext*int32(once>>next&1) + s.jitter.Next(noise)
+			matchedPile*count(once&playing) + matchedNext*int32(once>>next&1) + matchedSoon*count(once&soon) + s.jitter.Next(noise)
 	}
 }
 
