@@ -22,6 +22,8 @@ type Recording struct {
 	Episode int64
 	Deal    env.Deal
 	Actions []env.Action
+	// Fatal is the step, counted from 1, that lost a winnable deal, or 0 if none is known.
+	Fatal int
 }
 
 // Start lays out the recording's deal.
@@ -49,6 +51,9 @@ func FromPlaythrough(game env.Game, p *eval.Playthrough) (r Recording, err error
 		return r, err
 	}
 	if len(p.Actions) > 0 {
+		if p.Loss != nil && p.Loss.Fatal != nil {
+			r.Fatal = p.Loss.Fatal.Step + 1
+		}
 		_, err = r.Check()
 		return r, err
 	}

@@ -83,10 +83,13 @@ const (
 	maxValue = 1e100
 )
 
+func finite(all []runs.Point) []runs.Point {
+	return slices.DeleteFunc(slices.Clone(all), func(p runs.Point) bool { return math.IsNaN(p.Value) || math.Abs(p.Value) > maxValue })
+}
+
 // thin keeps finite points, and of many an even choice that has the first and last.
 func thin(all []runs.Point) []runs.Point {
-	all = slices.DeleteFunc(slices.Clone(all), func(p runs.Point) bool { return math.IsNaN(p.Value) || math.Abs(p.Value) > maxValue })
-	if len(all) <= maxPlotted {
+	if all = finite(all); len(all) <= maxPlotted {
 		return all
 	}
 	kept := make([]runs.Point, maxPlotted)
@@ -98,7 +101,7 @@ func thin(all []runs.Point) []runs.Point {
 
 // layOut fits the axes round the series and some more values, and draws the lines.
 func (p *plot) layOut(intervals int, format func(float64) string, include ...float64) {
-	steps := 0.0
+	steps := 10.0 // a run that has only begun still gets whole numbers
 	for _, s := range p.Series {
 		for _, point := range slices.Concat(s.values, s.low, s.high) {
 			steps, include = max(steps, float64(point.Step)), append(include, point.Value)

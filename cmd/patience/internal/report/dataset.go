@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/patience-rl/patience/agents/eval"
@@ -48,19 +47,20 @@ func (p *page) addDataset(ctx context.Context, dir string) error {
 			return err
 		}
 		read.Episodes, read.Steps = read.Episodes+1, read.Steps+int64(e.Steps)
+		read.CardsPlaced += int64(e.CardsPlaced)
 		read.Ends[knownReason(e.EndReason)]++
 		lost.add(e.Won, e.CardsPlaced, e.FinalObservation)
 		if len(d.first) < maxRemembered {
 			d.first = append(d.first, outcome{e.Number, e.Deal, e.Won})
 		}
 	}
-	colour, totals := p.colour(filepath.Clean(d.Agent)), d.Totals()
+	colour, totals := s.colour(filepath.Clean(d.Agent)), d.Totals()
 	s.addEnding(winRate{read, colour}, d.name, lost)
 	whole := eval.Score{
 		Agent: d.Agent, Episodes: totals.Episodes, Wins: totals.Wins,
 		WinRate: share(totals.Wins, totals.Episodes), CI95: eval.Wilson(totals.Wins, totals.Episodes, 0.95),
 	}
-	deals := fmt.Sprintf("a dataset of %s steps on %s", grouped(totals.Steps), describeDeals(d.Split, d.Start, totals.Episodes, d.Seed))
+	deals := "a dataset on " + describeDeals(d.Split, d.Start, totals.Episodes, d.Seed)
 	s.WinRates = append(s.WinRates, winRates{Source: d.name, Deals: deals, Rows: []winRate{{whole, colour}}})
 	s.datasets = append(s.datasets, d)
 	return nil

@@ -3,9 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/metro"
@@ -60,9 +62,12 @@ func (l *losses) addState(state env.State) {
 // ending is how one agent's games ended.
 type ending struct {
 	winRate
-	Source  string
-	Length  string
-	Reasons []slice
+	Source string
+	// Length and Progress are the mean steps and cards placed.
+	Length, Progress string
+	Reasons          []slice
+	// Causes says what the solver made of the losses, if it was asked.
+	Causes string
 	// Placed is a histogram of the cards placed in Lost games, from 0 to MostPlaced.
 	Placed           []slice
 	Lost, MostPlaced int
@@ -89,7 +94,8 @@ func knownReason(reason string) string {
 
 // addEnding takes losses that may be nil.
 func (s *section) addEnding(row winRate, source string, lost *losses) {
-	e := ending{winRate: row, Source: source, Length: fmt.Sprintf("%.1f", float64(row.Steps)/float64(max(row.Episodes, 1)))}
+	mean := func(total int64) string { return fmt.Sprintf("%.1f", float64(total)/float64(max(row.Episodes, 1))) }
+	e := ending{winRate: row, Source: source, Length: mean(row.Steps), Progress: mean(row.CardsPlaced), Causes: causes(row.Review)}
 	from := 0.0
 	for _, reason := range reasons {
 		if count := row.Ends[reason]; count > 0 {
@@ -105,6 +111,17 @@ func (s *section) addEnding(row winRate, source string, lost *losses) {
 		s.addBlocking(row.Agent, source, lost)
 	}
 	s.Endings = append(s.Endings, e)
+}
+
+func causes(review *eval.Review) string {
+	if review == nil {
+		return ""
+	}
+	var parts []string
+	for _, cause := range slices.Sorted(maps.Keys(review.Losses)) {
+		parts = append(parts, label(strings.ReplaceAll(string(cause), "_", " "))+" "+grouped(review.Losses[cause]))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func (l *losses) histogram() (bars []slice) {

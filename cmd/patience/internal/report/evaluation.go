@@ -64,7 +64,7 @@ func (p *page) addEvaluation(ctx context.Context, dir string) error {
 	}
 	chart.Differences = axis{low: -1.05 * reach, high: 1.05 * reach}
 	for _, score := range saved.Agents {
-		row := winRate{score, p.colour(filepath.Clean(score.Agent))}
+		row := winRate{score, s.colour(filepath.Clean(score.Agent))}
 		chart.Rows = append(chart.Rows, row)
 		lost, err := s.playAgain(ctx, &saved.Report, score)
 		if err != nil {

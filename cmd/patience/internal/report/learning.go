@@ -57,7 +57,7 @@ func (p *page) addRun(_ context.Context, dir string) error {
 	}
 	s := p.section(record.Game, record.GameName)
 	// The run's policy keeps its colour in an evaluation.
-	row := describeRun(label(dir), p.colour(filepath.Join(dir, runs.PolicyFile)), metrics)
+	row := describeRun(label(dir), s.colour(filepath.Join(dir, runs.PolicyFile)), metrics)
 	row.Algorithm = label(record.Algorithm)
 	s.Runs = append(s.Runs, row)
 	if rates := thin(metrics[runs.WinRate]); len(rates) > 0 {
@@ -87,7 +87,7 @@ func describeRun(name string, colour int, metrics map[string][]runs.Point) run {
 		}
 	}
 	best := math.Inf(-1)
-	for _, point := range metrics[runs.WinRate] {
+	for _, point := range finite(metrics[runs.WinRate]) {
 		best = max(best, point.Value)
 		row.Last, row.Best = percent(point.Value), percent(best)
 	}

@@ -33,8 +33,6 @@ type page struct {
 	Version  string
 	Contents string
 	Games    []*section
-
-	colours map[string]int
 }
 
 // section gathers everything about one game.
@@ -47,7 +45,8 @@ type section struct {
 	Blocking    []blocking
 	Viewer      viewer
 
-	id string
+	id      string
+	colours map[string]int
 	// game is nil if this program does not know it. Its figures are still drawn.
 	game     env.Game
 	datasets []*dataset
@@ -57,7 +56,7 @@ type section struct {
 
 // Write reads the sources and writes their page.
 func Write(ctx context.Context, out io.Writer, sources []Source, version string) error {
-	p := &page{Version: version, Contents: Describe(sources), colours: map[string]int{}}
+	p := &page{Version: version, Contents: Describe(sources)}
 	for _, source := range sources {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -74,7 +73,10 @@ func Write(ctx context.Context, out io.Writer, sources []Source, version string)
 	return p.render(out)
 }
 
-var inlinePack = regexp.MustCompile(`base64:[^,]*`)
+var (
+	inlinePack = regexp.MustCompile(`base64:[^,]*`)
+	spaced     = strings.NewReplacer(",", ", ", ":", ": ")
+)
 
 // section returns the section of the game with that id, and starts it if need be.
 func (p *page) section(id, name string) *section {
@@ -83,7 +85,7 @@ func (p *page) section(id, name string) *section {
 			return s
 		}
 	}
-	s := &section{id: id, Name: label(name), Rules: label(inlinePack.ReplaceAllString(id, "custom"))}
+	s := &section{id: id, colours: map[string]int{}, Name: label(name), Rules: label(spaced.Replace(inlinePack.ReplaceAllString(id, "custom")))}
 	if game, err := games.FromID(id); err == nil {
 		s.game, s.Viewer.Pack = game, match.PackOf(game)
 	}
@@ -112,18 +114,18 @@ const (
 	freeColours = 6
 )
 
-// colour gives an agent the same colour all over the page.
-func (p *page) colour(agent string) int {
+// colour gives an agent the same colour in all of a game's charts.
+func (s *section) colour(agent string) int {
 	switch agent {
 	case "random":
 		return randomColour
 	case "heuristic":
 		return heuristicColour
 	}
-	if _, seen := p.colours[agent]; !seen {
-		p.colours[agent] = firstFreeColour + len(p.colours)%freeColours
+	if _, seen := s.colours[agent]; !seen {
+		s.colours[agent] = firstFreeColour + len(s.colours)%freeColours
 	}
-	return p.colours[agent]
+	return s.colours[agent]
 }
 
 // label makes stored text fit to show.

@@ -40,6 +40,8 @@ type shownGame struct {
 	Won     bool    `json:"won"`
 	Outcome string  `json:"outcome"`
 	Frames  []frame `json:"frames"`
+	// Fatal is the frame of the action that lost a winnable deal, if the solver found one.
+	Fatal int `json:"fatal,omitempty"`
 }
 
 // frame is the table after an action.
@@ -122,6 +124,7 @@ func (s *section) film(game *eval.Playthrough) (shownGame, error) {
 		return shownGame{}, err
 	}
 	shown, table := shownGame{Agent: label(game.Agent), Won: game.Won}, m.Frame()
+	shown.Fatal = recording.Fatal
 	shown.Frames = []frame{{"The deal", match.Hidden, 0, changes(match.Frame{}, table)}}
 	for _, action := range recording.Actions[:min(len(recording.Actions), framesOfAGame)] {
 		if err := m.Apply(action); err != nil {

@@ -49,6 +49,9 @@ func (r Replay) Print(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		text.step()
+		if len(m.Steps) == r.Recording.Fatal {
+			text.line("No win is left after this.")
+		}
 		text.table()
 	}
 	text.line(m.Outcome())
@@ -139,6 +142,9 @@ func (r *replayer) View() tea.View {
 		status += r.match.Outcome()
 	default:
 		status += "Next: " + bold.Render(r.match.Spell(recording.Actions[at]).Words)
+		if at+1 == recording.Fatal {
+			status += alarm.Render(", after which no win is left")
+		}
 	}
 	keys := keyHelp("←→", "step", "↑↓", "ten steps", "home end", "ends", "space", "run", "h", "hints", "q", "quit")
 	return r.compose(r.replay.subject(), none, status, keys)

@@ -22,7 +22,7 @@ const layouts = {
       if (!place.fansDown) return [6.6 * i, 0];
       const back = pile.cards[0] === HIDDEN ? 1.5 : 3;
       const depth = n => back * Math.min(n, pile.down) + 4.5 * Math.max(n - pile.down, 0);
-      return [0, depth(i) * Math.min(1, 46 / depth(pile.cards.length - 1) || 1)];
+      return [0, depth(i) * Math.min(1, 42 / depth(pile.cards.length - 1) || 1)];
     },
     tag: (index, pile, place) => place.fansDown ? { text: index - 5, dy: -3.3 } : null,
     face(face) {
@@ -35,7 +35,10 @@ const layouts = {
     places: [[1, 1], [2, 1], [0, 0], [1, 0], [2, 0], [3, 0]]
       .map(([column, row]) => ({ x: 2 + 24.5 * column, y: 6 + 37 * row, mark: "" })),
     offset: () => [0, 0],
-    tag: (index, pile) => ({ text: `${["Stock", "Playing Pile"][index] ?? "Pile " + (index - 1)} · ${pile.size}`, dy: -4.2 }),
+    tag(index, { size }) {
+      const name = ["Stock", "Playing Pile"][index] ?? "Pile " + (index - 1);
+      return { text: index === STOCK ? name : `${name}: ${size} card${size === 1 ? "" : "s"}`, dy: -4.2 };
+    },
     face(face, pack) {
       const card = make("div", face.lines.length > 6 ? "card station crowded" : "card station");
       const name = make("b");
@@ -98,23 +101,25 @@ class Side {
       const heap = this.keep("heap" + index, place.x, place.y, () => make("div", faceDown ? "card down" : "card"));
       if (index === STOCK) heap.textContent = pile.size;
     }
+    const firstMoved = moved !== HIDDEN && pile.cards.includes(moved) ? pile.cards.indexOf(moved) : Infinity;
     pile.cards.forEach((card, i) => {
       const [dx, dy] = this.layout.offset(place, pile, i), face = pack.faces[card];
       const element = i < pile.down
         ? this.keep(`down${index}-${i}`, place.x + dx, place.y + dy, () => make("div", face ? "card down known" : "card down", face?.name))
         : this.keep("card" + card, place.x + dx, place.y + dy, () => this.layout.face(face, pack));
-      element.classList.toggle("moved", card !== HIDDEN && card === moved);
+      element.classList.toggle("moved", i >= firstMoved);
     });
   }
 
   draw(wanted) {
-    const { frames, won, outcome } = this.game, step = Math.min(wanted, frames.length - 1), frame = frames[step];
+    const { frames, won, outcome, fatal } = this.game, step = Math.min(wanted, frames.length - 1), frame = frames[step];
     [this.stale, this.shown] = [this.shown, new Map()];
     pilesAt(frames, step).forEach((pile, index) => this.drawPile(pile, index, frame.c));
     this.stale.forEach(element => element.remove());
     Object.assign(this.verdict, { className: won ? "verdict won" : "verdict", textContent: won ? "wins" : "loses" });
-    const last = step === frames.length - 1;
-    this.words.textContent = last ? `${frame.w}. ${outcome}` : frame.w;
+    const last = step === frames.length - 1, words = step === fatal ? frame.w + ": no win is left after this" : frame.w;
+    this.words.textContent = last ? `${words}. ${outcome}` : words;
+    this.words.classList.toggle("fatal", step === fatal);
     this.score.textContent = last ? "" : `${frame.p} of ${this.data.total} placed`;
   }
 }
@@ -132,6 +137,7 @@ class Viewer {
       next: () => this.jump(this.step + 1),
       end: () => this.jump(Infinity),
       fork: () => this.jump(this.fork()),
+      fatal: () => this.jump(this.fatal()),
       run: () => this.run(!this.timer),
     };
     for (const button of root.querySelectorAll("button")) button.onclick = moves[button.dataset.go];
@@ -168,6 +174,8 @@ class Viewer {
     return right ? left.findIndex((frame, step) => frame.w !== right[step]?.w) : -1;
   }
 
+  fatal() { return this.sides.map(side => side.game.fatal).find(Boolean); }
+
   jump(step) {
     this.run(false);
     this.draw(step);
@@ -179,6 +187,7 @@ class Viewer {
     this.slider.value = Math.min(Math.max(step, 0), last);
     this.find("output").textContent = `step ${this.step} of ${last}`;
     this.find("[data-go=fork]").disabled = this.fork() < 0;
+    this.find("[data-go=fatal]").hidden = !this.fatal();
     for (const side of this.sides) side.draw(this.step);
     if (this.step === last) this.run(false);
   }
