@@ -14,10 +14,12 @@ type block struct {
 	err             error
 }
 
+// A block's steps, and the bytes of their observations.
+var mostBlockSteps, mostBlockBytes = 1 << 16, 16 << 20
+
 // blockSteps returns the number of steps after which a block ends with its episode.
 func (h *Header) blockSteps() int {
-	const mostSteps, mostBytes = 1 << 16, 16 << 20
-	return min(mostSteps, mostBytes/h.observationSize())
+	return min(mostBlockSteps, mostBlockBytes/h.observationSize())
 }
 
 // encoder turns records into blocks, on one goroutine at a time.

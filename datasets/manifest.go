@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -9,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,7 +21,7 @@ const (
 	formatName    = "patience-dataset"
 	formatVersion = 1
 
-	maxManifestBytes    = 32 << 20
+	maxManifestBytes    = 8 << 20
 	maxShards           = 99_999
 	maxEpisodes         = 1 << 30
 	maxEpisodeSteps     = 1_000_000
@@ -118,7 +118,7 @@ func (h *Header) check() error {
 	}
 	switch {
 	case size < 1 || size > maxObservationBytes:
-		return fmt.Errorf("the observation's shape is %.8v, want 1 to %d cells", h.ObservationShape[:min(len(h.ObservationShape), 8)], maxObservationBytes)
+		return fmt.Errorf("the observation's shape is %v, want 1 to %d cells", h.ObservationShape[:min(len(h.ObservationShape), 8)], maxObservationBytes)
 	case h.Shards < 1 || h.Shards > maxShards:
 		return fmt.Errorf("the number of shards is %d, want 1 to %d", h.Shards, maxShards)
 	case h.TotalEpisodes < 1 || h.TotalEpisodes > maxEpisodes:
@@ -184,19 +184,27 @@ func readManifest(path string) (*Manifest, error) {
 		return nil, err
 	}
 	m := new(Manifest)
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.DisallowUnknownFields()
-	err = decoder.Decode(m)
+	err = json.Unmarshal(encoded, m)
 	if m.Format == formatName && m.Version > formatVersion {
 		return nil, usage.Errorf("%s has format version %d, and this program reads version %d; get a newer one", path, m.Version, formatVersion)
 	}
-	if err == nil && (m.Format != formatName || m.Version != formatVersion || !json.Valid(encoded)) {
+	if err == nil && (m.Format != formatName || m.Version != formatVersion) {
 		err = errors.New("it is not a dataset's manifest")
+	}
+	if err == nil && !m.hasAllOf(encoded) {
+		err = errors.New("a field is missing or misspelt")
 	}
 	if err = cmp.Or(err, m.check()); err != nil {
 		return nil, damaged(path, err)
 	}
 	return m, nil
+}
+
+// hasAllOf reports whether m and the JSON have the same fields, spelt alike.
+func (m *Manifest) hasAllOf(encoded []byte) bool {
+	var read, written any
+	again, _ := json.Marshal(m)
+	return json.Unmarshal(encoded, &read) == nil && json.Unmarshal(again, &written) == nil && reflect.DeepEqual(read, written)
 }
 
 // openPlainFile refuses a pipe or device, which could block or never end.

@@ -12,10 +12,7 @@ import (
 )
 
 // A part ends with the block that takes it to either of these sizes.
-const (
-	partBlocks = 32
-	partBytes  = 128 << 20
-)
+var partBlocks, partBytes = 32, int64(128 << 20)
 
 // partWriter writes a steps file and the episodes file of the same games.
 type partWriter struct {

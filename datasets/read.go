@@ -155,7 +155,7 @@ func walkEpisode(episode *Episode, steps *rowReader[Step], visit func(*Episode, 
 // stepsBefore returns the row at which an episode starts in its part's steps
 // file, and checks that the episodes account for every row of that file.
 func (d *Dataset) stepsBefore(p *part, number int64) (before int64, err error) {
-	lengths, err := openRows(d, p.episodes, p.checkEpisodes, []table.Column[Episode]{lengthColumn}, 0)
+	lengths, err := openRows(d, p.episodes, p.checkEpisodes, []table.Column[Episode]{lengthColumn()}, 0)
 	if err != nil {
 		return 0, err
 	}

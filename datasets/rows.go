@@ -58,7 +58,7 @@ func (h *Header) stepColumns() []table.Column[Step] {
 		table.Bytes("observation", h.observationSize(), func(s *Step) *[]byte { return &s.Observation }),
 		table.Int32List("legal_actions", func(s *Step) *[]env.Action { return &s.Legal }),
 		table.Int32("action", func(s *Step) *env.Action { return &s.Action }),
-		table.Text("move", func(s *Step) *[]byte { return &s.Move }),
+		table.Label("move", func(s *Step) *[]byte { return &s.Move }),
 		table.Float32("action_prob", func(s *Step) *float32 { return &s.Prob }),
 		table.Float32List("action_values", func(s *Step) *[]float32 { return &s.Values }),
 		table.Float64("reward", func(s *Step) *float64 { return &s.Reward }),
@@ -73,18 +73,20 @@ func (h *Header) stepColumns() []table.Column[Step] {
 		table.Int32Lists("action_features", func(s *Step) (*[]uint16, *[]int32) { return &s.Features.Index, &s.Features.Ends }))
 }
 
-var lengthColumn = table.Int32("steps", func(e *Episode) *int { return &e.Steps })
+func lengthColumn() table.Column[Episode] {
+	return table.Int32("steps", func(e *Episode) *int { return &e.Steps })
+}
 
 func (h *Header) episodeColumns() []table.Column[Episode] {
 	return []table.Column[Episode]{
 		table.Int64("episode", func(e *Episode) *int64 { return &e.Number }),
 		table.Text("deal", func(e *Episode) *string { return &e.Deal }),
-		table.Text("agent", func(e *Episode) *string { return &e.Agent }),
+		table.Label("agent", func(e *Episode) *string { return &e.Agent }),
 		table.Bool("won", func(e *Episode) *bool { return &e.Won }),
-		lengthColumn,
+		lengthColumn(),
 		table.Float64("total_reward", func(e *Episode) *float64 { return &e.TotalReward }),
 		table.Int32("cards_placed", func(e *Episode) *int { return &e.CardsPlaced }),
-		table.Text("end_reason", func(e *Episode) *string { return &e.EndReason }),
+		table.Label("end_reason", func(e *Episode) *string { return &e.EndReason }),
 		table.Bytes("final_observation", h.observationSize(), func(e *Episode) *[]byte { return &e.FinalObservation }),
 	}
 }

@@ -31,18 +31,17 @@ type Column[T any] struct {
 func Int64[T any](name string, field func(*T) *int64) Column[T] {
 	return Column[T]{
 		Name: name, node: parquet.Encoded(parquet.Int(64), &parquet.DeltaBinaryPacked), kind: parquet.Int64,
-		put: func(dst []parquet.Value, row *T) []parquet.Value { return append(dst, parquet.Int64Value(*field(row))) },
+		put: func(dst []parquet.Value, row *T) []parquet.Value { return appendInt64(dst, *field(row)) },
 		get: func(row *T, values []parquet.Value) { *field(row) = values[0].Int64() },
 	}
 }
 
 // Int32 is a column of small whole numbers.
 func Int32[T any, N ~int | ~uint16](name string, field func(*T) *N) Column[T] {
+	ints := intsAt()[0][0]
 	return Column[T]{
 		Name: name, node: smallNumbers(), kind: parquet.Int32,
-		put: func(dst []parquet.Value, row *T) []parquet.Value {
-			return append(dst, parquet.Int32Value(int32(*field(row))))
-		},
+		put: func(dst []parquet.Value, row *T) []parquet.Value { return ints.append(dst, int(*field(row))) },
 		get: func(row *T, values []parquet.Value) { *field(row) = narrow[N](values[0]) },
 	}
 }
@@ -71,7 +70,7 @@ func Float64[T any](name string, field func(*T) *float64) Column[T] {
 	return Column[T]{
 		Name: name, node: parquet.Encoded(parquet.Leaf(parquet.DoubleType), &parquet.RLEDictionary), kind: parquet.Double,
 		put: func(dst []parquet.Value, row *T) []parquet.Value {
-			return append(dst, parquet.DoubleValue(*field(row)))
+			return appendFloat64(dst, *field(row))
 		},
 		get: func(row *T, values []parquet.Value) { *field(row) = values[0].Double() },
 	}
@@ -81,17 +80,22 @@ func Float64[T any](name string, field func(*T) *float64) Column[T] {
 func Bool[T any](name string, field func(*T) *bool) Column[T] {
 	return Column[T]{
 		Name: name, node: parquet.Leaf(parquet.BooleanType), kind: parquet.Boolean,
-		put: func(dst []parquet.Value, row *T) []parquet.Value {
-			return append(dst, parquet.BooleanValue(*field(row)))
-		},
+		put: func(dst []parquet.Value, row *T) []parquet.Value { return appendBool(dst, *field(row)) },
 		get: func(row *T, values []parquet.Value) { *field(row) = values[0].Boolean() },
 	}
 }
 
-// Text is a STRING column. Reading allocates a string, or reuses a slice.
-func Text[T any, S string | []byte](name string, field func(*T) *S) Column[T] {
+// Text is a STRING column whose values mostly differ.
+func Text[T any](name string, field func(*T) *string) Column[T] {
+	column := Label(name, field)
+	column.node = parquet.Encoded(parquet.String(), &parquet.Plain)
+	return column
+}
+
+// Label is a STRING column whose values repeat. Reading allocates a string, or reuses a slice.
+func Label[T any, S string | []byte](name string, field func(*T) *S) Column[T] {
 	return Column[T]{
-		Name: name, node: parquet.Encoded(parquet.String(), &parquet.Plain), kind: parquet.ByteArray,
+		Name: name, node: parquet.Encoded(parquet.String(), &parquet.RLEDictionary), kind: parquet.ByteArray,
 		put: func(dst []parquet.Value, row *T) []parquet.Value {
 			return append(dst, parquet.ByteArrayValue([]byte(*field(row))))
 		},
@@ -109,7 +113,7 @@ func Text[T any, S string | []byte](name string, field func(*T) *S) Column[T] {
 // Bytes is a column whose values all have the same length.
 func Bytes[T any](name string, length int, field func(*T) *[]byte) Column[T] {
 	return Column[T]{
-		Name: name, node: parquet.Leaf(parquet.FixedLenByteArrayType(length)), kind: parquet.FixedLenByteArray,
+		Name: name, node: parquet.Compressed(parquet.Leaf(parquet.FixedLenByteArrayType(length)), rowCodec{codec, length}), kind: parquet.FixedLenByteArray,
 		put: func(dst []parquet.Value, row *T) []parquet.Value {
 			return append(dst, parquet.FixedLenByteArrayValue(*field(row)))
 		},

@@ -14,6 +14,9 @@ type Source struct{ file *parquet.File }
 // Open reads a file's footer.
 func Open(input io.ReaderAt, size int64) (source *Source, err error) {
 	defer recoverDamage(&err)
+	if err := checkFooter(input, size); err != nil {
+		return nil, err
+	}
 	file, err := parquet.OpenFile(input, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, err
@@ -28,9 +31,12 @@ func recoverDamage(err *error) {
 	}
 }
 
-// Rows returns the number of rows.
+// Rows returns the number of rows, or -1 if the footer makes no sense.
 func (s *Source) Rows() (rows int64) {
 	for _, group := range s.file.RowGroups() {
+		if group.NumRows() < 0 {
+			return -1
+		}
 		rows += group.NumRows()
 	}
 	return rows
@@ -52,9 +58,9 @@ type Reader[T any] struct {
 // finds them by name, so it also reads a file that another tool has rewritten.
 func NewReader[T any](source *Source, columns []Column[T], skip int64) (r *Reader[T], err error) {
 	defer recoverDamage(&err)
-	groups := source.file.RowGroups()
-	for len(groups) > 0 && skip >= groups[0].NumRows() {
-		skip, groups = skip-groups[0].NumRows(), groups[1:]
+	group := 0
+	for groups := source.file.RowGroups(); group < len(groups) && skip >= groups[group].NumRows(); group++ {
+		skip -= groups[group].NumRows()
 	}
 	r = &Reader[T]{columns: columns}
 	for _, column := range columns {
@@ -65,7 +71,7 @@ func NewReader[T any](source *Source, columns []Column[T], skip int64) (r *Reade
 		if leaf == nil || !leaf.Leaf() || !canRead(column.kind, leaf.Type().Kind()) || leaf.MaxRepetitionLevel() != column.depth {
 			return nil, fmt.Errorf("column %s is missing or has the wrong type", column.Name)
 		}
-		c := &cursor{groups: groups, column: leaf.Index(), isList: column.depth > 0, buffer: make([]parquet.Value, 256)}
+		c := &cursor{file: source.file, group: group, column: leaf.Index(), isList: column.depth > 0, buffer: make([]parquet.Value, 256)}
 		for range skip {
 			if _, err := c.nextRow(); err != nil {
 				return nil, fmt.Errorf("column %s: %w", column.Name, err)
@@ -95,7 +101,8 @@ func (r *Reader[T]) Read(row *T) (err error) {
 
 // cursor walks one column through row groups and pages.
 type cursor struct {
-	groups []parquet.RowGroup // those not yet begun
+	file   *parquet.File
+	group  int // the next row group
 	column int
 	isList bool
 
@@ -126,6 +133,8 @@ func (c *cursor) nextRow() ([]parquet.Value, error) {
 		}
 		c.row, c.unread = append(c.row, value), c.unread[1:]
 		switch {
+		case len(c.row) > maxRowValues:
+			return nil, fmt.Errorf("a row has more than %d values", maxRowValues)
 		case c.isList:
 		case value.IsNull():
 			return nil, errors.New("it holds a null")
@@ -158,10 +167,14 @@ func (c *cursor) fill() error {
 func (c *cursor) nextPage() (err error) {
 	for {
 		if c.pages == nil {
-			if len(c.groups) == 0 {
+			if c.group == len(c.file.RowGroups()) {
 				return io.EOF
 			}
-			c.pages, c.groups = c.groups[0].ColumnChunks()[c.column].Pages(), c.groups[1:]
+			if err := checkPages(c.file, &c.file.Metadata().RowGroups[c.group].Columns[c.column].MetaData); err != nil {
+				return err
+			}
+			c.pages = c.file.RowGroups()[c.group].ColumnChunks()[c.column].Pages()
+			c.group++
 		}
 		if c.page, err = c.pages.ReadPage(); err == nil {
 			c.values = c.page.Values()

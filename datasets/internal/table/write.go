@@ -5,10 +5,7 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 )
-
-var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // batchRows is few enough rows to stay in the processor's cache.
 const batchRows = 128

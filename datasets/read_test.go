@@ -1,0 +1,88 @@
+package datasets
+
+import (
+	"bytes"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env/games"
+)
+
+func TestPlaythroughsAreThoseOfEval(t *testing.T) {
+	smallFiles(t)
+	config := configOf("klondike-draw3", 80)
+	d := must(Open(exported(t, config)))
+	result := must(eval.Run(t.Context(), eval.Config{
+		Game: config.Game, Players: []agents.Player{config.Player}, Deals: config.Deals, Seed: config.Seed,
+		Record: func(want *eval.Playthrough) error {
+			got, err := d.Playthrough(want.Episode)
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+			return err
+		},
+	}))
+	if totals, score := d.Totals(), result.Agents[0]; totals.Steps != score.Steps || totals.Wins != score.Wins || totals.Episodes != 80 {
+		t.Errorf("got %+v, want %+v", totals, score)
+	}
+	_, err := d.Playthrough(99)
+	wantBadInput(t, err, "its episodes are 100 to 179")
+}
+
+func TestSlices(t *testing.T) {
+	smallFiles(t)
+	config := configOf("metro", 50)
+	d := must(Open(exported(t, config))).Slice(5, 1000)
+	for _, bounds := range [][2]int{{0, 1}, {9, 30}, {44, 45}, {7, 7}} {
+		slice := config
+		slice.Deals = config.Deals.Slice(5+bounds[0], 5+bounds[1])
+		if got := rowsOf(t, d.Slice(bounds[0], bounds[1])); !slices.Equal(got, playedRows(slice)) {
+			t.Errorf("slice %v has the wrong rows", bounds)
+		}
+	}
+}
+
+func TestReplayYieldsTheViewBeforeEachAction(t *testing.T) {
+	config := configOf("klondike-draw3", 10)
+	d := must(Open(exported(t, config)))
+	observation, steps := make([]uint8, d.observationSize()), int64(0)
+	for position, err := range d.Replay(config.Game) {
+		check(t, err)
+		position.View.Encode(observation)
+		if !bytes.Equal(observation, position.Step.Observation) || position.Episode.Number != position.Step.Episode {
+			t.Fatalf("step %d has another's view", steps)
+		}
+		steps++
+	}
+	if steps != d.Totals().Steps {
+		t.Errorf("got %d steps, want %d", steps, d.Totals().Steps)
+	}
+	for range d.Replay(config.Game) {
+		break // and nothing more is yielded
+	}
+	for _, err := range d.Replay(must(games.Parse("klondike"))) {
+		wantBadInput(t, err, "the dataset's game is klondike-v1:draw=3")
+	}
+}
+
+// The folder "rewritten" is v1 after pyarrow has read it and written it with
+// its own defaults and nullable columns.
+func TestFormatVersion1(t *testing.T) {
+	var rows [][]string
+	for _, name := range []string{"v1", "rewritten"} {
+		dir := filepath.Join("testdata", name)
+		check(t, verified(t, dir))
+		d := must(Open(dir))
+		if totals := d.Totals(); totals.Episodes != 3 || d.Agent != "heuristic:epsilon=0.1" || d.GameName != "klondike-draw3:reward=cards" {
+			t.Errorf("%s has %+v of %+v", name, totals, d.Header)
+		}
+		rows = append(rows, rowsOf(t, d))
+	}
+	if !slices.Equal(rows[0], rows[1]) {
+		t.Error("the rows differ")
+	}
+}
