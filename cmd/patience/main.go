@@ -39,6 +39,7 @@ func commands() []*cli.Command {
 		trainCommand(),
 		evalCommand(),
 		solveCommand(),
+		mergeCommand(),
 
 		exportCommand(),
 		verifyCommand(),

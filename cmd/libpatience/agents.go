@@ -1,0 +1,125 @@
+//go:build cgo
+
+package main
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"sync"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// adviser is a built-in player, kept so that its weights are loaded only once.
+type adviser struct {
+	player agents.Player
+	idle   sync.Pool
+	notes  []string
+}
+
+type asker struct {
+	agent    agents.Agent
+	view     env.View
+	decision agents.Decision
+}
+
+func (s *session) adviser(name string) (*adviser, error) {
+	if known := s.advisers[name]; known != nil {
+		return known, nil
+	}
+	a := &adviser{}
+	player, err := catalog.Parse(s.game, name, func(note string) { a.notes = append(a.notes, note) })
+	if err != nil {
+		return nil, err
+	}
+	a.player, a.idle.New = player, func() any { return &asker{agent: player.New(), view: s.game.NewView()} }
+	s.advisers[name] = a
+	return a, nil
+}
+
+// checkAgents loads Agents, and lists their remarks for the user.
+func (s *session) checkAgents(args arguments) ([]byte, error) {
+	notes := []string{}
+	for _, name := range args.Agents {
+		a, err := s.adviser(name)
+		if err != nil {
+			return nil, err
+		}
+		notes = append(notes, a.notes...)
+	}
+	return json.Marshal(notes)
+}
+
+// act gives the agent Name's action in each game as an int64, or 0 where the
+// game has ended. Its randomness depends on Seed, the deal's number and the
+// step, so that asking changes nothing.
+func (s *session) act(args arguments) ([]byte, error) {
+	a, err := s.adviser(args.Name)
+	if err != nil {
+		return nil, err
+	}
+	reply := make([]byte, 8*s.Games)
+	ask := func(low, high int) (struct{}, error) {
+		worker := a.idle.Get().(*asker)
+		defer a.idle.Put(worker)
+		for i := low; i < high; i++ {
+			if len(s.vector.Legal(i)) == 0 {
+				continue
+			}
+			rng := env.NewRand(args.Seed, uint64(s.vector.Episode(i)), uint64(s.vector.Steps(i)))
+			s.vector.State(i).ViewInto(worker.view)
+			if err := worker.decision.Ask(worker.agent, worker.view, &rng); err != nil {
+				return struct{}{}, err
+			}
+			binary.NativeEndian.PutUint64(reply[8*i:], uint64(worker.decision.Action))
+		}
+		return struct{}{}, nil
+	}
+	if s.Games == 1 {
+		_, err = ask(0, 1)
+		return reply, err
+	}
+	return reply, parallel.Job[struct{}]{
+		Count: s.Games, Workers: s.Workers,
+		NewWorker: func() func(low, high int) (struct{}, error) { return ask },
+		Consume:   func(struct{}) error { return nil },
+	}.Run(s.ctx)
+}
+
+// record keeps how the first Count games stand, for compare.
+func (s *session) record(args arguments) ([]byte, error) {
+	if args.Count < 0 || args.Count > s.Games {
+		return nil, usage.Errorf("count is %d, want 0 to %d", args.Count, s.Games)
+	}
+	for i := range args.Count {
+		state := s.vector.State(i)
+		s.recorded = append(s.recorded, agents.Episode{Number: s.vector.Episode(i), Status: state.Status(), Steps: s.vector.Steps(i), Placed: state.Placed()})
+	}
+	return nil, nil
+}
+
+// compare plays Agents, with Seed, on the deals of the recorded games, and
+// gives the report of an evaluation in which those games come first, as Name's.
+func (s *session) compare(args arguments) ([]byte, error) {
+	config := eval.Config{Game: s.game, Deals: s.deals.Slice(0, min(len(s.recorded), s.deals.Len())), Seed: args.Seed, Workers: s.Workers}
+	for _, name := range args.Agents {
+		a, err := s.adviser(name)
+		if err != nil {
+			return nil, err
+		}
+		config.Players = append(config.Players, a.player)
+	}
+	result, err := eval.Run(s.ctx, config)
+	if err == nil {
+		err = result.Include(args.Name, s.recorded)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(result.Report)
+}

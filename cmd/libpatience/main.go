@@ -1,0 +1,132 @@
+//go:build cgo
+
+// Libpatience is the games as a C shared library, for the Python package and
+// other languages. patience.h describes its functions.
+package main
+
+// #include <stdlib.h>
+// #include "patience.h"
+import "C"
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+func main() {}
+
+//export patience_open
+func patience_open(options *C.char, handle *C.uint64_t, reply *C.patience_reply) C.int {
+	return answer(reply, func() ([]byte, error) {
+		if handle == nil {
+			return nil, usage.Errorf("the pointer for the handle is NULL")
+		}
+		s, err := newSession(C.GoString(options))
+		if err != nil {
+			return nil, err
+		}
+		*handle = C.uint64_t(register(s))
+		return json.Marshal(s.spec)
+	})
+}
+
+//export patience_close
+func patience_close(handle C.uint64_t, reply *C.patience_reply) C.int {
+	return answer(reply, func() ([]byte, error) { return nil, unregister(uint64(handle)) })
+}
+
+//export patience_deal
+func patience_deal(handle C.uint64_t, deals *C.char, batch *C.patience_batch, reply *C.patience_reply) C.int {
+	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.deal(C.GoString(deals), b) })
+}
+
+//export patience_restart
+func patience_restart(handle C.uint64_t, chosen *C.uint8_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
+	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.restart(borrow[uint8](chosen, count), b) })
+}
+
+//export patience_step
+func patience_step(handle C.uint64_t, actions *C.int64_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
+	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.step(borrow[int64](actions, count), b) })
+}
+
+//export patience_request
+func patience_request(handle C.uint64_t, name, arguments *C.char, reply *C.patience_reply) C.int {
+	return answer(reply, func() (data []byte, err error) {
+		err = withSession(uint64(handle), func(s *session) error {
+			data, err = s.request(C.GoString(name), C.GoString(arguments))
+			return err
+		})
+		return data, err
+	})
+}
+
+//export patience_free
+func patience_free(data *C.char) { C.free(unsafe.Pointer(data)) }
+
+// answer turns a result, an error or a panic into a status and a reply.
+func answer(reply *C.patience_reply, do func() ([]byte, error)) C.int {
+	data, err := recovering(do)
+	if err != nil {
+		data = []byte(plaintext.Lines(err.Error()))
+	}
+	if reply != nil {
+		if *reply = (C.patience_reply{}); len(data) > 0 {
+			*reply = C.patience_reply{data: (*C.char)(C.CBytes(append(data, 0))), size: C.size_t(len(data))}
+		}
+	}
+	switch {
+	case err == nil:
+		return C.PATIENCE_OK
+	case errors.Is(err, env.ErrIllegalAction):
+		return C.PATIENCE_ILLEGAL_ACTION
+	case usage.Is(err):
+		return C.PATIENCE_BAD_INPUT
+	}
+	return C.PATIENCE_FAILED
+}
+
+func recovering(do func() ([]byte, error)) (data []byte, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a bug in patience: %v", cause)
+		}
+	}()
+	return do()
+}
+
+// fill lends the caller's buffers to a function that writes a batch.
+func fill(handle C.uint64_t, c *C.patience_batch, reply *C.patience_reply, write func(*session, *env.Batch) error) C.int {
+	return answer(reply, func() ([]byte, error) {
+		return nil, withSession(uint64(handle), func(s *session) error {
+			n, cells, actions := C.size_t(s.Games), C.size_t(s.spec.ObservationSize()), C.size_t(s.spec.Actions)
+			if c == nil || c.games != n || c.cells != cells || c.actions != actions || c.deal_numbers == nil {
+				return usage.Errorf("the batch lacks a buffer, or is not for %d games of %d cells and %d actions", n, cells, actions)
+			}
+			err := write(s, &env.Batch{
+				Observations: borrow[uint8](c.observations, n*cells), FinalObservations: borrow[uint8](c.final_observations, n*cells),
+				Masks: borrow[uint8](c.masks, n*actions), Rewards: borrow[float32](c.rewards, n),
+				Terminated: borrow[bool](c.terminated, n), Truncated: borrow[bool](c.truncated, n),
+				Won: borrow[bool](c.won, n), Illegal: borrow[bool](c.illegal, n),
+			})
+			if err == nil {
+				s.dealNumbers(borrow[int64](c.deal_numbers, n))
+			}
+			return err
+		})
+	})
+}
+
+// borrow views C memory as a slice, which is empty for NULL.
+func borrow[To, From any](first *From, count C.size_t) []To {
+	if first == nil {
+		return nil
+	}
+	return unsafe.Slice((*To)(unsafe.Pointer(first)), count)
+}

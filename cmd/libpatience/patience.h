@@ -1,0 +1,70 @@
+/* The C interface to Patience's games. Build the library with
+ *
+ *     go build -buildmode=c-shared -o libpatience.so ./cmd/libpatience
+ *
+ * A handle is a batch of games. Any thread may use it; calls take turns. The
+ * library keeps no pointer that it is given. A process forked from one that
+ * has loaded the library must not call it: Go's threads are not copied.
+ */
+#ifndef PATIENCE_H
+#define PATIENCE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* What each function returns. */
+enum {
+	PATIENCE_OK = 0,
+	PATIENCE_FAILED = 1,
+	PATIENCE_BAD_INPUT = 2,
+	PATIENCE_ILLEGAL_ACTION = 3
+};
+
+/* A function's answer, or its error's message. Unless data is NULL, pass it to
+ * patience_free. */
+typedef struct {
+	char *data;
+	size_t size;
+} patience_reply;
+
+/* The caller's buffers, each with a row for each game. Flags are 0 or 1. */
+typedef struct {
+	size_t games, cells, actions;
+	uint8_t *observations; /* games by cells */
+	uint8_t *masks;        /* games by actions */
+	float *rewards;
+	uint8_t *terminated, *truncated, *won, *illegal;
+	int64_t *deal_numbers;
+	uint8_t *final_observations; /* games by cells; needed only for "same_step" */
+} patience_batch;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Options: {"game", "games", "workers", "autoreset", "illegal_action"}.
+ * Reply: the game's spec, as JSON. */
+int patience_open(char *options, uint64_t *handle, patience_reply *reply);
+
+/* Also stops a call that is in progress on another thread. */
+int patience_close(uint64_t handle, patience_reply *reply);
+
+/* Starts every game on new deals: {"split", "start"}, or {"list", "start"}.
+ * With "saved" too, from the request "save", continues those games instead. */
+int patience_deal(uint64_t handle, char *deals, patience_batch *batch, patience_reply *reply);
+
+/* Moves each game whose flag is not 0 to its next deal. */
+int patience_restart(uint64_t handle, uint8_t *chosen, size_t count, patience_batch *batch, patience_reply *reply);
+
+int patience_step(uint64_t handle, int64_t *actions, size_t count, patience_batch *batch, patience_reply *reply);
+
+/* Everything else: the requests in requests.go, with their arguments as JSON. */
+int patience_request(uint64_t handle, char *name, char *arguments, patience_reply *reply);
+
+void patience_free(char *data);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,192 @@
+//go:build cgo
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+const (
+	maxGames   = 1 << 18
+	maxWorkers = 1024
+	// maxStart is that of the program's --start.
+	maxStart = 1_000_000_000_000_000
+	// endless is more deals than a split's games will ever get through.
+	endless = 1 << 62
+)
+
+var (
+	autoresets   = map[string]env.Autoreset{"same_step": env.ResetSameStep, "next_step": env.ResetNextStep, "disabled": env.ResetNever}
+	illegalRules = map[string]env.OnIllegal{"raise": env.IllegalFails, "lose": env.IllegalLoses, "ignore": env.IllegalIgnored, "replace": env.IllegalReplaced}
+)
+
+type options struct {
+	Game          string `json:"game"`
+	Games         int    `json:"games"`
+	Workers       int    `json:"workers"`
+	Autoreset     string `json:"autoreset"`
+	IllegalAction string `json:"illegal_action"`
+}
+
+// session is what a handle stands for.
+type session struct {
+	options
+	turn   sync.Mutex
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	game    env.Game
+	spec    env.Spec
+	deals   env.Deals
+	vector  *env.Vector // nil until the first deal
+	actions []env.Action
+
+	advisers map[string]*adviser
+	recorded []agents.Episode
+}
+
+func newSession(text string) (*session, error) {
+	s := &session{options: options{Games: 1, Autoreset: "same_step", IllegalAction: "raise"}, advisers: map[string]*adviser{}}
+	if err := decode(text, &s.options); err != nil {
+		return nil, err
+	}
+	if s.Games < 1 || s.Games > maxGames || s.Workers < 0 || s.Workers > maxWorkers {
+		return nil, usage.Errorf("got %d games and %d workers, want 1 to %d games and 0 to %d workers", s.Games, s.Workers, maxGames, maxWorkers)
+	}
+	if _, err := lookUp(autoresets, "autoreset", s.Autoreset); err != nil {
+		return nil, err
+	}
+	if _, err := lookUp(illegalRules, "illegal_action", s.IllegalAction); err != nil {
+		return nil, err
+	}
+	game, err := games.Parse(s.Game)
+	if err != nil {
+		return nil, err
+	}
+	s.game, s.spec, s.actions = game, game.Spec(), make([]env.Action, s.Games)
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	return s, nil
+}
+
+func decode(text string, into any) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return usage.Errorf("bad arguments: %w", err)
+	}
+	return nil
+}
+
+func lookUp[T any](table map[string]T, what, key string) (T, error) {
+	value, found := table[key]
+	if !found {
+		return value, usage.Errorf("%s is %.40q, want one of %s", what, key, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
+	}
+	return value, nil
+}
+
+type dealChoice struct {
+	Split string   `json:"split"`
+	List  []string `json:"list"`
+	Start int64    `json:"start"`
+	Saved string   `json:"saved"`
+}
+
+func (c dealChoice) deals(spec env.Spec) (env.Deals, error) {
+	if c.Start < 0 || c.Start > maxStart {
+		return env.Deals{}, usage.Errorf("start is %d, want a whole number from 0 to %d", c.Start, int64(maxStart))
+	}
+	if c.List == nil {
+		split, err := env.ParseSplit(c.Split)
+		return split.Deals(c.Start, endless), err
+	}
+	if c.Start >= int64(len(c.List)) {
+		return env.Deals{}, usage.Errorf("start is %d, but there are %d deals", c.Start, len(c.List))
+	}
+	list := make([]env.Deal, len(c.List))
+	for i, text := range c.List {
+		var err error
+		if list[i], err = spec.ParseDeal(text); err != nil {
+			return env.Deals{}, usage.Errorf("deal %d: %w", i, err)
+		}
+	}
+	return env.ListDeals(list).Slice(int(c.Start), len(list)), nil
+}
+
+// deal replaces the vector, but only once the new one has started.
+func (s *session) deal(text string, batch *env.Batch) error {
+	var choice dealChoice
+	if err := decode(text, &choice); err != nil {
+		return err
+	}
+	deals, err := choice.deals(s.spec)
+	if err != nil {
+		return err
+	}
+	vector, err := env.NewVector(s.game, deals, s.Games, s.Workers)
+	if err != nil {
+		return err
+	}
+	vector.Autoreset, vector.OnIllegal = autoresets[s.Autoreset], illegalRules[s.IllegalAction]
+	if choice.Saved == "" {
+		err = vector.Reset(batch)
+	} else {
+		err = vector.Restore([]byte(choice.Saved), batch)
+	}
+	if err == nil {
+		s.vector, s.deals, s.recorded = vector, deals, nil
+	}
+	return err
+}
+
+var errNotDealt = usage.Errorf("the games have not been dealt; reset them first")
+
+func (s *session) checkCount(count int, what string) error {
+	if s.vector == nil {
+		return errNotDealt
+	}
+	if count != s.Games {
+		return usage.Errorf("got %d %s, want one for each of %d games", count, what, s.Games)
+	}
+	return nil
+}
+
+func (s *session) restart(flags []uint8, batch *env.Batch) error {
+	if err := s.checkCount(len(flags), "flags"); err != nil {
+		return err
+	}
+	chosen := make([]bool, len(flags))
+	for i, flag := range flags {
+		chosen[i] = flag != 0
+	}
+	return s.vector.Restart(chosen, batch)
+}
+
+func (s *session) step(actions []int64, batch *env.Batch) error {
+	if err := s.checkCount(len(actions), "actions"); err != nil {
+		return err
+	}
+	for i, action := range actions {
+		if uint64(action) >= uint64(s.spec.Actions) {
+			return usage.Errorf("game %d: the action is %d, want a number from 0 to %d", i, action, s.spec.Actions-1)
+		}
+		s.actions[i] = env.Action(action)
+	}
+	return s.vector.Step(s.actions, batch)
+}
+
+func (s *session) dealNumbers(dst []int64) {
+	for i := range dst {
+		dst[i] = s.vector.Episode(i)
+	}
+}

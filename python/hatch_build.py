@@ -1,0 +1,43 @@
+"""Compiles the Go library and program into the wheel."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class GoBuild(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        checkout = Path(self.root).parent
+        if self.target_name != "wheel":
+            raise RuntimeError("patience-rl builds only as a wheel, as an sdist would lack the Go source")
+        if not (checkout / "go.mod").exists():
+            raise RuntimeError(f"{checkout} has no go.mod: build from the python folder of a whole checkout")
+        if shutil.which("go") is None:
+            raise RuntimeError("building patience-rl needs Go and a C compiler on PATH")
+
+        self.scratch = tempfile.TemporaryDirectory()
+        folder = Path(self.root, "src/patience_rl/_bin") if version == "editable" else Path(self.scratch.name)
+        program = "patience.exe" if os.name == "nt" else "patience"
+        go_build(checkout, "1", "-buildmode=c-shared", "-o", folder / "libpatience.so", "./cmd/libpatience")
+        go_build(checkout, "0", "-o", folder / program, "./cmd/patience")
+        if version != "editable":
+            for name in ("libpatience.so", program):
+                build_data["force_include"][str(folder / name)] = f"patience_rl/_bin/{name}"
+        build_data["extra_metadata"][str(checkout / "LICENSE")] = "LICENSE"
+        # ctypes fits any Python, so only the platform matters.
+        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data["pure_python"] = False
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.scratch.cleanup()
+
+
+def go_build(checkout: Path, cgo: str, *arguments: str | Path) -> None:
+    command = ["go", "build", "-buildvcs=false", "-ldflags=-s -w", *map(str, arguments)]
+    subprocess.run(command, cwd=checkout, env={**os.environ, "CGO_ENABLED": cgo}, check=True)

@@ -1,0 +1,3 @@
+from patience_rl.cluster.cli import main
+
+main()

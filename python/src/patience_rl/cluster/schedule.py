@@ -1,0 +1,86 @@
+"""Hands tasks to Ray. Ray is imported only once there is work, and after its environment is set."""
+
+import importlib.util
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from patience_rl.cluster.local import loopback_only, node_options
+from patience_rl.cluster.task import BadInput, Site, Task, TaskFailed, run_task
+
+# Enough to fill a large cluster, and few enough to keep waiting cheap.
+_MAX_SUBMITTED = 10_000
+
+
+@dataclass(frozen=True)
+class Cluster:
+    #: None starts a Ray on this machine.
+    address: str | None
+    retries: int
+    gpus: float
+
+
+def _connect(address: str | None) -> None:
+    if importlib.util.find_spec("ray") is None:
+        raise BadInput("Ray is missing: install patience-rl[ray], or ray-core from conda-forge")
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    os.environ.setdefault("RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", "0")
+    if address is not None and not address.startswith(("127.", "localhost:")):
+        import ray
+
+        ray.init(address, logging_level=logging.ERROR)
+        return
+    with loopback_only():
+        import ray
+
+        if address is None:
+            ray.init("local", logging_level=logging.ERROR, **node_options())
+        else:
+            ray.init(address, logging_level=logging.ERROR)
+
+
+def run_all(tasks: Sequence[Task], site: Site, cluster: Cluster) -> dict[str, str]:
+    """Runs the tasks, and returns the error of each that failed every try. A wrong call stops them all."""
+    _connect(cluster.address)
+    import ray
+
+    # Ray's own handler would exit with status 15.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        has = ray.cluster_resources()
+        if cluster.address is None and (site.cpus > has["CPU"] or cluster.gpus > has.get("GPU", 0)):
+            raise BadInput(
+                f"a task asks for more than this machine's {has['CPU']:g} CPUs and {has.get('GPU', 0):g} GPUs"
+            )
+        return _gather(tasks, site, cluster)
+    finally:
+        ray.shutdown()
+
+
+def _gather(tasks: Sequence[Task], site: Site, cluster: Cluster) -> dict[str, str]:
+    import ray
+
+    remote = ray.remote(run_task).options(
+        num_cpus=site.cpus, num_gpus=cluster.gpus, max_retries=cluster.retries, retry_exceptions=[TaskFailed, OSError]
+    )
+    waiting = list(reversed(tasks))
+    running: dict[ray.ObjectRef[None], Task] = {}
+    failures: dict[str, str] = {}
+    for done in range(1, len(tasks) + 1):
+        while waiting and len(running) < _MAX_SUBMITTED:
+            task = waiting.pop()
+            running[remote.remote(task, site)] = task
+        (ready,), _ = ray.wait(list(running))
+        name = running.pop(ready).name
+        try:
+            ray.get(ready)
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", error)
+            if isinstance(cause, BadInput):
+                raise BadInput(f"{name}: {cause}") from None
+            failures[name] = str(cause)
+        print(f"{name} {'failed' if name in failures else 'finished'} ({done} of {len(tasks)})", file=sys.stderr)
+    return failures

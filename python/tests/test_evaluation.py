@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from support import patience, patience_json, python
+
+from patience_rl import IllegalActionError, PatienceEnv, PatienceVectorEnv, evaluate
+
+
+def heuristics_moves(game, episodes):
+    """Maps each observation that the heuristic meets on the first test deals to its action."""
+    envs, moves = PatienceVectorEnv(game, episodes, split="test", start=0, autoreset_mode="Disabled"), {}
+    observations, info = envs.reset()
+    while info["action_mask"].any():
+        actions = envs.agent_actions("heuristic")
+        moves.update(zip(map(bytes, observations), actions, strict=True))
+        observations, *_, info = envs.step(actions)
+    return moves
+
+
+@pytest.mark.parametrize("game", ["metro", "klondike-draw3"])
+def test_a_python_copy_of_the_heuristic_gets_the_programs_report(game):
+    moves = heuristics_moves(game, 150)
+
+    def policy(observations, masks, features):
+        assert [features.games.tolist(), features.actions.tolist()] == np.transpose(np.argwhere(masks)).tolist()
+        return [moves[bytes(observation)] for observation in observations]
+
+    got = evaluate(
+        policy,
+        game,
+        ["random", "heuristic:epsilon=0.1"],
+        episodes=150,
+        seed=5,
+        name="heuristic",
+        features=True,
+        batch_size=64,
+    )
+    line = f"eval --game {game} --agent heuristic --agent random --agent heuristic:epsilon=0.1 --episodes 150 --seed 5"
+    assert got == patience_json(line)
+
+
+def test_listed_deals_and_illegal_actions():
+    def always_zero(observations, masks):
+        return np.zeros(len(masks), int)
+
+    deals = patience("deal --game metro --episodes 5").splitlines()
+    score = evaluate(always_zero, "metro", deals=deals, start=1, illegal_action="lose")["agents"][0]
+    assert (score["wins"], score["ends"]) == (0, {"abandoned": 4})
+    with pytest.raises(IllegalActionError):
+        evaluate(always_zero, "metro")
+    with pytest.raises(ValueError, match="only 5"):
+        evaluate(always_zero, "metro", deals=deals, episodes=6)
+    with pytest.raises(ValueError, match="shape"):
+        evaluate(lambda observations, masks: masks, "metro")
+    with pytest.raises(ValueError, match="unknown agent"):
+        evaluate(None, "metro", ["oracle"])
+
+
+def test_asking_an_agent_changes_nothing():
+    env = PatienceEnv("klondike", start=1, actions="atomic")
+    env.reset()
+    answers = [env.agent_action("random", seed) for seed in range(40)]
+    assert answers == [env.agent_action("random", seed) for seed in range(40)]
+    assert set(answers) == set(env.legal_moves()) and len(set(answers)) > 1
+
+
+def test_ctrl_c_stops_the_built_in_agents():
+    # The agents would take many minutes.
+    printed = python("""
+        import signal, patience_rl
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+
+        def policy(observations, masks):
+            signal.alarm(1)
+            return masks.argmin(1)
+
+        try:
+            patience_rl.evaluate(
+                policy, "klondike-draw1:actions=atomic,max-steps=100000", ["random"] * 30,
+                episodes=10_000, illegal_action="lose", workers=1,
+            )
+        except KeyboardInterrupt:
+            print("stopped")
+    """)
+    assert printed == "stopped\n"

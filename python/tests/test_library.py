@@ -1,0 +1,74 @@
+import ctypes
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import python
+
+from patience_rl import PatienceVectorEnv, _library
+
+
+def test_bad_handles_and_buffers_are_errors():
+    handle, actions = ctypes.c_uint64(), np.full(2, 4)
+    _library.call("patience_open", b'{"game": "metro", "games": 2}', handle)
+    deals = b'{"split": "test"}'
+    for arguments in [
+        ("patience_open", None, handle),
+        ("patience_open", b'{"game": "metro"}', None),
+        ("patience_close", 0),
+        ("patience_step", 2**63, actions.ctypes.data, 2, None),
+        ("patience_step", handle, None, 2, None),
+        ("patience_deal", handle, deals, _library.Batch(3, 106, 5)),
+        ("patience_deal", handle, deals, _library.Batch(2, 106, 5, deal_numbers=actions.ctypes.data)),
+        ("patience_request", handle, b"save", b"{}"),
+        ("patience_request", handle, None, None),
+        ("patience_request", handle, b"feature_sets", b"[1"),
+    ]:
+        with pytest.raises(ValueError):
+            _library.call(*arguments)
+    _library.call("patience_close", handle)
+    with pytest.raises(ValueError, match="not open"):
+        _library.call("patience_close", handle)
+
+
+def test_threads_take_turns():
+    envs = PatienceVectorEnv("metro", 600, start=0, autoreset_mode="SameStep")
+    envs.reset()
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(envs.step, np.zeros((100, 600), int)))
+    # Each step loses at once, and so moves every game on by one deal.
+    assert envs.reset()[1]["deal_number"][0] == 101 * 600
+
+
+def test_fork_works_before_first_use_and_is_a_clear_error_after():
+    printed = python("""
+        import os, sys, gymnasium, patience_rl
+
+        def in_fork(do):
+            if os.fork() == 0:
+                try:
+                    do()
+                    print("played")
+                except patience_rl.ForkError as error:
+                    print("spawn" in str(error))
+                sys.exit()
+            assert os.wait()[1] == 0
+
+        play = lambda: gymnasium.make("patience/Metro-v1").reset()
+        in_fork(play)
+        env = gymnasium.make("patience/Metro-v1")
+        in_fork(play)
+        in_fork(env.reset)
+        env.reset()
+    """)
+    assert printed.split() == ["played", "True", "True"]
+
+
+def test_spawned_workers_play():
+    printed = python("""
+        import gymnasium, patience_rl
+        envs = gymnasium.make_vec("patience/Metro-v1", 2, "async", vector_kwargs={"context": "spawn"})
+        print(envs.reset(seed=0)[1]["action_mask"].tolist())
+        envs.close()
+    """)
+    assert printed.strip() == str([[0, 0, 0, 0, 1]] * 2)
