@@ -44,6 +44,7 @@ func commands() []*cli.Command {
 		exportCommand(),
 		verifyCommand(),
 
+		benchCommand(),
 		doctorCommand(),
 		completionCommand(),
 		completeCommand(),

@@ -1,0 +1,164 @@
+package bench
+
+import (
+	"context"
+	"slices"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/agents/policy/shipped"
+	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/train"
+)
+
+// Workload is one kind of work, counted in steps.
+type Workload struct {
+	Name, About string
+	prepare     func(context.Context, setting) (round, error)
+}
+
+type setting struct {
+	game    env.Game
+	workers int
+	scratch string // a folder
+}
+
+// round does a fraction of a second's work.
+type round func() (steps int64, err error)
+
+// Workloads lists them all.
+func Workloads() []Workload {
+	return []Workload{
+		{"rules", "random play on the state alone, dealing included", rules},
+		{"eval", "random play through views, as eval --agent random", randomPlay},
+		{"vector", "a Vector of 1,024 games a core, writing observations and masks", vector},
+		{"copy", "the Vector's limit: copying the same bytes", copyRows},
+		{"policy", "play by the shipped policy", policyPlay},
+		{"train", "PPO at its defaults", training},
+		{"export", "random play written as Parquet", export},
+	}
+}
+
+// onEachWorker returns a round that adds up one made for each worker.
+func (s setting) onEachWorker(newRound func(worker int) func() int64) round {
+	rounds, steps := make([]func() int64, s.workers), make([]int64, s.workers)
+	for worker := range rounds {
+		rounds[worker] = newRound(worker)
+	}
+	crew, task := parallel.NewCrew(s.workers, s.workers), func(worker int) { steps[worker] = rounds[worker]() }
+	return func() (total int64, _ error) {
+		crew.Run(task)
+		for _, n := range steps {
+			total += n
+		}
+		return total, nil
+	}
+}
+
+func rules(_ context.Context, s setting) (round, error) {
+	const games = 10_000
+	return s.onEachWorker(func(worker int) func() int64 {
+		return func() (steps int64) {
+			// Made on the worker's own thread, so that two share no cache line.
+			state, deal, legal, rng := s.game.NewState(), s.game.Spec().NewDeal(), make([]env.Action, 0, 64), env.NewRand(uint64(worker))
+			for number := range games {
+				env.Train.Fill(deal, int64(worker*games+number))
+				_ = state.Reset(deal) // a split's deals are whole
+				for ; state.Status() == env.Playing; steps++ {
+					legal = state.Legal(legal[:0])
+					_, _ = state.Apply(legal[rng.IntN(len(legal))])
+				}
+			}
+			return steps
+		}
+	}), nil
+}
+
+func (s setting) play(ctx context.Context, player agents.Player, gamesPerWorker int) round {
+	config := eval.Config{Game: s.game, Players: []agents.Player{player}, Deals: env.Train.Deals(0, gamesPerWorker*s.workers), Workers: s.workers}
+	return func() (int64, error) {
+		result, err := eval.Run(ctx, config)
+		if err != nil {
+			return 0, err
+		}
+		return result.Agents[0].Steps, nil
+	}
+}
+
+func randomPlay(ctx context.Context, s setting) (round, error) {
+	return s.play(ctx, agents.Random(), 50_000), nil
+}
+
+func policyPlay(ctx context.Context, s setting) (round, error) {
+	policy, err := shipped.For(s.game)
+	if err != nil {
+		return nil, err
+	}
+	player, err := policy.Player(s.game, 0)
+	return s.play(ctx, player, 500), err
+}
+
+const (
+	vectorGames = 1024
+	vectorSteps = 500
+)
+
+// vector replays recorded random play, to time the Vector and not the choice of actions.
+func vector(_ context.Context, s setting) (round, error) {
+	v, err := env.NewVector(s.game, env.Train.Deals(0, 1<<30), vectorGames*s.workers, s.workers)
+	if err != nil {
+		return nil, err
+	}
+	batch, rng, recorded := v.NewBatch(), env.NewRand(0), make([][]env.Action, vectorSteps)
+	round := func() (int64, error) {
+		err := v.Reset(batch)
+		for step := 0; step < vectorSteps && err == nil; step++ {
+			for i := len(recorded[step]); i < v.Len(); i++ {
+				recorded[step] = append(recorded[step], v.Legal(i)[rng.IntN(len(v.Legal(i)))])
+			}
+			err = v.Step(recorded[step], batch)
+		}
+		return int64(vectorSteps * v.Len()), err
+	}
+	_, err = round() // the first one records
+	return round, err
+}
+
+func copyRows(_ context.Context, s setting) (round, error) {
+	spec := s.game.Spec()
+	return s.onEachWorker(func(int) func() int64 {
+		from := slices.Repeat([]uint8{1}, vectorGames*(spec.ObservationSize()+spec.Actions))
+		to := slices.Clone(from)
+		return func() int64 {
+			for range vectorSteps {
+				copy(to, from)
+			}
+			return vectorSteps * vectorGames
+		}
+	}), nil
+}
+
+func training(ctx context.Context, s setting) (round, error) {
+	config := train.DefaultPPO()
+	config.EvalEpisodes = 1
+	run := func(steps int64) (int64, error) {
+		config.Steps = steps
+		status, err := train.PPO(ctx, s.game, config, train.Options{Out: s.scratch, Force: true, Workers: s.workers})
+		return status.Steps, err
+	}
+	_, err := run(1) // libtorch loads parts of itself at first use
+	return func() (int64, error) { return run(100_000) }, err
+}
+
+func export(ctx context.Context, s setting) (round, error) {
+	config := datasets.Config{Game: s.game, Player: agents.Random(), Deals: env.Train.Deals(0, 50_000*s.workers), Workers: s.workers, Force: true}
+	return func() (int64, error) {
+		manifest, err := datasets.Export(ctx, s.scratch, config)
+		if err != nil {
+			return 0, err
+		}
+		return manifest.Steps, nil
+	}, nil
+}
