@@ -31,7 +31,8 @@ def test_same_bytes_as_the_go_program(game, tmp_path):
     for row in pq.read_table(tmp_path / "steps").to_pylist():
         if row["step"] == 0:
             (observation, info), episode = env.reset(), next(episodes)
-            assert (info["deal_number"], env.deal()) == (episode["episode"], episode["deal"])
+            assert (env.deal_number(), env.deal()) == (episode["episode"], episode["deal"])
+            assert set(info) == {"action_mask", "won", "illegal_action"}, "a player reads info, so it names no deal"
         assert observation.tobytes() == row["observation"]
         assert np.flatnonzero(info["action_mask"]).tolist() == row["legal_actions"]
         assert env.legal_moves()[row["action"]] == row["move"]
@@ -54,11 +55,13 @@ def test_options_are_keyword_arguments():
 
 def test_seeds_pick_far_apart_deals_and_a_start_overrides_them():
     env = PatienceEnv("metro")
-    first, again, other = (env.reset(seed=seed)[1]["deal_number"] for seed in (1, 1, 2))
+    first, again, other = (env.reset(seed=seed) and env.deal_number() for seed in (1, 1, 2))
     assert first == again and abs(first - other) > 10**9
-    assert env.reset()[1]["deal_number"] == other + 1
+    env.reset()
+    assert env.deal_number() == other + 1
     assert env.deal() == patience(f"deal --game metro --split train --episodes 1 --start {other + 1}").strip()
-    assert env.reset(seed=1, options={"split": "test", "start": 5})[1]["deal_number"] == 5
+    env.reset(seed=1, options={"split": "test", "start": 5})
+    assert env.deal_number() == 5
 
 
 def test_chosen_deals(tmp_path):

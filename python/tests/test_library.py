@@ -37,7 +37,8 @@ def test_threads_take_turns():
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(envs.step, np.zeros((100, 600), int)))
     # Each step loses at once, and so moves every game on by one deal.
-    assert envs.reset()[1]["deal_number"][0] == 101 * 600
+    envs.reset()
+    assert envs.deal_numbers()[0] == 101 * 600
 
 
 def test_fork_works_before_first_use_and_is_a_clear_error_after():

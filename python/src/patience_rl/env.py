@@ -81,7 +81,6 @@ class PatienceEnv(OnEngine, gymnasium.Env[NDArray[np.uint8], Any]):
         engine = self._engine
         return engine.observations[0], {
             "action_mask": self.action_masks(),
-            "deal_number": int(engine.deal_numbers[0]),
             "won": bool(engine.won[0]),
             "illegal_action": bool(engine.illegal[0]),
         }
@@ -103,6 +102,10 @@ class PatienceEnv(OnEngine, gymnasium.Env[NDArray[np.uint8], Any]):
     def deal(self) -> str:
         """Returns this episode's deal, hidden cards included: for records, not for a player."""
         return str(self._describe()[0]["deal"])
+
+    def deal_number(self) -> int:
+        """Returns the number of this episode's deal, which gives its cards away: for records, not for a player."""
+        return int(self._started().deal_numbers[0])
 
     def render(self) -> Any:
         """Shows what the player knows, as text."""

@@ -91,27 +91,25 @@ class PatienceVectorEnv(OnEngine, VectorEnv[NDArray[np.uint8], Any, NDArray[Any]
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         engine = self._started()
-        numbers = engine.deal_numbers.copy()
         engine.step(actions)
         info = self._info()
         if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := engine.terminated | engine.truncated).any():
-            final = {"won": info["won"], "illegal_action": info["illegal_action"], "deal_number": numbers}
+            final = {"won": info["won"], "illegal_action": info["illegal_action"]}
             info |= _flagged({"final_obs": engine.final_observations, "final_info": _flagged(final, ended)}, ended)
         return engine.observations, engine.rewards.copy(), engine.terminated.copy(), engine.truncated.copy(), info
 
     def _info(self) -> dict[str, Any]:
         engine = self._engine
-        info = {
-            "action_mask": engine.masks,
-            "deal_number": engine.deal_numbers.copy(),
-            "won": engine.won.copy(),
-            "illegal_action": engine.illegal.copy(),
-        }
+        info = {"action_mask": engine.masks, "won": engine.won.copy(), "illegal_action": engine.illegal.copy()}
         return _flagged(info, self._all.copy())
 
     def action_masks(self) -> NDArray[np.int8]:
         """Returns 1 for each legal action, a row for each game. A game that has terminated has none."""
         return self._started().masks.copy()
+
+    def deal_numbers(self) -> NDArray[np.int64]:
+        """Returns the number of each game's deal, which gives its cards away: for records, not for a player."""
+        return self._started().deal_numbers.copy()
 
     def agent_actions(self, agent: str | os.PathLike[str], seed: int = 0) -> NDArray[np.int64]:
         """Returns a built-in agent's or a policy file's action in each game, or 0 where none is legal."""
