@@ -30,5 +30,5 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Printf("won %d of %d games in %d steps\n", written.Wins, written.Episodes, written.Steps)
-	// Output: won 0 of 1000 games in 0 steps
+	// Output: won 57 of 1000 games in 26320 steps
 }
