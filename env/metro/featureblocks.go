@@ -12,6 +12,7 @@ const (
 	shares  = 16
 	// depths is how far down the Playing Pile known cards are told apart.
 	depths = 6
+	odds   = 8
 )
 
 // The inputs of metro-actions-v1. They count matches and name no station, so
@@ -50,6 +51,9 @@ var (
 	inBehindNow  = featureLayout.Line(8)
 	inBehindNext = featureLayout.Line(12)
 	inOrphan     = featureLayout.Line(1)
+	inRisk       = featureLayout.Grid(2*degrees, odds)
+	inKnownRisk  = featureLayout.Grid(depths, odds)
+	inKnownHope  = featureLayout.Grid(depths, odds)
 )
 
 // degreeClass groups counts of matching cards, finely where they are few.
@@ -65,3 +69,9 @@ var degreeClass = func() (table [PackSize + 1]int) {
 func degree(cards uint64) int { return degreeClass[bits.OnesCount64(cards)] }
 
 func share(part, whole int) int { return (shares*part + whole/2) / max(whole, 1) }
+
+// chance groups the share of whole that lies in part, in 24ths. Only none is class 0.
+func chance(part, whole uint64) int {
+	size := max(bits.OnesCount64(whole), 1)
+	return (24*bits.OnesCount64(part&whole) + size - 1) / size
+}

@@ -43,6 +43,16 @@ func (p *prospect) measure(unseen uint64) {
 
 func (p *prospect) cover(card uint8) int { return int(p.once>>(card&63)&1 + p.twice>>(card&63)&1) }
 
+// risk is the chance that a card would take the one top that this card
+// matches, for want of another, and leave it none.
+func (p *prospect) risk(card uint8) int {
+	var rivals uint64
+	for _, cards := range p.only {
+		rivals |= cards & -(cards >> (card & 63) & 1)
+	}
+	return chance(rivals&^p.matches[card&63]&^cardBit(card), p.left)
+}
+
 func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	dst.Reset()
 	v := view.(*View)
@@ -121,7 +131,11 @@ func (p *prospect) describe(out []uint16, unseen uint64) []uint16 {
 	for cards := p.left; cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
 		partners, cover := p.matches[card&63]&p.left, p.cover(card)
-		switch class := degree(partners); {
+		class := degree(partners)
+		if cover == 1 && class < degrees-2 {
+			out = append(out, inRisk.At(int(unseen>>card&1)*degrees+class, p.risk(card)))
+		}
+		switch {
 		case cover == 0 && partners == 0:
 			out = append(out, inOrphan.Of(0))
 		case unseen&cardBit(card) == 0:
@@ -148,8 +162,11 @@ func (v *View) describeKnown(out []uint16, action env.Action, p *prospect, unsee
 		card, depth := v.seen[place], int(size-1-place)+above
 		depth = min(depth, 3+depth/5)
 		out = append(out, inKnown.At(depth, p.cover(card)), inKnownChain.At(depth, inputs.Flag(p.matches[card&63]&higher != 0)))
-		if p.cover(card) == 0 {
-			out = append(out, inKnownGap.At(depth, degree(p.matches[card&63]&unseen)))
+		switch partners := p.matches[card&63]; p.cover(card) {
+		case 0:
+			out = append(out, inKnownGap.At(depth, degree(partners&unseen)), inKnownHope.At(depth, chance(partners&p.once, unseen)))
+		case 1:
+			out = append(out, inKnownRisk.At(depth, p.risk(card)))
 		}
 		higher |= cardBit(card)
 	}
