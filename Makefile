@@ -7,7 +7,7 @@ STAMP := -X github.com/patience-rl/patience/internal/version.commit=$(COMMIT)
 .DEFAULT_GOAL := build
 include $(wildcard scripts/*.mk)
 
-.PHONY: help build run test fuzz lint clean
+.PHONY: help build run test bench fuzz lint clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -25,6 +25,9 @@ run: build ## Train on both games, compare with the heuristic, export and report
 test: ## Run the Go tests, training included
 	CGO_ENABLED=0 go vet ./...
 	$(TORCH_ENV) go test -tags torch ./...
+
+bench: ## Run the Go benchmarks, on one core and on all
+	$(TORCH_ENV) go test -tags torch -p 1 -run '^$$' -bench . -cpu "1,$$(getconf _NPROCESSORS_ONLN)" ./...
 
 FUZZ_TIME ?= 5m
 

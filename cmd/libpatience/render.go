@@ -25,7 +25,7 @@ func render(spec env.Spec, view env.View) string {
 		cells := make([]uint8, spec.ObservationSize())
 		view.Encode(cells)
 		for _, field := range spec.Fields {
-			lines = append(lines, fmt.Sprint(field.Name, " ", cells[field.Offset:][:field.Length]))
+			lines = append(lines, fmt.Sprintf("%s %d", field.Name, cells[field.Offset:][:field.Length]))
 		}
 	}
 	for i, line := range lines {
@@ -37,7 +37,7 @@ func render(spec env.Spec, view env.View) string {
 func klondikeLines(view *klondike.View) []string {
 	var table klondike.Table
 	view.Table(&table)
-	spaced := func(cards []klondike.Card) string { return strings.Trim(fmt.Sprint(cards), "[]") }
+	spaced := func(cards []klondike.Card) string { return strings.Trim(fmt.Sprintf("%v", cards), "[]") }
 	var homes []klondike.Card
 	for suit, count := range table.Foundations {
 		if count > 0 {
@@ -48,7 +48,7 @@ func klondikeLines(view *klondike.View) []string {
 	for i, pile := range table.Piles {
 		down := ""
 		if len(pile.Down) > 0 {
-			down = fmt.Sprint(pile.Down, " ")
+			down = "[" + spaced(pile.Down) + "] "
 		}
 		lines = append(lines, fmt.Sprintf("pile %d      %s%s", i+1, down, spaced(pile.Up)))
 	}

@@ -70,7 +70,7 @@ func export(c *cli.Context) error {
 	switch {
 	case errors.Is(err, datasets.ErrExists):
 		return fmt.Errorf("--out: %w; give --resume to keep it and do the rest, or --force to replace it", err)
-	case err != nil && bar.done > 0 && c.Context.Err() != nil:
+	case err != nil && bar.done > 0 && c.Err() != nil:
 		notef(c, "note: the same command with --resume continues the export")
 	}
 	if err != nil {

@@ -71,8 +71,8 @@ func mergeSolutions(c *cli.Context) error {
 		if err := countSolutions(&total, path, out); err != nil {
 			return err
 		}
-		if c.Context.Err() != nil {
-			return c.Context.Err()
+		if c.Err() != nil {
+			return c.Err()
 		}
 	}
 	if total.Deals() == 0 {

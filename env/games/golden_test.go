@@ -78,9 +78,9 @@ func playthroughs(t *testing.T, game env.Game) string {
 			moves := state.AppendMoves(nil, action)
 			reward, _ := state.Apply(action)
 			line := fmt.Sprintf("%v -> %d %q reward %.4f %v\n", legal, action, moves, reward, state.Status())
-			_, _ = fmt.Fprint(play, observation, line)
+			_, _ = fmt.Fprintf(play, "%d%s", observation, line)
 			if number == 0 && step == 0 {
-				fmt.Fprintln(&out, "first observation:", observation)
+				fmt.Fprintf(&out, "first observation: %d\n", observation)
 			}
 			if number == 0 && step < stepsShown {
 				out.WriteString(line)

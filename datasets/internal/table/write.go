@@ -10,10 +10,10 @@ import (
 // batchRows is few enough rows to stay in the processor's cache.
 const batchRows = 128
 
-func newWriter[T any](output io.Writer, columns []Column[T], options ...parquet.WriterOption) *parquet.Writer {
+func newWriter[T any](output io.Writer, columns []Column[T], options ...parquet.WriterOption) *parquet.GenericWriter[any] {
 	// Every reader knows version 1 pages.
 	options = append(options, schemaOf(columns), parquet.Compression(codec), parquet.DataPageVersion(1), parquet.DataPageStatistics(false))
-	return parquet.NewWriter(output, options...)
+	return parquet.NewGenericWriter[any](output, options...)
 }
 
 // Encoder compresses rows into row groups in memory. Many can work at once,
@@ -22,7 +22,7 @@ type Encoder[T any] struct {
 	columns   []Column[T]
 	groupRows int
 
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	output  *bytes.Buffer
 	batch   []T
 	values  []parquet.Value
@@ -79,7 +79,7 @@ func (e *Encoder[T]) Finish() ([]byte, error) {
 
 // File is a Parquet file that is being written.
 type File struct {
-	writer *parquet.Writer
+	writer *parquet.GenericWriter[any]
 	// Rows counts the rows so far.
 	Rows int64
 }
