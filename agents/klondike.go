@@ -40,7 +40,7 @@ func (h *klondikeHeuristic) score(move klondike.Move) int {
 	switch {
 	case move.Card == klondike.Unknown:
 		return 0
-	case move.From == klondike.Foundation:
+	case move.From == klondike.Foundation || move.Crosses:
 		return 2 * pointless
 	case move.From == klondike.Stock:
 		return h.scoreFromStock(move)

@@ -121,6 +121,9 @@ func (b *board) move(action env.Action) (uncovered uint8) {
 	card, to := splitAction(action)
 	moved := cardset.Of(card)
 	uncovered = Piles
+	if b.needsCrossing(card, to) {
+		b.cross(b.crossing(card, to))
+	}
 	switch {
 	case b.talon&moved != 0:
 		b.takeFromTalon(card)

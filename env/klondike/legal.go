@@ -60,12 +60,16 @@ func (b *board) isLegal(action env.Action) bool {
 		return action == b.other
 	}
 	card, to := splitAction(action)
-	return b.destinations(card)>>(8*to+7)&1 != 0
+	return b.destinations(card)>>(8*to+7)&1 != 0 || b.crossingDestinations(card)>>(8*to+7)&1 != 0
 }
 
 // Legal appends the legal actions in ascending order.
 func (b *board) Legal(dst []env.Action) []env.Action {
-	for cards := b.toHome | b.toPile; cards != 0; cards &= cards - 1 {
+	cards := b.toHome | b.toPile
+	if !b.mode.has(anyRuns) && b.crossers() != 0 {
+		dst, cards = b.appendCrossingActions(dst), 0
+	}
+	for ; cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
 		first, places := env.Action(card)<<3, b.destinations(card)
 		// Most cards have one destination or two. Appending two and cutting

@@ -112,6 +112,10 @@ func (b *board) AppendMoves(dst []byte, action env.Action) []byte {
 		return append(dst, "redeal"...)
 	}
 	card, to := splitAction(action)
+	if b.needsCrossing(card, to) {
+		crosser, onto := b.crossing(card, to)
+		dst = append(appendCardMove(dst, crosser, onto), ' ')
+	}
 	if b.inTalon(card) {
 		for waste := b.waste; waste == 0 || b.stock[waste-1] != card; {
 			if waste == b.size {

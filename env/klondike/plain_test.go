@@ -1,6 +1,7 @@
 package klondike_test
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/patience-rl/patience/env"
@@ -114,9 +115,35 @@ func (p *plain) anywhere(c card) []env.Action {
 	return p.toPiles(c)
 }
 
+// crossings returns the progress actions that put c on a pile after a top card
+// has changed piles, each with the pile that it leaves and the one that it joins.
+func (p *plain) crossings(c card) map[env.Action][2]int {
+	found := map[env.Action][2]int{}
+	for from, run := range p.up {
+		if len(run) < 2 || p.rules.AnyRuns || p.rules.Atomic {
+			continue
+		}
+		for _, move := range p.toPiles(last(run)) {
+			trial, onto := *p, int(move%8)
+			trial.cross(from, onto)
+			for _, action := range trial.toPiles(c) {
+				if to := int(action % 8); to == from || to == onto {
+					found[action] = [2]int{from, onto}
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (p *plain) cross(from, onto int) {
+	run := p.up[from]
+	p.up[from], p.up[onto] = run[:len(run)-1], append(slices.Clone(p.up[onto]), last(run))
+}
+
 func (p *plain) cardActions() (actions []env.Action) {
 	for _, c := range p.wastePlays() {
-		actions = append(actions, p.anywhere(c)...)
+		actions = slices.AppendSeq(append(actions, p.anywhere(c)...), maps.Keys(p.crossings(c)))
 	}
 	for pile, run := range p.up {
 		for i, c := range run {
@@ -127,6 +154,9 @@ func (p *plain) cardActions() (actions []env.Action) {
 			progresses := i == 0 && (len(p.down[pile]) > 0 || c.Rank() != 12) || i > 0 && p.goesHome(run[i-1])
 			if (p.rules.AnyRuns || isTop || i == 0) && (p.rules.Atomic || progresses) {
 				actions = append(actions, p.toPiles(c)...)
+			}
+			if i == 0 {
+				actions = slices.AppendSeq(actions, maps.Keys(p.crossings(c)))
 			}
 		}
 	}
@@ -177,6 +207,9 @@ func (p *plain) apply(action env.Action) {
 		p.turnStock()
 	default:
 		c, to := card(action/8), int(action%8)
+		if piles, crosses := p.crossings(c)[action]; crosses {
+			p.cross(piles[0], piles[1])
+		}
 		if moved := p.lift(c, to); to == klondike.Foundation {
 			p.foundations[c.Suit()]++
 		} else {

@@ -61,6 +61,9 @@ type Move struct {
 	Turns, Empties bool
 	// Frees says that the card under Card goes to its foundation.
 	Frees bool
+	// Crosses says that another top card first changes piles, for Card to go on
+	// it or in its place.
+	Crosses bool
 }
 
 // Move describes a legal action.
@@ -69,7 +72,7 @@ func (v *View) Move(action env.Action) Move {
 		return Move{Card: Unknown}
 	}
 	card, to := splitAction(action)
-	move := Move{Card: Card(card), From: Foundation, To: int(to), Frees: v.splitsRun(card, to)}
+	move := Move{Card: Card(card), From: Foundation, To: int(to), Frees: v.splitsRun(card, to), Crosses: v.needsCrossing(card, to)}
 	if v.inTalon(card) {
 		move.From = Stock
 	} else if v.faceUp&cardset.Of(card) != 0 {

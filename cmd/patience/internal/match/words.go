@@ -52,6 +52,8 @@ func (p Pack) klondikeWords(move klondike.Move, draws int) string {
 	switch {
 	case move.Frees:
 		return words + ", frees a card"
+	case move.Crosses:
+		return words + ", shifts a card"
 	case draws > 0:
 		return fmt.Sprintf("%s (%s)", words, Count(draws, "draw"))
 	}

@@ -8,6 +8,7 @@ const (
 	toHome     move = iota << 6
 	toStraight      // to a pile; if runs may be split, to any that takes it
 	toCrossed
+	toCrosser // to the parent that can cross, once it has
 
 	cardBits move = 63
 )
@@ -24,7 +25,7 @@ func (ms *moveSet) add(m move) {
 		ms.home |= only(m.card())
 	case toStraight:
 		ms.straight |= only(m.card())
-	default:
+	case toCrossed:
 		ms.crossed |= only(m.card())
 	}
 }
@@ -32,6 +33,7 @@ func (ms *moveSet) add(m move) {
 // choices holds the moves to try.
 type choices struct {
 	moveSet
+	ontoCrosser set
 	// open holds every card that some pile would take, wherever it is.
 	open set
 }
@@ -43,14 +45,7 @@ func (s *search) apply(p *position, m move) {
 	cards := only(card)
 	s.wake(p, m)
 	if s.wholeRuns {
-		switch {
-		case m.kind() == toCrossed:
-			p.crossed |= cards.either()
-		case m.kind() == toStraight:
-			p.crossed &^= cards.either()
-		case p.covered()&cards != 0:
-			p.crossed ^= cards.children()
-		}
+		p.rearrange(m)
 	}
 	if p.stock&cards != 0 {
 		s.takeFromStock(p, card)
@@ -70,7 +65,7 @@ func (s *search) wake(p *position, m move) {
 	card := only(m.card())
 	var home, pile set
 	switch {
-	case s.wholeRuns && (m.kind() == toHome && p.covered()&card != 0 || m.kind() != toHome && p.lying()&card != 0):
+	case s.wholeRuns && p.shifts(m):
 		home, pile = pack, pack // the card that shifts must have nothing on it
 	case m.kind() == toHome:
 		home, pile = card.twins(), card.children()
@@ -156,12 +151,16 @@ func (s *search) choose(p *position, safe set, at places) (c choices) {
 	if s.canReturn {
 		c.straight |= c.open & (next >> 1) & p.home &^ safe
 	}
+	toPile := c.straight
 	if s.wholeRuns {
 		s.chooseParents(p, &c)
 	}
 	f := moveSet{p.futile.home & c.home, p.futile.straight & c.straight, p.futile.crossed & c.crossed}
 	p.futile, c.moveSet = f, moveSet{c.home &^ f.home, c.straight &^ f.straight, c.crossed &^ f.crossed}
 	s.dropWaiting(p, &c, stock, safe)
+	if s.wholeRuns && !s.canShift {
+		c.addCrossings(p, toPile)
+	}
 	return c
 }
 

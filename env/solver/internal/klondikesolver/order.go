@@ -10,7 +10,7 @@ type scored int32
 
 // rate appends the choices with their scores.
 func (s *search) rate(dst []scored, p *position, c *choices, safe set, now places) []scored {
-	if cards := c.home | c.straight; cards&(cards-1)|c.home&c.straight|c.crossed == 0 {
+	if cards := c.home | c.straight; cards&(cards-1)|c.home&c.straight|c.crossed|c.ontoCrosser == 0 {
 		return append(dst, scored(toStraight*move(c.straight.bit(cards.first()))|move(cards.first())))
 	}
 	playable := c.open | p.home.next()
@@ -18,7 +18,7 @@ func (s *search) rate(dst []scored, p *position, c *choices, safe set, now place
 	if c.home != 0 {
 		dst = s.rateHome(dst, p, c.home, safe, playable, wanted, now)
 	}
-	if c.straight|c.crossed != 0 {
+	if c.straight|c.crossed|c.ontoCrosser != 0 {
 		dst = s.ratePile(dst, p, c, playable, wanted, now)
 	}
 	return dst
@@ -51,7 +51,7 @@ func (s *search) rateHome(dst []scored, p *position, cards, safe, playable, want
 func (s *search) ratePile(dst []scored, p *position, c *choices, playable, wanted set, now places) []scored {
 	w, heads, next := s.weights, p.heads(), p.home.next()
 	blocking, overStock, overLocked := (next & p.up).children(), p.stock.parents(), p.locked.parents()
-	for cards := c.straight | c.crossed; cards != 0; cards &= cards - 1 {
+	for cards := c.straight | c.crossed | c.ontoCrosser; cards != 0; cards &= cards - 1 {
 		card := cards.first()
 		twin := card ^ 32
 		score := w[pileRank]*int32(card&15) + w[pileKing]*kings.bit(card) + w[pileNext]*next.bit(card) + w[pileParentNext]*blocking.bit(card)
@@ -72,6 +72,9 @@ func (s *search) ratePile(dst []scored, p *position, c *choices, playable, wante
 		}
 		if c.crossed.has(card) {
 			dst = append(dst, s.vary(score, toCrossed|move(card)))
+		}
+		if c.ontoCrosser.has(card) {
+			dst = append(dst, s.vary(score-1, toCrosser|move(card)))
 		}
 	}
 	return dst

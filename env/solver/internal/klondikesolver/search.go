@@ -36,7 +36,7 @@ type search struct {
 
 const (
 	winAt     = stockSize + 1 // in an entry's value: winPlace+1, or 0
-	mostMoves = 32            // 7 piles take at most 16 cards; 4 go home; 4 pairs can be crossed
+	mostMoves = 32            // more would only cost an allocation
 )
 
 // cyclic reports whether a position can come round again. If so, the table
@@ -111,7 +111,7 @@ func (s *search) visit(p *position, inPlay places, recall bool) seen.Outcome {
 // branch tries the moves of p, best first, with stock cards from at.
 func (s *search) branch(p *position, safe set, now, inPlay, at places) seen.Outcome {
 	c := s.choose(p, safe, at)
-	if c.home|c.straight|c.crossed == 0 {
+	if c.home|c.straight|c.crossed|c.ontoCrosser == 0 {
 		return seen.Lost
 	}
 	if s.wary && s.deadlocked(p, now) {

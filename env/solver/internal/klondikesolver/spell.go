@@ -67,10 +67,8 @@ func (h *speller) play(m move) {
 	card := m.card()
 	if m.kind() != toHome {
 		parents := only(card).parents()
-		if h.search.wholeRuns && m.kind() == toStraight {
-			parents = only(card).straightParents()
-		} else if h.search.wholeRuns {
-			parents = only(card).crossedParents()
+		if h.search.wholeRuns {
+			parents = h.parentAfterCrossing(m)
 		}
 		h.toPile(card, parents)
 		return
