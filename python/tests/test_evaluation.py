@@ -11,7 +11,8 @@ def heuristics_moves(game, episodes):
     observations, info = envs.reset()
     while info["action_mask"].any():
         actions = envs.agent_actions("heuristic")
-        moves.update(zip(map(bytes, observations), actions, strict=True))
+        playing = info["action_mask"].any(axis=1)
+        moves.update(zip(map(bytes, observations[playing]), actions[playing], strict=True))
         observations, *_, info = envs.step(actions)
     return moves
 

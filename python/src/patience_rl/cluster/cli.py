@@ -1,6 +1,7 @@
 """The patience-ray command."""
 
 import argparse
+import contextlib
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -84,7 +85,9 @@ def _do_missing(args: argparse.Namespace, tasks: Sequence[Task], out: Path) -> b
         return True
     program = os.path.abspath(args.program) if os.sep in (args.program or "") else args.program
     site = Site(out, Path.cwd(), program, args.cpus_per_task)
-    failures = run_all(missing, site, Cluster(args.address, args.retries, args.gpus_per_task))
+    # Ray prints its notices, such as of a worker's death, where the results belong.
+    with contextlib.redirect_stdout(sys.stderr):
+        failures = run_all(missing, site, Cluster(args.address, args.retries, args.gpus_per_task))
     for name, cause in failures.items():
         print(f"patience-ray: {name}: {cause}", file=sys.stderr)
     if failures:
