@@ -7,12 +7,12 @@ import (
 	"github.com/patience-rl/patience/agents/search"
 )
 
-var searchEntry = Entry{"search", "plans over tables sampled from its view; defaults are for Klondike / Metro", []Option{
-	{"samples", "128 / 128", "most tables sampled for one plan"},
-	{"lines", "8 / 4", "most lines compared in one plan"},
-	{"playout", "0 / 6", "actions that the policy takes after a line, before the table is judged"},
-	{"states", "200 / 0", "budget of the solver that judges a table; with 0 the policy's estimate judges"},
-	{"prior", "0.005 / 0.003", "chance of a win that one unit of the policy's log-probability is worth"},
+var searchEntry = Entry{"search", "plans over tables sampled from its view; docs/search.md has each game's defaults", []Option{
+	{"samples", "by game", "most tables sampled for one plan"},
+	{"lines", "by game", "most lines compared in one plan"},
+	{"playout", "by game", "actions that the policy takes after a line, before the table is judged"},
+	{"states", "by game", "budget of the solver that judges a table; with 0 the policy's estimate judges"},
+	{"prior", "by game", "chance of a win that one unit of the policy's log-probability is worth"},
 	{"policy", "shipped", "the " + policySuffix + " policy that proposes lines"},
 	epsilon,
 }, buildSearch}

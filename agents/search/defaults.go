@@ -3,15 +3,25 @@ package search
 import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/klondike"
+	"github.com/patience-rl/patience/env/metro"
 )
 
-// Defaults returns the settings that did best on validation deals, for the
-// time that they take.
+// Defaults returns settings that did well on validation deals, and that take
+// well under a second a game.
 func Defaults(game env.Game) Settings {
-	if _, ok := game.(*klondike.Game); ok {
-		return Settings{Samples: 128, Lines: 8, States: 200, Prior: 0.005}
+	switch game := game.(type) {
+	case *klondike.Game:
+		if game.Rules().Passes == klondike.Unlimited {
+			return Settings{Samples: 512, Lines: 12, States: 200, Prior: 0.002}
+		}
+		// Each draw shows a card, so a game takes many more plans.
+		return Settings{Samples: 128, Lines: 6, States: 200, Prior: 0.002}
+	case *metro.Game:
+		if game.Rules().OptionalPlay {
+			return Settings{Samples: 384, Lines: 4, Playout: 8, Prior: 0.002}
+		}
 	}
 	// With all cards known nearly every Metro table is a win, so a solver
 	// tells the lines apart no better than chance.
-	return Settings{Samples: 128, Lines: 4, Playout: 6, Prior: 0.003}
+	return Settings{Samples: 1024, Lines: 4, Playout: 14, Prior: 0.0015}
 }
