@@ -11,10 +11,14 @@ import (
 func Defaults(game env.Game) Settings {
 	switch game := game.(type) {
 	case *klondike.Game:
-		if game.Rules().Passes == klondike.Unlimited {
+		switch rules := game.Rules(); {
+		case rules.Passes == klondike.Unlimited:
 			return Settings{Samples: 512, Lines: 12, States: 200, Prior: 0.002}
+		case rules.Passes == 1 && rules.Draw == 1:
+			// A solver that knows the whole stock is no guide to one blind pass.
+			return Settings{Samples: 256, Lines: 6, Playout: 4, Prior: 0.001}
 		}
-		// Each draw shows a card, so a game takes many more plans.
+		// Each draw may show a card, so a game takes many more plans.
 		return Settings{Samples: 128, Lines: 6, States: 200, Prior: 0.002}
 	case *metro.Game:
 		if game.Rules().OptionalPlay {
