@@ -13,6 +13,12 @@ const batchRows = 128
 func newWriter[T any](output io.Writer, columns []Column[T], options ...parquet.WriterOption) *parquet.GenericWriter[any] {
 	// Every reader knows version 1 pages.
 	options = append(options, schemaOf(columns), parquet.Compression(codec), parquet.DataPageVersion(1), parquet.DataPageStatistics(false))
+	for _, column := range columns {
+		if column.kind == parquet.FixedLenByteArray {
+			// Nobody filters on a tensor's bytes, and their bounds are slow to find.
+			options = append(options, parquet.SkipPageBounds(column.Name))
+		}
+	}
 	return parquet.NewGenericWriter[any](output, options...)
 }
 
