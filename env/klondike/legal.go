@@ -66,7 +66,7 @@ func (b *board) isLegal(action env.Action) bool {
 // Legal appends the legal actions in ascending order.
 func (b *board) Legal(dst []env.Action) []env.Action {
 	cards := b.toHome | b.toPile
-	if !b.mode.has(anyRuns) && b.crossers() != 0 {
+	if b.crossers() != 0 {
 		dst, cards = b.appendCrossingActions(dst), 0
 	}
 	for ; cards != 0; cards &= cards - 1 {

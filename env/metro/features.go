@@ -56,6 +56,7 @@ func (p *prospect) risk(card uint8) int {
 func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	dst.Reset()
 	v := view.(*View)
+	// Unlike unseenCards, this keeps the stock's cards under view=open: no input holds their order.
 	unseen := allCards &^ v.stacked
 	for places := v.known; places != 0; places &= places - 1 {
 		unseen &^= cardBit(v.seen[bits.TrailingZeros64(places)])

@@ -21,16 +21,20 @@ func (c *choices) addCrossings(p *position, cards set) {
 	c.crossed |= replacing & covered.crossedChildren()
 }
 
+// namedParent returns the card that a toStraight or toCrossed move goes on.
+func (m move) namedParent() set {
+	if m.kind() == toCrossed {
+		return only(m.card()).crossedParents()
+	}
+	return only(m.card()).straightParents()
+}
+
 // parent returns the card that a move to a pile goes on, where runs move whole.
 func (p *position) parent(m move) set {
-	switch card := only(m.card()); m.kind() {
-	case toStraight:
-		return card.straightParents()
-	case toCrossed:
-		return card.crossedParents()
-	default:
-		return card.parents() & p.crossers()
+	if m.kind() == toCrosser {
+		return only(m.card()).parents() & p.crossers()
 	}
+	return m.namedParent()
 }
 
 // shifts reports whether a move changes a card's parent, where runs move whole.
@@ -62,11 +66,7 @@ func (p *position) rearrange(m move) {
 // parentAfterCrossing makes any crossing that a move needs, and returns the
 // card that it then goes on.
 func (h *speller) parentAfterCrossing(m move) set {
-	card := only(m.card())
-	parent := card.straightParents()
-	if m.kind() == toCrossed {
-		parent = card.crossedParents()
-	}
+	card, parent := only(m.card()), m.namedParent()
 	for _, pile := range h.piles {
 		if len(pile) < 2 {
 			continue
