@@ -225,32 +225,3 @@ func TestVectorStepAllocatesNothing(t *testing.T) {
 		}
 	}
 }
-
-// BenchmarkVector replays recorded random play, so that it times the Vector
-// and not the choice of actions. It uses as many workers as -cpu gives.
-func BenchmarkVector(b *testing.B) {
-	const n, recorded = 1024, 500
-	for _, name := range []string{"klondike-draw3", "metro"} {
-		b.Run(name, func(b *testing.B) {
-			_, vector, batch := startVector(b, name, env.Train.Deals(0, 1<<30), n, 0)
-			rng, actions := env.NewRand(4), make([][n]env.Action, recorded)
-			for step := range actions {
-				pickLegal(vector, &rng, actions[step][:])
-				if err := vector.Step(actions[step][:], batch); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportAllocs()
-			b.ResetTimer()
-			for step := range b.N {
-				if step%recorded == 0 {
-					_ = vector.Reset(batch) // Step reports a failure
-				}
-				if err := vector.Step(actions[step%recorded][:], batch); err != nil {
-					b.Fatal(err)
-				}
-			}
-			b.ReportMetric(n*float64(b.N)/b.Elapsed().Seconds(), "steps/s")
-		})
-	}
-}

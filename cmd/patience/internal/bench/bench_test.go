@@ -23,6 +23,7 @@ func BenchmarkWorkloads(b *testing.B) {
 					b.Skip(err)
 				}
 				var steps, total int64
+				b.ReportAllocs()
 				b.ResetTimer()
 				for i := 0; i < b.N && err == nil; i++ {
 					steps, err = round()
