@@ -14,6 +14,7 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -22,7 +23,6 @@ const (
 	formatVersion = 1
 
 	maxManifestBytes    = 8 << 20
-	maxShards           = 99_999
 	maxEpisodes         = 1 << 30
 	maxEpisodeSteps     = 1_000_000
 	maxObservationBytes = 1 << 16
@@ -119,8 +119,8 @@ func (h *Header) check() error {
 	switch {
 	case size < 1 || size > maxObservationBytes:
 		return fmt.Errorf("the observation's shape is %v, want 1 to %d cells", h.ObservationShape[:min(len(h.ObservationShape), 8)], maxObservationBytes)
-	case h.Shards < 1 || h.Shards > maxShards:
-		return fmt.Errorf("the number of shards is %d, want 1 to %d", h.Shards, maxShards)
+	case h.Shards < 1 || h.Shards > limits.Shards:
+		return fmt.Errorf("the number of shards is %d, want 1 to %d", h.Shards, limits.Shards)
 	case h.TotalEpisodes < 1 || h.TotalEpisodes > maxEpisodes:
 		return fmt.Errorf("the number of episodes is %d, want 1 to %d", h.TotalEpisodes, maxEpisodes)
 	}

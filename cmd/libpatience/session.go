@@ -13,14 +13,12 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 const (
-	maxGames   = 1 << 18
-	maxWorkers = 1024
-	// maxStart is that of the program's --start.
-	maxStart = 1_000_000_000_000_000
+	maxGames = 1 << 18
 	// endless is more deals than a split's games will ever get through.
 	endless = 1 << 62
 )
@@ -60,8 +58,8 @@ func newSession(text string) (*session, error) {
 	if err := decode(text, &s.options); err != nil {
 		return nil, err
 	}
-	if s.Games < 1 || s.Games > maxGames || s.Workers < 0 || s.Workers > maxWorkers {
-		return nil, usage.Errorf("got %d games and %d workers, want 1 to %d games and 0 to %d workers", s.Games, s.Workers, maxGames, maxWorkers)
+	if s.Games < 1 || s.Games > maxGames || s.Workers < 0 || s.Workers > limits.Workers {
+		return nil, usage.Errorf("got %d games and %d workers, want 1 to %d games and 0 to %d workers", s.Games, s.Workers, maxGames, limits.Workers)
 	}
 	if _, err := lookUp(autoresets, "autoreset", s.Autoreset); err != nil {
 		return nil, err
@@ -103,8 +101,8 @@ type dealChoice struct {
 }
 
 func (c dealChoice) deals(spec env.Spec) (env.Deals, error) {
-	if c.Start < 0 || c.Start > maxStart {
-		return env.Deals{}, usage.Errorf("start is %d, want a whole number from 0 to %d", c.Start, int64(maxStart))
+	if c.Start < 0 || c.Start > limits.Start {
+		return env.Deals{}, usage.Errorf("start is %d, want a whole number from 0 to %d", c.Start, int64(limits.Start))
 	}
 	if c.List == nil {
 		split, err := env.ParseSplit(c.Split)

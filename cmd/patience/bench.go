@@ -13,6 +13,7 @@ import (
 	"github.com/patience-rl/patience/cmd/patience/internal/bench"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/torch"
@@ -32,7 +33,7 @@ func benchCommand() *cli.Command {
 			&cli.StringFlag{Name: "game", Usage: "measure only `GAME`, not klondike-draw3 and metro"},
 			&cli.StringSliceFlag{Name: "workload", Usage: "measure only the workload `NAME`; may be repeated"},
 			&cli.DurationFlag{Name: "time", Value: time.Second, Usage: "run each measurement for at least `TIME`"},
-			intFlag("workers", 0, 0, maxWorkers, "compare one core with `N`, or with all for 0"),
+			intFlag("workers", 0, 0, limits.Workers, "compare one core with `N`, or with all for 0"),
 			jsonFlag(),
 		},
 		Action: runBench,

@@ -8,21 +8,17 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-const (
-	maxEpisodes = 1_000_000_000
-	// maxStart keeps every episode's number exact in JSON.
-	maxStart  = 1_000_000_000_000_000
-	maxShards = 99_999
-)
+const maxEpisodes = 1_000_000_000
 
 // dealFlags choose deals, with a command's default split and number.
 func dealFlags(split env.Split, episodes int) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "split", Value: string(split), Usage: "deal from `SPLIT`: train, validation or test"},
-		intFlag("start", 0, 0, maxStart, "begin at deal number `K`"),
+		intFlag("start", 0, 0, limits.Start, "begin at deal number `K`"),
 		intFlag("episodes", episodes, 1, maxEpisodes, "take `N` deals; with --deals, all of them unless given"),
 		&cli.StringFlag{Name: "deals", Usage: "take the deals from `FILE`, or from standard input for -"},
 		&cli.StringFlag{Name: "shard", Usage: "take range `I/N` of the deals, counting from 0"},
@@ -47,8 +43,8 @@ func readShard(c *cli.Context) (index, count int, err error) {
 	left, right, _ := strings.Cut(c.String("shard"), "/")
 	index, indexErr := strconv.Atoi(left)
 	count, countErr := strconv.Atoi(right)
-	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > maxShards {
-		return 0, 0, usage.Errorf("--shard is %.40q, want I/N with I from 0 to N-1 and N at most %d, as in 0/4", c.String("shard"), maxShards)
+	if indexErr != nil || countErr != nil || index < 0 || index >= count || count > limits.Shards {
+		return 0, 0, usage.Errorf("--shard is %.40q, want I/N with I from 0 to N-1 and N at most %d, as in 0/4", c.String("shard"), limits.Shards)
 	}
 	return index, count, nil
 }

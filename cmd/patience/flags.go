@@ -10,10 +10,9 @@ import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/metro"
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
-
-const maxWorkers = 1024
 
 func gameFlag() cli.Flag {
 	return &cli.StringFlag{Name: "game", Usage: "`GAME` as preset[:key=value,…]; see patience games"}
@@ -53,7 +52,7 @@ func intFlag(name string, value, low, high int, help string) cli.Flag {
 }
 
 func workersFlag() cli.Flag {
-	return intFlag("workers", 0, 0, maxWorkers, "use `N` threads, or all cores for 0; results do not depend on it")
+	return intFlag("workers", 0, 0, limits.Workers, "use `N` threads, or all cores for 0; results do not depend on it")
 }
 
 func seedFlag() cli.Flag {

@@ -1,0 +1,11 @@
+// Package limits holds the bounds that the program, the C library and datasets share.
+package limits
+
+const (
+	// Workers bounds a number of threads.
+	Workers = 1024
+	// Start keeps every episode's number exact in JSON.
+	Start = 1_000_000_000_000_000
+	// Shards fits the five digits in a dataset's file names.
+	Shards = 99_999
+)
