@@ -16,6 +16,7 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 // playedRows works the rows out with the step-and-reset Env alone.
@@ -26,10 +27,10 @@ func playedRows(config Config) []string {
 		deal, state := spec.NewDeal(), config.Game.NewState()
 		config.Deals.Fill(deal, i)
 		episode := Episode{Number: config.Deals.Number(i), Deal: spec.FormatDeal(deal), Agent: config.Player.Name}
-		now, rng := must(game.Reset(deal)), agents.EpisodeRand(config.Seed, episode.Number)
+		now, rng := must.Get(game.Reset(deal)), agents.EpisodeRand(config.Seed, episode.Number)
 		for ; game.Status() == env.Playing; episode.Steps++ {
 			var d agents.Decision
-			_, _ = d.Ask(agent, game.View(), &rng), state.UnmarshalBinary(must(game.Save()))
+			_, _ = d.Ask(agent, game.View(), &rng), state.UnmarshalBinary(must.Get(game.Save()))
 			step := Step{
 				Episode: episode.Number, Number: episode.Steps, Observation: slices.Clone(now.Observation),
 				Legal: d.Legal, Action: d.Action, Move: state.AppendMoves(nil, d.Action), Prob: d.Prob(), Values: d.Values,
@@ -37,11 +38,11 @@ func playedRows(config Config) []string {
 			if config.Features {
 				env.FeatureSets(config.Game)[0].Fill(game.View(), d.Legal, &step.Features)
 			}
-			now = must(game.Step(d.Action))
+			now = must.Get(game.Step(d.Action))
 			step.Reward, step.Terminated, step.Truncated = now.Reward, now.Terminated, now.Truncated
 			steps, episode.TotalReward = append(steps, printStep(&step)), episode.TotalReward+now.Reward
 		}
-		_ = state.UnmarshalBinary(must(game.Save()))
+		_ = state.UnmarshalBinary(must.Get(game.Save()))
 		episode.Won, episode.CardsPlaced = game.Status() == env.Won, state.Placed()
 		episode.EndReason, episode.FinalObservation = game.Status().String(), now.Observation
 		episodes = append(episodes, fmt.Sprint(episode))
@@ -84,13 +85,13 @@ func TestListedDealsAndAResignedOne(t *testing.T) {
 	config := configOf("klondike-draw3", 1)
 	spec, runner := config.Game.Spec(), agents.NewRunner(config.Game, valuing.New(), 0)
 	list := []env.Deal{spec.NewDeal(), spec.NewDeal()}
-	for i := 0; must(runner.Play(t.Context(), env.Test.Deals(0, i+1), i)).Status != env.Resigned; i++ {
+	for i := 0; must.Get(runner.Play(t.Context(), env.Test.Deals(0, i+1), i)).Status != env.Resigned; i++ {
 		env.Test.Fill(list[1], int64(i+1))
 	}
 	config.Deals = env.ListDeals(list)
 	dir := exported(t, config)
 	wantRows(t, dir, config)
-	if game := must(must(Open(dir)).Playthrough(1)); game.EndReason != "resigned" || len(game.Moves) != 0 || len(game.Actions) != 1 {
+	if game := must.Get(must.Get(Open(dir)).Playthrough(1)); game.EndReason != "resigned" || len(game.Moves) != 0 || len(game.Actions) != 1 {
 		t.Errorf("got %+v, want one action and no moves", game)
 	}
 }
@@ -146,7 +147,7 @@ func TestAResultIsKeptUnlessForced(t *testing.T) {
 	refuse("the number of episodes is 0", func(c *Config) { c.Deals = env.Deals{} })
 
 	config.Force, config.Deals = true, env.Test.Deals(0, 3)
-	must(Export(t.Context(), dir, config))
+	must.Get(Export(t.Context(), dir, config))
 	wantRows(t, dir, config)
 
 	check(t, os.WriteFile(filepath.Join(dir, "steps", "mine.parquet"), nil, 0o666))
@@ -162,13 +163,13 @@ func TestShardsOfDifferentExportsDoNotMix(t *testing.T) {
 	_, err := Export(t.Context(), dir, config)
 	wantBadInput(t, err, `another export, with seed "7"`)
 	config.Force = true
-	must(Export(t.Context(), dir, config))
+	must.Get(Export(t.Context(), dir, config))
 	wantBadInput(t, verified(t, dir), "from different exports")
 	config.Shard = 0
-	must(Export(t.Context(), dir, config))
+	must.Get(Export(t.Context(), dir, config))
 	wantRows(t, dir, config)
 	config.Shards = 1
-	must(Export(t.Context(), dir, config))
+	must.Get(Export(t.Context(), dir, config))
 	wantRows(t, dir, config)
 }
 
@@ -222,7 +223,7 @@ func TestResume(t *testing.T) {
 		var actions atomic.Int64
 		resumed := config
 		resumed.Resume, resumed.Player = true, counting(valuing, func(int64) { actions.Add(1) })
-		m := must(Export(t.Context(), dir, resumed))
+		m := must.Get(Export(t.Context(), dir, resumed))
 		if playedAll := actions.Load() == m.Steps; playedAll != (name == "spoilt") {
 			t.Errorf("%s: played %d of %d steps again", name, actions.Load(), m.Steps)
 		}
@@ -232,7 +233,7 @@ func TestResume(t *testing.T) {
 		wantRows(t, dir, config)
 
 		actions.Store(0)
-		if must(Export(t.Context(), dir, resumed)); actions.Load() > 0 {
+		if must.Get(Export(t.Context(), dir, resumed)); actions.Load() > 0 {
 			t.Errorf("%s: a finished export played again", name)
 		}
 	}
@@ -244,7 +245,7 @@ func TestAKillWhilePublishingLeavesNoStaleRows(t *testing.T) {
 	check(t, os.Remove(filepath.Join(dir, onlyManifest)))
 	config := configOf("metro", 5)
 	config.Resume = true
-	must(Export(t.Context(), dir, config))
+	must.Get(Export(t.Context(), dir, config))
 	wantRows(t, dir, config)
 }
 
@@ -255,7 +256,7 @@ func TestAnInterruptedForceKeepsTheOldDataset(t *testing.T) {
 	interrupted(t, dir, config)
 	wantRows(t, dir, old)
 	config.Force, config.Resume = false, true
-	if m := must(Export(t.Context(), dir, config)); m.Episodes != 250 {
+	if m := must.Get(Export(t.Context(), dir, config)); m.Episodes != 250 {
 		t.Errorf("got %d episodes, want the new dataset", m.Episodes)
 	}
 	check(t, verified(t, dir))

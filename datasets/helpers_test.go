@@ -16,15 +16,9 @@ import (
 	"github.com/patience-rl/patience/datasets/internal/table"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -50,7 +44,7 @@ var valuing = agents.Shared("valuing", agents.Func(func(view env.View, rng *env.
 }))
 
 func configOf(game string, episodes int) Config {
-	return Config{Game: must(games.Parse(game)), Player: valuing, Deals: env.Train.Deals(100, episodes), Seed: 7}
+	return Config{Game: must.Get(games.Parse(game)), Player: valuing, Deals: env.Train.Deals(100, episodes), Seed: 7}
 }
 
 func exported(t *testing.T, config Config) string {
@@ -105,7 +99,7 @@ func filesOf(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
 	check(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			files[path] = string(must(os.ReadFile(filepath.Join(dir, path))))
+			files[path] = string(must.Get(os.ReadFile(filepath.Join(dir, path))))
 		}
 		return err
 	}))
@@ -116,9 +110,9 @@ const onlyManifest = "manifest-00000-of-00001.json"
 
 func editManifest(t *testing.T, dir string, edit func(*Manifest)) {
 	path := filepath.Join(dir, onlyManifest)
-	m := must(readManifest(path))
+	m := must.Get(readManifest(path))
 	edit(m)
-	check(t, os.WriteFile(path, must(json.Marshal(m)), 0o666))
+	check(t, os.WriteFile(path, must.Get(json.Marshal(m)), 0o666))
 }
 
 // replaceFile overwrites the i-th file, and mends its checksum.
@@ -132,9 +126,9 @@ func replaceFile(t *testing.T, dir string, i int, data []byte) {
 
 // rewrite changes one row of the i-th file, and mends its checksum.
 func rewrite[T any](t *testing.T, dir string, i int, columns []table.Column[T], row int64, edit func(*T)) {
-	d := must(Open(dir))
+	d := must.Get(Open(dir))
 	file := d.Manifests[0].Files[i]
-	rows := must(openRows(d, file, func() error { return nil }, columns, 0))
+	rows := must.Get(openRows(d, file, func() error { return nil }, columns, 0))
 	encoder := table.NewEncoder(columns, 1000)
 	for r := range file.Rows {
 		next := encoder.Add()
@@ -145,7 +139,7 @@ func rewrite[T any](t *testing.T, dir string, i int, columns []table.Column[T], 
 	rows.close()
 	var data bytes.Buffer
 	output := table.NewFile(&data, columns, d.metadata())
-	check(t, output.Append(must(encoder.Finish())))
+	check(t, output.Append(must.Get(encoder.Finish())))
 	check(t, output.Close())
 	replaceFile(t, dir, i, data.Bytes())
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 func TestPlaythroughsAreThoseOfEval(t *testing.T) {
 	smallFiles(t)
 	config := configOf("klondike-draw3", 80)
-	d := must(Open(exported(t, config)))
-	result := must(eval.Run(t.Context(), eval.Config{
+	d := must.Get(Open(exported(t, config)))
+	result := must.Get(eval.Run(t.Context(), eval.Config{
 		Game: config.Game, Players: []agents.Player{config.Player}, Deals: config.Deals, Seed: config.Seed,
 		Record: func(want *eval.Playthrough) error {
 			got, err := d.Playthrough(want.Episode)
@@ -36,7 +37,7 @@ func TestPlaythroughsAreThoseOfEval(t *testing.T) {
 func TestSlices(t *testing.T) {
 	smallFiles(t)
 	config := configOf("metro", 50)
-	d := must(Open(exported(t, config))).Slice(5, 1000)
+	d := must.Get(Open(exported(t, config))).Slice(5, 1000)
 	for _, bounds := range [][2]int{{0, 1}, {9, 30}, {44, 45}, {7, 7}} {
 		slice := config
 		slice.Deals = config.Deals.Slice(5+bounds[0], 5+bounds[1])
@@ -48,7 +49,7 @@ func TestSlices(t *testing.T) {
 
 func TestReplayYieldsTheViewBeforeEachAction(t *testing.T) {
 	config := configOf("klondike-draw3", 10)
-	d := must(Open(exported(t, config)))
+	d := must.Get(Open(exported(t, config)))
 	observation, steps := make([]uint8, d.observationSize()), int64(0)
 	for position, err := range d.Replay(config.Game) {
 		check(t, err)
@@ -64,7 +65,7 @@ func TestReplayYieldsTheViewBeforeEachAction(t *testing.T) {
 	for range d.Replay(config.Game) {
 		break // and nothing more is yielded
 	}
-	for _, err := range d.Replay(must(games.Parse("klondike"))) {
+	for _, err := range d.Replay(must.Get(games.Parse("klondike"))) {
 		wantBadInput(t, err, "the dataset's game is klondike-v1:draw=3")
 	}
 }
@@ -76,7 +77,7 @@ func TestFormatVersion1(t *testing.T) {
 	for _, name := range []string{"v1", "rewritten"} {
 		dir := filepath.Join("testdata", name)
 		check(t, verified(t, dir))
-		d := must(Open(dir))
+		d := must.Get(Open(dir))
 		if totals := d.Totals(); totals.Episodes != 3 || d.Agent != "heuristic:epsilon=0.1" || d.GameName != "klondike-draw3:reward=cards" {
 			t.Errorf("%s has %+v of %+v", name, totals, d.Header)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -19,7 +20,7 @@ func TestVerifyChecksEveryColumn(t *testing.T) {
 	config := configOf("klondike-draw3", 3)
 	config.Features = true
 	source := exported(t, config)
-	header := must(Open(source)).Header
+	header := must.Get(Open(source)).Header
 	for words, edit := range map[string]func(*Step){
 		"episode 5, step 2 stands":            func(s *Step) { s.Episode = 5 },
 		"episode 100, step 3 stands":          func(s *Step) { s.Number++ },
@@ -64,10 +65,10 @@ func TestVerifyCanAskTheAgent(t *testing.T) {
 	config := configOf("metro", 3)
 	dir := exported(t, config)
 	ask := func(player agents.Player) error {
-		return must(Open(dir)).Verify(t.Context(), config.Game, VerifyOptions{Player: &player})
+		return must.Get(Open(dir)).Verify(t.Context(), config.Game, VerifyOptions{Player: &player})
 	}
 	wantBadInput(t, ask(agents.Random()), "episode 100, step ")
-	rewrite(t, dir, 0, must(Open(dir)).stepColumns(), 0, func(s *Step) { s.Values = slices.Repeat([]float32{0.3}, len(s.Legal)) })
+	rewrite(t, dir, 0, must.Get(Open(dir)).stepColumns(), 0, func(s *Step) { s.Values = slices.Repeat([]float32{0.3}, len(s.Legal)) })
 	check(t, verified(t, dir))
 	wantBadInput(t, ask(valuing), "action_values is [0.3")
 }
@@ -75,7 +76,7 @@ func TestVerifyCanAskTheAgent(t *testing.T) {
 func TestVerifyChecksTheFolder(t *testing.T) {
 	config, source := configOf("metro", 9), t.TempDir()
 	for config.Shards = 3; config.Shard < 3; config.Shard++ {
-		must(Export(t.Context(), source, config))
+		must.Get(Export(t.Context(), source, config))
 	}
 	config.Shard, config.Shards = 0, 2
 	halves := exported(t, config)
@@ -85,7 +86,7 @@ func TestVerifyChecksTheFolder(t *testing.T) {
 	}
 	double := func(from, to string) func(string) error {
 		return func(dir string) error {
-			return os.WriteFile(filepath.Join(dir, to), must(os.ReadFile(filepath.Join(dir, from))), 0o666)
+			return os.WriteFile(filepath.Join(dir, to), must.Get(os.ReadFile(filepath.Join(dir, from))), 0o666)
 		}
 	}
 	for words, spoil := range map[string]func(dir string) error{
@@ -105,7 +106,7 @@ func TestVerifyChecksTheFolder(t *testing.T) {
 		wantBadInput(t, verified(t, dir), words)
 	}
 	wantBadInput(t, verified(t, t.TempDir()), "has no manifest")
-	check(t, must(OpenShard(halves, 0, 2)).Verify(t.Context(), config.Game, VerifyOptions{}))
+	check(t, must.Get(OpenShard(halves, 0, 2)).Verify(t.Context(), config.Game, VerifyOptions{}))
 }
 
 func TestVerifyChecksTheManifest(t *testing.T) {
@@ -165,7 +166,7 @@ var damageTrials = flag.Int("damage", 400, "how many damaged files to read")
 // With the checksum mended, the Parquet reader itself meets the damage.
 func TestDamagedFilesGiveAnErrorOrTheSameRows(t *testing.T) {
 	dir, rng := exported(t, configOf("klondike-draw3", 2)), rand.New(rand.NewPCG(3, 4))
-	sound, files := must(Open(dir)), filesOf(t, dir)
+	sound, files := must.Get(Open(dir)), filesOf(t, dir)
 	want, refused := rowsOf(t, sound), 0
 	for trial := range *damageTrials {
 		i := trial % 2
@@ -173,8 +174,8 @@ func TestDamagedFilesGiveAnErrorOrTheSameRows(t *testing.T) {
 		replaceFile(t, dir, i, spoil(rng, original))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		d := must(Open(dir))
-		err := d.Verify(t.Context(), must(games.FromID(d.Game)), VerifyOptions{Workers: 1})
+		d := must.Get(Open(dir))
+		err := d.Verify(t.Context(), must.Get(games.FromID(d.Game)), VerifyOptions{Workers: 1})
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 200<<20 {
 			t.Errorf("trial %d allocates %d MB", trial, (after.TotalAlloc-before.TotalAlloc)>>20)
 		}

@@ -13,14 +13,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"github.com/patience-rl/patience/internal/must"
+)
 
 // toolsWithoutConda returns a PATH that has only what the archive branch needs.
 func toolsWithoutConda(t *testing.T) string {
@@ -30,7 +25,7 @@ func toolsWithoutConda(t *testing.T) string {
 		if err != nil {
 			t.Skipf("%s is not installed", tool)
 		}
-		must(0, os.Symlink(path, filepath.Join(dir, tool)))
+		must.Get(0, os.Symlink(path, filepath.Join(dir, tool)))
 	}
 	return dir
 }
@@ -38,12 +33,12 @@ func toolsWithoutConda(t *testing.T) string {
 func TestLibtorchFromAnArchive(t *testing.T) {
 	var archive bytes.Buffer
 	files := zip.NewWriter(&archive)
-	must(files.Create("libtorch/lib/libtorch_cpu.so"))
-	header := must(files.Create("libtorch/include/torch/csrc/api/include/torch/version.h"))
-	must(fmt.Fprint(header, "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR 1\n"))
-	must(0, files.Close())
+	must.Get(files.Create("libtorch/lib/libtorch_cpu.so"))
+	header := must.Get(files.Create("libtorch/include/torch/csrc/api/include/torch/version.h"))
+	must.Get(fmt.Fprint(header, "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR 1\n"))
+	must.Get(0, files.Close())
 	zipPath, cache, tools := filepath.Join(t.TempDir(), "libtorch.zip"), filepath.Join(t.TempDir(), "my cache"), toolsWithoutConda(t)
-	must(0, os.WriteFile(zipPath, archive.Bytes(), 0o666))
+	must.Get(0, os.WriteFile(zipPath, archive.Bytes(), 0o666))
 	prefix := filepath.Join(cache, "patience", "libtorch-2.1-cpu")
 
 	check := func(succeeds bool, want string, extra ...string) {
@@ -62,13 +57,13 @@ func TestLibtorchFromAnArchive(t *testing.T) {
 	check(false, "not a libtorch folder", "LIBTORCH="+cache)
 
 	leftover := filepath.Join(prefix, "from an interrupted install")
-	must(0, os.MkdirAll(leftover, 0o777))
+	must.Get(0, os.MkdirAll(leftover, 0o777))
 	check(true, "installing")
 	if _, err := os.Stat(leftover); err == nil {
 		t.Error("an interrupted install was kept")
 	}
 
-	must(0, os.Remove(zipPath))
+	must.Get(0, os.Remove(zipPath))
 	check(true, prefix+"\n")
 	check(true, prefix+"\n", "LIBTORCH="+prefix, "XDG_CACHE_HOME="+t.TempDir())
 }

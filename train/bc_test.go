@@ -11,6 +11,7 @@ import (
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -18,15 +19,15 @@ import (
 func exported(t *testing.T, game env.Game, player agents.Player, deals env.Deals) BCConfig {
 	config := DefaultBC()
 	config.Data, config.Hidden, config.Games, config.Minibatch = t.TempDir(), []int{32}, 64, 64
-	must(datasets.Export(background, config.Data, datasets.Config{Game: game, Player: player, Deals: deals}))
+	must.Get(datasets.Export(background, config.Data, datasets.Config{Game: game, Player: player, Deals: deals}))
 	return config
 }
 
 // The teacher plays at random, but its values point to the heuristic's action,
 // so the policy's strength shows which of the two it learnt.
 func TestBCLearnsFromActionsOrFromValues(t *testing.T) {
-	game := must(games.Parse("metro"))
-	heuristic := must(agents.Heuristic(game))
+	game := must.Get(games.Parse("metro"))
+	heuristic := must.Get(agents.Heuristic(game))
 	wayward := agents.Player{Name: "wayward", New: func() agents.Agent {
 		adviser := heuristic.New()
 		return agents.Func(func(view env.View, rng *env.Rand, d *agents.Decision) error {
@@ -46,17 +47,17 @@ func TestBCLearnsFromActionsOrFromValues(t *testing.T) {
 		config := exported(t, game, c.teacher, env.Train.Deals(0, 500))
 		config.Target = c.target
 		// The heuristic wins 73% of its games, and random play 26%.
-		if got := must(BC(background, game, config, Options{Out: t.TempDir()})).Last.WinRate; got > 0.65 != c.strong {
+		if got := must.Get(BC(background, game, config, Options{Out: t.TempDir()})).Last.WinRate; got > 0.65 != c.strong {
 			t.Errorf("learning %s from %s wins %g", c.target, c.teacher.Name, got)
 		}
 	}
 }
 
 func TestBCResumesExactly(t *testing.T) {
-	game, whole, broken := must(games.Parse("metro")), t.TempDir(), t.TempDir()
+	game, whole, broken := must.Get(games.Parse("metro")), t.TempDir(), t.TempDir()
 	config := exported(t, game, agents.Random(), env.Train.Deals(5, 150))
 	config.Epochs, config.EvalEvery, config.EvalEpisodes, config.LogEvery = 4, 9000, 50, 5000
-	must(BC(background, game, config, Options{Out: whole}))
+	must.Get(BC(background, game, config, Options{Out: whole}))
 	inSittings(t, broken, func(ctx context.Context, o Options) (Status, error) { return BC(ctx, game, config, o) })
 	sameRuns(t, broken, whole)
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/train/runs"
 	"github.com/patience-rl/patience/train/torch"
@@ -28,10 +29,10 @@ func TestCheckpointVersion1(t *testing.T) {
 	if *update {
 		written = version1
 	}
-	must(0, want.write(written))
+	must.Get(0, want.write(written))
 	for _, path := range []string{version1, written} {
-		file := must(safetensors.ReadFile(path, maxCheckpointSize))
-		if got := must(decodeCheckpoint(file, 2)); !reflect.DeepEqual(got, want) {
+		file := must.Get(safetensors.ReadFile(path, maxCheckpointSize))
+		if got := must.Get(decodeCheckpoint(file, 2)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s holds %+v", path, got)
 		}
 		if _, err := decodeCheckpoint(file, 3); err == nil || !strings.Contains(err.Error(), "the run's network") {
@@ -41,7 +42,7 @@ func TestCheckpointVersion1(t *testing.T) {
 }
 
 func FuzzCheckpoint(f *testing.F) {
-	f.Add(must(os.ReadFile(version1)))
+	f.Add(must.Get(os.ReadFile(version1)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := safetensors.Decode(data)
 		if err != nil {

@@ -7,15 +7,9 @@ import (
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/train/torch"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func near(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
 
@@ -46,15 +40,15 @@ func TestAdvantagesAreDiscountedSumsOfSurprises(t *testing.T) {
 
 func TestOnlyTruncatedGamesAreBootstrapped(t *testing.T) {
 	for name, want := range map[string]float64{"klondike-draw3:actions=atomic,max-steps=10": 0.75, "metro:play=optional": 0} {
-		game := must(games.Parse(name))
+		game := must.Get(games.Parse(name))
 		features := env.TensorFeatures(game.Spec())
-		network := must(policy.NewNetwork(policy.Shape{Inputs: features.Size, Hidden: []int{16}}, 1))
+		network := must.Get(policy.NewNetwork(policy.Shape{Inputs: features.Size, Hidden: []int{16}}, 1))
 		clear(network.Weights)
 		network.Weights[len(network.Weights)-1] = 0.75 // the value of everything
 		p, rng := newPlayer(game, network, features), env.NewRand(1)
 		env.Train.Fill(p.deal, 0)
 		var e episode
-		must(0, p.play(&e, &featureStore{}, 0, &rng))
+		must.Get(0, p.play(&e, &featureStore{}, 0, &rng))
 		e.estimate(1, 1)
 		if got := e.decisions[0].target; !near(got, want) {
 			t.Errorf("%s ended %v: the first target is %g, want %g", name, p.state.Status(), got, want)

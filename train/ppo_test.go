@@ -17,6 +17,7 @@ import (
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/runs"
 )
@@ -31,7 +32,7 @@ func brief() PPOConfig {
 	return c
 }
 
-func readFile(dir, name string) []byte { return must(os.ReadFile(filepath.Join(dir, name))) }
+func readFile(dir, name string) []byte { return must.Get(os.ReadFile(filepath.Join(dir, name))) }
 
 // sameRuns compares all of two runs but their times.
 func sameRuns(t *testing.T, a, b string) {
@@ -42,7 +43,7 @@ func sameRuns(t *testing.T, a, b string) {
 		}
 	}
 	timeless := func(dir string) map[string][]runs.Point {
-		metrics := must(runs.ReadMetrics(dir))
+		metrics := must.Get(runs.ReadMetrics(dir))
 		delete(metrics, "charts/SPS")
 		for _, points := range metrics {
 			for i := range points {
@@ -78,11 +79,11 @@ func inSittings(t *testing.T, dir string, run func(context.Context, Options) (St
 }
 
 func TestPPOResumesExactly(t *testing.T) {
-	game := must(games.Parse("metro"))
+	game := must.Get(games.Parse("metro"))
 	for _, baseline := range []string{"value", "group", "both"} {
 		config, whole, broken := brief(), t.TempDir(), t.TempDir()
 		config.Baseline = baseline
-		must(PPO(background, game, config, Options{Out: whole, Workers: 2}))
+		must.Get(PPO(background, game, config, Options{Out: whole, Workers: 2}))
 		inSittings(t, broken, func(ctx context.Context, o Options) (Status, error) { return PPO(ctx, game, config, o) })
 		sameRuns(t, broken, whole)
 	}
@@ -96,7 +97,7 @@ func TestPPOLearns(t *testing.T) {
 	}{{"metro", "value", 0.55}, {"klondike-draw3", "value", 0.15}, {"klondike-draw3", "group", 0.15}} {
 		config := DefaultPPO()
 		config.Steps, config.Games, config.Baseline = 200_000, 64, c.baseline
-		status := must(PPO(background, must(games.Parse(c.game)), config, Options{Out: t.TempDir()}))
+		status := must.Get(PPO(background, must.Get(games.Parse(c.game)), config, Options{Out: t.TempDir()}))
 		if status.Last.WinRate < c.want {
 			t.Errorf("%s with the %s baseline won %g, want %g", c.game, c.baseline, status.Last.WinRate, c.want)
 		}
@@ -104,15 +105,15 @@ func TestPPOLearns(t *testing.T) {
 }
 
 func TestInitContinuesFromAPolicy(t *testing.T) {
-	game, first, second := must(games.Parse("metro")), t.TempDir(), t.TempDir()
-	before := must(PPO(background, game, brief(), Options{Out: first}))
+	game, first, second := must.Get(games.Parse("metro")), t.TempDir(), t.TempDir()
+	before := must.Get(PPO(background, game, brief(), Options{Out: first}))
 	config := brief()
 	config.Init, config.Hidden, config.Seed = filepath.Join(first, runs.PolicyFile), nil, 7
-	must(PPO(background, game, config, Options{Out: second}))
-	if got := must(runs.ReadMetrics(second))[runs.WinRate][0].Value; got != before.Last.WinRate {
+	must.Get(PPO(background, game, config, Options{Out: second}))
+	if got := must.Get(runs.ReadMetrics(second))[runs.WinRate][0].Value; got != before.Last.WinRate {
 		t.Errorf("it started at %g, but the first run ended at %g", got, before.Last.WinRate)
 	}
-	training := must(policy.Load(filepath.Join(second, runs.PolicyFile))).Training
+	training := must.Get(policy.Load(filepath.Join(second, runs.PolicyFile))).Training
 	if !strings.Contains(training, `"seed":0`) || !strings.Contains(training, `"seed":7`) || strings.Contains(training, first) {
 		t.Errorf("want both runs' settings and no path, got %s", training)
 	}
@@ -144,8 +145,8 @@ func (s spoilableState) Apply(action env.Action) (float64, error) {
 }
 
 func TestALossThatIsNotFiniteKeepsTheLastCheckpoint(t *testing.T) {
-	game, whole, broken := spoilable{must(games.Parse("metro")), new(atomic.Bool)}, t.TempDir(), t.TempDir()
-	must(PPO(background, game, brief(), Options{Out: whole}))
+	game, whole, broken := spoilable{must.Get(games.Parse("metro")), new(atomic.Bool)}, t.TempDir(), t.TempDir()
+	must.Get(PPO(background, game, brief(), Options{Out: whole}))
 	var good []byte
 	_, err := PPO(background, game, brief(), Options{Out: broken, Progress: func(s Status) {
 		good = readFile(broken, runs.CheckpointFile)
@@ -155,6 +156,6 @@ func TestALossThatIsNotFiniteKeepsTheLastCheckpoint(t *testing.T) {
 		t.Fatalf("got %v, or the checkpoint changed", err)
 	}
 	game.spoiled.Store(false)
-	must(PPO(background, game, brief(), Options{Out: broken, Resume: true}))
+	must.Get(PPO(background, game, brief(), Options{Out: broken, Resume: true}))
 	sameRuns(t, broken, whole)
 }

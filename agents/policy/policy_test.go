@@ -15,20 +15,14 @@ import (
 	"github.com/patience-rl/patience/agents/policy/internal/kernel"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // untrained returns a policy whose scores are random, but far from equal.
 func untrained(game env.Game, hidden ...int) *Policy {
 	spec, features := game.Spec(), env.FeatureSets(game)[0]
-	network := must(NewNetwork(Shape{Inputs: features.Size, Hidden: hidden}, 1))
+	network := must.Get(NewNetwork(Shape{Inputs: features.Size, Hidden: hidden}, 1))
 	rng := env.NewRand(2)
 	for i := range network.Weights {
 		network.Weights[i] += float32(rng.IntN(201)-100) / 512
@@ -47,7 +41,7 @@ func positions(game env.Game, episodes int) (all []env.Features) {
 		return random.Act(view, rng, d)
 	}), 1)
 	for i := range episodes {
-		must(runner.Play(context.Background(), env.Validation.Deals(0, episodes), i))
+		must.Get(runner.Play(context.Background(), env.Validation.Deals(0, episodes), i))
 	}
 	return all
 }
@@ -72,7 +66,7 @@ func plainOutputs(n *Network, active []uint16) []float64 {
 }
 
 func TestScoresMatchThePlainNetworkAndAreTheSameAtEveryLevel(t *testing.T) {
-	game := must(games.Parse("klondike-draw3"))
+	game := must.Get(games.Parse("klondike-draw3"))
 	for _, hidden := range [][]int{{16}, {80, 48, 16}} {
 		network := untrained(game, hidden...).Network
 		scorer, portable := network.NewScorer(env.FeatureSet{}), network.NewScorer(env.FeatureSet{})
@@ -93,10 +87,10 @@ func TestScoresMatchThePlainNetworkAndAreTheSameAtEveryLevel(t *testing.T) {
 }
 
 func TestScoringAllocatesNothing(t *testing.T) {
-	game := must(games.Parse("klondike-draw3"))
+	game := must.Get(games.Parse("klondike-draw3"))
 	p := untrained(game, 32, 16)
-	runner := agents.NewRunner(game, must(p.Player(game, 1)).New(), 1)
-	if n := testing.AllocsPerRun(20, func() { must(runner.Play(context.Background(), env.Validation.Deals(0, 1), 0)) }); n > 0 {
+	runner := agents.NewRunner(game, must.Get(p.Player(game, 1)).New(), 1)
+	if n := testing.AllocsPerRun(20, func() { must.Get(runner.Play(context.Background(), env.Validation.Deals(0, 1), 0)) }); n > 0 {
 		t.Errorf("%g allocations a game", n)
 	}
 }
@@ -122,14 +116,14 @@ func TestSoftmaxAndSample(t *testing.T) {
 }
 
 func TestAPolicyFitsGamesWithItsInputsAndActions(t *testing.T) {
-	trainedOn := must(games.Parse("klondike-draw3"))
+	trainedOn := must.Get(games.Parse("klondike-draw3"))
 	p := untrained(trainedOn, 16)
-	rewarded := must(games.Parse("klondike-draw3:reward=cards"))
+	rewarded := must.Get(games.Parse("klondike-draw3:reward=cards"))
 	if _, err := p.Player(rewarded, 0); err != nil || p.Note(rewarded) == "" || p.Note(trainedOn) != "" {
 		t.Errorf("error %v, notes %q and %q", err, p.Note(rewarded), p.Note(trainedOn))
 	}
 	for _, name := range []string{"metro", "klondike-draw3:actions=atomic"} {
-		_, err := p.Player(must(games.Parse(name)), 0)
+		_, err := p.Player(must.Get(games.Parse(name)), 0)
 		if !usage.Is(err) || !strings.Contains(err.Error(), `"klondike-draw3"`) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: got %v, want an error that names both games", name, err)
 		}
@@ -141,7 +135,7 @@ var update = flag.Bool("update", false, "write testdata's policy again")
 const version1 = "testdata/v1.safetensors"
 
 func TestFormatVersion1(t *testing.T) {
-	want := &Policy{must(NewNetwork(Shape{3, []int{16}}, 1)), "toy/v1", "toy", "toy-inputs/v1", "toy-actions/v1", `{"steps":0}`}
+	want := &Policy{must.Get(NewNetwork(Shape{3, []int{16}}, 1)), "toy/v1", "toy", "toy-inputs/v1", "toy-actions/v1", `{"steps":0}`}
 	for i := range want.Weights {
 		want.Weights[i] = float32(i%7-2) / 4
 	}
@@ -149,10 +143,10 @@ func TestFormatVersion1(t *testing.T) {
 	if *update {
 		path = version1
 	}
-	if err := want.Save(path); err != nil || !bytes.Equal(must(os.ReadFile(path)), must(os.ReadFile(version1))) {
+	if err := want.Save(path); err != nil || !bytes.Equal(must.Get(os.ReadFile(path)), must.Get(os.ReadFile(version1))) {
 		t.Errorf("Save wrote other bytes than %s holds (error: %v)", version1, err)
 	}
-	got := must(Load(version1))
+	got := must.Get(Load(version1))
 	if !slices.Equal(got.Weights, want.Weights) || !slices.Equal(got.Hidden, want.Hidden) {
 		t.Errorf("loaded %v", got.Network)
 	}
@@ -162,7 +156,7 @@ func TestFormatVersion1(t *testing.T) {
 }
 
 func TestDamagedFilesAreRefused(t *testing.T) {
-	good := must(os.ReadFile(version1))
+	good := must.Get(os.ReadFile(version1))
 	swap := func(old, with string) []byte { return bytes.Replace(good, []byte(old), []byte(with), 1) }
 	flipped := slices.Clone(good)
 	flipped[len(flipped)-9] ^= 1
@@ -187,20 +181,20 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		"want [3 16]":           swap(`[3,16]`, `[16,3]`),
 		"multiple of 16":        swap(`\"hidden\":[16]`, `\"hidden\":[-1]`),
 	} {
-		must(0, os.WriteFile(path, data, 0o666))
+		must.Get(0, os.WriteFile(path, data, 0o666))
 		check(want)
 	}
-	must(0, os.Truncate(path, maxFileSize+1))
+	must.Get(0, os.Truncate(path, maxFileSize+1))
 	check("the limit is 40 MiB")
 
-	p := must(Load(version1))
+	p := must.Get(Load(version1))
 	p.Weights[5] = float32(math.Inf(-1))
-	must(0, p.Save(path))
+	must.Get(0, p.Save(path))
 	check("not finite")
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add(must(os.ReadFile(version1)))
+	f.Add(must.Get(os.ReadFile(version1)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, err := Decode(data)
 		if err != nil {
@@ -216,7 +210,7 @@ func FuzzDecode(f *testing.F) {
 // BenchmarkKernels scores the positions of real games at each level that this CPU runs.
 func BenchmarkKernels(b *testing.B) {
 	for _, name := range []string{"klondike-draw3", "metro"} {
-		game := must(games.Parse(name))
+		game := must.Get(games.Parse(name))
 		network, all := untrained(game, 128, 64).Network, positions(game, 50)
 		for level := kernel.Portable; level <= kernel.Best(); level++ {
 			b.Run(name+"/"+level.String(), func(b *testing.B) {

@@ -8,19 +8,13 @@ import (
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/must"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func newGame(name string) env.Game { return must(games.Parse(name)) }
+func newGame(name string) env.Game { return must.Get(games.Parse(name)) }
 
 func newSolver(game env.Game, progressOnly bool) *solver.Solver {
-	return must(solver.New(game, solver.Options{ProgressOnly: progressOnly}))
+	return must.Get(solver.New(game, solver.Options{ProgressOnly: progressOnly}))
 }
 
 // klondikeOptions lists every mix of the options that change the rules.
@@ -56,7 +50,7 @@ func clone(game env.Game, state env.State) env.State {
 
 func after(game env.Game, state env.State, action env.Action) env.State {
 	next := clone(game, state)
-	must(next.Apply(action))
+	must.Get(next.Apply(action))
 	return next
 }
 
@@ -83,7 +77,7 @@ next:
 	for i, move := range moves {
 		for _, action := range end.Legal(nil) {
 			if string(end.AppendMoves(nil, action)) == move {
-				must(end.Apply(action))
+				must.Get(end.Apply(action))
 				continue next
 			}
 		}
@@ -100,5 +94,5 @@ func describe(state env.State) string {
 		state.Table(&table)
 		return fmt.Sprintf("%+v", table)
 	}
-	return fmt.Sprintf("%x", must(state.MarshalBinary()))
+	return fmt.Sprintf("%x", must.Get(state.MarshalBinary()))
 }

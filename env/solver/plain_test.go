@@ -10,6 +10,7 @@ import (
 	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/env/metro"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 var effort = flag.Int("effort", 1, "multiplies the number of positions checked against the engine")
@@ -31,7 +32,7 @@ func plainSearch(game env.Game, start env.State, maxStates int) solver.Verdict {
 		from := len(open)
 		for _, action := range state.Legal(nil) {
 			next.CopyFrom(state)
-			must(next.Apply(action))
+			must.Get(next.Apply(action))
 			if key := plainKey(next); !met[key] {
 				met[key] = true
 				open = append(open, clone(game, next))
@@ -107,7 +108,7 @@ func latePosition(game *klondike.Game, rng *env.Rand) env.State {
 func wander(state env.State, rng *env.Rand, steps int) {
 	for ; steps > 0 && state.Status() == env.Playing; steps-- {
 		legal := state.Legal(nil)
-		must(state.Apply(legal[rng.IntN(len(legal))]))
+		must.Get(state.Apply(legal[rng.IntN(len(legal))]))
 	}
 }
 
@@ -146,7 +147,7 @@ func TestLatePositionsAgainstPlainSearch(t *testing.T) {
 				wander(state, &rng, rng.IntN(12))
 			} else {
 				for state.Placed() < 26 && state.Status() == env.Playing {
-					must(state.Apply(state.Legal(nil)[0]))
+					must.Get(state.Apply(state.Legal(nil)[0]))
 				}
 			}
 			got := s.Solve(state, solver.DefaultMaxStates)
@@ -185,7 +186,7 @@ func TestNoActionLeadsFromALossToAWin(t *testing.T) {
 			}
 			line := s.Actions(nil)
 			for _, action := range line[:rng.IntN(len(line))*2/3] {
-				must(state.Apply(action))
+				must.Get(state.Apply(action))
 			}
 			for step, lost := 0, 0; step < 100 && lost < 6 && state.Status() == env.Playing; step++ {
 				if wander(state, &rng, 1); s.Solve(state, budget).Verdict != solver.Unwinnable {
@@ -227,7 +228,7 @@ func TestNoPositionOfAWinningLineIsLost(t *testing.T) {
 				if s.Solve(state, budget).Verdict == solver.Unwinnable {
 					t.Fatalf("lost on a winning line: %s", describe(state))
 				}
-				must(state.Apply(action))
+				must.Get(state.Apply(action))
 			}
 		}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 // The verdicts in testdata come from other solvers: see its README.
@@ -21,12 +22,12 @@ func TestReferenceVerdicts(t *testing.T) {
 		{"metro:play=optional", "metro.csv", "optional"},
 	} {
 		t.Run(c.game, func(t *testing.T) {
-			text := must(os.ReadFile("testdata/" + c.file))
-			rows := must(csv.NewReader(strings.NewReader(string(text))).ReadAll())
+			text := must.Get(os.ReadFile("testdata/" + c.file))
+			rows := must.Get(csv.NewReader(strings.NewReader(string(text))).ReadAll())
 			game := newGame(c.game)
 			s, state := newSolver(game, false), game.NewState()
 			for i, row := range rows[1:] {
-				if err := state.Reset(must(game.Spec().ParseDeal(row[0]))); err != nil {
+				if err := state.Reset(must.Get(game.Spec().ParseDeal(row[0]))); err != nil {
 					t.Fatal(err)
 				}
 				got, want := s.Solve(state, solver.DefaultMaxStates), row[slices.Index(rows[0], c.column)]
@@ -59,7 +60,7 @@ func TestAskingAfterEachActionWins(t *testing.T) {
 				if !ok {
 					t.Fatalf("%s, deal %d: %+v on a winning line", name, number, got)
 				}
-				must(state.Apply(action))
+				must.Get(state.Apply(action))
 			}
 			if wins++; state.Status() != env.Won {
 				t.Errorf("%s, deal %d: ended as %v", name, number, state.Status())
@@ -94,7 +95,7 @@ func TestSolveLaterAgreesWithSolveAndSavesWork(t *testing.T) {
 					}
 					apart, together = apart+want.States, together+got.States
 				}
-				must(state.Apply(legal[rng.IntN(len(legal))]))
+				must.Get(state.Apply(legal[rng.IntN(len(legal))]))
 			}
 		}
 		if together >= apart {

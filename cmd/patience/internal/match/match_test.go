@@ -9,19 +9,13 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func byHand(game env.Game, number int64) *Match {
 	deal := game.Spec().NewDeal()
 	env.Test.Fill(deal, number)
-	return must(New(must(ByHand(game)), deal))
+	return must.Get(New(must.Get(ByHand(game)), deal))
 }
 
 var names = []string{"klondike", "klondike-draw3", "klondike-draw1:passes=2", "metro", "metro:play=optional"}
@@ -30,12 +24,12 @@ var names = []string{"klondike", "klondike-draw3", "klondike-draw1:passes=2", "m
 // and those moves can be read back without their actions.
 func TestTakeOverAgreesWithEvaluation(t *testing.T) {
 	for _, name := range names {
-		game := must(games.Parse(name))
-		coach := Coach{Game: game, Player: agents.WithEpsilon(must(agents.Heuristic(game)), 0.1), Seed: 5}
+		game := must.Get(games.Parse(name))
+		coach := Coach{Game: game, Player: agents.WithEpsilon(must.Get(agents.Heuristic(game)), 0.1), Seed: 5}
 		config := eval.Config{Game: game, Players: []agents.Player{coach.Player}, Deals: env.Test.Deals(0, 20), Seed: coach.Seed}
 		config.Record = func(want *eval.Playthrough) error {
 			m, adviser := byHand(game, want.Episode), coach.Adviser(want.Episode)
-			for advice := must(adviser.Advise(m.Position())); len(advice) > 0 && m.Status() == env.Playing; advice = must(adviser.Advise(m.Position())) {
+			for advice := must.Get(adviser.Advise(m.Position())); len(advice) > 0 && m.Status() == env.Playing; advice = must.Get(adviser.Advise(m.Position())) {
 				for _, move := range advice[0].Moves {
 					if err := m.Play(move); err != nil {
 						return err
@@ -48,18 +42,18 @@ func TestTakeOverAgreesWithEvaluation(t *testing.T) {
 				t.Errorf("%s deal %d: played %v, want %v", name, want.Episode, got, want.Moves)
 			}
 			want.Actions = nil
-			if placed := must(must(FromPlaythrough(game, want)).Check()).Placed(); placed != m.Placed() {
+			if placed := must.Get(must.Get(FromPlaythrough(game, want)).Check()).Placed(); placed != m.Placed() {
 				t.Errorf("%s deal %d: its moves place %d cards, want %d", name, want.Episode, placed, m.Placed())
 			}
 			return nil
 		}
-		must(eval.Run(t.Context(), config))
+		must.Get(eval.Run(t.Context(), config))
 	}
 }
 
 func TestUndoHidesCardsAgain(t *testing.T) {
 	for _, name := range names {
-		game := must(games.Parse(name))
+		game := must.Get(games.Parse(name))
 		var observed []uint8
 		spy := agents.Shared("spy", agents.Func(func(view env.View, _ *env.Rand, d *agents.Decision) error {
 			observed, d.Action = make([]uint8, game.Spec().ObservationSize()), d.Legal[0]
@@ -73,14 +67,14 @@ func TestUndoHidesCardsAgain(t *testing.T) {
 			if err := m.Play(moves[rng.IntN(len(moves))]); err != nil {
 				t.Fatal(err)
 			}
-			must(adviser.Advise(m.Position()))
+			must.Get(adviser.Advise(m.Position()))
 		}
 		for m.Undo() {
 		}
-		must(adviser.Advise(m.Position()))
+		must.Get(adviser.Advise(m.Position()))
 
 		view, want := game.NewView(), make([]uint8, len(observed))
-		must(New(game, m.Deal)).state.ViewInto(view)
+		must.Get(New(game, m.Deal)).state.ViewInto(view)
 		view.Encode(want)
 		if !slices.Equal(observed, want) || !reflect.DeepEqual(m.Frame(), opening) {
 			t.Errorf("%s: after undoing every move, the table or the agent's view is not that of a fresh deal", name)
@@ -89,7 +83,7 @@ func TestUndoHidesCardsAgain(t *testing.T) {
 }
 
 func TestFrameShowsOnlyTheCardsSeen(t *testing.T) {
-	m := byHand(must(games.Parse("klondike-draw3")), 3)
+	m := byHand(must.Get(games.Parse("klondike-draw3")), 3)
 	if err := m.Play("draw"); err != nil {
 		t.Fatal(err)
 	}

@@ -16,18 +16,12 @@ import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/metro"
+	"github.com/patience-rl/patience/internal/must"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func sit(game env.Game, deal int64) *player {
-	coach := match.Coach{Game: game, Player: must(agents.Heuristic(game))}
-	return must(newPlayer(Sitting{Coach: coach, Deals: env.Test.Deals(deal, 2)}))
+	coach := match.Coach{Game: game, Player: must.Get(agents.Heuristic(game))}
+	return must.Get(newPlayer(Sitting{Coach: coach, Deals: env.Test.Deals(deal, 2)}))
 }
 
 // send delivers a message, and then the ones that it leads to.
@@ -75,8 +69,8 @@ func expect(t *testing.T, model tea.Model, texts ...string) {
 }
 
 func firstWin(t *testing.T, game env.Game) (won *eval.Playthrough) {
-	must(eval.Run(t.Context(), eval.Config{
-		Game: game, Players: []agents.Player{must(agents.Heuristic(game))}, Deals: env.Test.Deals(0, 30),
+	must.Get(eval.Run(t.Context(), eval.Config{
+		Game: game, Players: []agents.Player{must.Get(agents.Heuristic(game))}, Deals: env.Test.Deals(0, 30),
 		Record: func(p *eval.Playthrough) error {
 			if p.Won && won == nil {
 				won = p
@@ -89,7 +83,7 @@ func firstWin(t *testing.T, game env.Game) (won *eval.Playthrough) {
 
 func TestEveryFaceUpCardShowsThroughAWholeGame(t *testing.T) {
 	for _, name := range []string{"klondike-draw3", "metro"} {
-		game := must(games.Parse(name))
+		game := must.Get(games.Parse(name))
 		won := firstWin(t, game)
 		p := sit(game, won.Episode)
 		for step := range won.Actions {
@@ -117,7 +111,7 @@ func TestEveryFaceUpCardShowsThroughAWholeGame(t *testing.T) {
 }
 
 func TestTheLongestPileFits(t *testing.T) {
-	p := newPainter(sit(must(games.Parse("klondike")), 0).match, none)
+	p := newPainter(sit(must.Get(games.Parse("klondike")), 0).match, none)
 	cards := slices.Repeat([]int{match.Hidden}, 6)
 	for rank := 12; rank >= 0; rank-- {
 		cards = append(cards, 4*rank+rank%2)
@@ -132,7 +126,7 @@ func TestTheLongestPileFits(t *testing.T) {
 }
 
 func TestKeysClicksAndTypingMakeTheSameMove(t *testing.T) {
-	p := sit(must(games.Parse("klondike-draw3")), 0)
+	p := sit(must.Get(games.Parse("klondike-draw3")), 0)
 	click := func(x, y int) { send(p, tea.MouseClickMsg{X: x, Y: y, Button: tea.MouseLeft}) }
 	for _, move := range []func(){
 		func() { press(p, " 56") },
@@ -155,7 +149,7 @@ func TestKeysClicksAndTypingMakeTheSameMove(t *testing.T) {
 }
 
 func TestLateAdviceIsDropped(t *testing.T) {
-	p := sit(must(games.Parse("metro")), 0)
+	p := sit(must.Get(games.Parse("metro")), 0)
 	_, thinking := p.Update(tea.KeyPressMsg{Code: 'a', Text: "a"})
 	press(p, "x ")
 	send(p, thinking())
@@ -173,7 +167,7 @@ func TestOddNamesStayText(t *testing.T) {
 			pack[i].Lines = append(pack[i].Lines, fmt.Sprint("\x1b]0;title\a a long line ", line))
 		}
 	}
-	p := sit(must(metro.New(metro.Rules{Pack: pack})), 0)
+	p := sit(must.Get(metro.New(metro.Rules{Pack: pack})), 0)
 	for p.match.Status() == env.Playing {
 		press(p, "h")
 		expect(t, p, `\x1b[2J\a`)
@@ -185,9 +179,9 @@ func TestOddNamesStayText(t *testing.T) {
 }
 
 func TestReplaySteps(t *testing.T) {
-	game := must(games.Parse("klondike-draw3"))
+	game := must.Get(games.Parse("klondike-draw3"))
 	won := firstWin(t, game)
-	r := must(newReplayer(Replay{Recording: must(match.FromPlaythrough(game, won)), Coach: match.Coach{Game: game, Player: agents.Random()}}))
+	r := must.Get(newReplayer(Replay{Recording: must.Get(match.FromPlaythrough(game, won)), Coach: match.Coach{Game: game, Player: agents.Random()}}))
 	opening := look(t, r)
 	press(r, ">>><h")
 	expect(t, r, fmt.Sprintf("Step 2 of %d. Next: ", len(won.Actions)), "Hint from random")
