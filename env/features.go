@@ -1,6 +1,12 @@
 package env
 
-import "sync"
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
 
 // Features describes a position and each of its legal actions as lists of
 // active inputs. An input that is listed twice counts twice.
@@ -43,18 +49,38 @@ type FeatureSet struct {
 // Featurer is a Game that describes its actions, which networks learn from
 // much faster than from the observation.
 type Featurer interface {
-	// FeatureSets lists the game's sets, the default first.
+	// FeatureSets lists the game's sets: the one that datasets store first, and
+	// later versions after earlier ones. Name them as in "klondike-actions-v1".
 	FeatureSets() []FeatureSet
 }
 
 // FeatureSets returns every input set that fits a game: its own, if it has
-// any, and last its TensorFeatures. The first is the default.
+// any, and last its TensorFeatures.
 func FeatureSets(game Game) []FeatureSet {
 	var sets []FeatureSet
 	if featurer, ok := game.(Featurer); ok {
 		sets = append(sets, featurer.FeatureSets()...)
 	}
 	return append(sets, TensorFeatures(game.Spec()))
+}
+
+// FindFeatureSet returns the game's set of that name. A kind of set, such as
+// "actions" for "klondike-actions-v2", names its latest version, and "tensor"
+// names the game's TensorFeatures.
+func FindFeatureSet(game Game, name string) (FeatureSet, error) {
+	if name == "tensor" {
+		return TensorFeatures(game.Spec()), nil
+	}
+	var names []string
+	for _, set := range slices.Backward(FeatureSets(game)) {
+		if set.Name == name || strings.Contains(set.Name, "-"+name+"-v") {
+			return set, nil
+		}
+		names = append(names, set.Name)
+	}
+	slices.Reverse(names)
+	return FeatureSet{}, usage.Errorf("%s has no inputs named %.60q; want tensor, a kind such as actions, or one of %s",
+		game.Spec().Name, name, strings.Join(names, ", "))
 }
 
 // TensorFeatures needs only the observation and the mask, so it fits any game

@@ -1,6 +1,8 @@
 package env
 
-// Spec describes a game as plain data. Callers must not change its slices.
+import "slices"
+
+// Spec describes a game as plain data.
 type Spec struct {
 	// ID holds the game's version and every option. It always means the same
 	// rules, deals and encoding.
@@ -39,6 +41,15 @@ type ActionRange struct {
 	First   Action `json:"first"`
 	Last    Action `json:"last"`
 	Meaning string `json:"meaning"`
+}
+
+// Clone returns a copy that shares no memory with s, as Game.Spec should.
+func (s Spec) Clone() Spec {
+	s.ObservationShape = slices.Clone(s.ObservationShape)
+	s.Fields = slices.Clone(s.Fields)
+	s.ActionRanges = slices.Clone(s.ActionRanges)
+	s.Cards = slices.Clone(s.Cards)
+	return s
 }
 
 // ObservationSize returns the number of cells in an observation.

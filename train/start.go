@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
@@ -130,24 +129,7 @@ func (s *session) newPolicy() (err error) {
 }
 
 func findFeatures(game env.Game, name string) (env.FeatureSet, error) {
-	sets := env.FeatureSets(game)
-	names := []string{"tensor"}
-	if len(sets) > 1 {
-		names = append(names, "actions")
-	}
-	switch {
-	case name == "tensor":
-		return sets[len(sets)-1], nil
-	case name == "" || slices.Contains(names, name):
-		return sets[0], nil
-	}
-	for _, set := range sets {
-		if set.Name == name {
-			return set, nil
-		}
-		names = append(names, set.Name)
-	}
-	return env.FeatureSet{}, usage.Errorf("--features is %.60q, want one of %s", name, strings.Join(names, ", "))
+	return env.FindFeatureSet(game, cmp.Or(name, "actions"))
 }
 
 // restore sets up from the folder's checkpoint, if the settings are still the run's own.

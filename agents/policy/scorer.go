@@ -13,8 +13,10 @@ type Scorer struct {
 	fill     func(env.View, []env.Action, *env.Features)
 	features env.Features
 	layers   []scorerLayer
-	shared   []float32 // the first layer's sum over the position's inputs
-	active   []uint16  // the units that pass a ReLU
+
+	shared []float32 // the first layer's sum over the position's inputs
+	sums   []float32 // its sum for each action
+	active []uint16  // the units that pass a ReLU
 
 	scores, values []float32
 }
@@ -46,25 +48,39 @@ func (s *Scorer) Score(view env.View, legal []env.Action) (scores, values []floa
 
 // ScoreFeatures is Score for inputs that are already worked out.
 func (s *Scorer) ScoreFeatures(f *env.Features) (scores, values []float32) {
-	first, last := &s.layers[0], &s.layers[len(s.layers)-1]
+	first, width := &s.layers[0], len(s.shared)
+	if size := len(f.Ends) * width; size > len(s.sums) {
+		s.sums = kernel.Aligned(2 * size)
+	}
+	// All actions pass the first layer before any goes on, so that the later
+	// layers' weights stay in the cache from one action to the next.
 	s.level.AddRows(s.shared, first.bias, first.matrix, f.Shared)
+	for action := range f.Ends {
+		s.level.AddRows(s.sums[action*width:][:width], s.shared, first.matrix, f.Of(action))
+	}
 	s.scores, s.values = s.scores[:0], s.values[:0]
 	for action := range f.Ends {
-		x := first.sum
-		s.level.AddRows(x, s.shared, first.matrix, f.Of(action))
-		// A ReLU zeroes about half of the units, so only the others' rows are read.
-		for i := 1; i < len(s.layers)-1; i++ {
-			layer := &s.layers[i]
-			s.level.AddScaledRows(layer.sum, layer.bias, layer.matrix, s.level.Positive(s.active, x), x)
-			x = layer.sum
-		}
-		score, value := last.bias[0], last.bias[1]
-		for _, unit := range s.level.Positive(s.active, x) {
-			// The conversions forbid fused multiply-adds, which only some CPUs have.
-			score += float32(x[unit] * last.matrix[outputs*int(unit)])
-			value += float32(x[unit] * last.matrix[outputs*int(unit)+1])
-		}
-		s.scores, s.values = append(s.scores, score), append(s.values, value)
+		score, value := s.denseLayers(s.sums[action*width:][:width])
+		s.scores = append(s.scores, score)
+		s.values = append(s.values, value)
 	}
 	return s.scores, s.values
+}
+
+// denseLayers takes one action on from its first layer's sum. A ReLU zeroes
+// most of the units, so only the others' rows are read.
+func (s *Scorer) denseLayers(x []float32) (score, value float32) {
+	last := &s.layers[len(s.layers)-1]
+	for i := 1; i < len(s.layers)-1; i++ {
+		layer := &s.layers[i]
+		s.level.AddScaledRows(layer.sum, layer.bias, layer.matrix, s.level.Positive(s.active, x), x)
+		x = layer.sum
+	}
+	score, value = last.bias[0], last.bias[1]
+	for _, unit := range s.level.Positive(s.active, x) {
+		// The conversions forbid fused multiply-adds, which only some CPUs have.
+		score += float32(x[unit] * last.matrix[outputs*int(unit)])
+		value += float32(x[unit] * last.matrix[outputs*int(unit)+1])
+	}
+	return score, value
 }

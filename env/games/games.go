@@ -72,10 +72,14 @@ func FromID(id string) (env.Game, error) {
 var commonOptions = []Option{
 	{"reward", "win, cards", "1 for a win, or each change in the share of cards placed"},
 	{"view", "hidden, open", "the player knows the cards seen so far, or all of them"},
+	{"observation", "cells, planes", "a short vector of small numbers, or planes of 0 and 1 with a column for each card"},
 }
 
-func readCommon(set *options.Set) (rewardCards, open bool) {
-	return set.Switch("reward", false, "win", "cards"), set.Switch("view", false, "hidden", "open")
+func readCommon(set *options.Set) (rewardCards, open, planes bool) {
+	rewardCards = set.Switch("reward", false, "win", "cards")
+	open = set.Switch("view", false, "hidden", "open")
+	planes = set.Switch("observation", false, "cells", "planes")
+	return rewardCards, open, planes
 }
 
 // asGame keeps a nil pointer from becoming a Game that is not nil.

@@ -1,9 +1,11 @@
 package games_test
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"hash"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,14 +46,18 @@ func compareGolden(t *testing.T, path, got string) {
 // A game's id always means the same deals, rules, encoding and inputs. Each
 // golden file shows one game in full, and digests of many more.
 func TestGoldenGames(t *testing.T) {
+	var laterInputs string
 	for _, name := range variants {
-		compareGolden(t, filepath.Join("testdata", "golden", fileName(name)+".txt"), playthroughs(t, parse(t, name)))
+		played, inputs := playthroughs(t, parse(t, name))
+		compareGolden(t, filepath.Join("testdata", "golden", fileName(name)+".txt"), played)
+		laterInputs += name + "\n" + inputs
 	}
+	compareGolden(t, filepath.Join("testdata", "golden", "later-inputs.txt"), laterInputs)
 }
 
-func playthroughs(t *testing.T, game env.Game) string {
+func playthroughs(t *testing.T, game env.Game) (played, laterInputs string) {
 	const episodes, stepsShown = 40, 60
-	var out strings.Builder
+	var out, laterOut strings.Builder
 	spec, sets, rng := game.Spec(), env.FeatureSets(game), env.NewRand(9)
 	state, view, deal, observation := game.NewState(), game.NewView(), spec.NewDeal(), make([]uint8, spec.ObservationSize())
 	fmt.Fprintln(&out, spec.ID)
@@ -60,6 +66,11 @@ func playthroughs(t *testing.T, game env.Game) string {
 		fmt.Fprintf(&out, "%s 0: %s\n", split, spec.FormatDeal(deal))
 	}
 	play, inputs := sha256.New(), sha256.New()
+	// Sets that came after the game's first release have a digest each.
+	later := map[string]hash.Hash{}
+	for _, set := range sets[1 : len(sets)-1] {
+		later[set.Name] = sha256.New()
+	}
 	var features env.Features
 	for number := range int64(episodes) {
 		env.Test.Fill(deal, number)
@@ -72,7 +83,7 @@ func playthroughs(t *testing.T, game env.Game) string {
 			legal := view.Legal(nil)
 			for _, set := range sets {
 				set.Fill(view, legal, &features)
-				_, _ = fmt.Fprintln(inputs, set.Name, set.Size, features)
+				_, _ = fmt.Fprintln(cmp.Or(later[set.Name], inputs), set.Name, set.Size, features)
 			}
 			action := legal[rng.IntN(len(legal))]
 			moves := state.AppendMoves(nil, action)
@@ -88,7 +99,10 @@ func playthroughs(t *testing.T, game env.Game) string {
 		}
 	}
 	fmt.Fprintf(&out, "%d games: %x\ntheir inputs: %x\n", episodes, play.Sum(nil), inputs.Sum(nil))
-	return out.String()
+	for _, set := range sets[1 : len(sets)-1] {
+		fmt.Fprintf(&laterOut, "%s: %x\n", set.Name, later[set.Name].Sum(nil))
+	}
+	return out.String(), laterOut.String()
 }
 
 func TestSavedStatesOfVersion1Open(t *testing.T) {

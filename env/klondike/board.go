@@ -78,8 +78,11 @@ func bytesEqual(word uint64, value uint8) uint64 {
 }
 
 // pileOf returns the pile in which card lies face up.
-func (b *board) pileOf(card uint8) uint8 {
-	up, card := &b.up, card&63
+func (b *board) pileOf(card uint8) uint8 { return pileHolding(&b.up, card) }
+
+// pileHolding works out each binary digit of the pile's number at once.
+func pileHolding(up *[Piles + 1]uint64, card uint8) uint8 {
+	card &= 63
 	return uint8((up[1]|up[3]|up[5])>>card&1 | (up[2]|up[3]|up[6])>>card&1<<1 | (up[4]|up[5]|up[6])>>card&1<<2)
 }
 
@@ -98,7 +101,7 @@ func (b *board) setPile(pile uint8, cards uint64) {
 	}
 	b.up[pile] = cards
 	b.faceUp = b.faceUp&^old | cards
-	b.tops = b.tops&^old | cards&-cards
+	b.tops = b.tops&^old | cardset.LowestOnly(cards)
 	b.bases = b.bases&^old | base
 	b.covering = b.covering&^old | covering
 	b.wants = b.wants&^(0xff<<(8*pile)) | uint64(wanted)<<(8*pile)
@@ -134,8 +137,9 @@ func (b *board) move(action env.Action) (uncovered uint8) {
 		moved = b.up[from] & cardset.UpTo(card)
 		rest := b.up[from] ^ moved
 		if to != Foundation && !b.mode.has(atomic) {
-			b.home |= rest & -rest
-			rest &= rest - 1
+			freed := cardset.LowestOnly(rest)
+			b.home |= freed
+			rest ^= freed
 		}
 		b.setPile(from, rest)
 		if rest == 0 && b.down[from] > 0 {

@@ -37,7 +37,14 @@ var fields = []env.Field{
 
 // Encode overwrites the start of dst with the observation.
 func (v *View) Encode(dst []uint8) {
-	cells := (*[observationSize]uint8)(dst)
+	if v.mode.has(asPlanes) {
+		v.encodePlanes(dst)
+		return
+	}
+	v.encodeCells((*[observationSize]uint8)(dst))
+}
+
+func (v *View) encodeCells(cells *[observationSize]uint8) {
 	// These sets hold the four binary digits of each card's place, so eight
 	// cards are written at once. Each field's last word spills into the next
 	// field, which is written afterwards.

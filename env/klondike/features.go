@@ -13,10 +13,12 @@ import (
 // cards by their relation to the action, so suits and piles are interchangeable.
 type describer struct {
 	*View
-	where    whereabouts
-	unseen   uint64
-	search   lookahead
-	outcomes []outcome
+	where  whereabouts
+	unseen uint64
+	// unseenFit counts the unseen cards that could move at once if turned.
+	unseenFit int
+	search    lookahead
+	outcomes  []outcome
 	// best joins the outlooks of all the actions, counting each action itself.
 	best outlook
 	out  []uint16
@@ -44,6 +46,7 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	}
 	d.where.fill(d.View)
 	d.unseen = d.unseenCards()
+	d.unseenFit = d.unseenPlayable(&d.board)
 	d.lookAhead(legal)
 	d.out = dst.Shared
 	d.position(len(legal))
@@ -68,13 +71,11 @@ func (d *describer) add(inputs ...uint16) { d.out = append(d.out, inputs...) }
 
 // addEach adds an input once for each card of a set.
 func (d *describer) addEach(cards uint64, input uint16) {
-	for ; cards != 0; cards &= cards - 1 {
-		d.out = append(d.out, input)
-	}
+	d.out = inputs.Repeat(d.out, input, cardset.Count(cards))
 }
 
 func (d *describer) lookAhead(legal []env.Action) {
-	d.search.salt, d.search.visited = 0, [256]uint32{}
+	d.search.begin(&d.board)
 	d.outcomes, d.best = d.outcomes[:0], outlook{}
 	for _, action := range legal {
 		d.outcomes = append(d.outcomes, outcome{board: d.board})
@@ -85,7 +86,7 @@ func (d *describer) lookAhead(legal []env.Action) {
 			after.turnStock(action)
 		}
 		after.findActions()
-		after.outlook = d.search.from(&after.board)
+		after.outlook = *d.search.from(&after.board)
 		d.best.turnableAfter[0] |= d.covering &^ after.covering
 		for depth, cards := range after.outlook.turnableAfter {
 			d.best.turnableAfter[min(depth+1, turnDepths-1)] |= cards
@@ -110,7 +111,7 @@ func (o *outlook) depthOf(card uint8) int {
 }
 
 func (d *describer) position(actions int) {
-	d.add(inFaceDown.Of(d.faceDownCount()), inTalonSize.Of(int(d.size)), inActionCount.Of(actions), inUnseenFitNow.Of(d.unseenPlayable(&d.board)))
+	d.add(inFaceDown.Of(d.faceDownCount()), inTalonSize.Of(int(d.size)), inActionCount.Of(actions), inUnseenFitNow.Of(d.unseenFit))
 	if !d.mode.has(freeStock) {
 		d.add(inStockLeft.At(int(d.redeals), int(d.size-d.waste)))
 	}
@@ -131,7 +132,8 @@ func (d *describer) position(actions int) {
 		d.add(inCoverParent.At(down/2, left), inCoverParent.At(down/2, right), inCoverTwin.Of(d.where.twin(int(base))),
 			inCoverHome.At(cardset.Count(d.up[pile])-1, d.homeDistance(base)), inAnyTurnable.At(d.best.depthOf(base), down))
 	}
-	d.talonByUse(&d.board, &inTalonNow)
+	uses := d.uses()
+	d.talonByUse(&d.board, &uses, &inTalonNow)
 }
 
 // unseenPlayable counts the unseen cards that could move at once if turned.
@@ -139,34 +141,40 @@ func (d *describer) unseenPlayable(b *board) int {
 	return cardset.Count(d.unseen & (b.fitting() | cardset.NextHome(b.home)))
 }
 
-func (d *describer) talonByUse(b *board, block *inputs.Block) {
-	accesses := b.accesses()
-	for use, useful := range b.uses() {
+func (d *describer) talonByUse(b *board, uses *[talonUses]uint64, block *inputs.Block) {
+	accesses, out := b.accesses(), d.out
+	for use, useful := range uses {
 		if useful&b.talon == 0 {
 			continue
 		}
-		for access, cards := range accesses {
-			d.addEach(useful&cards, block.At(use, access))
+		first := block.At(use, 0)
+		for access, cards := range &accesses {
+			out = inputs.Repeat(out, first+uint16(access), cardset.Count(useful&cards))
 		}
 	}
+	d.out = out
 }
 
 func (d *describer) after(after *outcome) {
+	o := &after.outlook
 	turned := inputs.Flag(after.covering != d.covering)
 	fit := d.unseenPlayable(&after.board)
 	d.add(
 		inOptions.At(cardset.Count(after.toHome), cardset.Count(after.toPile)),
-		inTurning.At(turned, cardset.Count(after.turning())),
+		inTurning.At(turned, cardset.Count(o.turnableAfter[0])),
 		inEmpty.At(bits.OnesCount64(after.pilesWanting(kingClass)), cardset.Count(cardset.Kings&(after.covering|after.reach))),
 		inUnseenFit.At(turned, fit),
-		inFitChange.Of(max(0, 4+fit-d.unseenPlayable(&d.board))),
+		inFitChange.Of(max(0, 4+fit-d.unseenFit)),
 	)
-	d.talonByUse(&after.board, &inTalonAfter)
-	o := &after.outlook
+	uses := after.uses()
+	d.talonByUse(&after.board, &uses, &inTalonAfter)
 	complete := inputs.Flag(o.complete)
 	gained, lost := after.reach&^d.reach, d.reach&^after.reach&after.talon
 	unplayable := d.best.playable & after.talon &^ o.playable
-	for use, useful := range after.uses() {
+	for use, useful := range &uses {
+		if useful&(gained|lost|unplayable) == 0 {
+			continue
+		}
 		d.addEach(useful&gained, inReachGained.Of(use))
 		d.addEach(useful&lost, inReachLost.Of(use))
 		d.addEach(useful&unplayable, inPlayLost.At(complete, use))
@@ -185,6 +193,6 @@ func (d *describer) after(after *outcome) {
 		inHorizon.At(2*complete+inputs.Flag(o.turnable != 0 || turned == 1), o.depth),
 		inPlayable.At(complete, cardset.Count(o.playable)),
 		inHomeGain.Of(cardset.Count(o.home&^d.home)),
-		inCanEmpty.Of(inputs.Flag(o.emptied)),
+		inCanEmpty.Of(inputs.Flag(o.spaces != 0)),
 	)
 }

@@ -25,7 +25,7 @@ func New(rules Rules) (*Game, error) {
 	for card := range names {
 		names[card] = Card(card).String()
 	}
-	return &Game{rules: rules, spec: env.Spec{
+	spec := env.Spec{
 		ID:               rules.id(),
 		Name:             rules.name(),
 		Encoding:         "klondike-observation-v1",
@@ -36,14 +36,18 @@ func New(rules Rules) (*Game, error) {
 		ActionRanges:     actionRanges,
 		Cards:            names,
 		CardsToPlace:     packSize,
-	}}, nil
+	}
+	if rules.Planes {
+		spec.Encoding, spec.ObservationShape, spec.Fields = "klondike-planes-v1", []int{planeCount, packSize}, planeFields
+	}
+	return &Game{rules: rules, spec: spec}, nil
 }
 
 // Rules returns the game's rules.
 func (g *Game) Rules() Rules { return g.rules }
 
 // Spec implements env.Game.
-func (g *Game) Spec() env.Spec { return g.spec }
+func (g *Game) Spec() env.Spec { return g.spec.Clone() }
 
 // NewState returns a *State.
 func (g *Game) NewState() env.State {
@@ -60,5 +64,8 @@ func (g *Game) NewView() env.View { return &View{} }
 
 // FeatureSets implements env.Featurer.
 func (g *Game) FeatureSets() []env.FeatureSet {
-	return []env.FeatureSet{{Name: "klondike-actions-v1", Size: featureLayout.Size(), Fill: fillFeatures}}
+	return []env.FeatureSet{
+		{Name: "klondike-actions-v1", Size: featureLayout.Size(), Fill: fillFeatures},
+		{Name: "klondike-relative-v1", Size: relativeLayout.Size(), Fill: fillRelative},
+	}
 }

@@ -1,11 +1,8 @@
 package klondike
 
-import (
-	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/internal/cardset"
-)
+import "github.com/patience-rl/patience/env/internal/cardset"
 
-// The lookahead's limits are part of the feature set's version.
+// The limits of version 1's lookahead are part of that version.
 const (
 	lookaheadMoves = 40
 	// endgameMoves is the limit once no card is face down.
@@ -26,107 +23,149 @@ type outlook struct {
 	// complete says that every line was followed to its end.
 	complete bool
 	depth    int
-	emptied  bool
+	// spaces has a bit for each pile that is empty at some point.
+	spaces uint32
 }
 
-// lookahead is the scratch space of a breadth-first search over boards.
+// lookahead is a breadth-first search from the position after each action in turn.
 type lookahead struct {
-	boards [lookaheadMoves + 1]board
-	depths [lookaheadMoves + 1]uint8
+	foresight
+	// queue holds the positions found. Most are never expanded, so each is only
+	// a move from its parent until it is.
+	queue     [lookaheadMoves + 1]found
+	positions [lookaheadMoves + 1]foreseen
+	count     int
+	outlook   outlook
 	// visited is a lossy set, and salt tells one search's entries from another's.
 	visited [256]uint32
 	salt    uint64
 }
 
-// turning returns the covering cards that one action moves away.
-func (b *board) turning() uint64 {
-	cards := b.toPile | b.toHome
-	if !b.mode.has(atomic) {
-		cards |= cardset.Parents(b.toPile&b.faceUp&^b.bases) & cardset.NextHome(b.home)
-	}
-	return cards & b.covering
+// found is a position in the queue.
+type found struct {
+	toHome, toPile uint64
+	// moved and homeward are the card that came from parent, and the same if it
+	// went home. They are empty once the position has been worked out.
+	moved, homeward uint64
+	parent, depth   int
 }
 
-// links returns the cards that would take a covering run, then those that
-// would take one of these from the talon, and those one step further.
-func (b *board) links() (first, second, third uint64) {
-	first = cardset.Parents(b.covering)
-	second = cardset.Parents(first & b.talon)
-	return first, second, cardset.Parents(second & b.talon)
+// begin readies l for the actions of a board.
+func (l *lookahead) begin(b *board) {
+	l.prepare(b)
+	l.salt, l.visited = 0, [256]uint32{}
 }
 
-// worthTrying returns the moves to a pile that can open something new.
-func (b *board) worthTrying() uint64 {
-	// A covering run's move shows a card that cannot be read, and nothing else.
-	cards := b.toPile &^ b.covering &^ cardset.Aces
-	if b.mode&(freeStock|drawThree) == freeStock {
-		// With every card in reach, there is no need to shift the stock.
-		targets := cardset.Parents(b.faceUp & (b.bases | cardset.Children(cardset.NextHome(b.home)&b.faceUp)))
-		targets |= cardset.Parents(targets & b.talon)
-		cards &^= b.talon &^ (targets | cardset.Parents(targets&b.talon))
-	}
-	return cards
-}
-
-// isNew records a board, and reports whether it had not been visited. The
-// arrangement of the face-up cards is left out, as it rarely matters.
-func (l *lookahead) isNew(b *board) bool {
-	key := (b.faceUp*0x9e3779b97f4a7c15 ^ b.home*0xbf58476d1ce4e5b9 ^ b.reach*0x94d049bb133111eb) + l.salt
-	key = (key ^ key>>32) * 0xd6e8feb86659fd93
+// isNew records a position, and reports whether it had not been visited.
+func (l *lookahead) isNew(faceUp, home, reach uint64) bool {
+	key := positionKey(faceUp, home, reach, l.salt)
 	slot, check := &l.visited[key>>56], uint32(key>>24)
 	isNew := *slot != check
 	*slot = check
 	return isNew
 }
 
-// from searches from a board whose actions have been found.
-func (l *lookahead) from(start *board) (o outlook) {
-	moves := lookaheadMoves
+// from searches from a board that is one action from the one that l began with.
+func (l *lookahead) from(start *board) *outlook {
+	movesLeft := lookaheadMoves
 	if start.faceDownCount() == 0 {
-		moves = endgameMoves
+		movesLeft = endgameMoves
 	}
 	l.salt += 0x2545f4914f6cdd1d
-	l.boards[0] = *start
-	o.note(start, 0)
-	for at, count := 0, 1; at < count; at++ {
-		b := &l.boards[at]
-		for cards := b.toHome | b.worthTrying(); cards != 0; cards &= cards - 1 {
-			card := cardset.Lowest(cards)
-			for places := b.destinationsToTry(card); places != 0; places &= places - 1 {
-				if moves--; moves < 0 {
-					return o
-				}
-				next := &l.boards[count]
-				*next = *b
-				next.move(env.Action(card)<<3 | env.Action(lowestPile(places)))
-				if l.isNew(next) {
-					next.findActions()
-					l.depths[count] = l.depths[at] + 1
-					o.note(next, int(l.depths[count]))
-					count++
-				}
-			}
+	l.count, l.outlook = 0, outlook{}
+	p := &l.positions[0]
+	l.load(p, start)
+	l.noteWhole(p, 0)
+	for at := 0; at < l.count && movesLeft >= 0; at++ {
+		movesLeft = l.expand(at, movesLeft)
+	}
+	l.outlook.complete = movesLeft >= 0
+	return &l.outlook
+}
+
+// expand tries the moves of a position in the queue, lowest card first and its
+// pile before its foundation. It returns the moves left, or -1 if they ran out.
+func (l *lookahead) expand(at, movesLeft int) int {
+	entry, p := &l.queue[at], &l.positions[at]
+	if entry.toHome|entry.toPile == 0 {
+		return movesLeft
+	}
+	if entry.moved != 0 {
+		*p = l.positions[entry.parent]
+		l.play(p, cardset.Lowest(entry.moved), entry.homeward != 0)
+	}
+	// A covering run's move to a pile shows a card that cannot be read, and nothing else.
+	toHome := entry.toHome
+	toPile := (l.worthMoving(p, entry.toPile)&^p.covering | toHome&entry.toPile) &^ (toHome & acesAndTwos)
+	for ; toPile|toHome != 0; movesLeft-- {
+		if movesLeft == 0 {
+			return -1
+		}
+		moved := cardset.LowestOnly(toPile | toHome)
+		homeward := moved &^ toPile
+		toPile &^= moved
+		toHome &^= homeward
+		if p.talon&moved != 0 {
+			l.tryFromTalon(p, at, moved, homeward)
+		} else {
+			l.tryFromTable(p, entry.depth+1, moved, homeward)
 		}
 	}
-	o.complete = true
-	return o
+	return movesLeft
 }
 
-// destinationsToTry keeps the foundation and one pile, as twins serve alike.
-func (b *board) destinationsToTry(card uint8) uint64 {
-	places := b.destinations(card)
-	if card < 8 && places>>63 != 0 {
-		return 1 << 63 // no card needs an ace or a two to lie on
+// tryFromTalon works out no more of the next position than the outlook needs.
+func (l *lookahead) tryFromTalon(p *foreseen, at int, moved, homeward uint64) {
+	card := cardset.Lowest(moved)
+	reach, home, faceUp := l.reachAfter(p, moved, card), p.home|homeward, p.faceUp|moved&^homeward
+	if !l.isNew(faceUp, home, reach) {
+		return
 	}
-	return places&-places | places&(1<<63)
+	entry := &l.queue[l.count]
+	entry.moved, entry.homeward, entry.parent, entry.depth = moved, homeward, at, l.queue[at].depth+1
+	tops, spaces := p.tops, p.spaces
+	if homeward == 0 {
+		tops = tops&^p.leftmost(parentsOf[card&63]&tops) | moved
+		if moved&cardset.Kings != 0 {
+			spaces &= spaces - 1
+		}
+	}
+	l.outlook.home |= home
+	l.outlook.spaces |= spaces
+	l.note(l.movable(p, home, faceUp, tops, reach, spaces), p.talon)
 }
 
-func (o *outlook) note(b *board, depth int) {
-	turning := b.turning()
-	o.turnableAfter[min(depth, turnDepths-1)] |= turning &^ o.turnable
-	o.turnable |= turning
-	o.playable |= (b.toHome | b.toPile) & b.talon
-	o.home |= b.home | b.toHome
-	o.emptied = o.emptied || b.pilesWanting(kingClass) != 0
-	o.depth = depth
+func (l *lookahead) tryFromTable(from *foreseen, depth int, moved, homeward uint64) {
+	// The key of the commonest moves is known before they are played.
+	isSimple := homeward != 0 || from.bases&moved != 0
+	if isSimple && !l.isNew(from.faceUp&^homeward, from.home|homeward, from.reach) {
+		return
+	}
+	p := &l.positions[l.count]
+	*p = *from
+	l.play(p, cardset.Lowest(moved), homeward != 0)
+	if isSimple || l.isNew(p.faceUp, p.home, p.reach) {
+		l.noteWhole(p, depth)
+	}
+}
+
+// noteWhole is note for a position that has been worked out.
+func (l *lookahead) noteWhole(p *foreseen, depth int) {
+	entry := &l.queue[l.count]
+	entry.moved, entry.depth = 0, depth
+	l.outlook.home |= p.home
+	l.outlook.spaces |= p.spaces
+	l.note(l.movable(p, p.home, p.faceUp, p.tops, p.reach, p.spaces), p.talon)
+}
+
+// note queues the next position, and adds what it offers to the outlook.
+func (l *lookahead) note(m movable, talon uint64) {
+	entry, o := &l.queue[l.count], &l.outlook
+	entry.toHome, entry.toPile = m.toHome, m.toPile
+	l.count++
+	o.turnableAfter[min(entry.depth, turnDepths-1)] |= m.turning &^ o.turnable
+	o.turnable |= m.turning
+	o.playable |= (m.toHome | m.toPile) & talon
+	o.home |= m.toHome
+	o.depth = entry.depth
 }

@@ -36,6 +36,8 @@ type Rules struct {
 	RewardCards bool
 	// Open shows the player every card.
 	Open bool
+	// Planes encodes the observation as planes of 0 and 1, with a column for each card.
+	Planes bool
 }
 
 // OnePass returns the preset "klondike": one card at a time, and no redeal.
@@ -75,10 +77,14 @@ func (r Rules) items() []string {
 		fmt.Sprint("max-steps=", r.MaxSteps),
 		"reward=" + options.Pick(r.RewardCards, "win", "cards"),
 		"view=" + options.Pick(r.Open, "hidden", "open"),
+		"observation=" + options.Pick(r.Planes, "cells", "planes"),
 	}
 }
 
-func (r Rules) id() string { return "klondike-v1:" + strings.Join(r.items(), ",") }
+// id leaves out the default observation, as ids of version 1 had no such option.
+func (r Rules) id() string {
+	return strings.TrimSuffix("klondike-v1:"+strings.Join(r.items(), ","), ",observation=cells")
+}
 
 // name is the nearest preset, with the options that differ from it.
 func (r Rules) name() string {
@@ -103,11 +109,12 @@ const (
 	// freeStock is set for progress actions with unlimited passes: the stock's
 	// order is known, and one action plays any card that drawing brings up.
 	freeStock
+	asPlanes
 )
 
 func (r Rules) mode() mode {
 	var m mode
-	for bit, on := range []bool{r.Draw == 3, r.AnyRuns, r.Return, r.Atomic, r.Open, !r.Atomic && r.Passes == Unlimited} {
+	for bit, on := range []bool{r.Draw == 3, r.AnyRuns, r.Return, r.Atomic, r.Open, !r.Atomic && r.Passes == Unlimited, r.Planes} {
 		if on {
 			m |= 1 << bit
 		}

@@ -80,6 +80,14 @@ const (
 	talonAccesses = 5
 )
 
+// links returns the cards that would take a covering run, then those that
+// would take one of these from the talon, and those one step further.
+func (b *board) links() (first, second, third uint64) {
+	first = cardset.Parents(b.covering)
+	second = cardset.Parents(first & b.talon)
+	return first, second, cardset.Parents(second & b.talon)
+}
+
 // uses sorts cards by what they are good for. A card may have several uses.
 func (b *board) uses() [talonUses]uint64 {
 	first, second, third := b.links()

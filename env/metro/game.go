@@ -29,6 +29,8 @@ type Rules struct {
 	RewardCards bool
 	// Open shows the player every card.
 	Open bool
+	// Planes encodes the observation as planes of 0 and 1, with a column for each card.
+	Planes bool
 }
 
 func (r Rules) items(pack string) []string {
@@ -38,7 +40,13 @@ func (r Rules) items(pack string) []string {
 		"pack=" + pack,
 		"reward=" + options.Pick(r.RewardCards, "win", "cards"),
 		"view=" + options.Pick(r.Open, "hidden", "open"),
+		"observation=" + options.Pick(r.Planes, "cells", "planes"),
 	}
+}
+
+// id leaves out the default observation, as ids of version 1 had no such option.
+func (r Rules) id(pack string) string {
+	return strings.TrimSuffix("metro-v1:"+strings.Join(r.items(pack), ","), ",observation=cells")
 }
 
 // Game is Metro Solo under one set of Rules.
@@ -67,8 +75,8 @@ func New(rules Rules) (*Game, error) {
 	for card := range names {
 		names[card] = strconv.Itoa(card)
 	}
-	return &Game{rules: rules, matches: rules.Pack.matches(rules.JoinedNorthern), spec: env.Spec{
-		ID:               "metro-v1:" + strings.Join(rules.items(packID), ","),
+	spec := env.Spec{
+		ID:               rules.id(packID),
 		Name:             options.Name("metro", rules.items(packName), Rules{}.items("builtin")),
 		Encoding:         "metro-observation-v1",
 		ActionSet:        "metro-v1",
@@ -78,7 +86,11 @@ func New(rules Rules) (*Game, error) {
 		ActionRanges:     actionRanges,
 		Cards:            names,
 		CardsToPlace:     stockSize,
-	}}, nil
+	}
+	if rules.Planes {
+		spec.Encoding, spec.ObservationShape, spec.Fields = "metro-planes-v1", []int{planeCount, PackSize}, planeFields
+	}
+	return &Game{rules: rules, matches: rules.Pack.matches(rules.JoinedNorthern), spec: spec}, nil
 }
 
 // Rules returns the game's rules. Callers must not change their Pack.
@@ -89,7 +101,7 @@ func (g *Game) Rules() Rules { return g.rules }
 func (g *Game) Matches(card Card) uint64 { return g.matches[card&63] }
 
 // Spec implements env.Game.
-func (g *Game) Spec() env.Spec { return g.spec }
+func (g *Game) Spec() env.Spec { return g.spec.Clone() }
 
 // NewState returns a *State.
 func (g *Game) NewState() env.State { return &State{board: board{game: g, status: env.Stuck}} }
@@ -99,5 +111,8 @@ func (g *Game) NewView() env.View { return &View{board{game: g}} }
 
 // FeatureSets implements env.Featurer.
 func (g *Game) FeatureSets() []env.FeatureSet {
-	return []env.FeatureSet{{Name: "metro-actions-v1", Size: featureLayout.Size(), Fill: fillFeatures}}
+	return []env.FeatureSet{
+		{Name: "metro-actions-v1", Size: featureLayout.Size(), Fill: fillFeatures},
+		{Name: "metro-relative-v1", Size: relativeLayout.Size(), Fill: g.fillRelative},
+	}
 }

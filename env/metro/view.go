@@ -54,7 +54,14 @@ var fields = []env.Field{
 
 // Encode overwrites the start of dst with the observation.
 func (v *View) Encode(dst []uint8) {
-	cells := (*[observationSize]uint8)(dst)
+	if v.game.rules.Planes {
+		v.encodePlanes(dst)
+		return
+	}
+	v.encodeCells((*[observationSize]uint8)(dst))
+}
+
+func (v *View) encodeCells(cells *[observationSize]uint8) {
 	for at, stacked := placeAt, v.stacked; at < orderAt; at, stacked = at+8, stacked>>8 {
 		binary.LittleEndian.PutUint64(cells[at:], cardset.Spread(stacked)*placeCovered)
 	}

@@ -21,6 +21,9 @@ func Of(card uint8) uint64 { return 1 << (card & 63) }
 // Lowest returns the lowest card of a set, which is the top of a run, or 64.
 func Lowest(set uint64) uint8 { return uint8(bits.TrailingZeros64(set)) }
 
+// LowestOnly returns the set of the lowest card of a set, which may be empty.
+func LowestOnly(set uint64) uint64 { return set & -set }
+
 // Highest returns the highest card of a set, which is the base of a run.
 func Highest(set uint64) uint8 { return uint8(bits.Len64(set) - 1) }
 

@@ -36,3 +36,22 @@ func Flag(on bool) int {
 	}
 	return 0
 }
+
+// Repeat appends an input count times. It may write past the new length, within the capacity.
+func Repeat(dst []uint16, input uint16, count int) []uint16 {
+	n := len(dst)
+	if count > 4 || cap(dst)-n < 4 {
+		return repeatSlowly(dst, input, count)
+	}
+	// One store of four, as the end of a loop would be mispredicted.
+	room := dst[n : n+4]
+	room[0], room[1], room[2], room[3] = input, input, input, input
+	return dst[:n+count]
+}
+
+func repeatSlowly(dst []uint16, input uint16, count int) []uint16 {
+	for range count {
+		dst = append(dst, input)
+	}
+	return dst
+}

@@ -28,6 +28,8 @@
 #define YMM2(OP) OP(0, Y0, Y14); OP(32, Y1, Y14)
 #define YMM4(OP) YMM2(OP); OP(64, Y2, Y14); OP(96, Y3, Y14)
 #define YMM8(OP) YMM4(OP); OP(128, Y4, Y14); OP(160, Y5, Y14); OP(192, Y6, Y14); OP(224, Y7, Y14)
+// Sixteen sums leave no spare register, so they serve only for plain rows.
+#define YMM16(OP) YMM8(OP); OP(256, Y8, Y8); OP(288, Y9, Y9); OP(320, Y10, Y10); OP(352, Y11, Y11); OP(384, Y12, Y12); OP(416, Y13, Y13); OP(448, Y14, Y14); OP(480, Y15, Y15)
 #define ZMM1(OP) OP(0, Z0, Z14)
 #define ZMM2(OP) ZMM1(OP); OP(64, Z1, Z14)
 #define ZMM4(OP) ZMM2(OP); OP(128, Z2, Z14); OP(192, Z3, Z14)
@@ -88,6 +90,7 @@ next:
 
 TEXT ·addRowsAVX2(SB), NOSPLIT, $0-97
 	ARGUMENTS
+	BLOCKS(512, YMM16, NOSCALE, ADD, block128, row128, store128, after128)
 	YMMBLOCKS(NOSCALE, ADD)
 	TESTQ R9, R9
 	SETEQ ret+96(FP)

@@ -1,0 +1,302 @@
+package klondike
+
+import (
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
+	"github.com/patience-rl/patience/env/internal/inputs"
+)
+
+// The inputs of klondike-relative-v1 are the observation, re-indexed around
+// each action: a card is named by its relation to the one that moves. They
+// are made from the cells and the legal actions alone, and play no move.
+
+// What the cells say of one card.
+const (
+	cardUnseen = iota
+	cardHome
+	cardFaceDown
+	// A face-up card adds its exposure, and 4 for each class of the face-down cards under it.
+	cardFaceUp
+	// A talon card adds its place in a group of three, and 3 if it is in reach.
+	// With limited passes it adds its depth in the waste instead.
+	cardInTalon = cardFaceUp + 4*3
+	// cardLater is cardInTalon for a card that comes after the one that moves.
+	cardLater  = cardInTalon + 6
+	cardStates = cardLater + 6
+)
+
+// What the cells say of a talon card's neighbours in rank. They add up.
+const (
+	parentIsTop = 1 << iota // or, for a king, a pile is empty
+	followsHome
+	childCovers
+	grandchildCovers
+	neighbourhoods
+)
+
+// Where a talon card lies beside the one that is taken.
+const (
+	liesEarlier = iota
+	liesJustBefore
+	liesLater
+	liesLast
+	talonSides
+)
+
+// A relation is a difference in rank, and the bits that turn one suit into the other.
+type relation struct{ ranks, suitBits, input int }
+
+const (
+	ownSuit   = 0
+	twinSuit  = 3
+	relations = 18
+)
+
+// relatives lists the cards within four ranks that can share a run or a
+// foundation with a card. The two suits of the other colour share an input.
+var relatives = func() (list []relation) {
+	for ranks := -4; ranks <= 4; ranks++ {
+		input := 2 * (ranks + 4)
+		switch {
+		case ranks == 0:
+			list = append(list, relation{0, twinSuit, input}, relation{0, 1, input + 1}, relation{0, 2, input + 1})
+		case ranks%2 == 0:
+			list = append(list, relation{ranks, ownSuit, input}, relation{ranks, twinSuit, input + 1})
+		default:
+			list = append(list, relation{ranks, ownSuit, input}, relation{ranks, 1, input + 1}, relation{ranks, 2, input + 1})
+		}
+	}
+	return list
+}()
+
+// The kinds of action that the cells tell apart. A draw is about the card that it buries.
+const (
+	talonToPile = iota
+	talonToHome
+	tableToPile
+	tableToHome
+	drawing
+	relativeKinds
+)
+
+// Saved policies depend on every block's order, size and meaning.
+var (
+	relativeLayout inputs.Layout
+
+	relRankState   = relativeLayout.Grid(ranks, cardLater)
+	relCounts      = relativeLayout.Grid(3, stockSize+1)
+	relPile        = relativeLayout.Grid(Piles, 2)
+	relCoverParent = relativeLayout.Grid(3, cardLater)
+	relTalon       = relativeLayout.Grid(6*3, neighbourhoods)
+	relKindRank    = relativeLayout.Grid(relativeKinds, ranks+1)
+	relKindSource  = relativeLayout.Grid(relativeKinds*4, Piles)
+	relTarget      = relativeLayout.Grid(2, Piles+1)
+	relRelative    = relativeLayout.Grid(relativeKinds*relations, cardStates)
+	relTakenPlace  = relativeLayout.Grid(3*4, stockSize/3)
+	relOtherTalon  = relativeLayout.Grid(talonSides*3*3, neighbourhoods)
+	relInStep      = relativeLayout.Line(neighbourhoods)
+)
+
+// sight is the cells and the mask, sorted for looking cards up.
+type sight struct {
+	cells [observationSize]uint8
+	state [packSize]uint8
+	// talon holds the known cards by their order, and size counts them.
+	talon [stockSize]uint8
+	size  int
+
+	home, tops, covering, inTalon uint64
+	// movable holds the cards that the mask has an action for.
+	movable uint64
+	topOf   [Piles]uint8
+}
+
+func fillRelative(view env.View, legal []env.Action, dst *env.Features) {
+	var s sight
+	view.(*View).encodeCells(&s.cells)
+	s.read(legal)
+	dst.Reset()
+	dst.Shared = s.position(dst.Shared)
+	for _, action := range legal {
+		dst.Index = s.action(dst.Index, action)
+		dst.EndAction()
+	}
+}
+
+func (s *sight) order(card uint8) int    { return int(s.cells[orderAt+card]) - 1 }
+func (s *sight) exposure(card uint8) int { return int(s.cells[exposureAt+card]) }
+
+// under counts the face-down cards in the pile of a face-up card.
+func (s *sight) under(card uint8) int { return int(s.cells[faceDownAt+s.cells[placeAt+card]-1]) }
+
+func (s *sight) read(legal []env.Action) {
+	for _, action := range legal {
+		if action < Draw {
+			card, _ := splitAction(action)
+			s.movable |= cardset.Of(card)
+		}
+	}
+	for pile := range s.topOf {
+		s.topOf[pile] = uint8(Unknown)
+	}
+	for card := range uint8(packSize) {
+		switch place := s.cells[placeAt+card]; {
+		case place == 0:
+			s.state[card] = cardUnseen
+		case place <= Piles:
+			s.readFaceUp(card, place-1)
+		case place == placeStock || place == placeWaste:
+			s.readTalon(card)
+		case place >= placeFaceDown:
+			s.state[card] = cardFaceDown
+		default:
+			s.state[card] = cardHome
+			s.home |= cardset.Of(card)
+		}
+	}
+}
+
+func (s *sight) readFaceUp(card, pile uint8) {
+	const isTop, isFirstUp = 1, 2
+	exposure, under := s.exposure(card), s.under(card)
+	s.state[card] = uint8(cardFaceUp + exposure + 4*min((under+1)/2, 2))
+	if exposure&isTop != 0 {
+		s.tops |= cardset.Of(card)
+		s.topOf[pile] = card
+	}
+	if exposure&isFirstUp != 0 && under > 0 {
+		s.covering |= cardset.Of(card)
+	}
+}
+
+func (s *sight) readTalon(card uint8) {
+	order := s.order(card)
+	s.talon[order] = card
+	s.size++
+	s.inTalon |= cardset.Of(card)
+	detail := order%3 + 3*s.exposure(card)
+	if depth := int(s.cells[wasteAt]) - 1 - order; s.cells[redealsAt] != endlessRedeals && depth >= 0 {
+		detail = min(depth, 5)
+	}
+	s.state[card] = uint8(cardInTalon + detail)
+}
+
+// neighbours sorts cards by what their neighbours in rank show.
+type neighbours struct{ parentIsTop, followsHome, childCovers, grandchildCovers uint64 }
+
+func (s *sight) neighbours(tops, home uint64) neighbours {
+	fitting, childCovers := cardset.Children(tops), cardset.Parents(s.covering)
+	if cardset.Count(tops) < Piles {
+		fitting |= cardset.Kings
+	}
+	return neighbours{fitting, cardset.NextHome(home), childCovers, cardset.Parents(childCovers & s.inTalon)}
+}
+
+func (n *neighbours) of(card uint8) int {
+	has := func(set uint64) int { return int(set >> card & 1) }
+	return parentIsTop*has(n.parentIsTop) + followsHome*has(n.followsHome) +
+		childCovers*has(n.childCovers) + grandchildCovers*has(n.grandchildCovers)
+}
+
+func (s *sight) position(out []uint16) []uint16 {
+	faceDown := 0
+	for pile, under := range s.cells[faceDownAt:stockAt] {
+		faceDown += int(under)
+		out = append(out, relPile.At(int(under), inputs.Flag(s.topOf[pile] == uint8(Unknown))))
+	}
+	out = append(out, relCounts.At(0, faceDown), relCounts.At(1, int(s.cells[stockAt])), relCounts.At(2, s.size))
+	for card, state := range s.state {
+		if state != cardUnseen {
+			out = append(out, relRankState.At(card/4, int(state)))
+		}
+	}
+	for cards := s.covering; cards != 0; cards &= cards - 1 {
+		card := cardset.Lowest(cards)
+		for parents := cardset.Parents(cardset.Of(card)); parents != 0; parents &= parents - 1 {
+			out = append(out, relCoverParent.At(s.under(card)/2, int(s.state[cardset.Lowest(parents)])))
+		}
+	}
+	near, movableBefore := s.neighbours(s.tops, s.home), 0
+	for _, card := range s.talon[:s.size] {
+		if neighbourhood := near.of(card); neighbourhood != 0 {
+			out = append(out, relTalon.At(3*int(s.state[card]-cardInTalon)+min(movableBefore, 2), neighbourhood))
+		}
+		movableBefore += int(s.movable >> card & 1)
+	}
+	return out
+}
+
+func (s *sight) action(out []uint16, action env.Action) []uint16 {
+	card, to := splitAction(action)
+	if action >= Draw {
+		if s.cells[wasteAt] == 0 || action != Draw {
+			return append(out, relKindRank.At(drawing, ranks))
+		}
+		card = s.talon[s.cells[wasteAt]-1]
+		return s.relatives(append(out, relKindRank.At(drawing, int(card)/4)), card, drawing)
+	}
+	fromTalon := s.inTalon&cardset.Of(card) != 0
+	kind := tableToPile
+	if fromTalon {
+		kind = talonToPile
+	}
+	kind += inputs.Flag(to == Foundation)
+	out = append(out, relKindRank.At(kind, int(card)/4))
+	if state := s.state[card]; state >= cardFaceUp && state < cardInTalon {
+		out = append(out, relKindSource.At(4*kind+s.exposure(card), s.under(card)))
+	}
+	tops, home := s.tops, s.home|cardset.Of(card)
+	if to != Foundation {
+		covered := s.topOf[to]
+		tops, home = s.tops&^cardset.Of(covered)|cardset.Of(card), s.home
+		if covered != uint8(Unknown) {
+			out = append(out, relTarget.At(int(cardset.NextHome(s.home)>>covered&1), int(s.cells[faceDownAt+to])))
+		}
+	}
+	if fromTalon {
+		out = s.otherTalonCards(out, card, s.neighbours(tops, home))
+	}
+	return s.relatives(out, card, kind)
+}
+
+func (s *sight) relatives(out []uint16, card uint8, kind int) []uint16 {
+	for _, r := range relatives {
+		other := int(card) ^ r.suitBits + 4*r.ranks
+		if other < 0 || other >= packSize {
+			continue
+		}
+		state := int(s.state[other])
+		if state >= cardInTalon && s.state[card] >= cardInTalon && s.order(uint8(other)) > s.order(card) {
+			state += cardLater - cardInTalon
+		}
+		out = append(out, relRelative.At(kind*relations+r.input, state))
+	}
+	return out
+}
+
+// otherTalonCards places the talon's cards around the one that is taken.
+func (s *sight) otherTalonCards(out []uint16, taken uint8, near neighbours) []uint16 {
+	at, movableBefore := s.order(taken), 0
+	for order, card := range s.talon[:s.size] {
+		side := liesEarlier
+		switch {
+		case order == at:
+			out = append(out, relTakenPlace.At(4*(at%3)+min(movableBefore, 3), (s.size-1-at)/3))
+			continue
+		case order == at-1:
+			side = liesJustBefore
+		case order == s.size-1:
+			side = liesLast
+		case order > at:
+			side = liesLater
+		}
+		if neighbourhood := near.of(card); neighbourhood != 0 {
+			out = append(out, relOtherTalon.At(9*side+3*(order%3)+min(movableBefore, 2), neighbourhood))
+			if order > at && (order-at)%3 == 0 {
+				out = append(out, relInStep.Of(neighbourhood))
+			}
+		}
+		movableBefore += int(s.movable >> card & 1)
+	}
+	return out
+}
