@@ -1,8 +1,9 @@
-// Package agents holds the Agent interface, the loop that plays episodes, and
-// the players that need no training.
+// Package agents holds the Agent interface, the loop that plays an episode, and
+// the players that need no training. Start at [Agent], and then [Runner].
 package agents
 
 import (
+	"context"
 	"slices"
 
 	"github.com/patience-rl/patience/env"
@@ -11,9 +12,29 @@ import (
 // Agent chooses actions. It gets a View and nothing else, so it cannot read a
 // hidden card. It must carry nothing from one episode to the next, and take
 // all its randomness from rng, or results would depend on the workers.
+//
+// An agent that is also an io.Closer is closed when its worker has finished.
 type Agent interface {
 	// Act sets d.Action to one of d.Legal.
 	Act(view env.View, rng *env.Rand, d *Decision) error
+}
+
+// BatchAgent is an Agent that can decide in many games at once, as a network
+// on a GPU or behind a pipe wants to. Evaluation and export then play up to
+// BatchSize games side by side. An answer must not depend on the other
+// questions of its call, or results would depend on the workers.
+type BatchAgent interface {
+	Agent
+	BatchSize() int
+	// ActBatch does what Act would for each of 1 to BatchSize questions.
+	ActBatch(questions []Question) error
+}
+
+// Question is the arguments of one call of Act.
+type Question struct {
+	View env.View
+	Rand *env.Rand
+	*Decision
 }
 
 // Decision is the question put to an agent, and its answer. The slices are
@@ -28,12 +49,35 @@ type Decision struct {
 	Probs []float32
 	// Values, if not empty, estimates each legal action's chance of a win.
 	Values []float32
+
+	// Slot and Start are given, for an agent with a memory. A game keeps its
+	// slot, a number below BatchSize, to its end. Start marks its first step.
+	Slot  int
+	Start bool
+
+	ctx context.Context
 }
 
 // Ask puts a view, which must have a legal action, to an agent.
 func (d *Decision) Ask(agent Agent, view env.View, rng *env.Rand) error {
-	d.Legal, d.Probs, d.Values = view.Legal(d.Legal[:0]), d.Probs[:0], d.Values[:0]
+	d.pose(view)
 	return agent.Act(view, rng, d)
+}
+
+func (d *Decision) pose(view env.View) {
+	d.Legal, d.Probs, d.Values = view.Legal(d.Legal[:0]), d.Probs[:0], d.Values[:0]
+}
+
+// SetContext sets the context that Context returns.
+func (d *Decision) SetContext(ctx context.Context) { d.ctx = ctx }
+
+// Context ends when the answer is no longer wanted. An agent that thinks for
+// long should then give up, and return its cause.
+func (d *Decision) Context() context.Context {
+	if d.ctx == nil {
+		return context.Background()
+	}
+	return d.ctx
 }
 
 // Prob returns the chance that the agent had of taking Action.
@@ -54,6 +98,11 @@ func (f Func) Act(view env.View, rng *env.Rand, d *Decision) error { return f(vi
 type Player struct {
 	Name string
 	New  func() Agent
+	// Digest stands for all that decides how the agents play, such as their
+	// weights and options. Stored results are compared by it, or by Name if it is empty.
+	Digest string
+	// Serial has one agent play all games, whatever the number of workers.
+	Serial bool
 }
 
 // Shared returns the Player of an agent that is safe for concurrent use.

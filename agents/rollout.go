@@ -42,6 +42,8 @@ type Runner struct {
 	deal     env.Deal
 	rng      env.Rand
 	decision Decision
+	episode  Episode
+	actions  []env.Action
 }
 
 // NewRunner returns a Runner whose agent's randomness depends on seed and the
@@ -63,48 +65,75 @@ func EpisodeRand(seed uint64, episode int64) env.Rand {
 
 // Play plays the i-th of deals to its end, or until ctx ends.
 func (r *Runner) Play(ctx context.Context, deals env.Deals, i int) (Episode, error) {
-	episode := Episode{Number: deals.Number(i)}
-	r.rng = EpisodeRand(r.seed, episode.Number)
-	deals.Fill(r.deal, i)
-	err := r.state.Reset(r.deal)
-	if err == nil {
-		err = r.playOut(ctx, &episode)
+	err := r.Begin(ctx, deals, i)
+	for err == nil && r.episode.Status == env.Playing {
+		if r.episode.Steps%stepsBetweenChecks == 0 && ctx.Err() != nil {
+			return r.episode, r.fault(context.Cause(ctx))
+		}
+		r.state.ViewInto(r.view)
+		if err := r.decision.Ask(r.agent, r.view, &r.rng); err != nil {
+			return r.episode, r.fault(err)
+		}
+		err = r.Advance()
 	}
-	if err != nil {
-		return episode, fmt.Errorf("episode %d: %w", episode.Number, err)
-	}
-	episode.Placed = r.state.Placed()
-	return episode, nil
+	return r.episode, err
 }
 
 // stepsBetweenChecks keeps a look at the context out of most steps.
 const stepsBetweenChecks = 16
 
-func (r *Runner) playOut(ctx context.Context, episode *Episode) error {
-	state, view, d := r.state, r.view, &r.decision
-	for ; episode.Status == env.Playing; episode.Status = state.Status() {
-		if episode.Steps%stepsBetweenChecks == 0 && ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		state.ViewInto(view)
-		if err := d.Ask(r.agent, view, &r.rng); err != nil {
-			return err
-		}
-		if r.Observer != nil {
-			r.Observer.Before(state, view, d)
-		}
-		reward, err := state.Apply(d.Action)
-		if err != nil {
-			return fmt.Errorf("step %d: %w", episode.Steps, err)
-		}
-		if r.Observer != nil {
-			r.Observer.After(state, reward)
-		}
-		episode.Steps++
-		episode.TotalReward += reward
+// Begin, Question and Advance are the parts of Play, for a caller that plays
+// several games side by side. Begin lays out the i-th of deals.
+func (r *Runner) Begin(ctx context.Context, deals env.Deals, i int) error {
+	r.episode, r.actions = Episode{Number: deals.Number(i)}, r.actions[:0]
+	r.rng = EpisodeRand(r.seed, r.episode.Number)
+	r.decision.Start, r.decision.ctx = true, ctx
+	deals.Fill(r.deal, i)
+	return r.fault(r.state.Reset(r.deal))
+}
+
+// Question returns the next question for the agent.
+func (r *Runner) Question() Question {
+	r.state.ViewInto(r.view)
+	r.decision.pose(r.view)
+	return Question{r.view, &r.rng, &r.decision}
+}
+
+// Advance takes the action that answers the question.
+func (r *Runner) Advance() error {
+	d, episode := &r.decision, &r.episode
+	if r.Observer != nil {
+		r.Observer.Before(r.state, r.view, d)
+	}
+	reward, err := r.state.Apply(d.Action)
+	if err != nil {
+		return r.fault(fmt.Errorf("step %d: %w", episode.Steps, err))
+	}
+	if r.Observer != nil {
+		r.Observer.After(r.state, reward)
+	}
+	r.actions, d.Start = append(r.actions, d.Action), false
+	episode.Steps++
+	episode.TotalReward += reward
+	episode.Status = r.state.Status()
+	if episode.Status != env.Playing {
+		episode.Placed = r.state.Placed()
 	}
 	return nil
 }
 
+func (r *Runner) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("episode %d: %w", r.episode.Number, err)
+}
+
+// Episode returns how the latest episode stands.
+func (r *Runner) Episode() Episode { return r.episode }
+
 // Deal returns the deal of the latest episode, until the next.
 func (r *Runner) Deal() env.Deal { return r.deal }
+
+// Actions returns the actions of the latest episode, until the next.
+func (r *Runner) Actions() []env.Action { return r.actions }

@@ -3,13 +3,21 @@ package datasets
 import (
 	"fmt"
 
-	"github.com/patience-rl/patience/datasets/internal/table"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/table"
 )
+
+// record is what an agent chose in one episode, with each step's labels if they are wanted.
+type record struct {
+	rollout.Game
+	labels [][]Label
+}
 
 // block is consecutive episodes, compressed and ready to join a pair of files.
 type block struct {
-	steps, episodes []byte
+	steps, episodes table.Block
 	wins            int
 	err             error
 }
@@ -42,12 +50,14 @@ func newEncoder(h *Header, game env.Game, deals env.Deals) (*encoder, error) {
 }
 
 func (e *encoder) encode(records []record) (b block) {
-	for _, played := range records {
-		if err := e.addSteps(played); err != nil {
-			return block{err: fmt.Errorf("episode %d went otherwise when its actions were taken again: %w", e.deals.Number(played.index), err)}
+	defer parallel.Recover(&b.err)
+	for i := range records {
+		if err := e.addSteps(&records[i]); err != nil {
+			return block{err: fmt.Errorf("episode %d went otherwise when its actions were taken again: %w", records[i].Number, err)}
 		}
 		row := e.episodes.Add()
-		if e.tracer.end(row); row.Won {
+		e.tracer.end(row)
+		if row.Won {
 			b.wins++
 		}
 	}
@@ -57,18 +67,17 @@ func (e *encoder) encode(records []record) (b block) {
 	return b
 }
 
-func (e *encoder) addSteps(played record) error {
-	e.deals.Fill(e.deal, played.index)
-	if err := e.tracer.begin(e.deals.Number(played.index), e.deal); err != nil {
+func (e *encoder) addSteps(played *record) error {
+	e.deals.Fill(e.deal, played.Index)
+	if err := e.tracer.begin(played.Number, e.deal); err != nil {
 		return err
 	}
-	values := played.values
-	for _, choice := range played.choices {
+	for step, action := range played.Actions {
 		row := e.steps.Add()
 		e.tracer.observe(row)
-		row.Action, row.Prob, row.Values = choice.action, choice.prob, nil
-		if choice.hasValues {
-			row.Values, values = values[:len(row.Legal)], values[len(row.Legal):]
+		row.Action, row.Prob, row.Values = action, played.Probs[step], played.ValuesAt(step)
+		if played.labels != nil {
+			row.WinnableAfter = played.labels[step]
 		}
 		if err := e.tracer.act(row); err != nil {
 			return err

@@ -1,12 +1,13 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/rollout"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -20,8 +21,14 @@ type Config struct {
 	// Shard, counted from 0, is the one of Shards to write. Shards may share a
 	// folder and run at once. Leave both 0 for the whole dataset.
 	Shard, Shards int
-	// Features adds the game's default env.FeatureSet to each step.
+	// Features adds the first of the game's env.FeatureSets to each step.
 	Features bool
+	// SolveStates, unless 0, adds a Label for each legal action, with that
+	// budget for each. DefaultSolveStates suits most uses.
+	SolveStates int64
+	// FormatVersion is 1 or 2. With 0 it is that of the dataset which is being
+	// continued, or else the newest.
+	FormatVersion int
 
 	// Resume keeps the episodes that the same export has finished before.
 	// Force replaces them, once the new files are complete.
@@ -35,7 +42,7 @@ type Config struct {
 }
 
 // ErrExists is wrapped by the error for a folder whose result would be lost.
-var ErrExists = errors.New("already holds a dataset")
+var ErrExists = env.ErrExists
 
 // Export plays the deals and writes them to the folder dir. No file appears in
 // its tables before the shard is complete. If ctx ends or the agent fails, the
@@ -51,35 +58,36 @@ func Export(ctx context.Context, dir string, config Config) (*Manifest, error) {
 	if config.Progress == nil {
 		config.Progress = func(int) {}
 	}
-	shard := &shardWriter{dir: dir, manifest: manifest}
-	if err := shard.lock(ctx, config.Note); err != nil {
+	shard := &shardWriter{dir: dir, config: &config, manifest: manifest}
+	shard.comparer.Note = config.Note
+	if shard.stage, err = waitForStage(ctx, dir, manifest.shardName(), config.Note); err != nil {
 		return nil, err
 	}
-	defer shard.unlock()
-	if finished, err := shard.prepare(&config); err != nil || finished != nil {
-		return finished, err
+	defer shard.close()
+	finished, err := shard.admit(ctx)
+	if err == nil && finished == nil {
+		if err = newPipeline(&config, shard).run(ctx); err == nil {
+			err = shard.publish()
+		}
 	}
-	if err := newPipeline(&config, shard).run(ctx); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if err := shard.publish(); err != nil {
-		return nil, err
-	}
-	return shard.manifest, nil
+	return shard.manifest, writeCard(dir, config.Game, config.Note)
 }
 
 func (c *Config) newManifest() (*Manifest, error) {
-	switch {
-	case c.Game == nil || c.Player.New == nil:
-		return nil, usage.Errorf("an export needs a Game and a Player")
-	case c.Resume && c.Force:
-		return nil, usage.Errorf("an export can resume or be forced, not both")
+	if err := rollout.Check(c.Game, c.Player, c.Deals); err != nil {
+		return nil, err
+	}
+	if c.Resume && c.Force {
+		return nil, usage.Errorf("`resume` keeps what `force` replaces; give one of them")
 	}
 	spec := c.Game.Spec()
 	m := &Manifest{Shard: c.Shard, Files: []File{}, Header: Header{
-		Format: formatName, Version: formatVersion,
+		Format: formatName, Version: cmp.Or(c.FormatVersion, formatVersion), SolveStates: c.SolveStates,
 		Game: spec.ID, GameName: spec.Name, ObservationShape: spec.ObservationShape, Actions: spec.Actions,
-		Agent: strings.ToValidUTF8(c.Player.Name, "\ufffd"), Seed: c.Seed,
+		Agent: strings.ToValidUTF8(c.Player.Name, "\ufffd"), AgentDigest: c.Player.Digest, Seed: c.Seed,
 		Split: c.Deals.Split(), DealsDigest: c.Deals.Digest(), Start: c.Deals.Number(0), TotalEpisodes: c.Deals.Len(), Shards: max(c.Shards, 1),
 	}}
 	if c.Features {
@@ -89,5 +97,6 @@ func (c *Config) newManifest() (*Manifest, error) {
 	if err := m.check(); err != nil {
 		return nil, usage.Errorf("cannot export: %w", err)
 	}
-	return m, nil
+	_, err := newLabeller(context.Background(), c.SolveStates, c.Game, nil)
+	return m, err
 }

@@ -141,7 +141,7 @@ func TestAResultIsKeptUnlessForced(t *testing.T) {
 		}
 	}
 	refuse("already holds a dataset", func(*Config) {})
-	refuse(`seed "7", not "8"`, func(c *Config) { c.Resume, c.Seed = true, 8 })
+	refuse("seed 7, not 8", func(c *Config) { c.Resume, c.Seed = true, 8 })
 	refuse("another number of shards", func(c *Config) { c.Force, c.Shards = true, 2 })
 	refuse("the shard is 2", func(c *Config) { c.Shard, c.Shards = 2, 2 })
 	refuse("the number of episodes is 0", func(c *Config) { c.Deals = env.Deals{} })
@@ -161,7 +161,7 @@ func TestShardsOfDifferentExportsDoNotMix(t *testing.T) {
 	dir := exported(t, config)
 	config.Shard, config.Seed = 1, 8
 	_, err := Export(t.Context(), dir, config)
-	wantBadInput(t, err, `another export, with seed "7"`)
+	wantBadInput(t, err, "seed 7, not 8, so it belongs to another export")
 	config.Force = true
 	must.Get(Export(t.Context(), dir, config))
 	wantBadInput(t, verified(t, dir), "from different exports")
@@ -227,7 +227,7 @@ func TestResume(t *testing.T) {
 		if playedAll := actions.Load() == m.Steps; playedAll != (name == "spoilt") {
 			t.Errorf("%s: played %d of %d steps again", name, actions.Load(), m.Steps)
 		}
-		if files := filesOf(t, dir); len(files) != 1+len(m.Files) {
+		if files := filesOf(t, dir); len(files) != len(m.Files)+2 {
 			t.Errorf("%s: left %v", name, slices.Sorted(maps.Keys(files)))
 		}
 		wantRows(t, dir, config)
@@ -282,4 +282,93 @@ func TestAFaultyAgentIsNamed(t *testing.T) {
 			t.Errorf("left %v", slices.Sorted(maps.Keys(files)))
 		}
 	}
+}
+
+func TestAnUnfinishedExportOfVersion1Resumes(t *testing.T) {
+	dir, config := copyOf(t, "testdata/v1-unfinished"), configOf("metro", 0)
+	var notes []string
+	config.Player, config.Deals, config.Seed, config.Resume = agents.Random(), env.Train.Deals(0, 8), 0, true
+	config.Note = func(text string) { notes = append(notes, text) }
+	if m := must.Get(Export(t.Context(), dir, config)); m.Version != 1 || len(m.Files) != 4 {
+		t.Errorf("got version %d in %d files, want the old part and a new one of version 1", m.Version, len(m.Files))
+	}
+	if len(notes) != 1 || !strings.Contains(notes[0], "only its name is compared") {
+		t.Errorf("got the notes %q, want a warning", notes)
+	}
+	wantRows(t, dir, config)
+}
+
+func TestResumingChangesNoDigest(t *testing.T) {
+	config, dir := configOf("metro", 250), t.TempDir()
+	interrupted(t, dir, config)
+	config.Resume = true
+	must.Get(Export(t.Context(), dir, config))
+	if got, want := must.Get(must.Get(Open(dir)).Digest()), must.Get(must.Get(Open(exported(t, config))).Digest()); got != want {
+		t.Errorf("got the digest %s, want %s", got, want)
+	}
+}
+
+func TestAnAgentIsKnownByItsDigest(t *testing.T) {
+	config, dir := configOf("metro", 250), t.TempDir()
+	config.Player.Digest, config.Shards = "old", 2
+	must.Get(Export(t.Context(), dir, config))
+	config.Player.Digest, config.Resume = "new", true
+	for config.Shard = range 2 {
+		if _, err := Export(t.Context(), dir, config); !errors.Is(err, env.ErrMismatch) || !strings.Contains(err.Error(), "other weights") {
+			t.Errorf("shard %d gave %v", config.Shard, err)
+		}
+	}
+	if err := must.Get(OpenShard(dir, 0, 2)).Verify(t.Context(), config.Game, VerifyOptions{Player: &config.Player}); !errors.Is(err, env.ErrMismatch) {
+		t.Errorf("verifying gave %v", err)
+	}
+}
+
+func TestAWholeExportIsRefusedBesideARunningShard(t *testing.T) {
+	shard, dir := configOf("metro", 10), t.TempDir()
+	shard.Shards, shard.Workers = 2, 1
+	var refusal error
+	shard.Player = counting(valuing, func(n int64) {
+		if n == 1 {
+			other := configOf("metro", 10)
+			other.Player = agents.Random()
+			_, refusal = Export(t.Context(), dir, other)
+		}
+	})
+	must.Get(Export(t.Context(), dir, shard))
+	wantBadInput(t, refusal, "another export is writing")
+}
+
+func TestAnInterruptedForceOverShardsResumes(t *testing.T) {
+	old, dir := configOf("metro", 6), t.TempDir()
+	for old.Shards = 2; old.Shard < 2; old.Shard++ {
+		must.Get(Export(t.Context(), dir, old))
+	}
+	config := configOf("metro", 250)
+	config.Force = true
+	interrupted(t, dir, config)
+	wantRows(t, dir, old)
+	config.Force, config.Resume = false, true
+	must.Get(Export(t.Context(), dir, config))
+	wantRows(t, dir, config)
+}
+
+func TestAPanickingAgentLosesNoFinishedGame(t *testing.T) {
+	config, dir := configOf("metro", 40), t.TempDir()
+	failing := config
+	failing.Workers, failing.Player = 1, counting(valuing, func(n int64) {
+		if n == 1000 {
+			panic("out of ideas")
+		}
+	})
+	if _, err := Export(t.Context(), dir, failing); err == nil || !strings.Contains(err.Error(), "out of ideas") || !strings.Contains(err.Error(), "export_test.go") {
+		t.Fatalf("got %v, want the panic and its stack", err)
+	}
+	var actions atomic.Int64
+	resumed := config
+	resumed.Resume, resumed.Player = true, counting(valuing, func(int64) { actions.Add(1) })
+	// A game of Metro has at most 104 steps.
+	if m := must.Get(Export(t.Context(), dir, resumed)); m.Steps-actions.Load() < 1000-104 {
+		t.Errorf("only %d steps were kept", m.Steps-actions.Load())
+	}
+	wantRows(t, dir, config)
 }

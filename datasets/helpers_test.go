@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/datasets/internal/table"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
+	"github.com/patience-rl/patience/internal/table"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -90,7 +90,7 @@ func rowsOf(t *testing.T, d *Dataset) (rows []string) {
 
 func printStep(step *Step) string {
 	s := *step
-	s.Observation = nil // quicker as text
+	s.Observation, s.WinnableAfter = nil, nil // the first is quicker as text, and the second has its own tests
 	return fmt.Sprint(s) + string(step.Observation)
 }
 
@@ -128,20 +128,20 @@ func replaceFile(t *testing.T, dir string, i int, data []byte) {
 func rewrite[T any](t *testing.T, dir string, i int, columns []table.Column[T], row int64, edit func(*T)) {
 	d := must.Get(Open(dir))
 	file := d.Manifests[0].Files[i]
-	rows := must.Get(openRows(d, file, func() error { return nil }, columns, 0))
+	data := must.Get(os.ReadFile(filepath.Join(dir, file.Path)))
+	reader := must.Get(table.NewReader(must.Get(table.Open(bytes.NewReader(data), file.Bytes)), columns, 0))
 	encoder := table.NewEncoder(columns, 1000)
 	for r := range file.Rows {
 		next := encoder.Add()
-		if check(t, rows.reader.Read(next)); r == row {
+		if check(t, reader.Read(next)); r == row {
 			edit(next)
 		}
 	}
-	rows.close()
-	var data bytes.Buffer
-	output := table.NewFile(&data, columns, d.metadata())
+	var edited bytes.Buffer
+	output := table.NewFile(&edited, columns, d.metadata())
 	check(t, output.Append(must.Get(encoder.Finish())))
 	check(t, output.Close())
-	replaceFile(t, dir, i, data.Bytes())
+	replaceFile(t, dir, i, edited.Bytes())
 }
 
 func copyOf(t *testing.T, dir string) string {

@@ -8,23 +8,24 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/limits"
+	"github.com/patience-rl/patience/internal/table"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 const (
 	formatName    = "patience-dataset"
-	formatVersion = 1
+	formatVersion = 2
 
 	maxManifestBytes    = 8 << 20
 	maxEpisodes         = 1 << 30
-	maxEpisodeSteps     = 1_000_000
 	maxObservationBytes = 1 << 16
 	maxFileBytes        = 1 << 30
 )
@@ -43,8 +44,13 @@ type Header struct {
 	Features    string `json:"features"`
 	FeatureSize int    `json:"feature_size"`
 
+	// SolveStates is the solver's budget for each label, or 0 if the steps have none.
+	SolveStates int64 `json:"solve_states,omitempty"`
+
 	Agent string `json:"agent"`
-	Seed  uint64 `json:"seed"`
+	// AgentDigest is the agents.Player's Digest, if it has one.
+	AgentDigest string `json:"agent_digest,omitempty"`
+	Seed        uint64 `json:"seed"`
 	// Split is "" for listed deals, which DealsDigest then identifies.
 	Split       env.Split `json:"split"`
 	DealsDigest string    `json:"deals_digest"`
@@ -106,9 +112,16 @@ func (h *Header) difference(lookup func(key string) string) string {
 	return ""
 }
 
-func (h *Header) differenceOf(other *Header) string {
-	metadata := other.metadata()
-	return h.difference(func(key string) string { return metadata[key] })
+// identity is what the dataset is of.
+func (h *Header) identity() identity.Identity {
+	return identity.Identity{
+		Game: h.Game, Seed: h.Seed, Agents: []identity.Agent{{Name: h.Agent, Digest: h.AgentDigest}},
+		Deals: identity.Deals{Split: h.Split, Start: h.Start, Count: h.TotalEpisodes, Digest: h.DealsDigest},
+		Settings: map[string]string{
+			"format version": fmt.Sprint(h.Version), "a number of shards of": fmt.Sprint(h.Shards),
+			"the features": h.Features, "a solver's budget of": fmt.Sprint(h.SolveStates),
+		},
+	}
 }
 
 func (h *Header) check() error {
@@ -117,6 +130,10 @@ func (h *Header) check() error {
 		size = min(size*min(max(length, 0), maxObservationBytes+1), maxObservationBytes+1)
 	}
 	switch {
+	case h.Version < 1 || h.Version > formatVersion:
+		return fmt.Errorf("the format version is %d, want 1 to %d", h.Version, formatVersion)
+	case h.SolveStates < 0 || h.SolveStates > 0 && h.Version == 1:
+		return errors.New("the solver's labels need a budget above 0, and format version 2")
 	case size < 1 || size > maxObservationBytes:
 		return fmt.Errorf("the observation's shape is %v, want 1 to %d cells", h.ObservationShape[:min(len(h.ObservationShape), 8)], maxObservationBytes)
 	case h.Shards < 1 || h.Shards > limits.Shards:
@@ -165,12 +182,20 @@ func (m *Manifest) check() error {
 	return nil
 }
 
-func (m *Manifest) write(path string) error {
-	encoded, err := json.MarshalIndent(m, "", "  ")
-	if err != nil {
-		return err
+func (m *Manifest) encode() []byte {
+	encoded, _ := json.MarshalIndent(m, "", "  ") // strings and whole numbers always encode
+	return append(encoded, '\n')
+}
+
+// published returns the manifest as a finished dataset holds it. The first
+// release refuses any field that it does not know, so in version 1 only the
+// Parquet files hold the agent's digest.
+func (m *Manifest) published() *Manifest {
+	stored := *m
+	if m.Version == 1 {
+		stored.AgentDigest = ""
 	}
-	return atomicfile.WriteFile(path, append(encoded, '\n'))
+	return &stored
 }
 
 func readManifest(path string) (*Manifest, error) {
@@ -186,9 +211,9 @@ func readManifest(path string) (*Manifest, error) {
 	m := new(Manifest)
 	err = json.Unmarshal(encoded, m)
 	if m.Format == formatName && m.Version > formatVersion {
-		return nil, usage.Errorf("%s has format version %d, and this program reads version %d; get a newer one", path, m.Version, formatVersion)
+		return nil, usage.Errorf("%s has format version %d, and this program reads up to version %d; get a newer one", path, m.Version, formatVersion)
 	}
-	if err == nil && (m.Format != formatName || m.Version != formatVersion) {
+	if err == nil && (m.Format != formatName || m.Version < 1) {
 		err = errors.New("it is not a dataset's manifest")
 	}
 	if err == nil && !m.hasAllOf(encoded) {
@@ -197,7 +222,25 @@ func readManifest(path string) (*Manifest, error) {
 	if err = cmp.Or(err, m.check()); err != nil {
 		return nil, damaged(path, err)
 	}
+	if m.Version == 1 && m.AgentDigest == "" && len(m.Files) > 0 {
+		m.AgentDigest = footerValue(filepath.Join(filepath.Dir(path), m.Files[0].Path), "agent_digest")
+	}
 	return m, nil
+}
+
+// footerValue returns a value of a Parquet file's metadata, or "" if it has none or cannot be read.
+func footerValue(path, key string) string {
+	file, err := openPlainFile(path, maxFileBytes)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	size, _ := file.Seek(0, io.SeekEnd)
+	source, err := table.Open(file, size)
+	if err != nil {
+		return ""
+	}
+	return source.Lookup(key)
 }
 
 // hasAllOf reports whether m and the JSON have the same fields, spelt alike.
@@ -212,7 +255,7 @@ func openPlainFile(path string, limit int64) (*os.File, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, os.ErrNotExist):
-		return nil, usage.Errorf("%s is missing; restore it, or export its shard again", path)
+		return nil, usage.Damagedf("%s is missing; restore it, or export its shard again", path)
 	case err != nil:
 		return nil, usage.Errorf("%w", err)
 	case !info.Mode().IsRegular() || info.Size() > limit:
@@ -222,5 +265,5 @@ func openPlainFile(path string, limit int64) (*os.File, error) {
 }
 
 func damaged(path string, cause error) error {
-	return usage.Errorf("%s is damaged: %w; restore it, or export its shard again", path, cause)
+	return usage.Damagedf("%s is damaged: %w; restore it, or export its shard again", path, cause)
 }

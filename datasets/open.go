@@ -7,8 +7,11 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"sort"
 	"sync"
 
+	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -27,6 +30,8 @@ type Dataset struct {
 
 // part is a steps file and the episodes file of the same games.
 type part struct {
+	// header is its shard's, whose agent may have had another name.
+	header          *Header
 	steps, episodes File
 	first           int64 // episode
 	// checkSteps and checkEpisodes test a checksum when a file is first read.
@@ -35,6 +40,7 @@ type part struct {
 
 // IsDataset reports whether dir has a manifest.
 func IsDataset(dir string) bool {
+	_ = output.Settle(dir) // Open reports an error
 	f, err := listFolder(dir)
 	return err == nil && len(f.manifests) > 0
 }
@@ -42,12 +48,15 @@ func IsDataset(dir string) bool {
 // Open reads the manifests in dir. It is an error if a shard is missing or
 // doubled, or if the tables hold a file that no manifest lists.
 func Open(dir string) (*Dataset, error) {
+	if err := output.Settle(dir); err != nil {
+		return nil, err
+	}
 	f, err := listFolder(dir)
 	if err != nil {
 		return nil, err
 	}
 	if len(f.manifests) == 0 {
-		return nil, usage.Errorf("%s has no manifest, so it is no dataset or an unfinished one; export --resume finishes it", dir)
+		return nil, usage.Errorf("%s has no manifest, so it is no dataset or an unfinished one; resuming its export finishes it", dir)
 	}
 	d, err := openManifests(dir, f.manifests)
 	if err != nil {
@@ -56,20 +65,53 @@ func Open(dir string) (*Dataset, error) {
 	listed := map[string]bool{}
 	for shard := range d.Shards {
 		if shard == len(d.Manifests) || d.Manifests[shard].Shard != shard {
-			return nil, usage.Errorf("%s has %d of its %d shards; the first one missing is %d/%d: export it", dir, len(d.Manifests), d.Shards, shard, d.Shards)
+			return nil, usage.Damagedf("%s has %d of its %d shards; the first one missing is %d/%d: export it", dir, len(d.Manifests), d.Shards, shard, d.Shards)
 		}
 		for _, file := range d.Manifests[shard].Files {
 			listed[file.Path] = true
 		}
 	}
 	if i := slices.IndexFunc(f.tables, func(path string) bool { return !listed[path] }); i >= 0 {
-		return nil, usage.Errorf("%s is in no manifest, so queries would count stray or doubled rows; remove it", filepath.Join(dir, f.tables[i]))
+		return nil, usage.Damagedf("%s is in no manifest, so queries would count stray or doubled rows; remove it", filepath.Join(dir, f.tables[i]))
 	}
 	return d, nil
 }
 
+// OpenAll opens the datasets of a mixture, which must all be of one game.
+func OpenAll(dirs ...string) (all []*Dataset, err error) {
+	for _, dir := range dirs {
+		d, err := Open(dir)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, d)
+		if first := all[0]; d.Game != first.Game {
+			return nil, usage.Mismatchf("%s holds games of %.200s, but %s of %.200s; a mixture needs one game and one encoding", first.dir, first.GameName, dir, d.GameName)
+		}
+	}
+	return all, nil
+}
+
+// Digest tells the dataset from any other by its agent and its games, however
+// those are cut into files and shards.
+func (d *Dataset) Digest() (string, error) {
+	hash := sha256.New()
+	_, _ = fmt.Fprintln(hash, d.Game, d.Seed, d.AgentDigest) // a hash never fails
+	for episode, err := range d.Episodes() {
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintln(hash, episode.Number, episode.Deal, episode.Steps)
+		hash.Write(episode.FinalObservation)
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
 // OpenShard opens one shard of a dataset, whatever the state of the others.
 func OpenShard(dir string, shard, shards int) (*Dataset, error) {
+	if err := output.Settle(dir); err != nil {
+		return nil, err
+	}
 	wanted := Manifest{Shard: shard, Header: Header{Shards: shards}}
 	return openManifests(dir, []string{wanted.fileName()})
 }
@@ -86,13 +128,13 @@ func openManifests(dir string, names []string) (*Dataset, error) {
 		if len(d.Manifests) == 0 {
 			d.Header, d.first = m.Header, deals.Number(0)
 		}
-		switch difference := d.differenceOf(&m.Header); {
+		switch mismatch := new(identity.Comparer).Check(path, m.identity(), d.identity()); {
 		case name != m.fileName():
-			return nil, usage.Errorf("%s doubles shard %d/%d, whose manifest is %s; remove or rename it", path, m.Shard, m.Shards, m.fileName())
+			return nil, usage.Damagedf("%s doubles shard %d/%d, whose manifest is %s; remove or rename it", path, m.Shard, m.Shards, m.fileName())
 		case m.Shards != d.Shards:
-			return nil, usage.Errorf("%s holds shards of %d and of %d, which double its episodes; keep one set", dir, d.Shards, m.Shards)
-		case difference != "":
-			return nil, usage.Errorf("%s and %s are from different exports: the second has %s", filepath.Join(dir, names[0]), path, difference)
+			return nil, usage.Mismatchf("%s holds shards of %d and of %d, which double its episodes; keep one set", dir, d.Shards, m.Shards)
+		case mismatch != nil:
+			return nil, fmt.Errorf("%w, so it and %s are from different exports", mismatch, filepath.Join(dir, names[0]))
 		case m.Episodes != deals.Len():
 			return nil, damaged(path, fmt.Errorf("it has %d episodes, want %d", m.Episodes, deals.Len()))
 		}
@@ -106,10 +148,19 @@ func (d *Dataset) add(m *Manifest, first int64) {
 		return sync.OnceValue(func() error { return file.checkSum(d.path(file)) })
 	}
 	for pair := range slices.Chunk(m.Files, 2) {
-		d.parts = append(d.parts, &part{pair[0], pair[1], first, checker(pair[0]), checker(pair[1])})
+		d.parts = append(d.parts, &part{&m.Header, pair[0], pair[1], first, checker(pair[0]), checker(pair[1])})
 		first += pair[1].Rows
 	}
 	d.Manifests, d.end = append(d.Manifests, m), first
+}
+
+// partOf returns the part that holds an episode.
+func (d *Dataset) partOf(episode int64) *part {
+	return d.parts[sort.Search(len(d.parts), func(i int) bool { return episode < d.parts[i].first+d.parts[i].episodes.Rows })]
+}
+
+func (d *Dataset) headerOf(file File) *Header {
+	return d.parts[slices.IndexFunc(d.parts, func(p *part) bool { return p.steps.Path == file.Path || p.episodes.Path == file.Path })].header
 }
 
 func (d *Dataset) path(file File) string { return filepath.Join(d.dir, file.Path) }
@@ -166,7 +217,10 @@ type Totals struct {
 }
 
 func (t *Totals) add(m *Manifest) {
-	t.Episodes, t.Steps, t.Wins, t.Files = t.Episodes+m.Episodes, t.Steps+m.Steps, t.Wins+m.Wins, t.Files+len(m.Files)
+	t.Episodes += m.Episodes
+	t.Steps += m.Steps
+	t.Wins += m.Wins
+	t.Files += len(m.Files)
 	for _, file := range m.Files {
 		t.Bytes += file.Bytes
 	}

@@ -5,10 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
-	"path/filepath"
 
-	"github.com/patience-rl/patience/datasets/internal/table"
-	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/table"
 )
 
 // A part ends with the block that takes it to either of these sizes.
@@ -23,48 +22,35 @@ type partWriter struct {
 // fileWriter writes a Parquet file, and keeps its record for the manifest.
 type fileWriter struct {
 	File
-	output *atomicfile.File
+	output *output.File
 	hash   hash.Hash
 	table  *table.File
-	// err is the output's first error, without parquet-go's wrapping.
-	err error
 }
 
 func createFile[T any](w *fileWriter, s *shardWriter, i int, columns []table.Column[T]) (err error) {
 	w.Path, w.hash = s.manifest.filePath(i), sha256.New()
 	w.table = table.NewFile(w, columns, s.manifest.metadata())
-	w.output, err = atomicfile.Create(s.stagedPath(w.Path))
+	w.output, err = s.stage.Create(w.Path)
 	return err
 }
 
-func (w *fileWriter) Write(data []byte) (n int, err error) {
-	if w.err == nil {
-		w.hash.Write(data)
-		w.Bytes += int64(len(data))
-		n, w.err = w.output.Write(data)
-	}
-	return n, w.err
-}
-
-func (w *fileWriter) append(encoded []byte) error {
-	err := w.table.Append(encoded)
-	return cmp.Or(w.err, err)
+func (w *fileWriter) Write(data []byte) (int, error) {
+	w.hash.Write(data)
+	w.Bytes += int64(len(data))
+	return w.output.Write(data)
 }
 
 func (w *fileWriter) commit() error {
 	if err := w.table.Close(); err != nil {
-		return cmp.Or(w.err, err)
+		return err
 	}
 	w.Rows, w.SHA256 = w.table.Rows, hex.EncodeToString(w.hash.Sum(nil))
-	return w.output.Commit()
+	return w.output.Close()
 }
 
-func (p *partWriter) discard() {
-	for _, output := range []*atomicfile.File{p.steps.output, p.episodes.output} {
-		if output != nil {
-			output.Discard()
-		}
-	}
+func (p *partWriter) abandon() {
+	p.steps.output.Abandon()
+	p.episodes.output.Abandon()
 }
 
 // append adds a block to the open part, or to a new one.
@@ -79,10 +65,12 @@ func (s *shardWriter) append(b block) error {
 		}
 	}
 	part := s.part
-	if err := cmp.Or(part.steps.append(b.steps), part.episodes.append(b.episodes)); err != nil {
+	if err := cmp.Or(part.steps.table.Append(b.steps), part.episodes.table.Append(b.episodes)); err != nil {
 		return err
 	}
-	if part.blocks, part.wins = part.blocks+1, part.wins+b.wins; part.blocks == partBlocks || part.steps.Bytes >= partBytes {
+	part.blocks++
+	part.wins += b.wins
+	if part.blocks == partBlocks || part.steps.Bytes >= partBytes {
 		return s.closePart()
 	}
 	return nil
@@ -98,6 +86,8 @@ func (s *shardWriter) closePart() error {
 		return err
 	}
 	s.part, m.Files = nil, append(m.Files, part.steps.File, part.episodes.File)
-	m.Steps, m.Episodes, m.Wins = m.Steps+part.steps.Rows, m.Episodes+int(part.episodes.Rows), m.Wins+part.wins
-	return m.write(filepath.Join(s.staging(), checkpointName))
+	m.Steps += part.steps.Rows
+	m.Episodes += int(part.episodes.Rows)
+	m.Wins += part.wins
+	return s.saveCheckpoint()
 }

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/rollout"
 )
 
 const (
@@ -18,10 +20,17 @@ const (
 
 // pipeline plays a shard's deals, cuts the records into blocks, has those
 // encoded, and writes them in order.
+//
+// Both stages use all cores. Playing keeps only the agent's choices, in ranges
+// as small as a slow agent needs. Encoding retraces them through the rules, in
+// blocks as large as compression needs.
 type pipeline struct {
 	config *Config
 	shard  *shardWriter
-	deals  env.Deals
+	// deals are those of the shard that are left, after the resumed ones.
+	deals env.Deals
+	// finished counts the shard's episodes that have been played.
+	finished int
 
 	// cores has a token for each goroutine that is playing or encoding.
 	cores chan struct{}
@@ -40,23 +49,20 @@ type pendingBlock struct {
 }
 
 func newPipeline(config *Config, shard *shardWriter) *pipeline {
+	m := shard.manifest
+	deals := config.Deals.Shard(m.Shard, m.Shards)
 	return &pipeline{
-		config: config, shard: shard, deals: config.Deals.Shard(shard.manifest.Shard, shard.manifest.Shards),
+		config: config, shard: shard, deals: deals.Slice(m.Episodes, deals.Len()), finished: m.Episodes,
 		cores: make(chan struct{}, parallel.Workers(config.Workers)), saved: time.Now(),
 	}
 }
 
 func (p *pipeline) run(ctx context.Context) error {
-	first := p.shard.manifest.Episodes
-	p.config.Progress(first)
-	job := parallel.Job[[]record]{Count: p.deals.Len() - first, Workers: p.config.Workers, Ahead: 8}
-	job.NewWorker = func() func(low, high int) ([]record, error) {
-		recorder := newRecorder(p.config, p.deals)
-		return func(low, high int) ([]record, error) {
-			p.cores <- struct{}{}
-			defer func() { <-p.cores }()
-			return recorder.play(ctx, first+low, first+high)
-		}
+	p.config.Progress(p.finished)
+	c, memory := p.config, solver.NewMemory()
+	job := rollout.Job[[]record]{Game: c.Game, Player: c.Player, Deals: p.deals, Seed: c.Seed, Workers: c.Workers, Estimates: true, Cores: p.cores}
+	job.NewDigester = func(ctx context.Context) func([]rollout.Game) ([]record, error) {
+		return p.newRecorder(ctx, memory)
 	}
 	var writeErr error
 	job.Consume = func(records []record) error {
@@ -73,17 +79,39 @@ func (p *pipeline) run(ctx context.Context) error {
 	return cmp.Or(writeErr, playErr)
 }
 
+// newRecorder returns the function that makes records of one worker's games.
+func (p *pipeline) newRecorder(ctx context.Context, memory *solver.Memory) func([]rollout.Game) ([]record, error) {
+	labeller, _ := newLabeller(ctx, p.config.SolveStates, p.config.Game, memory) // the manifest's check made one
+	deal := p.config.Game.Spec().NewDeal()
+	return func(games []rollout.Game) ([]record, error) {
+		records := make([]record, 0, len(games))
+		for _, game := range games {
+			next := record{Game: game}
+			if labeller != nil {
+				p.deals.Fill(deal, game.Index)
+				var err error
+				if next.labels, err = labeller.label(deal, game.Actions); err != nil {
+					return records, err
+				}
+			}
+			records = append(records, next)
+		}
+		return records, nil
+	}
+}
+
 func (p *pipeline) add(records []record) error {
 	blockSteps := p.shard.manifest.blockSteps()
 	for _, played := range records {
-		p.records, p.steps = append(p.records, played), p.steps+len(played.choices)
+		p.records, p.steps = append(p.records, played), p.steps+len(played.Actions)
 		if p.steps >= blockSteps {
 			if err := p.startBlock(); err != nil {
 				return err
 			}
 		}
 	}
-	p.config.Progress(records[len(records)-1].index + 1)
+	p.finished += len(records)
+	p.config.Progress(p.finished)
 	if time.Since(p.saved) > saveInterval {
 		return p.save()
 	}
@@ -106,7 +134,8 @@ func (p *pipeline) startBlock() error {
 		p.idle = append(p.idle, encoder)
 	}
 	next, records := pendingBlock{p.idle[0], make(chan block, 1)}, p.records
-	p.idle, p.pending, p.records, p.steps = p.idle[1:], append(p.pending, next), make([]record, 0, len(records)*9/8), 0
+	p.idle, p.pending = p.idle[1:], append(p.pending, next)
+	p.records, p.steps = make([]record, 0, len(records)*9/8), 0
 	go func() {
 		p.cores <- struct{}{}
 		defer func() { <-p.cores }()

@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/datasets/internal/table"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/limits"
+	"github.com/patience-rl/patience/internal/table"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -40,21 +41,29 @@ type Position struct {
 // error. The game must have the dataset's id.
 func (d *Dataset) Replay(game env.Game) iter.Seq2[*Position, error] {
 	return stream(func(yield func(*Position) error) error {
-		checker, err := newChecker(d, game, nil)
-		if err != nil {
+		var position Position
+		return d.replay(game, func(episode *Episode, step *Step, tracer *tracer) error {
+			position = Position{episode, step, tracer.view}
+			return yield(&position)
+		})
+	})
+}
+
+// replay checks each step, and then calls visit. The tracer has taken the
+// step's action, and still has the view from before it.
+func (d *Dataset) replay(game env.Game, visit func(*Episode, *Step, *tracer) error) error {
+	checker, err := newChecker(d, game)
+	if err != nil {
+		return err
+	}
+	return d.walk(true, func(episode *Episode, step *Step) error {
+		if err := checker.checkStep(episode, step); err != nil {
 			return err
 		}
-		var position Position
-		return d.walk(true, func(episode *Episode, step *Step) error {
-			if err := checker.checkStep(episode, step); err != nil {
-				return err
-			}
-			position = Position{episode, step, checker.tracer.view}
-			if err := yield(&position); err != nil {
-				return err
-			}
-			return checker.checkEnd(episode)
-		})
+		if err := visit(episode, step, checker.tracer); err != nil {
+			return err
+		}
+		return checker.checkEnd(episode)
 	})
 }
 
@@ -165,8 +174,8 @@ func (d *Dataset) stepsBefore(p *part, number int64) (before int64, err error) {
 		if err := lengths.next(); err != nil {
 			return 0, err
 		}
-		if steps := lengths.row.Steps; steps < 1 || steps > maxEpisodeSteps {
-			return 0, damaged(lengths.path, fmt.Errorf("episode %d: steps is %d, want 1 to %d", p.first+i, steps, maxEpisodeSteps))
+		if steps := lengths.row.Steps; steps < 1 || steps > limits.EpisodeSteps {
+			return 0, damaged(lengths.path, fmt.Errorf("episode %d: steps is %d, want 1 to %d", p.first+i, steps, limits.EpisodeSteps))
 		}
 		if p.first+i == number {
 			before = total
@@ -199,7 +208,7 @@ func openRows[T any](d *Dataset, file File, checkSum func() error, columns []tab
 	}
 	source, err := table.Open(r.input, file.Bytes)
 	if err == nil {
-		err = d.checkFooter(source, file)
+		err = d.headerOf(file).checkFooter(source, file)
 	}
 	if err == nil {
 		r.reader, err = table.NewReader(source, columns, skip)
@@ -211,8 +220,8 @@ func openRows[T any](d *Dataset, file File, checkSum func() error, columns []tab
 	return r, nil
 }
 
-func (d *Dataset) checkFooter(source *table.Source, file File) error {
-	if difference := d.difference(source.Lookup); difference != "" {
+func (h *Header) checkFooter(source *table.Source, file File) error {
+	if difference := h.difference(source.Lookup); difference != "" {
 		return fmt.Errorf("its metadata differs from its manifest: it has %s", difference)
 	}
 	if source.Rows() != file.Rows {

@@ -2,13 +2,17 @@ package datasets
 
 import (
 	"bytes"
+	"errors"
+	"math"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
 )
@@ -70,20 +74,63 @@ func TestReplayYieldsTheViewBeforeEachAction(t *testing.T) {
 	}
 }
 
+func TestTransitionsAreThoseOfEnv(t *testing.T) {
+	for _, name := range []string{"klondike", "klondike-draw3:reward=cards", "metro:observation=planes", "klondike-draw1:actions=atomic,max-steps=40"} {
+		config := configOf(name, 200)
+		spec, played := config.Game.Spec(), env.New(config.Game)
+		var rewards, returns []float64
+		games, mask := 0, make([]uint8, spec.Actions)
+		for got, err := range must.Get(Open(exported(t, config))).Transitions(config.Game) {
+			check(t, err)
+			if got.Step.Number == 0 {
+				must.Get(played.Reset(must.Get(spec.ParseDeal(got.Episode.Deal))))
+				rewards, returns = rewards[:0], returns[:0]
+			}
+			want := must.Get(played.Step(got.Step.Action))
+			env.FillMask(mask, got.NextLegal)
+			if !bytes.Equal(got.NextObservation, want.Observation) || !bytes.Equal(mask, want.Mask) {
+				t.Fatalf("%s: episode %d, step %d leads elsewhere", name, got.Episode.Number, got.Step.Number)
+			}
+			rewards, returns = append(rewards, want.Reward), append(returns, got.Return)
+			if played.Status() == env.Playing {
+				continue
+			}
+			games++
+			toGo := 0.0
+			for step, reward := range slices.Backward(rewards) {
+				if toGo += reward; math.Abs(toGo-returns[step]) > 1e-9 {
+					t.Fatalf("%s: episode %d, step %d has the return %v, want %v", name, got.Episode.Number, step, returns[step], toGo)
+				}
+			}
+		}
+		if games != 200 {
+			t.Errorf("%s: got %d games", name, games)
+		}
+	}
+}
+
+func TestAMixtureHoldsOneGame(t *testing.T) {
+	cells, planes := exported(t, configOf("metro", 1)), exported(t, configOf("metro:observation=planes", 1))
+	if _, err := OpenAll(cells, planes); !errors.Is(err, env.ErrMismatch) || !strings.Contains(err.Error(), cells) || !strings.Contains(err.Error(), planes) {
+		t.Errorf("got %v, want a mismatch that names both", err)
+	}
+}
+
 // The folder "rewritten" is v1 after pyarrow has read it and written it with
-// its own defaults and nullable columns.
-func TestFormatVersion1(t *testing.T) {
-	var rows [][]string
-	for _, name := range []string{"v1", "rewritten"} {
+// its own defaults and nullable columns. v2 holds the same games, with labels.
+func TestEveryFormatVersionHoldsTheSameRows(t *testing.T) {
+	var first []string
+	for _, name := range []string{"v1", "rewritten", "v2"} {
 		dir := filepath.Join("testdata", name)
 		check(t, verified(t, dir))
 		d := must.Get(Open(dir))
 		if totals := d.Totals(); totals.Episodes != 3 || d.Agent != "heuristic:epsilon=0.1" || d.GameName != "klondike-draw3:reward=cards" {
 			t.Errorf("%s has %+v of %+v", name, totals, d.Header)
 		}
-		rows = append(rows, rowsOf(t, d))
-	}
-	if !slices.Equal(rows[0], rows[1]) {
-		t.Error("the rows differ")
+		if first == nil {
+			first = rowsOf(t, d)
+		} else if !slices.Equal(rowsOf(t, d), first) {
+			t.Errorf("the rows of %s differ", name)
+		}
 	}
 }

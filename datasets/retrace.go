@@ -20,12 +20,15 @@ type tracer struct {
 
 // newTracer checks that game is the one that the header describes.
 func newTracer(h *Header, game env.Game) (*tracer, error) {
+	if game == nil {
+		return nil, usage.Errorf("replaying a dataset needs its game")
+	}
 	spec := game.Spec()
 	if spec.ID != h.Game {
-		return nil, usage.Errorf("the dataset's game is %.200s, not %.200s", h.Game, spec.ID)
+		return nil, usage.Mismatchf("the dataset's game is %.200s, not %.200s", h.Game, spec.ID)
 	}
 	if !slices.Equal(spec.ObservationShape, h.ObservationShape) || spec.Actions != h.Actions {
-		return nil, usage.Errorf("the dataset has observations of shape %v and %d actions, but %s has %v and %d",
+		return nil, usage.Mismatchf("the dataset has observations of shape %v and %d actions, but %s has %v and %d",
 			h.ObservationShape, h.Actions, spec.Name, spec.ObservationShape, spec.Actions)
 	}
 	t := &tracer{spec: spec, cells: spec.ObservationSize(), state: game.NewState(), view: game.NewView(), episode: Episode{Agent: h.Agent}}
@@ -38,7 +41,7 @@ func newTracer(h *Header, game env.Game) (*tracer, error) {
 			return t, nil
 		}
 	}
-	return nil, usage.Errorf("%s has no set of %d features named %.80q", spec.Name, h.FeatureSize, h.Features)
+	return nil, usage.Mismatchf("%s has no set of %d features named %.80q", spec.Name, h.FeatureSize, h.Features)
 }
 
 func (t *tracer) begin(number int64, deal env.Deal) error {

@@ -3,11 +3,14 @@
 //
 // [Export] writes a dataset, or one shard of it. [Open] reads its manifests;
 // the [Dataset] then yields episodes, steps or replayed positions.
+//
+// To follow a row to the disk, read export.go, pipeline.go and encode.go, and
+// then write.go in internal/table. The columns are in this file.
 package datasets
 
 import (
-	"github.com/patience-rl/patience/datasets/internal/table"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/table"
 )
 
 // Step is a row of the steps table: one action, and what the player saw before it.
@@ -28,6 +31,8 @@ type Step struct {
 	Terminated, Truncated bool
 	// Features is empty unless the dataset has features.
 	Features env.Features
+	// WinnableAfter has a Label for each legal action, if the dataset was solved.
+	WinnableAfter []Label
 }
 
 // Episode is a row of the episodes table.
@@ -55,7 +60,7 @@ func (h *Header) stepColumns() []table.Column[Step] {
 	columns := []table.Column[Step]{
 		table.Int64("episode", func(s *Step) *int64 { return &s.Episode }),
 		table.Int32("step", func(s *Step) *int { return &s.Number }),
-		table.Bytes("observation", h.observationSize(), func(s *Step) *[]byte { return &s.Observation }),
+		observationColumn(h, "observation", func(s *Step) *[]byte { return &s.Observation }),
 		table.Int32List("legal_actions", func(s *Step) *[]env.Action { return &s.Legal }),
 		table.Int32("action", func(s *Step) *env.Action { return &s.Action }),
 		table.Label("move", func(s *Step) *[]byte { return &s.Move }),
@@ -65,12 +70,23 @@ func (h *Header) stepColumns() []table.Column[Step] {
 		table.Bool("terminated", func(s *Step) *bool { return &s.Terminated }),
 		table.Bool("truncated", func(s *Step) *bool { return &s.Truncated }),
 	}
-	if h.Features == "" {
-		return columns
+	if h.Features != "" {
+		columns = append(columns,
+			table.Int32List("shared_features", func(s *Step) *[]uint16 { return &s.Features.Shared }),
+			table.Int32Lists("action_features", func(s *Step) (*[]uint16, *[]int32) { return &s.Features.Index, &s.Features.Ends }))
 	}
-	return append(columns,
-		table.Int32List("shared_features", func(s *Step) *[]uint16 { return &s.Features.Shared }),
-		table.Int32Lists("action_features", func(s *Step) (*[]uint16, *[]int32) { return &s.Features.Index, &s.Features.Ends }))
+	if h.SolveStates != 0 {
+		columns = append(columns, table.OptionalBoolList("winnable_after", func(s *Step) *[]Label { return &s.WinnableAfter }))
+	}
+	return columns
+}
+
+// observationColumn is the one difference between the two versions' columns.
+func observationColumn[T any](h *Header, name string, field func(*T) *[]byte) table.Column[T] {
+	if h.Version == 1 {
+		return table.FixedBytes(name, h.observationSize(), field)
+	}
+	return table.Bytes(name, h.observationSize(), field)
 }
 
 func lengthColumn() table.Column[Episode] {
@@ -87,6 +103,6 @@ func (h *Header) episodeColumns() []table.Column[Episode] {
 		table.Float64("total_reward", func(e *Episode) *float64 { return &e.TotalReward }),
 		table.Int32("cards_placed", func(e *Episode) *int { return &e.CardsPlaced }),
 		table.Label("end_reason", func(e *Episode) *string { return &e.EndReason }),
-		table.Bytes("final_observation", h.observationSize(), func(e *Episode) *[]byte { return &e.FinalObservation }),
+		observationColumn(h, "final_observation", func(e *Episode) *[]byte { return &e.FinalObservation }),
 	}
 }

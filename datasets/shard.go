@@ -3,147 +3,92 @@ package datasets
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/output"
 )
 
-// A shard is written in a hidden folder of its own, which also holds these.
+// A shard is written in a stage of its own, which also holds these.
 const (
+	// checkpointName is the manifest of the parts that are closed.
 	checkpointName = "checkpoint.json"
-	lockName       = "lock"
+	// forcedName marks an export that is to replace what is in the folder, even once it is resumed.
+	forcedName = "forced"
 )
 
 // shardWriter looks after one shard's files in a folder that others may share.
 type shardWriter struct {
-	dir string
+	dir    string
+	config *Config
 	// manifest lists the parts that are closed.
 	manifest *Manifest
 	part     *partWriter
-	held     *flock.Flock
+	stage    *output.Stage
+	comparer identity.Comparer
 }
 
-func (s *shardWriter) staging() string {
-	return filepath.Join(s.dir, ".unfinished-"+s.manifest.shardName())
-}
-
-// stagedPath has no .parquet ending, so that no glob finds unfinished rows.
-func (s *shardWriter) stagedPath(path string) string {
-	return filepath.Join(s.staging(), strings.TrimSuffix(strings.ReplaceAll(path, "/", "-"), ".parquet"))
-}
-
-// lock waits until no other process writes this shard, as one may when a
+// waitForStage waits until no other process holds a stage, as one may when a
 // scheduler retries a task that is still alive.
-func (s *shardWriter) lock(ctx context.Context, note func(string)) error {
-	if info, err := os.Stat(s.dir); s.dir == "" || err == nil && !info.IsDir() {
-		return usage.Errorf("%q is not a folder", s.dir)
-	}
-	for attempt := 0; ; attempt++ {
-		if err := os.MkdirAll(s.staging(), 0o777); err != nil {
-			return fmt.Errorf("cannot write %s: %w", s.dir, err)
+func waitForStage(ctx context.Context, dir, name string, note func(string)) (*output.Stage, error) {
+	const pause, quietTries = 20 * time.Millisecond, 10
+	for tries := 0; ; tries++ {
+		stage, err := output.Begin(dir, name, note)
+		if !errors.Is(err, output.ErrBusy) {
+			return stage, err
 		}
-		if s.tryLock() {
-			return nil
-		}
-		if attempt == 1 {
-			note("waiting for another export that is writing to " + s.staging())
+		if tries == quietTries {
+			note("waiting for another export that is writing to " + output.StagePath(dir, name))
 		}
 		select {
 		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(100 * time.Millisecond):
+			return nil, context.Cause(ctx)
+		case <-time.After(pause):
 		}
 	}
 }
 
-func (s *shardWriter) tryLock() bool {
-	s.held = flock.New(filepath.Join(s.staging(), lockName), flock.SetPermissions(0o666))
-	locked, err := s.held.TryLock()
-	if err != nil {
-		// Some network file systems have no locks; that stops no export.
-		return !errors.Is(err, os.ErrNotExist)
-	}
-	// The last holder may have removed the file that is now locked.
-	held, heldErr := s.held.Stat()
-	named, namedErr := os.Stat(s.held.Path())
-	if locked && heldErr == nil && namedErr == nil && os.SameFile(held, named) {
-		return true
-	}
-	_ = s.held.Unlock()
-	return false
-}
-
-// unlock also removes the hidden folder, unless it has work to resume.
-func (s *shardWriter) unlock() {
+// close gives up the stage, which stays if it has work to resume.
+func (s *shardWriter) close() {
 	if s.part != nil {
-		s.part.discard()
+		s.part.abandon()
 	}
-	var err error
-	if !exists(filepath.Join(s.staging(), checkpointName)) {
-		err = os.RemoveAll(s.staging())
-	}
-	if _ = s.held.Unlock(); err != nil {
-		_ = os.RemoveAll(s.staging()) // Windows cannot remove an open file
-	}
+	s.stage.Close()
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-// clearStaging removes all that is staged but the parts in the manifest.
-func (s *shardWriter) clearStaging() error {
-	keep := map[string]bool{s.held.Path(): true, filepath.Join(s.staging(), checkpointName): len(s.manifest.Files) > 0}
-	for _, file := range s.manifest.Files {
-		keep[s.stagedPath(file.Path)] = true
-	}
-	entries, err := os.ReadDir(s.staging())
-	for _, entry := range entries {
-		if path := filepath.Join(s.staging(), entry.Name()); err == nil && !keep[path] {
-			err = os.RemoveAll(path)
-		}
-	}
+// saveCheckpoint notes the closed parts, and so which export the stage belongs to.
+func (s *shardWriter) saveCheckpoint() error {
+	err := s.stage.WriteFile(checkpointName, s.manifest.encode())
+	s.stage.Keep = s.stage.Keep || err == nil && len(s.manifest.Files) > 0
 	return err
 }
 
-// publish swaps the staged files in. The old manifest goes first and the new
-// one comes last, so a kill in between leaves a shard that counts as unfinished.
+// publish swaps the staged files in for the shard's old ones.
 func (s *shardWriter) publish() error {
 	m := s.manifest
-	// All that needs disk space is done before anything is removed.
-	checkpoint := filepath.Join(s.staging(), checkpointName)
-	err := m.write(checkpoint)
-	for _, table := range []string{stepsTable, episodesTable} {
-		err = errors.Join(err, os.MkdirAll(filepath.Join(s.dir, table), 0o777))
+	if err := s.stage.WriteFile(m.fileName(), m.published().encode()); err != nil {
+		return err
 	}
+	found, err := listFolder(s.dir)
 	if err != nil {
 		return err
 	}
-	old, err := listFolder(s.dir)
-	if err != nil {
-		return err
+	old := slices.DeleteFunc(slices.Concat(found.manifests, found.tables), func(path string) bool { return !s.replaces(path) })
+	if hasOwnCard(s.dir) {
+		old = append(old, cardName)
 	}
-	for _, path := range slices.Concat(old.manifests, old.tables) {
-		if s.replaces(path) {
-			if err := os.Remove(filepath.Join(s.dir, path)); err != nil {
-				return err
-			}
-		}
-	}
+	var staged []string
 	for _, file := range m.Files {
-		if err := os.Rename(s.stagedPath(file.Path), filepath.Join(s.dir, file.Path)); err != nil {
-			return err
-		}
+		staged = append(staged, file.Path)
 	}
-	return os.Rename(checkpoint, filepath.Join(s.dir, m.fileName()))
+	// The checkpoint goes with the old files, so that a finished shard is never taken for an unfinished one.
+	old = append(old, output.StagePath("", m.shardName())+"/"+checkpointName)
+	if err := s.stage.Publish(append(staged, m.fileName()), old...); err != nil {
+		return err
+	}
+	s.stage.Keep = false
+	return nil
 }
 
 // replaces reports whether a path in the folder is this shard's own. A whole

@@ -3,6 +3,7 @@ package datasets
 import (
 	"encoding/binary"
 	"flag"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
@@ -30,6 +32,7 @@ func TestVerifyChecksEveryColumn(t *testing.T) {
 		`step 2: move is "draw"`:              func(s *Step) { s.Move = []byte("draw") },
 		"step 2: action_prob is 2":            func(s *Step) { s.Prob = 2 },
 		"step 2: action_values has 40":        func(s *Step) { s.Values = make([]float32, 40) },
+		"step 2: action_values":               func(s *Step) { s.Values = slices.Repeat([]float32{float32(math.NaN())}, len(s.Legal)) },
 		"reward is 1, but the replay gives 0": func(s *Step) { s.Reward = 1 },
 		"step 2: terminated is true":          func(s *Step) { s.Terminated = true },
 		"step 2: truncated is true":           func(s *Step) { s.Truncated = true },
@@ -112,7 +115,7 @@ func TestVerifyChecksTheFolder(t *testing.T) {
 func TestVerifyChecksTheManifest(t *testing.T) {
 	source := exported(t, configOf("metro", 3))
 	for words, edit := range map[string]func(*Manifest){
-		"get a newer one":            func(m *Manifest) { m.Version = 2 },
+		"get a newer one":            func(m *Manifest) { m.Version = 3 },
 		"not a dataset's manifest":   func(m *Manifest) { m.Format = "other" },
 		`it has split "train"`:       func(m *Manifest) { m.Split = "test" },
 		"it counts 4 wins":           func(m *Manifest) { m.Wins = 4 },
@@ -128,8 +131,40 @@ func TestVerifyChecksTheManifest(t *testing.T) {
 	}
 }
 
+func TestVerifyChecksTheDigestOfListedDeals(t *testing.T) {
+	listed := func(number int64) Config {
+		config := configOf("metro", 1)
+		deal := config.Game.Spec().NewDeal()
+		env.Train.Fill(deal, number)
+		config.Deals = env.ListDeals([]env.Deal{deal})
+		return config
+	}
+	dir := exported(t, listed(2))
+	editManifest(t, dir, func(m *Manifest) { m.DealsDigest = listed(1).Deals.Digest() })
+	header := must.Get(Open(dir)).Header
+	rewrite(t, dir, 0, header.stepColumns(), 0, func(*Step) {})
+	rewrite(t, dir, 1, header.episodeColumns(), 0, func(*Episode) {})
+	wantBadInput(t, verified(t, dir), "its deals have the digest")
+}
+
+func TestManyWorkersCostVerifyLittleMemory(t *testing.T) {
+	config := configOf("metro", 2000)
+	d := must.Get(Open(exported(t, config)))
+	allocated := func(workers int) uint64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		check(t, d.Verify(t.Context(), config.Game, VerifyOptions{Workers: workers}))
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if usual, many := allocated(0), allocated(1024); many > 2*usual {
+		t.Errorf("1024 workers allocate %d MB, and the default %d", many>>20, usual>>20)
+	}
+}
+
 func TestVerifyNoticesAFlippedBit(t *testing.T) {
 	dir, rng := exported(t, configOf("metro", 2)), rand.New(rand.NewPCG(1, 2))
+	check(t, os.Remove(filepath.Join(dir, cardName)))
 	for name, contents := range filesOf(t, dir) {
 		for range 100 {
 			data, at := []byte(contents), rng.IntN(len(contents))

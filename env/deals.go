@@ -20,18 +20,24 @@ const (
 
 // ParseSplit checks a split's name.
 func ParseSplit(name string) (Split, error) {
-	if split := Split(name); split == Train || split == Validation || split == Test {
+	if split := Split(name); split.isKnown() {
 		return split, nil
 	}
 	return "", usage.Errorf("unknown split %.40q; the splits are train, validation, test", name)
 }
 
+func (s Split) isKnown() bool { return s == Train || s == Validation || s == Test }
+
 // dealsKey sets the deals' generators apart from those of agents.
 const dealsKey = 0x6465616c73
 
 // Fill overwrites deal with the deal of that number. Each split and number
-// seeds its own shuffle of the pack.
+// seeds its own shuffle of the pack. An unknown split leaves a deal that no State accepts.
 func (s Split) Fill(deal Deal, number int64) {
+	if !s.isKnown() {
+		clear(deal)
+		return
+	}
 	var key uint64
 	for i := range min(len(s), 8) {
 		key = key<<8 | uint64(s[i])
@@ -50,12 +56,19 @@ func (s Split) Deals(start int64, count int) Deals {
 type Deals struct {
 	split Split
 	list  []Deal
+	// first is the number of the list's first deal.
+	first int64
 	start int64
 	count int
 }
 
 // ListDeals returns the given deals, numbered from 0.
 func ListDeals(list []Deal) Deals { return Deals{list: list, count: len(list)} }
+
+// NumberedFrom returns a whole list's deals with their numbers starting at first.
+func (d Deals) NumberedFrom(first int64) Deals {
+	return Deals{list: d.list, first: first, start: first, count: len(d.list)}
+}
 
 // Split returns the deals' split, or "" for a list.
 func (d Deals) Split() Split { return d.split }
@@ -73,8 +86,8 @@ func (d Deals) Fill(deal Deal, i int) {
 	switch {
 	case d.split != "":
 		d.split.Fill(deal, d.Number(i))
-	case len(d.list[d.Number(i)]) == len(deal):
-		copy(deal, d.list[d.Number(i)])
+	case len(d.list[d.Number(i)-d.first]) == len(deal):
+		copy(deal, d.list[d.Number(i)-d.first])
 	default:
 		clear(deal)
 	}
@@ -84,6 +97,30 @@ func (d Deals) Fill(deal Deal, i int) {
 func (d Deals) Slice(low, high int) Deals {
 	d.start, d.count = d.Number(low), high-low
 	return d
+}
+
+// Whole returns all of the list that these deals are from. A split's deals stay as they are.
+func (d Deals) Whole() Deals {
+	if d.split != "" {
+		return d
+	}
+	return d.NumberedFrom(d.first)
+}
+
+// Check returns an error if the deals are of no known split, or lie outside their split or list.
+func (d Deals) Check() error {
+	if d.split != "" {
+		if _, err := ParseSplit(string(d.split)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case d.start < 0 || d.count < 0 || d.start+int64(d.count) < 0:
+		return usage.Errorf("got %d deals from number %d, want neither below 0", d.count, d.start)
+	case d.split == "" && (d.start < d.first || d.start+int64(d.count) > d.first+int64(len(d.list))):
+		return usage.Errorf("got %d deals from number %d, but their list has %d", d.count, d.start, len(d.list))
+	}
+	return nil
 }
 
 // Shard returns the i-th of n consecutive ranges of nearly equal length.
@@ -99,11 +136,11 @@ func (d Deals) Shard(i, n int) Deals {
 // Digest tells one list of deals from another. It is "" for a split's deals,
 // which their numbers identify.
 func (d Deals) Digest() string {
-	if d.split != "" {
+	if d.split != "" || d.Check() != nil {
 		return ""
 	}
 	hash := sha256.New()
-	for _, deal := range d.list[d.start:][:d.count] {
+	for _, deal := range d.list[d.start-d.first:][:d.count] {
 		hash.Write(deal)
 	}
 	return hex.EncodeToString(hash.Sum(nil))

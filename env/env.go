@@ -12,7 +12,7 @@ type Env struct {
 // hold until the next call.
 type TimeStep struct {
 	Observation []uint8
-	// Mask has 1 for each legal action.
+	// Mask has 1 for each of the MaskedActions.
 	Mask   []uint8
 	Reward float64
 	// Terminated means that the game was won or lost, and Truncated that the
@@ -67,9 +67,9 @@ func (e *Env) Status() Status { return e.state.Status() }
 func (e *Env) observe(reward float64) TimeStep {
 	e.state.ViewInto(e.view)
 	e.view.Encode(e.step.Observation)
-	e.legal = e.view.Legal(e.legal[:0])
-	FillMask(e.step.Mask, e.legal)
 	status := e.state.Status()
+	e.legal = MaskedActions(e.legal[:0], e.view, status)
+	FillMask(e.step.Mask, e.legal)
 	e.step.Reward, e.step.Terminated, e.step.Truncated = reward, status.Terminated(), status == Truncated
 	return e.step
 }

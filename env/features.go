@@ -46,6 +46,15 @@ type FeatureSet struct {
 	Fill func(view View, legal []Action, dst *Features)
 }
 
+// Kind returns the part of a set's name that its versions share, such as
+// "actions" for "klondike-actions-v2", or "" if it is not named in that way.
+func (s FeatureSet) Kind() string {
+	if parts := strings.Split(s.Name, "-"); len(parts) >= 3 {
+		return parts[len(parts)-2]
+	}
+	return ""
+}
+
 // Featurer is a Game that describes its actions, which networks learn from
 // much faster than from the observation.
 type Featurer interface {
@@ -73,7 +82,7 @@ func FindFeatureSet(game Game, name string) (FeatureSet, error) {
 	}
 	var names []string
 	for _, set := range slices.Backward(FeatureSets(game)) {
-		if set.Name == name || strings.Contains(set.Name, "-"+name+"-v") {
+		if set.Name == name || name != "" && set.Kind() == name {
 			return set, nil
 		}
 		names = append(names, set.Name)

@@ -61,12 +61,6 @@ type View interface {
 	SampleInto(dst State, rng *Rand)
 }
 
-// Progresser is a State that can say how near a win it came, from 0 to 1, by
-// a better measure than the cards placed. Trainers use it to rank losses.
-type Progresser interface {
-	Progress() float64
-}
-
 // Status says whether an episode goes on, or how it ended.
 type Status uint8
 

@@ -23,6 +23,8 @@ type Batch struct {
 	// game that ended in this step, whose observation and mask already show
 	// the next deal. Other rows are left as they were. Other modes need none.
 	FinalObservations []uint8
+	// FinalMasks, which may be left nil, is the same for their masks.
+	FinalMasks []uint8
 }
 
 // Autoreset says when a game that has ended starts its next deal. The modes
@@ -110,6 +112,12 @@ func NewVector(game Game, deals Deals, n, workers int) (*Vector, error) {
 	if n < 1 || deals.Len() < 1 {
 		return nil, usage.Errorf("a vector of %d games on %d deals: want at least one of each", n, deals.Len())
 	}
+	if game == nil {
+		return nil, usage.Errorf("a vector needs a game")
+	}
+	if err := deals.Check(); err != nil {
+		return nil, err
+	}
 	spec := game.Spec()
 	v := &Vector{game: game, deals: deals, slots: make([]slot, n), cells: spec.ObservationSize(), actions: spec.Actions}
 	legal := make([]Action, n*usualLegal)
@@ -139,6 +147,7 @@ func (v *Vector) NewBatch() *Batch {
 		Won:               make([]bool, n),
 		Illegal:           make([]bool, n),
 		FinalObservations: make([]uint8, n*v.cells),
+		FinalMasks:        make([]uint8, n*v.actions),
 	}
 }
 
@@ -237,9 +246,9 @@ func (v *Vector) checkCall(count int, what string, batch *Batch) error {
 
 func (v *Vector) checkSizes(b *Batch) error {
 	n := len(v.slots)
-	if len(b.Observations) != n*v.cells || len(b.Masks) != n*v.actions || len(b.Rewards) != n ||
+	if b == nil || len(b.Observations) != n*v.cells || len(b.Masks) != n*v.actions || len(b.Rewards) != n ||
 		len(b.Terminated) != n || len(b.Truncated) != n || len(b.Won) != n || len(b.Illegal) != n ||
-		len(b.FinalObservations) != n*v.cells && v.Autoreset == ResetSameStep {
+		len(b.FinalObservations) != n*v.cells && v.Autoreset == ResetSameStep || b.FinalMasks != nil && len(b.FinalMasks) != n*v.actions {
 		return usage.Errorf("the batch does not fit %d games of %d cells and %d actions; make it with NewBatch", n, v.cells, v.actions)
 	}
 	return nil

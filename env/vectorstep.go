@@ -44,8 +44,7 @@ func (v *Vector) stepBlock(b *block) error {
 		}
 		batch.report(i, reward, slot.status)
 		if slot.status != Playing && v.Autoreset == ResetSameStep {
-			slot.state.ViewInto(b.view)
-			b.view.Encode(batch.FinalObservations[i*v.cells:])
+			v.observeEnd(b, i, batch)
 			err = errors.Join(err, v.start(b, i, slot.deal+len(v.slots)))
 		}
 		if err != nil {
@@ -83,11 +82,12 @@ func (v *Vector) observe(b *block, i int, batch *Batch) {
 	slot := &v.slots[i]
 	slot.state.ViewInto(b.view)
 	b.view.Encode(batch.Observations[i*v.cells:])
-	if slot.legal = slot.legal[:0]; slot.status.Terminated() {
+	mask := batch.Masks[i*v.actions:]
+	if slot.status != Playing {
+		slot.fillLastMask(mask[:v.actions], b.view)
 		return
 	}
-	slot.legal = b.view.Legal(slot.legal)
-	mask := batch.Masks[i*v.actions:]
+	slot.legal = b.view.Legal(slot.legal[:0])
 	clear(slot.lowLegal[:])
 	for _, action := range slot.legal {
 		mask[action] = 1
@@ -95,6 +95,25 @@ func (v *Vector) observe(b *block, i int, batch *Batch) {
 			slot.lowLegal[action/64] |= 1 << (action % 64)
 		}
 	}
+}
+
+// observeEnd writes the final rows of a game that is about to be dealt again.
+func (v *Vector) observeEnd(b *block, i int, batch *Batch) {
+	v.slots[i].state.ViewInto(b.view)
+	b.view.Encode(batch.FinalObservations[i*v.cells:])
+	if batch.FinalMasks != nil {
+		v.slots[i].fillLastMask(batch.FinalMasks[i*v.actions:][:v.actions], b.view)
+	}
+}
+
+// fillLastMask writes the mask of a game that has ended, which has no legal action.
+func (s *slot) fillLastMask(mask []uint8, view View) {
+	s.legal = s.legal[:0]
+	if s.status == Truncated {
+		s.legal = MaskedActions(s.legal, view, s.status)
+	}
+	FillMask(mask, s.legal)
+	s.legal = s.legal[:0]
 }
 
 // showAll writes every game's row as it stands, with no reward.

@@ -2,173 +2,206 @@ package train
 
 import (
 	"context"
-	"slices"
 
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/train/torch"
 )
 
-// BCConfig holds the settings of behaviour cloning.
-type BCConfig struct {
-	Config
-
-	Data      string `json:"data" help:"the dataset's folder"`
-	Epochs    int    `json:"epochs" range:"1 10000" help:"passes over the dataset, unless --steps or --time is given"`
-	Games     int    `json:"games" range:"1 16384" help:"games that are read and shuffled together as a batch"`
-	Minibatch int    `json:"minibatch" range:"1 1e6" help:"decisions in each update"`
-
-	Target      string  `json:"target" choices:"auto actions values" help:"what to learn: actions, values (only the steps that have action values) or auto (values where a step has them, else its action)"`
-	Temperature float64 `json:"temperature" range:"1e-6 100" help:"action values are learnt as the softmax of the values divided by this"`
-	ValueWeight float64 `json:"value_weight" range:"0 1000" help:"weight of the value loss"`
-}
-
-// DefaultBC returns settings that clone the built-in agents well.
-func DefaultBC() BCConfig {
-	config := BCConfig{Config: defaultConfig(), Epochs: 2, Games: 256, Minibatch: 256, Target: "auto", Temperature: 0.02, ValueWeight: 1}
-	config.LogEvery = 50_000
-	return config
-}
-
-// BC trains a policy to play like the agent of a dataset of game, which it
-// streams. If ctx ends, it saves and returns ctx's error.
+// BC trains a policy by behaviour cloning: to play like the agents of some
+// datasets of game, which it streams. If ctx ends, it saves and returns ctx's error.
 func BC(ctx context.Context, game env.Game, config BCConfig, options Options) (Status, error) {
 	if err := settings.Check(&config); err != nil {
 		return Status{}, err
 	}
-	data, err := datasets.Open(config.Data)
+	if game == nil {
+		return Status{}, usage.Errorf("cloning needs the datasets' game")
+	}
+	data, err := openData(game, append([]string{config.Data}, config.MoreData...))
 	if err != nil {
 		return Status{}, err
 	}
-	t := &bc{config: &config, lessons: make([]lesson, min(config.Games, data.Len())), reader: lessonReader{data: data, game: game}}
-	if err := t.checkData(); err != nil {
+	defer data.seek(0)
+	model, release := config.model()
+	defer release()
+	t := &bc{BCConfig: &config, model: model, data: data, games: make([]demonstration, min(config.Games, data.games))}
+	if err := t.checkData(options.Note); err != nil {
 		return Status{}, err
 	}
-	defer t.reader.close()
 	if config.Steps == 0 && config.Time == 0 {
-		config.Steps = int64(config.Epochs) * data.Totals().Steps
+		config.Steps = int64(config.Epochs) * data.steps
 	}
-	t.session = &session{algorithm: "bc", game: game, source: describeData(data), all: &config, Config: &config.Config, Options: options}
-	if err := t.start(); err != nil {
-		return Status{}, err
-	}
-	switch data.Split {
-	case env.Test:
-		t.note("WARNING: THIS DATASET HOLDS TEST DEALS. A win rate on test deals will not be a fair one for this policy; export with --split train")
-	case env.Validation:
-		t.note("this dataset holds validation deals, so the run's own win rates will flatter it; export with --split train")
-	}
-	t.reader.next = int(t.state.Batches % int64(data.Len()) * int64(len(t.lessons)) % int64(data.Len()))
-	return t.run(ctx, t.batch)
+	return Train(ctx, game, Algorithm{Name: "bc", Settings: &config, Model: model, Batch: t.iterate, data: data}, options)
 }
 
 type bc struct {
-	*session
-	config *BCConfig
-
-	reader    lessonReader
-	lessons   []lesson
-	examples  []*example
-	positions []env.Features
-	terms     []bcTerms
+	*BCConfig
+	model Model
+	data  *trainingData
+	games []demonstration
+	// positioned says that data stands at the run's next batch.
+	positioned bool
 }
 
-// checkData reads the start of the dataset, to refuse a wrong one before anything is written.
-func (t *bc) checkData() error {
-	data := t.reader.data
-	if data.Len() == 0 {
-		return usage.Errorf("--data %s has no episodes", t.config.Data)
+// sample is a step with a choice, as the model reads it.
+type sample struct {
+	Input
+	target
+}
+
+// checkData reads the start of each dataset, to refuse a wrong one before anything is written.
+func (t *bc) checkData(note func(string)) error {
+	for _, part := range t.data.parts {
+		if err := t.checkPart(part); err != nil {
+			return err
+		}
+		switch {
+		case note == nil:
+		case part.Split == env.Test:
+			note("WARNING: THIS DATASET HOLDS TEST DEALS. A win rate on test deals will not be a fair one for this policy; export the train split")
+		case part.Split == env.Validation:
+			note("this dataset holds validation deals, so the run's own win rates will flatter it; export the train split")
+		}
 	}
-	for position, err := range data.Slice(0, 1000).Replay(t.reader.game) {
-		if err != nil || t.config.Target != "values" || len(position.Step.Values) > 0 {
+	return nil
+}
+
+func (t *bc) checkPart(part *dataPart) error {
+	for position, err := range part.Slice(0, 1000).Replay(t.data.game) {
+		if err != nil || t.Target != "values" || len(position.Step.Values) > 0 {
 			return err
 		}
 	}
-	return usage.Errorf("--target values: the first games in %s have no action values; export the search agent's, or use --target actions", t.config.Data)
+	return usage.Errorf("`target` values: the first games in %s have no action values; export the search agent's, or use `target` actions", part.source.Path)
 }
 
-// batch reads some games and learns from them.
-func (t *bc) batch(ctx context.Context) (steps int64, err error) {
-	for i := range t.lessons {
-		if err := t.reader.read(&t.lessons[i]); err != nil {
+// iterate reads one batch of games, and learns from it.
+func (t *bc) iterate(ctx context.Context, run *Run) (steps int64, err error) {
+	if !t.positioned {
+		t.data.seek(int(run.Status().Batches%int64(t.data.games)) * len(t.games))
+		t.positioned = true
+	}
+	for i := range t.games {
+		if err := t.data.read(&t.games[i]); err != nil {
 			return 0, err
 		}
-		steps += int64(len(t.lessons[i].steps))
+		steps += int64(len(t.games[i].actions))
+		if steps > maxBatchSteps {
+			return 0, usage.Errorf("%d of the dataset's games have more than %d steps, the most that a batch holds; lower `games`", i+1, maxBatchSteps)
+		}
 	}
-	err = t.withPlayers(ctx, len(t.lessons), 4, func(p *player, i int) error { return p.study(&t.lessons[i], t.config.Target) })
+	samples, err := t.makeSamples(ctx, run)
 	if err != nil {
 		return 0, err
 	}
-	t.examples = t.examples[:0]
-	for _, l := range t.lessons {
-		for i := range l.examples {
-			t.examples = append(t.examples, &l.examples[i])
-		}
-	}
-	rng := t.rand(shuffleStream, 0)
-	shuffle(t.examples, &rng)
-	for minibatch := range evenParts(t.examples, (len(t.examples)+t.config.Minibatch-1)/t.config.Minibatch) {
-		if err := t.update(minibatch); err != nil {
+	rng := run.Rand(shuffleStream, 0)
+	shuffle(samples, &rng)
+	for minibatch := range evenParts(samples, (len(samples)+t.Minibatch-1)/t.Minibatch) {
+		if err := t.update(run, minibatch); err != nil {
 			return 0, err
 		}
 	}
 	return steps, nil
 }
 
-func (t *bc) update(minibatch []*example) error {
-	t.positions, t.terms = t.positions[:0], slices.Grow(t.terms[:0], len(minibatch))[:len(minibatch)]
-	for _, e := range minibatch {
-		t.positions = append(t.positions, e.features)
+// makeSamples plays the games again to work out the model's inputs. That costs
+// far more than reading does, so it is left to the workers.
+func (t *bc) makeSamples(ctx context.Context, run *Run) (samples []*sample, err error) {
+	newPredictor, err := t.model.Predictors()
+	if err != nil {
+		return nil, err
 	}
-	loss := bcLoss{temperature: t.config.Temperature, value: t.config.ValueWeight, scale: 1 / float64(len(minibatch))}
-	err := t.descend(t.positions, func(i int, out, slope torch.Outputs) { t.terms[i] = loss.at(minibatch[i], out, slope) })
+	err = inParallel(ctx, len(t.games), 4, run.options.Workers, func() func(low, high int) error {
+		s, predictor := newSeat(run), newPredictor()
+		return func(low, high int) (err error) {
+			for i := low; i < high && err == nil; i++ {
+				err = t.sampleGame(&t.games[i], s, predictor)
+			}
+			return err
+		}
+	})
+	for _, game := range t.games {
+		for i := range game.samples {
+			samples = append(samples, &game.samples[i])
+		}
+	}
+	return samples, err
+}
+
+func (t *bc) sampleGame(game *demonstration, s *seat, predictor Predictor) error {
+	game.samples = game.samples[:0]
+	game.store.reset()
+	return env.Replay(s.state, game.deal, game.actions, func(step int) error {
+		target := game.targets[step]
+		if t.Target == "actions" {
+			target.actionValues = nil
+		}
+		isWanted := t.Target != "values" || len(target.actionValues) > 0
+		if isWanted && s.hasChoice(predictor) {
+			game.samples = append(game.samples, sample{game.store.keep(&s.input), target})
+		}
+		return nil
+	})
+}
+
+// bcLoss is scale × (the cross-entropy with the teacher + valueWeight × the value loss).
+type bcLoss struct{ temperature, valueWeight, scale float64 }
+
+// bcTerms are the parts of one sample's loss, and 1 if the best action is the teacher's.
+type bcTerms struct{ policyLoss, valueLoss, accuracy float64 }
+
+// at returns a sample's terms, and sets the loss's gradient by the model's outputs.
+func (l bcLoss) at(s *sample, out, gradient Outputs) (terms bcTerms) {
+	var room [2][32]float64
+	probs, teacher := policy.Softmax(room[0][:0], out.Scores, 1), room[1][:0]
+	addValueLoss := func(i int, target, share float64) {
+		valueError := float64(out.Values[i]) - target
+		terms.valueLoss += share * valueError * valueError / 2
+		gradient.Values[i] = flushToZero(l.scale * l.valueWeight * share * valueError)
+	}
+	if len(s.actionValues) > 0 {
+		teacher = policy.Softmax(teacher, s.actionValues, l.temperature)
+		for i, value := range s.actionValues {
+			addValueLoss(i, float64(value), 1/float64(len(s.actionValues)))
+		}
+	} else {
+		for i := range probs {
+			teacher = append(teacher, oneIf(i == s.action))
+		}
+		addValueLoss(s.action, s.returnToGo, 1)
+	}
+	logTotal := logSumExp(out.Scores, probs)
+	for i, prob := range probs {
+		terms.policyLoss += teacher[i] * (logTotal - float64(out.Scores[i]))
+		gradient.Scores[i] = flushToZero(l.scale * (prob - teacher[i]))
+	}
+	terms.accuracy = oneIf(policy.Best(out.Scores) == s.action)
+	return terms
+}
+
+// update takes one optimiser step on a minibatch.
+func (t *bc) update(run *Run, minibatch []*sample) error {
+	loss := bcLoss{temperature: t.Temperature, valueWeight: t.ValueWeight, scale: 1 / float64(len(minibatch))}
+	inputs, terms := make([]*Input, len(minibatch)), make([]bcTerms, len(minibatch))
+	for i, s := range minibatch {
+		inputs[i] = &s.Input
+	}
+	err := t.model.Backward(inputs, run.UpdateSeed(), func(i int, out, gradient Outputs) { terms[i] = loss.at(minibatch[i], out, gradient) })
 	if err != nil {
 		return err
 	}
 	var sum bcTerms
-	for _, terms := range t.terms {
-		sum = bcTerms{sum.policy + terms.policy, sum.value + terms.value, sum.agrees + terms.agrees}
+	for _, each := range terms {
+		sum.policyLoss += each.policyLoss
+		sum.valueLoss += each.valueLoss
+		sum.accuracy += each.accuracy
 	}
-	t.observe("losses/policy_loss", sum.policy, len(minibatch))
-	t.observe("losses/value_loss", sum.value, len(minibatch))
-	t.observe("charts/accuracy", sum.agrees, len(minibatch))
-	return t.checkFinite()
-}
-
-// bcLoss is scale × (the cross-entropy with the teacher + value × the value loss).
-type bcLoss struct{ temperature, value, scale float64 }
-
-// bcTerms are the parts of one example's loss, and 1 if the best action is the teacher's.
-type bcTerms struct{ policy, value, agrees float64 }
-
-// at returns an example's terms, and sets slope to the loss's derivatives.
-func (l bcLoss) at(e *example, out, slope torch.Outputs) (terms bcTerms) {
-	var room [2][32]float64
-	probs, wanted := policy.Softmax(room[0][:0], out.Scores, 1), room[1][:0]
-	value := func(i int, target, share float64) {
-		miss := float64(out.Values[i]) - target
-		terms.value += share * miss * miss / 2
-		slope.Values[i] = flush(l.scale * l.value * share * miss)
+	if !isFinite(sum.policyLoss + sum.valueLoss) {
+		return ErrNotFinite
 	}
-	if len(e.values) > 0 {
-		wanted = policy.Softmax(wanted, e.values, l.temperature)
-		for i, v := range e.values {
-			value(i, float64(v), 1/float64(len(e.values)))
-		}
-	} else {
-		for i := range probs {
-			wanted = append(wanted, oneIf(i == e.action))
-		}
-		value(e.action, e.toCome, 1)
-	}
-	logTotal := logSumExp(out.Scores, probs)
-	for i, p := range probs {
-		terms.policy += wanted[i] * (logTotal - float64(out.Scores[i]))
-		slope.Scores[i] = flush(l.scale * (p - wanted[i]))
-	}
-	terms.agrees = oneIf(policy.Best(out.Scores) == e.action)
-	return terms
+	run.observeSum("losses/policy_loss", sum.policyLoss, len(terms))
+	run.observeSum("losses/value_loss", sum.valueLoss, len(terms))
+	run.observeSum("charts/accuracy", sum.accuracy, len(terms))
+	return run.Step(t.model)
 }

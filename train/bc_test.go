@@ -58,7 +58,7 @@ func TestBCResumesExactly(t *testing.T) {
 	config := exported(t, game, agents.Random(), env.Train.Deals(5, 150))
 	config.Epochs, config.EvalEvery, config.EvalEpisodes, config.LogEvery = 4, 9000, 50, 5000
 	must.Get(BC(background, game, config, Options{Out: whole}))
-	inSittings(t, broken, func(ctx context.Context, o Options) (Status, error) { return BC(ctx, game, config, o) })
+	withInterruptions(t, broken, func(ctx context.Context, o Options) (Status, error) { return BC(ctx, game, config, o) })
 	sameRuns(t, broken, whole)
 
 	config.Data = exported(t, game, agents.Random(), env.Train.Deals(6, 150)).Data

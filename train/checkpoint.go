@@ -4,23 +4,27 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
-	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/safetensors"
+	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/runs"
-	"github.com/patience-rl/patience/train/torch"
 )
 
 const (
-	checkpointFormat  = "patience-checkpoint"
-	checkpointVersion = "1"
-	maxCheckpointSize = 100 << 20
+	checkpointFormat = "patience-checkpoint"
+	// Version 1 has no identity, and only the built-in network's three tensors.
+	checkpointVersion = "2"
+	maxCheckpointSize = 2 << 30
 )
 
 // checkpoint is all that a run needs, beside its record, to go on as if it had never stopped.
 type checkpoint struct {
 	counters
-	torch.State
+	identity identity.Identity
+	tensors  map[string]Tensor
 }
 
 // counters is the part of a checkpoint that is not tensors. Status.Batches
@@ -32,6 +36,9 @@ type counters struct {
 	Means  map[string]mean `json:"means"`
 	Logged runs.Point      `json:"logged"`
 	Log    runs.Mark       `json:"log"`
+	// ValidatedAt is what Done was at the last validation.
+	ValidatedAt      float64 `json:"validated_at"`
+	EarlyValidations int     `json:"early_validations"`
 	// Source describes the dataset, if the run has one.
 	Source string `json:"source,omitempty"`
 	// Continues says how the policy that the run started from was trained.
@@ -43,45 +50,73 @@ type mean struct {
 	Count float64 `json:"count"`
 }
 
-func (c *checkpoint) parts() map[string]*[]float32 {
-	return map[string]*[]float32{"weights": &c.Weights, "adam.mean": &c.Mean, "adam.square": &c.Square}
-}
-
-func (c *checkpoint) write(path string) error {
-	text, err := json.Marshal(c.counters)
-	if err != nil {
-		return err
-	}
-	file := safetensors.File{
-		Metadata: map[string]string{"format": checkpointFormat, "format_version": checkpointVersion, "counters": string(text)},
-		Tensors:  map[string]safetensors.Tensor{},
-	}
-	for name, data := range c.parts() {
-		file.Tensors[name] = safetensors.Tensor{Shape: []int{len(*data)}, Data: *data}
-	}
-	data, err := file.Encode()
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteFile(path, data)
-}
-
-// decodeCheckpoint reads the checkpoint of a network with size weights.
-func decodeCheckpoint(file safetensors.File, size int) (*checkpoint, error) {
-	if format, version := file.Metadata["format"], file.Metadata["format_version"]; format != checkpointFormat || version != checkpointVersion {
-		return nil, fmt.Errorf("its format is %.40q version %.20q, want %s version %s", format, version, checkpointFormat, checkpointVersion)
-	}
-	c := &checkpoint{}
-	if err := json.Unmarshal([]byte(file.Metadata["counters"]), &c.counters); err != nil {
-		return nil, fmt.Errorf("its counters are damaged: %w", err)
-	}
-	if min(c.Steps, c.Batches, c.AdamSteps) < 0 || c.Seconds < 0 || c.Means == nil {
-		return nil, errors.New("its counters are damaged")
-	}
-	for name, data := range c.parts() {
-		if *data = file.Tensors[name].Data; len(*data) != size {
-			return nil, fmt.Errorf("its tensor %s has %d numbers, and the run's network %d", name, len(*data), size)
+// encode refuses a state that is not finite, which must not replace a good one.
+func (c *checkpoint) encode() ([]byte, error) {
+	for _, tensor := range c.tensors {
+		if slices.ContainsFunc(tensor.Data, func(x float32) bool { return !isFinite(float64(x)) }) {
+			return nil, ErrNotFinite
 		}
 	}
+	counters, err := json.Marshal(c.counters)
+	if err != nil {
+		return nil, fmt.Errorf("a metric cannot be saved: %w", err)
+	}
+	id, _ := json.Marshal(c.identity) // strings and whole numbers always encode
+	data, err := safetensors.File{
+		Metadata: map[string]string{"format": checkpointFormat, "format_version": checkpointVersion, "counters": string(counters), "identity": string(id)},
+		Tensors:  c.tensors,
+	}.Encode()
+	if len(data) > maxCheckpointSize {
+		return nil, usage.Errorf("the model's checkpoint would take %d MiB, and the limit is %d; make it smaller", len(data)>>20, maxCheckpointSize>>20)
+	}
+	return data, err
+}
+
+func readCheckpoint(path string) (*checkpoint, error) {
+	file, err := safetensors.ReadFile(path, maxCheckpointSize)
+	if err != nil {
+		return nil, err
+	}
+	c, err := decodeCheckpoint(file)
+	if err != nil {
+		return nil, usage.Damagedf("%s: %w", path, err)
+	}
 	return c, nil
+}
+
+func decodeCheckpoint(file safetensors.File) (*checkpoint, error) {
+	format, version := file.Metadata["format"], file.Metadata["format_version"]
+	if format != checkpointFormat || version != "1" && version != checkpointVersion {
+		return nil, fmt.Errorf("its format is %.40q version %.20q, want %s version 1 or %s", format, version, checkpointFormat, checkpointVersion)
+	}
+	c := &checkpoint{tensors: file.Tensors}
+	err := json.Unmarshal([]byte(file.Metadata["counters"]), &c.counters)
+	if err == nil && version != "1" {
+		err = json.Unmarshal([]byte(file.Metadata["identity"]), &c.identity)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("its counters are damaged: %w", err)
+	}
+	if min(c.Steps, c.Batches, c.AdamSteps) < 0 || c.Seconds < 0 || c.Means == nil || c.EarlyValidations > maxEarlyValidations {
+		return nil, errors.New("its counters are damaged")
+	}
+	return c, nil
+}
+
+// CheckState returns an env.ErrMismatch unless got has the tensors of want, in
+// their shapes. A Trainable calls it in SetState.
+func CheckState(got, want map[string]Tensor) error {
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		if tensor, found := got[name]; !found {
+			return usage.Mismatchf("it is of another model: it has no tensor %s", name)
+		} else if !slices.Equal(tensor.Shape, want[name].Shape) || len(tensor.Data) != len(want[name].Data) {
+			return usage.Mismatchf("it is of another model: its tensor %s has shape %v, and this model's %v", name, tensor.Shape, want[name].Shape)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(got)) {
+		if _, found := want[name]; !found {
+			return usage.Mismatchf("it is of another model: this one has no tensor %.100q", name)
+		}
+	}
+	return nil
 }

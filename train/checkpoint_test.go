@@ -1,6 +1,7 @@
 package train
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
@@ -8,47 +9,72 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/train/runs"
-	"github.com/patience-rl/patience/train/torch"
 )
 
-var update = flag.Bool("update", false, "write testdata's checkpoint again")
+var update = flag.Bool("update", false, "write testdata's newest checkpoint again")
 
-const version1 = "testdata/checkpoint-v1.safetensors"
+const version1, version2 = "testdata/checkpoint-v1.safetensors", "testdata/checkpoint-v2.safetensors"
 
-func TestCheckpointVersion1(t *testing.T) {
+func sampleCheckpoint() *checkpoint {
 	validation := Validation{Step: 90, Episodes: 10, Wins: 3, WinRate: 0.3, CI95: [2]float64{0.1, 0.6}}
-	want := &checkpoint{counters{
+	flat := func(data ...float32) Tensor { return Tensor{Shape: []int{len(data)}, Data: data} }
+	return &checkpoint{counters: counters{
 		Status:    Status{Steps: 100, Batches: 2, Seconds: 1.5, Done: 0.25, Last: validation, Best: validation},
 		AdamSteps: 8, Means: map[string]mean{"a": {0.1, 3}}, Logged: runs.Point{Step: 50, Seconds: 1}, Log: runs.Mark{7, 9},
 		Source: "games", Continues: []byte(`{"steps":5}`),
-	}, torch.State{Weights: []float32{1, 2}, Mean: []float32{3, 4}, Square: []float32{5, 6}}}
+	}, tensors: map[string]Tensor{"weights": flat(1, 2), "adam.mean": flat(3, 4), "adam.square": flat(5, 6)}}
+}
+
+func TestCheckpointVersion1(t *testing.T) {
+	if got := must.Get(readCheckpoint(version1)); !reflect.DeepEqual(got, sampleCheckpoint()) {
+		t.Errorf("it holds %+v", got)
+	}
+}
+
+func TestCheckpointVersion2(t *testing.T) {
+	want := sampleCheckpoint()
+	want.identity = identity.Identity{Game: "a game", Seed: 4, Settings: map[string]string{"`games`": "8"}}
+	want.tensors["layer.weight"] = Tensor{Shape: []int{1, 2}, Data: []float32{7, 8}}
 	written := filepath.Join(t.TempDir(), "checkpoint")
 	if *update {
-		written = version1
+		written = version2
 	}
-	must.Get(0, want.write(written))
-	for _, path := range []string{version1, written} {
-		file := must.Get(safetensors.ReadFile(path, maxCheckpointSize))
-		if got := must.Get(decodeCheckpoint(file, 2)); !reflect.DeepEqual(got, want) {
+	must.Get(0, os.WriteFile(written, must.Get(want.encode()), 0o666))
+	for _, path := range []string{version2, written} {
+		if got := must.Get(readCheckpoint(path)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s holds %+v", path, got)
 		}
-		if _, err := decodeCheckpoint(file, 3); err == nil || !strings.Contains(err.Error(), "the run's network") {
-			t.Errorf("another network's checkpoint gave %v", err)
+	}
+}
+
+func TestTheStateOfAnotherModelIsAMismatch(t *testing.T) {
+	for name, change := range map[string]func(map[string]Tensor){
+		"has no tensor weights": func(s map[string]Tensor) { delete(s, "weights") },
+		`has no tensor "more"`:  func(s map[string]Tensor) { s["more"] = s["weights"] },
+		"has shape [2 1]":       func(s map[string]Tensor) { s["weights"] = Tensor{Shape: []int{2, 1}, Data: []float32{1, 2}} },
+	} {
+		other := sampleCheckpoint().tensors
+		change(other)
+		if err := CheckState(other, sampleCheckpoint().tensors); !errors.Is(err, env.ErrMismatch) || !strings.Contains(err.Error(), name) {
+			t.Errorf("got %v, want a mismatch that says %q", err, name)
 		}
 	}
 }
 
 func FuzzCheckpoint(f *testing.F) {
 	f.Add(must.Get(os.ReadFile(version1)))
+	f.Add(must.Get(os.ReadFile(version2)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := safetensors.Decode(data)
 		if err != nil {
 			return
 		}
-		if c, err := decodeCheckpoint(file, 2); err == nil && (c.Steps < 0 || c.Means == nil || len(c.Mean) != 2 || len(c.Square) != 2) {
+		if c, err := decodeCheckpoint(file); err == nil && (c.Steps < 0 || c.Means == nil) {
 			t.Errorf("accepted %+v", c)
 		}
 	})

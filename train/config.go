@@ -1,23 +1,29 @@
-// Package train teaches a policy to play: by PPO, or by cloning the behaviour
-// in a dataset. Games are played in Go and updates are computed in libtorch,
-// so training needs the build tag torch and the flags of scripts/with-torch.sh.
-//
-// Every random choice comes from a generator keyed by the seed and a counter,
-// so a run depends neither on its workers nor on where it was stopped and resumed.
 package train
 
 import (
 	"time"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/settings"
+	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/runs"
 )
+
+// Settings is a pointer to a Config, or to a struct that embeds one.
+type Settings interface{ common() *Config }
 
 // Config holds the settings that all algorithms have. Start from DefaultPPO or DefaultBC.
 type Config struct {
+	// Model is what PPO or BC trains. If it is nil they train the built-in
+	// network, which Features and Hidden describe.
+	Model Model `json:"-"`
+
 	Steps int64    `json:"steps" range:"0 1e15" help:"train for this many steps, such as 20M; schedules follow the step count"`
 	Time  Duration `json:"time" range:"0s 8760h" help:"stop after this long, such as 2m; without --steps, schedules follow the clock"`
 	Seed  int64    `json:"seed" range:"0 1e19" help:"seed of the first weights, the choice of deals and all sampling"`
 
-	Init     string `json:"init" help:"start from this policy, with its inputs and its shape"`
-	Features string `json:"features" help:"the network's inputs: actions (features of each legal action, the default if the game has them), tensor, or a set's name"`
+	Init     string `json:"init" help:"start from this policy file, or from the shipped one with 'policy'; it sets the inputs and the shape"`
+	Features string `json:"features" help:"the network's inputs: actions (features of each legal action, the default if the game has them), relative (the observation, re-indexed around each action), tensor, or a set's name"`
 	Hidden   []int  `json:"hidden" help:"widths of the hidden layers, each a multiple of 16; 64,32 unless --init says otherwise"`
 
 	LearningRate      float64 `json:"learning_rate" range:"0 1" help:"Adam's rate at the start"`
@@ -32,21 +38,124 @@ type Config struct {
 	Device  string `json:"device" help:"where updates are computed: cpu, cuda or cuda:N"`
 	Threads int    `json:"threads" range:"1 64" help:"libtorch threads that share each minibatch; unlike --workers, this changes the last bits of results"`
 
-	EvalEvery       int64 `json:"eval_every" range:"1 1e15" help:"steps between validations"`
+	EvalEvery       int64 `json:"eval_every" range:"1 1e15" help:"steps between validations; a few more come early in the run"`
 	EvalEpisodes    int   `json:"eval_episodes" range:"1 1e7" help:"validation deals played each time"`
 	LogEvery        int64 `json:"log_every" range:"1 1e15" help:"steps over which each logged metric is averaged"`
 	CheckpointEvery int64 `json:"checkpoint_every" range:"1 1e15" help:"steps between checkpoints"`
+
+	// expected holds the sources of the run whose settings these are.
+	expected []runs.Source
 }
 
-// defaultHidden is the shape of a network that Config does not give one.
-var defaultHidden = []int{64, 32}
+func (c *Config) common() *Config { return c }
 
-func defaultConfig() Config {
+// DefaultConfig returns the settings that an algorithm of your own can start from.
+func DefaultConfig() Config {
 	return Config{
 		LearningRate: 3e-3, Warmup: 0.01, AdamBeta1: 0.9, AdamBeta2: 0.999, AdamEpsilon: 1e-8, MaxGradNorm: 1,
 		Device: "cpu", Threads: 2,
-		EvalEvery: 500_000, EvalEpisodes: 500, LogEvery: 100_000, CheckpointEvery: 2_000_000,
+		EvalEvery: 1_000_000, EvalEpisodes: 500, LogEvery: 100_000, CheckpointEvery: 2_000_000,
 	}
+}
+
+// model returns the model to train, and the function that frees it if it is the built-in one.
+func (c *Config) model() (_ Model, release func()) {
+	if c.Model != nil {
+		return c.Model, func() {}
+	}
+	sparse := &sparseModel{config: c}
+	return sparse, sparse.close
+}
+
+// inheritShape takes the inputs and layers of a network that training goes on from, unless c names others.
+func (c *Config) inheritShape(features string, hidden []int) {
+	if c.Features == "" || c.Features == (env.FeatureSet{Name: features}).Kind() {
+		c.Features = features
+	}
+	if c.Hidden == nil {
+		c.Hidden = hidden
+	}
+}
+
+// PPOConfig holds the settings of PPO.
+type PPOConfig struct {
+	Config
+
+	Games       int `json:"games" range:"1 16384" help:"games played for each batch"`
+	Replays     int `json:"replays" range:"0 256" help:"times that each deal is played; 0 means once for the value baseline, else 4 times"`
+	Minibatches int `json:"minibatches" range:"1 4096" help:"updates in each pass over a batch"`
+	Epochs      int `json:"epochs" range:"1 100" help:"passes over each batch"`
+
+	Baseline    string  `json:"baseline" choices:"value group both" help:"what a return is compared with: value (the value head, with GAE), group (the deal's other replays) or both"`
+	GroupShare  float64 `json:"group_share" range:"0 1" help:"with both baselines, the group's share of each advantage"`
+	Gamma       float64 `json:"gamma" range:"0 1" help:"discount from one decision to the next, for GAE"`
+	Lambda      float64 `json:"gae_lambda" range:"0 1" help:"GAE's lambda"`
+	Consolation float64 `json:"consolation" range:"0 1" help:"a lost game earns this times its progress"`
+
+	Clip         float64 `json:"clip" range:"0.001 10" help:"how far from 1 a ratio of probabilities is still rewarded"`
+	ValueWeight  float64 `json:"value_weight" range:"0 1000" help:"weight of the value loss"`
+	Entropy      float64 `json:"entropy" range:"0 10" help:"weight of the entropy bonus at the start"`
+	FinalEntropy float64 `json:"final_entropy" range:"0 10" help:"its weight at the end"`
+}
+
+// DefaultPPO returns settings that learn both games quickly.
+func DefaultPPO() PPOConfig {
+	return PPOConfig{
+		Config: DefaultConfig(),
+		Games:  128, Minibatches: 4, Epochs: 1,
+		Baseline: "value", GroupShare: 0.25, Gamma: 1, Lambda: 0.88, Consolation: 0.2,
+		Clip: 0.2, ValueWeight: 4, Entropy: 0.03, FinalEntropy: 0,
+	}
+}
+
+// defaultSteps is the length of a run that is given neither steps nor a time.
+const defaultSteps = 5_000_000
+
+// maxBatchSteps bounds the memory of a batch, which holds about 1 KB a step.
+const maxBatchSteps = 1 << 22
+
+// complete spells out the settings that depend on others, and checks them against the game.
+func (c *PPOConfig) complete(game env.Game) error {
+	switch byValue := c.Baseline == "value"; {
+	case c.Replays == 0 && byValue:
+		c.Replays = 1
+	case c.Replays == 0:
+		c.Replays = 4
+	case c.Replays == 1 && !byValue:
+		return usage.Errorf("`baseline` %s compares replays of a deal, so it needs `replays` 2 or more", c.Baseline)
+	}
+	if err := settings.Check(c); err != nil {
+		return err
+	}
+	if limited, ok := game.(env.StepLimited); ok && max(c.Games, c.Replays)*limited.StepLimit() > maxBatchSteps {
+		return usage.Errorf("%d games of up to %d steps would not fit in memory, as a batch holds %d steps; lower `games`, or the game's max-steps",
+			max(c.Games, c.Replays), limited.StepLimit(), maxBatchSteps)
+	}
+	return nil
+}
+
+// BCConfig holds the settings of behaviour cloning.
+type BCConfig struct {
+	Config
+
+	Data string `json:"data" help:"the dataset's folder"`
+	// MoreData holds the folders of further datasets, whose games are mixed evenly with those of Data.
+	MoreData []string `json:"more_data,omitempty"`
+
+	Epochs    int `json:"epochs" range:"1 10000" help:"passes over the dataset, unless --steps or --time is given"`
+	Games     int `json:"games" range:"1 16384" help:"games that are read and shuffled together as a batch"`
+	Minibatch int `json:"minibatch" range:"1 1e6" help:"decisions in each update"`
+
+	Target      string  `json:"target" choices:"auto actions values" help:"what to learn: actions, values (only the steps that have action values) or auto (values where a step has them, else its action)"`
+	Temperature float64 `json:"temperature" range:"1e-6 100" help:"action values are learnt as the softmax of the values divided by this"`
+	ValueWeight float64 `json:"value_weight" range:"0 1000" help:"weight of the value loss"`
+}
+
+// DefaultBC returns settings that clone the built-in agents well.
+func DefaultBC() BCConfig {
+	config := BCConfig{Config: DefaultConfig(), Epochs: 2, Games: 256, Minibatch: 256, Target: "auto", Temperature: 0.02, ValueWeight: 1}
+	config.LogEvery = 50_000
+	return config
 }
 
 // Duration is a time.Duration that JSON holds as text, such as "2m0s".
@@ -80,7 +189,7 @@ type Options struct {
 	Note func(string)
 }
 
-// Status says how far a run has come, over all its sittings.
+// Status says how far a run has come, however often it was resumed.
 type Status struct {
 	// Steps counts the actions played by PPO, or the rows read by behaviour cloning.
 	Steps   int64   `json:"steps"`

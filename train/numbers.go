@@ -15,12 +15,26 @@ func oneIf(condition bool) float64 {
 	return 0
 }
 
-// flush rounds a negligible slope to 0: its products would be subnormal numbers, which are very slow.
-func flush(slope float64) float32 {
-	if math.Abs(slope) < 1e-20 {
+func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// flushToZero rounds a negligible gradient to 0: its products would be subnormal numbers, which are very slow.
+func flushToZero(gradient float64) float32 {
+	if math.Abs(gradient) < 1e-20 {
 		return 0
 	}
-	return float32(slope)
+	return float32(gradient)
+}
+
+// variance is that of some number of each item.
+func variance[T any](items []T, number func(T) float64) float64 {
+	var sum, squares float64
+	for _, item := range items {
+		x := number(item)
+		sum += x
+		squares += x * x
+	}
+	n := float64(len(items))
+	return max(0, squares/n-sum*sum/(n*n))
 }
 
 // logSumExp is what turns scores into the logarithms of probs, their softmax, when taken away.
@@ -33,7 +47,10 @@ func logSumExp(scores []float32, probs []float64) float64 {
 func evenParts[T any](items []T, n int) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
 		n := min(n, len(items))
-		for i := 0; i < n && yield(items[len(items)*i/n:len(items)*(i+1)/n]); i++ {
+		for i := range n {
+			if !yield(items[len(items)*i/n : len(items)*(i+1)/n]) {
+				return
+			}
 		}
 	}
 }

@@ -7,87 +7,67 @@ import (
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/train/torch"
 )
-
-// PPOConfig holds the settings of PPO.
-type PPOConfig struct {
-	Config
-
-	Games       int `json:"games" range:"1 16384" help:"games played for each batch"`
-	Replays     int `json:"replays" range:"0 256" help:"times that each deal is played; 0 means once for the value baseline, else 4 times"`
-	Minibatches int `json:"minibatches" range:"1 4096" help:"updates in each pass over a batch"`
-	Epochs      int `json:"epochs" range:"1 100" help:"passes over each batch"`
-
-	Baseline    string  `json:"baseline" choices:"value group both" help:"what a return is compared with: value (the value head, with GAE), group (the deal's other replays) or both"`
-	GroupShare  float64 `json:"group_share" range:"0 1" help:"with both baselines, the group's share of each advantage"`
-	Gamma       float64 `json:"gamma" range:"0 1" help:"discount from one decision to the next, for GAE"`
-	Lambda      float64 `json:"gae_lambda" range:"0 1" help:"GAE's lambda"`
-	Consolation float64 `json:"consolation" range:"0 1" help:"a lost game earns this times its progress"`
-
-	Clip         float64 `json:"clip" range:"0.001 10" help:"how far from 1 a ratio of probabilities is still rewarded"`
-	ValueWeight  float64 `json:"value_weight" range:"0 1000" help:"weight of the value loss"`
-	Entropy      float64 `json:"entropy" range:"0 10" help:"weight of the entropy bonus at the start"`
-	FinalEntropy float64 `json:"final_entropy" range:"0 10" help:"its weight at the end"`
-}
-
-// DefaultPPO returns settings that learn both games quickly.
-func DefaultPPO() PPOConfig {
-	return PPOConfig{
-		Config: defaultConfig(),
-		Games:  128, Minibatches: 4, Epochs: 1,
-		Baseline: "value", GroupShare: 0.25, Gamma: 1, Lambda: 0.88, Consolation: 0.2,
-		Clip: 0.2, ValueWeight: 4, Entropy: 0.03, FinalEntropy: 0,
-	}
-}
-
-// defaultSteps is the length of a run of PPO that is given neither steps nor a time.
-const defaultSteps = 5_000_000
 
 // PPO trains a policy by proximal policy optimisation (Schulman et al., 2017)
 // on deals of the training split. If ctx ends, it saves and returns ctx's error.
+//
+// This file is the whole algorithm, in order: collect, advantages, loss, update.
 func PPO(ctx context.Context, game env.Game, config PPOConfig, options Options) (Status, error) {
-	if config.Steps == 0 && config.Time == 0 {
-		config.Steps = defaultSteps
-	}
-	switch byValue := config.Baseline == "value"; {
-	case config.Replays == 0 && byValue:
-		config.Replays = 1
-	case config.Replays == 0:
-		config.Replays = 4
-	case config.Replays == 1 && !byValue:
-		return Status{}, usage.Errorf("--baseline %s compares replays of a deal, so it needs --replays 2 or more", config.Baseline)
-	}
-	s := &session{algorithm: "ppo", game: game, all: &config, Config: &config.Config, Options: options}
-	if err := s.start(); err != nil {
+	if err := config.complete(game); err != nil {
 		return Status{}, err
 	}
-	t := &ppo{session: s, config: &config, groups: make([]group, max(1, config.Games/config.Replays))}
-	return s.run(ctx, t.batch)
+	model, release := config.model()
+	defer release()
+	t := &ppo{PPOConfig: &config, model: model, groups: make([]group, max(1, config.Games/config.Replays))}
+	return Train(ctx, game, Algorithm{Name: "ppo", Settings: &config, Model: model, Batch: t.iterate}, options)
 }
 
 type ppo struct {
-	*session
-	config *PPOConfig
-
-	groups    []group
-	decisions []*decision
-	positions []env.Features
-	terms     []ppoTerms
+	*PPOConfig
+	model  Model
+	groups []group
 }
 
-// batch plays some games and learns from them.
-func (t *ppo) batch(ctx context.Context) (steps int64, err error) {
-	if err := t.collect(ctx); err != nil {
+// decision is a step with a choice. A step without one teaches nothing, so it
+// counts as part of the decision before it.
+type decision struct {
+	Input
+	action int     // its place among the legal actions
+	prob   float64 // of that action, when it was taken
+	// The model's values of the position and of the action.
+	value, actionValue float64
+	reward             float64
+
+	advantage, valueTarget float64
+}
+
+// episode is one play of a deal.
+type episode struct {
+	decisions      []decision
+	steps          int
+	won, truncated bool
+	// reward is the game's own total, and consolation what training adds to a loss.
+	reward, consolation float64
+}
+
+// group is all replays of one deal. It keeps its memory from batch to batch.
+type group struct {
+	episodes []episode
+	store    inputStore
+}
+
+// iterate plays one batch of games, and learns from it.
+func (t *ppo) iterate(ctx context.Context, run *Run) (steps int64, err error) {
+	if steps, err = t.collect(ctx, run); err != nil {
 		return 0, err
 	}
-	steps = t.judge()
-	rng := t.rand(shuffleStream, 0)
-	for range t.config.Epochs {
-		shuffle(t.decisions, &rng)
-		for minibatch := range evenParts(t.decisions, t.config.Minibatches) {
-			if err := t.update(minibatch); err != nil {
+	decisions := t.advantages(run)
+	rng := run.Rand(shuffleStream, 0)
+	for range t.Epochs {
+		shuffle(decisions, &rng)
+		for minibatch := range evenParts(decisions, t.Minibatches) {
+			if err := t.update(run, minibatch); err != nil {
 				return 0, err
 			}
 		}
@@ -95,100 +75,183 @@ func (t *ppo) batch(ctx context.Context) (steps int64, err error) {
 	return steps, nil
 }
 
-// judge lists the batch's decisions with their advantages, and counts its steps.
-func (t *ppo) judge() (steps int64) {
-	c := t.config
-	t.decisions = t.decisions[:0]
-	for i := range t.groups {
-		g := &t.groups[i]
-		for j := range g.episodes {
-			e := &g.episodes[j]
-			e.estimate(c.Gamma, c.Lambda)
+// Collect.
+
+// collect plays each group's deal Replays times, sampling from the policy, and counts the steps.
+func (t *ppo) collect(ctx context.Context, run *Run) (steps int64, err error) {
+	if err := t.playGroups(ctx, run, sampleAction); err != nil {
+		return 0, err
+	}
+	for _, g := range t.groups {
+		for _, e := range g.episodes {
 			steps += int64(e.steps)
-			t.observe("charts/episodic_return", e.reward, 1)
-			t.observe("charts/episodic_length", float64(e.steps), 1)
-			t.observe("charts/win_rate", oneIf(e.won), 1)
+			run.Observe("charts/episodic_return", e.reward)
+			run.Observe("charts/episodic_length", float64(e.steps))
+			run.Observe("charts/win_rate", oneIf(e.won))
+		}
+	}
+	return steps, nil
+}
+
+// sampleAction draws an action from the softmax of the logits.
+func sampleAction(d *decision, out Outputs, rng *env.Rand) {
+	var room [64]float64
+	probs := policy.Softmax(room[:0], out.Scores, 1)
+	d.action = policy.Sample(probs, rng)
+	d.prob, d.actionValue = probs[d.action], float64(out.Values[d.action])
+	for i, prob := range probs {
+		d.value += prob * float64(out.Values[i])
+	}
+}
+
+// Advantages.
+
+// advantages lists the batch's decisions, with their advantages scaled to unit variance.
+func (t *ppo) advantages(run *Run) (decisions []*decision) {
+	for _, g := range t.groups {
+		for i := range g.episodes {
+			g.episodes[i].gae(t.Gamma, t.Lambda)
 		}
 		switch {
-		case c.Baseline == "both":
-			g.compare(c.GroupShare)
-		case c.Baseline == "group" && g.allEqual():
+		case t.Baseline == "both":
+			g.applyGroupBaseline(t.GroupShare)
+		case t.Baseline == "group" && g.allEndAlike():
 			continue
-		case c.Baseline == "group":
-			g.compare(1)
+		case t.Baseline == "group":
+			g.applyGroupBaseline(1)
 		}
 		for _, e := range g.episodes {
-			for k := range e.decisions {
-				t.decisions = append(t.decisions, &e.decisions[k])
+			for i := range e.decisions {
+				decisions = append(decisions, &e.decisions[i])
 			}
 		}
 	}
-	if spread := variance(t.decisions, func(d *decision) float64 { return d.target }); spread > 0 && c.Baseline != "group" {
-		t.observe("losses/explained_variance", 1-variance(t.decisions, func(d *decision) float64 { return d.target - d.value })/spread, 1)
+	targetVariance := variance(decisions, func(d *decision) float64 { return d.valueTarget })
+	errorVariance := variance(decisions, func(d *decision) float64 { return d.valueTarget - d.value })
+	if targetVariance > 0 && t.Baseline != "group" {
+		run.Observe("losses/explained_variance", 1-errorVariance/targetVariance)
 	}
-	scale := 1 / math.Sqrt(variance(t.decisions, func(d *decision) float64 { return d.advantage })+1e-8)
-	for _, d := range t.decisions {
+	scale := 1 / math.Sqrt(variance(decisions, func(d *decision) float64 { return d.advantage })+1e-8)
+	for _, d := range decisions {
 		d.advantage *= scale
 	}
-	return steps
+	return decisions
 }
 
-// update takes one step on a minibatch.
-func (t *ppo) update(minibatch []*decision) error {
-	t.positions, t.terms = t.positions[:0], slices.Grow(t.terms[:0], len(minibatch))[:len(minibatch)]
-	for _, d := range minibatch {
-		t.positions = append(t.positions, d.features)
+// gae sets each decision's advantage and value target by generalised advantage
+// estimation (Schulman et al., 2016).
+func (e *episode) gae(gamma, lambda float64) {
+	nextValue := e.consolation
+	if last := len(e.decisions) - 1; e.truncated && last >= 0 {
+		// The game was only cut short, so the model says what its last action was worth.
+		nextValue = e.decisions[last].actionValue - e.decisions[last].reward
 	}
+	advantage := 0.0
+	for i := range slices.Backward(e.decisions) {
+		d := &e.decisions[i]
+		tdError := d.reward + nextValue - d.value
+		advantage = tdError + gamma*lambda*advantage
+		d.advantage, d.valueTarget = advantage, d.value+advantage
+		nextValue = gamma * d.value
+	}
+}
+
+func (e *episode) totalReturn() float64 { return e.reward + e.consolation }
+
+// applyGroupBaseline gives a share of each decision's advantage to how much
+// better its episode did than the mean of the deal's other replays.
+func (g *group) applyGroupBaseline(share float64) {
+	sum := 0.0
+	for _, e := range g.episodes {
+		sum += e.totalReturn()
+	}
+	for _, e := range g.episodes {
+		baseline := (sum - e.totalReturn()) / float64(len(g.episodes)-1)
+		for i := range e.decisions {
+			d := &e.decisions[i]
+			d.advantage += share * (e.totalReturn() - baseline - d.advantage)
+		}
+	}
+}
+
+// allEndAlike reports whether the group baseline has nothing to teach.
+func (g *group) allEndAlike() bool {
+	return !slices.ContainsFunc(g.episodes, func(e episode) bool { return math.Abs(e.totalReturn()-g.episodes[0].totalReturn()) > 1e-9 })
+}
+
+// Loss.
+
+// ppoLoss is scale × (the clipped policy loss + valueWeight × the value loss − entropyWeight × the entropy).
+type ppoLoss struct{ clip, valueWeight, entropyWeight, scale float64 }
+
+// ppoTerms are the parts of one decision's loss, and two signs of how far the policy has moved.
+type ppoTerms struct{ policyLoss, valueLoss, entropy, approxKL, clipped float64 }
+
+// at returns a decision's terms, and sets the loss's gradient by the model's outputs.
+func (l ppoLoss) at(d *decision, out, gradient Outputs) (terms ppoTerms) {
+	var room [64]float64
+	probs := policy.Softmax(room[:0], out.Scores, 1)
+	logTotal := logSumExp(out.Scores, probs)
+	for i, prob := range probs {
+		terms.entropy -= prob * (float64(out.Scores[i]) - logTotal)
+	}
+
+	ratio := probs[d.action] / d.prob
+	clippedRatio := min(max(ratio, 1-l.clip), 1+l.clip)
+	unclippedLoss := -d.advantage * ratio
+	terms.policyLoss = max(unclippedLoss, -d.advantage*clippedRatio)
+	terms.approxKL = ratio - 1 - math.Log(ratio)
+	terms.clipped = oneIf(ratio != clippedRatio)
+
+	// The gradient by the action's log-probability is 0 once clipping binds.
+	byLogProb := unclippedLoss * oneIf(terms.policyLoss == unclippedLoss)
+	for i, prob := range probs {
+		ofPolicyLoss := byLogProb * (oneIf(i == d.action) - prob)
+		ofEntropy := -prob * (float64(out.Scores[i]) - logTotal + terms.entropy)
+		gradient.Scores[i] = flushToZero(l.scale * (ofPolicyLoss - l.entropyWeight*ofEntropy))
+	}
+
+	valueError := float64(out.Values[d.action]) - d.valueTarget
+	terms.valueLoss = valueError * valueError / 2
+	gradient.Values[d.action] = flushToZero(l.scale * l.valueWeight * valueError)
+	return terms
+}
+
+// Update.
+
+// update takes one optimiser step on a minibatch.
+func (t *ppo) update(run *Run, minibatch []*decision) error {
 	loss := ppoLoss{
-		clip: t.config.Clip, entropy: t.schedule(t.config.Entropy, t.config.FinalEntropy),
-		value: t.config.ValueWeight * oneIf(t.config.Baseline != "group"), scale: 1 / float64(len(minibatch)),
+		clip:          t.Clip,
+		valueWeight:   t.ValueWeight * oneIf(t.Baseline != "group"),
+		entropyWeight: run.Schedule(t.Entropy, t.FinalEntropy),
+		scale:         1 / float64(len(minibatch)),
 	}
-	err := t.descend(t.positions, func(i int, out, slope torch.Outputs) { t.terms[i] = loss.at(minibatch[i], out, slope) })
+	inputs, terms := make([]*Input, len(minibatch)), make([]ppoTerms, len(minibatch))
+	for i, d := range minibatch {
+		inputs[i] = &d.Input
+	}
+	err := t.model.Backward(inputs, run.UpdateSeed(), func(i int, out, gradient Outputs) { terms[i] = loss.at(minibatch[i], out, gradient) })
 	if err != nil {
 		return err
 	}
 	var sum ppoTerms
-	for _, terms := range t.terms {
-		sum = ppoTerms{sum.policy + terms.policy, sum.value + terms.value, sum.entropy + terms.entropy, sum.kl + terms.kl, sum.clipped + terms.clipped}
+	for _, each := range terms {
+		sum.policyLoss += each.policyLoss
+		sum.valueLoss += each.valueLoss
+		sum.entropy += each.entropy
+		sum.approxKL += each.approxKL
+		sum.clipped += each.clipped
 	}
-	t.observe("losses/policy_loss", sum.policy, len(minibatch))
-	t.observe("losses/entropy", sum.entropy, len(minibatch))
-	t.observe("losses/approx_kl", sum.kl, len(minibatch))
-	t.observe("losses/clipfrac", sum.clipped, len(minibatch))
-	if loss.value > 0 {
-		t.observe("losses/value_loss", sum.value, len(minibatch))
+	if !isFinite(sum.policyLoss + sum.valueLoss + sum.entropy + sum.approxKL) {
+		return ErrNotFinite
 	}
-	return t.checkFinite()
-}
-
-// ppoLoss is scale × (the clipped policy loss + value × the value loss − entropy × the entropy).
-type ppoLoss struct{ clip, value, entropy, scale float64 }
-
-// ppoTerms are the parts of one decision's loss, and two signs of how far the policy has moved.
-type ppoTerms struct{ policy, value, entropy, kl, clipped float64 }
-
-// at returns a decision's terms, and sets slope to the loss's derivatives.
-func (l ppoLoss) at(d *decision, out, slope torch.Outputs) (terms ppoTerms) {
-	var room [64]float64
-	probs := policy.Softmax(room[:0], out.Scores, 1)
-	logTotal := logSumExp(out.Scores, probs)
-	for i, p := range probs {
-		terms.entropy -= p * (float64(out.Scores[i]) - logTotal)
+	run.observeSum("losses/policy_loss", sum.policyLoss, len(terms))
+	run.observeSum("losses/entropy", sum.entropy, len(terms))
+	run.observeSum("losses/approx_kl", sum.approxKL, len(terms))
+	run.observeSum("losses/clipfrac", sum.clipped, len(terms))
+	if loss.valueWeight > 0 {
+		run.observeSum("losses/value_loss", sum.valueLoss, len(terms))
 	}
-
-	ratio := probs[d.action] / d.prob
-	clipped := min(max(ratio, 1-l.clip), 1+l.clip)
-	terms.policy = max(-d.advantage*ratio, -d.advantage*clipped)
-	terms.kl, terms.clipped = ratio-1-math.Log(ratio), oneIf(ratio != clipped)
-	// pull is the slope by the action's log-probability: none once clipping binds.
-	pull := -d.advantage * ratio * oneIf(terms.policy == -d.advantage*ratio)
-	for i, p := range probs {
-		spread := p * (float64(out.Scores[i]) - logTotal + terms.entropy)
-		slope.Scores[i] = flush(l.scale * (pull*(oneIf(i == d.action)-p) + l.entropy*spread))
-	}
-
-	miss := float64(out.Values[d.action]) - d.target
-	terms.value = miss * miss / 2
-	slope.Values[d.action] = flush(l.scale * l.value * miss)
-	return terms
+	return run.Step(t.model)
 }

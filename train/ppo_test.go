@@ -57,23 +57,23 @@ func sameRuns(t *testing.T, a, b string) {
 	}
 }
 
-// inSittings trains to the end, but is interrupted after every few batches, and changes its workers.
-func inSittings(t *testing.T, dir string, run func(context.Context, Options) (Status, error)) {
+// withInterruptions trains to the end, but is interrupted after every few batches, and changes its workers.
+func withInterruptions(t *testing.T, dir string, run func(context.Context, Options) (Status, error)) {
 	t.Helper()
-	for sitting := 0; ; sitting++ {
+	for attempt := 0; ; attempt++ {
 		ctx, stop := context.WithCancel(background)
 		batches := 0
-		_, err := run(ctx, Options{Out: dir, Resume: true, Workers: 1 + sitting%3, Progress: func(Status) {
-			if batches++; batches > 1+sitting {
+		_, err := run(ctx, Options{Out: dir, Resume: true, Workers: 1 + attempt%3, Progress: func(Status) {
+			if batches++; batches > 1+attempt {
 				stop()
 			}
 		}})
 		stop()
-		if err == nil && sitting > 1 {
+		if err == nil && attempt > 1 {
 			return
 		}
 		if !errors.Is(err, context.Canceled) {
-			t.Fatalf("sitting %d ended with %v", sitting, err)
+			t.Fatalf("attempt %d ended with %v", attempt, err)
 		}
 	}
 }
@@ -84,7 +84,7 @@ func TestPPOResumesExactly(t *testing.T) {
 		config, whole, broken := brief(), t.TempDir(), t.TempDir()
 		config.Baseline = baseline
 		must.Get(PPO(background, game, config, Options{Out: whole, Workers: 2}))
-		inSittings(t, broken, func(ctx context.Context, o Options) (Status, error) { return PPO(ctx, game, config, o) })
+		withInterruptions(t, broken, func(ctx context.Context, o Options) (Status, error) { return PPO(ctx, game, config, o) })
 		sameRuns(t, broken, whole)
 	}
 }

@@ -76,6 +76,21 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 	return player, set.Done()
 }
 
+// Files lists the files that Parse would read for a name.
+func Files(text string) []string {
+	name, set, err := splitName(text)
+	if err != nil {
+		return nil
+	}
+	if strings.HasSuffix(name, policySuffix) {
+		return []string{name}
+	}
+	if path, given := set.Text("policy"); given && path != "shipped" {
+		return []string{path}
+	}
+	return nil
+}
+
 func find(name string) (Entry, error) {
 	if strings.HasSuffix(name, policySuffix) {
 		return policyFile, nil

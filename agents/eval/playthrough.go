@@ -1,10 +1,8 @@
 package eval
 
 import (
-	"context"
 	"strings"
 
-	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 )
 
@@ -14,7 +12,9 @@ type Playthrough struct {
 	// Game is the game's id.
 	Game    string `json:"game"`
 	Episode int64  `json:"episode"`
-	Deal    string `json:"deal"`
+	// Repeat counts from 0, in an evaluation that plays each deal several times.
+	Repeat int    `json:"repeat,omitempty"`
+	Deal   string `json:"deal"`
 	// Moves are hand moves, and Actions the agent's actions that spell them.
 	Moves     []string     `json:"moves"`
 	Actions   []env.Action `json:"actions"`
@@ -24,61 +24,57 @@ type Playthrough struct {
 	Loss *Loss `json:"loss,omitempty"`
 }
 
-// worker plays one player's games on one goroutine, and records them on request.
-type worker struct {
-	runner   *agents.Runner
-	deals    env.Deals
-	spec     env.Spec
-	name     string
-	record   bool
-	reviewer *reviewer
-
-	moves   []byte
-	actions []env.Action
+// replayer goes through games that were played on some deals, on one goroutine.
+// Their actions have been taken once, so they cannot fail.
+type replayer struct {
+	game  env.Game
+	spec  env.Spec
+	deals env.Deals
+	deal  env.Deal
+	state env.State
+	view  env.View
 }
 
-func newWorker(config *Config, player agents.Player, record bool) *worker {
-	w := &worker{
-		runner: agents.NewRunner(config.Game, player.New(), config.Seed),
-		deals:  config.Deals, spec: config.Game.Spec(), name: player.Name, record: record,
-	}
-	if config.verdicts != nil {
-		w.reviewer = &reviewer{game: config.Game, verdicts: config.verdicts, maxStates: config.SolveStates}
-	}
-	if record || w.reviewer != nil {
-		w.runner.Observer = w
-	}
-	return w
+func newReplayer(game env.Game, deals env.Deals) *replayer {
+	spec := game.Spec()
+	return &replayer{game, spec, deals, spec.NewDeal(), game.NewState(), game.NewView()}
 }
 
-func (w *worker) Before(state env.State, _ env.View, d *agents.Decision) {
-	w.moves, w.actions = append(state.AppendMoves(w.moves, d.Action), ' '), append(w.actions, d.Action)
+// dealOf returns the deal at an index, until the next call.
+func (r *replayer) dealOf(index int) env.Deal {
+	r.deals.Fill(r.deal, index)
+	return r.deal
 }
 
-func (w *worker) After(env.State, float64) {}
-
-func (w *worker) play(ctx context.Context, low, high int) (batch, error) {
-	b := batch{endings: make([]env.Status, 0, high-low)}
-	for i := low; i < high; i++ {
-		w.moves, w.actions = w.moves[:0], nil
-		episode, err := w.runner.Play(ctx, w.deals, i)
-		if err != nil {
-			return b, err
-		}
-		b.endings = append(b.endings, episode.Status)
-		b.steps, b.placed = b.steps+int64(episode.Steps), b.placed+int64(episode.Placed)
-		var loss *Loss
-		if w.reviewer != nil {
-			if loss, err = w.reviewer.review(ctx, &b, i, episode, w.runner.Deal(), w.actions); err != nil {
-				return b, err
-			}
-		}
-		if w.record {
-			b.games = append(b.games, &Playthrough{
-				Agent: w.name, Game: w.spec.ID, Episode: episode.Number, Deal: w.spec.FormatDeal(w.runner.Deal()),
-				Moves: strings.Fields(string(w.moves)), Actions: w.actions, Won: episode.Won(), EndReason: episode.Status.String(), Loss: loss,
-			})
-		}
+func (r *replayer) playthrough(agent string, index int, actions []env.Action) *Playthrough {
+	var moves []byte
+	_ = env.Replay(r.state, r.dealOf(index), actions, func(step int) error {
+		moves = append(r.state.AppendMoves(moves, actions[step]), ' ')
+		return nil
+	})
+	status := r.state.Status()
+	return &Playthrough{
+		Agent: agent, Game: r.spec.ID, Episode: r.deals.Number(index), Deal: r.spec.FormatDeal(r.deal),
+		Moves: strings.Fields(string(moves)), Actions: actions, Won: status == env.Won, EndReason: status.String(),
 	}
-	return b, nil
+}
+
+// blocker returns the card that ended a lost game, if its game names one.
+func (r *replayer) blocker(index int, actions []env.Action) int {
+	if _, names := r.view.(env.Blockable); !names {
+		return env.NoCard
+	}
+	_ = env.Replay(r.state, r.dealOf(index), actions, nil)
+	r.state.ViewInto(r.view)
+	return r.view.(env.Blockable).Blocker()
+}
+
+// kindOf sorts a legal action of a state, or returns "any" if its game has no kinds.
+func kindOf(game env.Game, state env.State, view env.View, action env.Action) string {
+	describer, ok := game.(env.Describer)
+	if !ok {
+		return "any"
+	}
+	state.ViewInto(view)
+	return describer.Describe(view, action).Kind
 }

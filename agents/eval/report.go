@@ -1,11 +1,11 @@
 package eval
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/stats"
 )
 
 // Report holds the figures of one evaluation. It has no timings, so the same
@@ -19,14 +19,19 @@ type Report struct {
 	Start    int64     `json:"start"`
 	Episodes int       `json:"episodes"`
 	Seed     uint64    `json:"seed"`
-	Agents   []Score   `json:"agents"`
+	// Repeats is how often each deal was played, if more than once. Episodes counts the deals.
+	Repeats int     `json:"repeats,omitempty"`
+	Agents  []Score `json:"agents"`
 	// Pairs compares each agent with each later one.
 	Pairs []Pair `json:"pairs,omitempty"`
 	// Solver and each agent's Review are there if the deals were solved.
 	Solver *Solvability `json:"solver,omitempty"`
+	// Agreement has an entry for each agent and each other, if it was asked for.
+	Agreement []Agreement `json:"agreement,omitempty"`
 }
 
-// Score is one agent's results. A truncated episode counts as a loss.
+// Score is one agent's results. A truncated episode counts as a loss. With
+// repeats every game counts, and the interval is over the deals.
 type Score struct {
 	Agent     string   `json:"agent"`
 	Episodes  int      `json:"episodes"`
@@ -40,13 +45,24 @@ type Score struct {
 	// Ends counts the episodes by their end_reason.
 	Ends   map[string]int `json:"ends"`
 	Review *Review        `json:"review,omitempty"`
+	// WinSquares is, with repeats, the sum over the deals of the wins squared.
+	WinSquares int64 `json:"win_squares,omitempty"`
+}
+
+func newScore(agent string, solved bool) Score {
+	score := Score{Agent: agent, Ends: map[string]int{}}
+	if solved {
+		score.Review = newReview()
+	}
+	return score
 }
 
 // Pair compares two agents on the same deals.
 type Pair struct {
 	A string `json:"a"`
 	B string `json:"b"`
-	// OnlyA and OnlyB count the deals that just that agent won.
+	// OnlyA and OnlyB count the deals that just that agent won. With repeats
+	// they add up how many more games of a deal it won.
 	OnlyA int `json:"only_a"`
 	OnlyB int `json:"only_b"`
 	// Difference is A's win rate less B's.
@@ -56,73 +72,53 @@ type Pair struct {
 	// Holm's correction for the number of pairs.
 	PValue float64 `json:"p_value"`
 	PHolm  float64 `json:"p_holm"`
+	// LeadSquares is, with repeats, the sum over the deals of the difference in wins squared.
+	LeadSquares int64 `json:"lead_squares,omitempty"`
 }
+
+func (r *Report) repeats() int { return max(r.Repeats, 1) }
 
 // computeFigures derives every rate, interval and p-value from the counts.
 func (r *Report) computeFigures() {
-	games := float64(max(r.Episodes, 1))
 	for i := range r.Agents {
 		score := &r.Agents[i]
-		score.Episodes, score.Wins, score.Truncated = r.Episodes, score.Ends[env.Won.String()], score.Ends[env.Truncated.String()]
-		score.WinRate, score.CI95 = float64(score.Wins)/games, Wilson(score.Wins, r.Episodes, 0.95)
+		score.Episodes = r.Episodes * r.repeats()
+		score.Wins, score.Truncated = score.Ends[env.Won.String()], score.Ends[env.Truncated.String()]
+		score.WinRate = float64(score.Wins) / float64(max(score.Episodes, 1))
+		score.CI95 = stats.WilsonOverDeals(int64(score.Wins), score.WinSquares, r.Episodes, r.repeats())
 	}
+	pValues := make([]float64, len(r.Pairs))
 	for i := range r.Pairs {
 		pair := &r.Pairs[i]
-		pair.Difference = float64(pair.OnlyA-pair.OnlyB) / games
-		pair.CI95, pair.PValue = pairedInterval(pair.OnlyA, pair.OnlyB, r.Episodes), mcNemar(pair.OnlyA, pair.OnlyB)
+		leads := stats.Leads{A: int64(pair.OnlyA), B: int64(pair.OnlyB), Squares: pair.LeadSquares, Deals: r.Episodes, Repeats: r.repeats()}
+		if r.repeats() == 1 {
+			leads.Squares = leads.A + leads.B
+		}
+		pair.Difference, pair.CI95, pair.PValue = leads.Difference(), leads.Interval(), leads.PValue()
+		pValues[i] = pair.PValue
 	}
-	correctByHolm(r.Pairs)
+	for i, corrected := range stats.Holm(pValues) {
+		r.Pairs[i].PHolm = corrected
+	}
 	r.computeReviews()
 }
 
-// Merge joins the reports of consecutive shards, given in any order, into the
-// report of one evaluation of all their deals.
-func Merge(shards []*Report) (*Report, error) {
-	if len(shards) == 0 {
-		return nil, usage.Errorf("there is no evaluation to merge")
+// identity is what the evaluation is of, as far as a report tells.
+func (r *Report) identity() identity.Identity {
+	var budget int64
+	if r.Solver != nil {
+		budget = r.Solver.MaxStates
 	}
-	shards = slices.SortedFunc(slices.Values(shards), func(a, b *Report) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Episodes, b.Episodes))
-	})
-	first := shards[0]
-	whole := &Report{Game: first.Game, Name: first.Name, Split: first.Split, Start: first.Start, Seed: first.Seed}
-	for _, score := range first.Agents {
-		whole.Agents = append(whole.Agents, Score{Agent: score.Agent, Ends: map[string]int{}})
+	id := identity.Identity{
+		Game: r.Game, Deals: identity.Deals{Split: r.Split, Start: r.Start, Count: r.Episodes}, Seed: r.Seed,
+		Settings: settingsOf(r.Repeats, budget, len(r.Agreement) > 0),
 	}
-	for _, pair := range first.Pairs {
-		whole.Pairs = append(whole.Pairs, Pair{A: pair.A, B: pair.B})
+	for _, score := range r.Agents {
+		id.Agents = append(id.Agents, identity.Agent{Name: score.Agent})
 	}
-	for _, shard := range shards {
-		if err := whole.add(shard); err != nil {
-			return nil, err
-		}
-	}
-	whole.computeFigures()
-	return whole, nil
+	return id
 }
 
-func (r *Report) add(shard *Report) error {
-	sameAgents := slices.EqualFunc(r.Agents, shard.Agents, func(a, b Score) bool { return a.Agent == b.Agent })
-	if shard.Game != r.Game || shard.Split != r.Split || shard.Seed != r.Seed || !sameAgents || len(shard.Pairs) != len(r.Pairs) {
-		return usage.Errorf("the shard from deal %d has another game, split, seed or agents; merge shards of one evaluation", shard.Start)
-	}
-	if next := r.Start + int64(r.Episodes); shard.Start != next {
-		return usage.Errorf("a shard begins at deal %d, want %d: one is missing or doubled", shard.Start, next)
-	}
-	if !r.addReviews(shard) {
-		return usage.Errorf("the shard from deal %d was not solved as the others were; merge shards of one evaluation", shard.Start)
-	}
-	r.Episodes += shard.Episodes
-	for i, score := range shard.Agents {
-		r.Agents[i].Steps += score.Steps
-		r.Agents[i].CardsPlaced += score.CardsPlaced
-		for reason, count := range score.Ends {
-			r.Agents[i].Ends[reason] += count
-		}
-	}
-	for i, pair := range shard.Pairs {
-		r.Pairs[i].OnlyA += pair.OnlyA
-		r.Pairs[i].OnlyB += pair.OnlyB
-	}
-	return nil
+func settingsOf(repeats int, solveStates int64, agreement bool) map[string]string {
+	return map[string]string{"`repeats`": fmt.Sprint(max(repeats, 1)), "`solve` with a budget of": fmt.Sprint(solveStates), "`agreement`": fmt.Sprint(agreement)}
 }

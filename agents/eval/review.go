@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/stats"
 )
 
 // Cause is why a game was lost, as seen with every card known.
@@ -43,6 +43,8 @@ type FatalAction struct {
 	Action env.Action `json:"action"`
 	// Move is the action's hand moves, separated by spaces.
 	Move string `json:"move"`
+	// Kind is that of its env.Description.
+	Kind string `json:"kind,omitempty"`
 }
 
 // keptMistakes bounds Review.FirstMistakes.
@@ -62,6 +64,8 @@ type Review struct {
 	Losses map[Cause]int `json:"losses"`
 	// MistakeSteps is the total of the steps at which the mistakes were made.
 	MistakeSteps int64 `json:"mistake_steps"`
+	// MistakeKinds counts the mistakes by their kind of action.
+	MistakeKinds map[string]int `json:"mistake_kinds,omitempty"`
 	// FirstMistakes holds the first few; a trace has every loss.
 	FirstMistakes []Loss `json:"first_mistakes"`
 }
@@ -78,7 +82,9 @@ func (r *Review) count(verdict solver.Verdict, loss *Loss) {
 	if loss == nil {
 		return
 	}
-	if r.Losses[loss.Cause]++; loss.Cause == CauseMistake {
+	r.Losses[loss.Cause]++
+	if loss.Cause == CauseMistake {
+		addCount(&r.MistakeKinds, loss.Fatal.Kind, 1)
 		r.MistakeSteps += int64(loss.Fatal.Step)
 		r.keep(*loss)
 	}
@@ -90,10 +96,11 @@ func (r *Review) keep(mistakes ...Loss) {
 
 // add counts the games of a later range of deals.
 func (r *Review) add(later *Review) {
-	r.Winnable, r.Unknown, r.MistakeSteps = r.Winnable+later.Winnable, r.Unknown+later.Unknown, r.MistakeSteps+later.MistakeSteps
-	for cause, count := range later.Losses {
-		r.Losses[cause] += count
-	}
+	r.Winnable += later.Winnable
+	r.Unknown += later.Unknown
+	r.MistakeSteps += later.MistakeSteps
+	addCounts(&r.Losses, later.Losses)
+	addCounts(&r.MistakeKinds, later.MistakeKinds)
 	r.keep(later.FirstMistakes...)
 }
 
@@ -103,35 +110,19 @@ func (r *Report) computeReviews() {
 		return
 	}
 	r.Solver.CI95 = r.Solver.Interval(0.95)
+	// Repeats of a deal count as one game here, which errs on the wide side.
+	interval := func(wins, games int) Interval {
+		if games == 0 {
+			return Interval{0, 1}
+		}
+		return stats.WilsonOfRate(float64(wins)/float64(games), float64(games)/float64(r.repeats()), 0.95)
+	}
 	for _, score := range r.Agents {
-		review := score.Review
-		review.ShareOfWinnable = float64(score.Wins) / float64(max(review.Winnable, 1))
-		review.CI95 = Interval{Wilson(score.Wins, review.Winnable+review.Unknown, 0.95)[0], Wilson(score.Wins, review.Winnable, 0.95)[1]}
-	}
-}
-
-// addReviews counts a shard's verdicts, and reports whether it was solved as
-// the earlier shards were.
-func (r *Report) addReviews(shard *Report) bool {
-	if r.Episodes == 0 && r.Solver == nil && shard.Solver != nil {
-		r.Solver = &Solvability{MaxStates: shard.Solver.MaxStates}
-		for i := range r.Agents {
-			r.Agents[i].Review = newReview()
+		if review := score.Review; review != nil {
+			review.ShareOfWinnable = float64(score.Wins) / float64(max(review.Winnable, 1))
+			review.CI95 = Interval{interval(score.Wins, review.Winnable+review.Unknown)[0], interval(score.Wins, review.Winnable)[1]}
 		}
 	}
-	whole, part := r.Solver, shard.Solver
-	if whole == nil || part == nil || whole.MaxStates != part.MaxStates {
-		return whole == part
-	}
-	whole.Winnable, whole.Unwinnable, whole.Unknown = whole.Winnable+part.Winnable, whole.Unwinnable+part.Unwinnable, whole.Unknown+part.Unknown
-	whole.BeyondProgress, whole.States = whole.BeyondProgress+part.BeyondProgress, whole.States+part.States
-	for i, score := range shard.Agents {
-		if score.Review == nil {
-			return false
-		}
-		r.Agents[i].Review.add(score.Review)
-	}
-	return true
 }
 
 // verdictList has a byte for each deal: its verdict's index in verdictCodes.
@@ -139,90 +130,71 @@ type verdictList []uint8
 
 var verdictCodes = []solver.Verdict{solver.Unknown, solver.Winnable, solver.Unwinnable}
 
+func (v verdictList) of(index int) solver.Verdict { return verdictCodes[v[index]] }
+
 // solveDeals decides the deals once for all players, if the config asks for it.
-func (c *Config) solveDeals(ctx context.Context) (total *Solvability, verdicts verdictList, err error) {
+func (c *Config) solveDeals(ctx context.Context) (*Solvability, error) {
 	if c.SolveStates == 0 {
-		return nil, nil, nil
+		return nil, nil
 	}
+	c.memory = solver.NewMemory()
 	config := SolveConfig{Game: c.Game, Deals: c.Deals, MaxStates: c.SolveStates, Workers: c.Workers}
 	config.Record = func(solution *Solution) error {
-		verdicts = append(verdicts, uint8(slices.Index(verdictCodes, solution.Verdict)))
-		if c.Progress != nil {
-			c.Progress(1)
-		}
+		c.verdicts = append(c.verdicts, uint8(slices.Index(verdictCodes, solution.Verdict)))
+		c.Progress(1)
 		return nil
 	}
-	total, err = Solve(ctx, config)
-	return total, verdicts, err
+	return config.solve(ctx, c.memory)
 }
 
 // reviewer explains lost games, on one goroutine.
 type reviewer struct {
-	game      env.Game
-	verdicts  verdictList
-	maxStates int64
-	solver    *solver.Solver
-	states    []env.State // of the game under review, before each action and after the last
+	*Config
+	solver *solver.Solver
+	states []env.State // of the game under review, before each action and after the last
 }
 
-// review counts the i-th deal's game in the batch, and explains it if it was lost.
-func (r *reviewer) review(ctx context.Context, b *batch, i int, episode agents.Episode, deal env.Deal, actions []env.Action) (loss *Loss, err error) {
-	verdict := verdictCodes[r.verdicts[i]]
-	switch {
-	case episode.Won():
-	case verdict == solver.Unwinnable:
-		loss = &Loss{Episode: episode.Number, Cause: CauseDeal}
-	case verdict == solver.Unknown:
-		loss = &Loss{Episode: episode.Number, Cause: CauseUnknown}
-	default:
-		if err := r.replay(ctx, deal, actions); err != nil {
+// explain says why a game was lost.
+func (r *reviewer) explain(ctx context.Context, deal env.Deal, game rollout.Game) (_ *Loss, err error) {
+	switch r.verdicts.of(game.Index) {
+	case solver.Unwinnable:
+		return &Loss{Episode: game.Number, Cause: CauseDeal}, nil
+	case solver.Unknown:
+		return &Loss{Episode: game.Number, Cause: CauseUnknown}, nil
+	}
+	if r.solver == nil {
+		if r.solver, err = solver.New(r.Game, solver.Options{Stop: ctx.Done(), Memory: r.memory}); err != nil {
 			return nil, err
 		}
-		loss = r.explain(actions)
-		loss.Episode = episode.Number
 	}
-	if b.review == nil {
-		b.review = newReview()
+	if r.states, err = env.Positions(r.Game, deal, game.Actions, r.states); err != nil {
+		return nil, err
 	}
-	b.review.count(verdict, loss)
+	loss := r.findLastWinnable(game.Actions)
+	loss.Episode = game.Number
 	return loss, context.Cause(ctx)
 }
 
-func (r *reviewer) replay(ctx context.Context, deal env.Deal, actions []env.Action) (err error) {
-	if r.solver == nil {
-		if r.solver, err = solver.New(r.game, solver.Options{Stop: ctx.Done()}); err != nil {
-			return err
-		}
-	}
-	for len(r.states) <= len(actions) {
-		r.states = append(r.states, r.game.NewState())
-	}
-	err = r.states[0].Reset(deal)
-	for step := 0; step < len(actions) && err == nil; step++ {
-		r.states[step+1].CopyFrom(r.states[step])
-		_, err = r.states[step+1].Apply(actions[step])
-	}
-	return err
-}
-
-// explain finds the last winnable position of a winnable deal. It works back
-// from the end, so that each proof of a loss builds on the one before.
-func (r *reviewer) explain(actions []env.Action) *Loss {
+// findLastWinnable works back from the end of a game on a winnable deal, so
+// that each proof of a loss builds on the one before.
+func (r *reviewer) findLastWinnable(actions []env.Action) *Loss {
 	r.solver.Reset(r.states[0])
+	defer r.solver.Release()
 	result, step := solver.Result{Verdict: solver.Unwinnable}, len(actions)+1
 	for result.Verdict == solver.Unwinnable && step > 0 {
 		step--
-		result = r.solver.SolveLater(r.states[step], r.maxStates)
+		result = r.solver.SolveLater(r.states[step], r.SolveStates)
 	}
 	if result.Verdict != solver.Winnable {
 		return &Loss{Cause: CauseUnknown}
 	}
 	loss := &Loss{Cause: CauseStepLimit}
 	if step < len(actions) {
-		move := r.states[step].AppendMoves(nil, actions[step])
-		loss = &Loss{Cause: CauseMistake, Fatal: &FatalAction{Step: step, Action: actions[step], Move: string(move)}}
+		state, action := r.states[step], actions[step]
+		fatal := &FatalAction{Step: step, Action: action, Move: string(state.AppendMoves(nil, action)), Kind: kindOf(r.Game, state, r.Game.NewView(), action)}
+		loss = &Loss{Cause: CauseMistake, Fatal: fatal}
 	}
-	if game, ok := r.game.(*klondike.Game); ok && !game.Rules().Atomic && result.BeyondProgress {
+	if result.BeyondProgress && env.ByHand(r.Game).Spec().ID != r.Game.Spec().ID {
 		loss.Cause = CauseActionSet
 	}
 	return loss

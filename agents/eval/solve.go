@@ -34,6 +34,17 @@ type Solution struct {
 	// Moves is a winning line of hand moves, if one was asked for and found.
 	Moves  []string `json:"moves"`
 	States int64    `json:"states"`
+	Source
+}
+
+// Source says which job a Solution is from, so that only its own shards are merged.
+type Source struct {
+	// Game is the game's id.
+	Game string `json:"game,omitempty"`
+	// ListDigest is the digest of the whole list, for deals that have no Split.
+	Split        env.Split `json:"split,omitempty"`
+	ListDigest   string    `json:"list_digest,omitempty"`
+	ProgressOnly bool      `json:"progress_only,omitempty"`
 }
 
 // Solvability counts the verdicts on some deals.
@@ -60,6 +71,14 @@ func (s *Solvability) Interval(confidence float64) Interval {
 	return Interval{Wilson(s.Winnable, s.Deals(), confidence)[0], Wilson(s.Winnable+s.Unknown, s.Deals(), confidence)[1]}
 }
 
+func (s *Solvability) add(other *Solvability) {
+	s.Winnable += other.Winnable
+	s.Unwinnable += other.Unwinnable
+	s.Unknown += other.Unknown
+	s.BeyondProgress += other.BeyondProgress
+	s.States += other.States
+}
+
 func (s *Solvability) count(solution *Solution) {
 	switch solution.Verdict {
 	case solver.Winnable:
@@ -75,22 +94,37 @@ func (s *Solvability) count(solution *Solution) {
 	s.States += solution.States
 }
 
+// maxSolvers bounds the memory that is each solver's own, about 5 MB.
+const maxSolvers = 128
+
 // Solve decides every deal.
 func Solve(ctx context.Context, config SolveConfig) (*Solvability, error) {
+	return config.solve(ctx, solver.NewMemory())
+}
+
+func (c *SolveConfig) solve(ctx context.Context, memory *solver.Memory) (*Solvability, error) {
+	if _, err := solver.New(c.Game, solver.Options{}); err != nil {
+		return nil, err
+	}
+	if err := c.Deals.Check(); err != nil {
+		return nil, err
+	}
+	source := Source{Game: c.Game.Spec().ID, Split: c.Deals.Split(), ListDigest: c.Deals.Whole().Digest(), ProgressOnly: c.ProgressOnly}
 	// A failure to record must not wait for a hard deal.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	total := &Solvability{MaxStates: config.MaxStates}
+	total := &Solvability{MaxStates: c.MaxStates}
 	// One deal can take as long as thousands, so workers may run far ahead.
-	job := parallel.Job[[]Solution]{Count: config.Deals.Len(), Workers: config.Workers, Chunk: 1, Ahead: 4096}
-	job.NewWorker = func() func(low, high int) ([]Solution, error) { return config.newWorker(ctx) }
+	job := parallel.Job[[]Solution]{Count: c.Deals.Len(), Workers: min(parallel.Workers(c.Workers), maxSolvers), Chunk: 1, Ahead: 4096}
+	job.NewWorker = func() func(low, high int) ([]Solution, error) { return c.newWorker(ctx, memory) }
 	job.Consume = func(solutions []Solution) error {
 		for i := range solutions {
+			solutions[i].Source = source
 			total.count(&solutions[i])
-			if config.Record == nil {
+			if c.Record == nil {
 				continue
 			}
-			if err := config.Record(&solutions[i]); err != nil {
+			if err := c.Record(&solutions[i]); err != nil {
 				cancel()
 				return err
 			}
@@ -104,10 +138,10 @@ func Solve(ctx context.Context, config SolveConfig) (*Solvability, error) {
 	return total, nil
 }
 
-func (c *SolveConfig) newWorker(ctx context.Context) func(low, high int) ([]Solution, error) {
+func (c *SolveConfig) newWorker(ctx context.Context, memory *solver.Memory) func(low, high int) ([]Solution, error) {
 	spec, state := c.Game.Spec(), c.Game.NewState()
 	deal := spec.NewDeal()
-	s, err := solver.New(c.Game, solver.Options{ProgressOnly: c.ProgressOnly, Stop: ctx.Done()})
+	s, err := solver.New(c.Game, solver.Options{ProgressOnly: c.ProgressOnly, Stop: ctx.Done(), Memory: memory})
 	return func(low, high int) (solutions []Solution, _ error) {
 		if err != nil {
 			return nil, err
@@ -125,6 +159,7 @@ func (c *SolveConfig) newWorker(ctx context.Context) func(low, high int) ([]Solu
 			if c.Moves && result.Verdict == solver.Winnable {
 				solution.Moves = s.Moves()
 			}
+			s.Release()
 			solutions = append(solutions, solution)
 		}
 		// An interrupted search says unknown, which is no verdict on its deal.

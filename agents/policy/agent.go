@@ -3,6 +3,7 @@ package policy
 import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/identity"
 )
 
 // Player returns the policy as a player of game, or an error if it does not
@@ -13,7 +14,7 @@ func (p *Policy) Player(game env.Game, temperature float64) (agents.Player, erro
 	if err != nil {
 		return agents.Player{}, err
 	}
-	return agents.Player{Name: "policy", New: func() agents.Agent {
+	return agents.Player{Name: "policy", Digest: identity.Digest(p.Digest(), max(temperature, 0)), New: func() agents.Agent {
 		return &agent{scorer: p.NewScorer(features), temperature: temperature}
 	}}, nil
 }
@@ -25,7 +26,8 @@ type agent struct {
 }
 
 func (a *agent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	if d.Action = d.Legal[0]; len(d.Legal) == 1 {
+	d.Action = d.Legal[0]
+	if len(d.Legal) == 1 {
 		return nil
 	}
 	scores, _ := a.scorer.Score(view, d.Legal)

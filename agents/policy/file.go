@@ -1,15 +1,18 @@
 package policy
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/patience-rl/patience/agents/policy/internal/kernel"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/kernel"
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -45,17 +48,23 @@ func (p *Policy) FeatureSet(game env.Game) (env.FeatureSet, error) {
 		}
 		reason = fmt.Sprintf("its actions are %.60q, not %q", p.ActionSet, spec.ActionSet)
 	}
-	return env.FeatureSet{}, usage.Errorf("the policy was trained on %.200q and does not fit %q: %s; train one for this game",
+	return env.FeatureSet{}, usage.Mismatchf("the policy was trained on %.200q and does not fit %q: %s; train one for this game",
 		p.GameName, spec.Name, reason)
 }
 
 // Note warns that game's rules are not those that the policy was trained on,
 // and is empty if they are.
 func (p *Policy) Note(game env.Game) string {
-	if spec := game.Spec(); spec.ID != p.Game {
+	if spec := game.Spec(); rulesOf(spec.ID) != rulesOf(p.Game) {
 		return fmt.Sprintf("the policy was trained on %.200q, and the rules of %q differ", p.GameName, spec.Name)
 	}
 	return ""
+}
+
+// rulesOf leaves a game's observation out of its id, as that is no rule.
+func rulesOf(id string) string {
+	rules, _, _ := strings.Cut(id, ",observation=")
+	return rules
 }
 
 // Load reads a policy from a safetensors file.
@@ -66,7 +75,7 @@ func Load(path string) (*Policy, error) {
 	}
 	p, err := fromFile(file)
 	if err != nil {
-		return nil, usage.Errorf("cannot load the policy: %s: %w", path, err)
+		return nil, usage.Damagedf("cannot load the policy: %s: %w", path, err)
 	}
 	return p, nil
 }
@@ -77,16 +86,35 @@ func Decode(data []byte) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromFile(file)
+	p, err := fromFile(file)
+	if err != nil {
+		return nil, usage.Damagedf("cannot read the policy: %w", err)
+	}
+	return p, nil
 }
 
 // Save writes the policy as a safetensors file, whole or not at all.
 func (p *Policy) Save(path string) error {
-	shape, err := json.Marshal(p.Shape)
+	data, err := p.Encode()
 	if err != nil {
 		return err
 	}
-	data, err := safetensors.File{
+	return output.WriteFile(path, data)
+}
+
+// Digest stands for all that decides how the policy plays: its inputs, shape and weights.
+func (p *Policy) Digest() string {
+	weights, _ := binary.Append(nil, binary.LittleEndian, p.Weights) // float32 always encodes
+	return identity.Digest(p.Features, p.ActionSet, p.Shape, weights)
+}
+
+// Encode returns the bytes of the policy's file.
+func (p *Policy) Encode() ([]byte, error) {
+	shape, err := json.Marshal(p.Shape)
+	if err != nil {
+		return nil, err
+	}
+	return safetensors.File{
 		Metadata: map[string]string{
 			"format": formatName, "format_version": formatVersion,
 			"game": p.Game, "game_name": p.GameName, "features": p.Features, "action_set": p.ActionSet,
@@ -94,10 +122,6 @@ func (p *Policy) Save(path string) error {
 		},
 		Tensors: p.tensors(),
 	}.Encode()
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteFile(path, data)
 }
 
 // tensors names the parts of Weights.
@@ -113,6 +137,9 @@ func (n *Network) tensors() map[string]safetensors.Tensor {
 
 func fromFile(file safetensors.File) (*Policy, error) {
 	meta := file.Metadata
+	if meta["format"] == "patience-model" {
+		return nil, errors.New("it holds a network that was written in Go, which only that program can play; see docs/extending.md")
+	}
 	if meta["format"] != formatName {
 		return nil, errors.New("it is not a Patience policy; give a run's policy.safetensors or best.safetensors")
 	}

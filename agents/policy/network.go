@@ -10,8 +10,8 @@ package policy
 import (
 	"math"
 
-	"github.com/patience-rl/patience/agents/policy/internal/kernel"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/usage"
 )
 

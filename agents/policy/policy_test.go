@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/agents/policy/internal/kernel"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
 )

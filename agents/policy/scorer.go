@@ -3,8 +3,8 @@ package policy
 import (
 	"slices"
 
-	"github.com/patience-rl/patience/agents/policy/internal/kernel"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/kernel"
 )
 
 // Scorer runs a network without allocating. Each goroutine needs its own.

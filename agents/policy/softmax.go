@@ -36,7 +36,8 @@ func Softmax(dst []float64, scores []float32, temperature float64) []float64 {
 func Sample(probs []float64, rng *env.Rand) int {
 	left := float64(rng.Float64())
 	for i, p := range probs {
-		if left -= p; left < 0 {
+		left -= p
+		if left < 0 {
 			return i
 		}
 	}
@@ -46,6 +47,9 @@ func Sample(probs []float64, rng *env.Rand) int {
 // exp is e^x for x <= 0, to 8 digits, and never quite 0. It stands in for
 // math.Exp, whose last bits depend on the CPU.
 func exp(x float64) float64 {
+	if math.IsNaN(x) {
+		return x
+	}
 	x = max(x, -700)
 	halvings := int(0.5 - float64(x*math.Log2E))
 	r := x + float64(float64(halvings)*math.Ln2)

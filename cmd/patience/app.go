@@ -1,7 +1,7 @@
 package main
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -73,45 +73,15 @@ func chooseCommand(commands []*cli.Command, showHelp cli.ActionFunc) cli.ActionF
 	}
 }
 
-// flagsFirst moves a command's flags ahead of its positional arguments, as the
-// library stops reading flags at the first of those.
-func flagsFirst(commands []*cli.Command, args []string) []string {
-	var command *cli.Command
-	start := 1
-	for ; start < len(args); start++ {
-		i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[start]) })
-		if i < 0 {
-			break
-		}
-		command, commands = commands[i], commands[i].Subcommands
-	}
-	if command == nil || command.ArgsUsage == "" {
-		return args
-	}
-	flags, positional := slices.Clone(args[:start]), []string(nil)
-	for i := start; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--":
-			positional, i = append(positional, args[i+1:]...), len(args)
-		case len(arg) < 2 || arg[0] != '-':
-			positional = append(positional, arg)
-		case !takesValue(command, strings.TrimLeft(arg, "-")):
-			flags = append(flags, arg)
-		case i+1 == len(args):
-			return append(flags, arg) // the library reports the missing value
-		default:
-			flags, i = append(flags, arg, args[i+1]), i+1
-		}
-	}
-	if len(positional) > 0 && strings.HasPrefix(positional[0], "-") {
-		flags = append(flags, "--")
-	}
-	return append(flags, positional...)
-}
+// settingName matches a setting as the library's messages name it.
+var settingName = regexp.MustCompile("`[a-z0-9-]+`")
 
-func takesValue(command *cli.Command, name string) bool {
-	return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool {
-		described, ok := flag.(cli.DocGenerationFlag)
-		return ok && described.TakesValue() && slices.Contains(flag.Names(), name)
+// withFlagNames names the command's settings in a message as flags.
+func withFlagNames(command *cli.Command, message string) string {
+	return settingName.ReplaceAllStringFunc(message, func(quoted string) string {
+		if name := strings.Trim(quoted, "`"); findFlag(command, name) != nil {
+			return "--" + name
+		}
+		return quoted
 	})
 }

@@ -1,13 +1,16 @@
 package main
 
 import (
-	"fmt"
+	"cmp"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/limits"
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -21,11 +24,13 @@ func evalCommand() *cli.Command {
 			gameFlag(),
 			&cli.StringSliceFlag{Name: "agent", Usage: agentUsage},
 			seedFlag(), workersFlag(), jsonFlag(),
-			&cli.StringFlag{Name: "trace", Usage: "write every game's moves to `FILE`, one JSON line each"},
-			&cli.StringFlag{Name: "differences", Usage: "write the deals that some agents won and others lost to `FILE`"},
-			&cli.StringFlag{Name: "out", Usage: "save the results in `DIR`, for a report"},
-			&cli.BoolFlag{Name: "solve", Usage: "also solve the deals, and find where each game was lost", DisableDefaultText: true},
-			maxStatesFlag(), resumeFlag(), forceFlag(),
+			outputFlag("trace", "write every game's moves to `FILE`, one JSON line each"),
+			outputFlag("differences", "write the deals that some agents won and others lost to `FILE`"),
+			outputFlag("out", "save the results in `DIR`, for a report"),
+			intFlag("repeats", 1, 1, limits.Repeats, "play each deal `N` times, for agents that play by chance"),
+			switchFlag("agreement", "also ask each agent about the positions of the others' games"),
+			switchFlag("solve", "also solve the deals, and find where each game was lost"),
+			maxStatesFlag(solver.DefaultMaxStates), resumeFlag(), forceFlag(),
 		}, dealFlags(env.Test, 1000)...),
 		Action: evaluate,
 	}
@@ -33,6 +38,7 @@ func evalCommand() *cli.Command {
 
 func readEvalConfig(c *cli.Context) (config eval.Config, err error) {
 	config.Seed, config.Workers = c.Uint64("seed"), c.Int("workers")
+	config.Repeats, config.Agreement = c.Int("repeats"), c.Bool("agreement")
 	if config.Game, err = readGame(c); err != nil {
 		return config, err
 	}
@@ -61,21 +67,19 @@ func evaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if finished, err := findSavedEvaluation(c, config); err != nil {
-		return err
-	} else if finished != nil {
-		return printEvaluation(c, &finished.Report)
+	outputs := eval.Outputs{
+		Out: c.String("out"), Trace: c.String("trace"), Differences: c.String("differences"),
+		Resume: c.Bool("resume"), Force: c.Bool("force"), Note: notes(c, "warning"),
 	}
-	files, err := createEvalFiles(c, &config)
-	defer files.discard()
-	if err != nil {
+	if err := output.CheckApart(outputs.Paths(), inputFiles(c, c.StringSlice("agent")...)); err != nil {
 		return err
 	}
-	bar := newProgressBar("games", (len(config.Players)+int(min(config.SolveStates, 1)))*config.Deals.Len())
+	passes := len(config.Players)*config.Repeats + int(min(config.SolveStates, 1))
+	bar := newProgressBar("games", passes*config.Deals.Len())
 	config.Progress = bar.add
-	result, err := eval.Run(c.Context, config)
+	result, err := eval.RunAndSave(c.Context, config, outputs)
 	bar.close()
-	if err != nil {
+	if result == nil {
 		return err
 	}
 	if !c.Bool("json") {
@@ -83,42 +87,6 @@ func evaluate(c *cli.Context) error {
 			notef(c, "%s took %v", result.Agents[i].Agent, elapsed.Round(time.Millisecond))
 		}
 	}
-	// The figures are printed first, so that a full disk does not lose them.
-	if err := printEvaluation(c, &result.Report); err != nil {
-		return err
-	}
-	return files.finish(c, config, result)
-}
-
-func printEvaluation(c *cli.Context, report *eval.Report) error {
-	if c.Bool("json") {
-		return printJSON(c, report)
-	}
-	source := "listed"
-	if report.Split != "" {
-		source = string(report.Split)
-	}
-	printf(c, "%s, %d %s deals from number %d, seed %d\n", report.Name, report.Episodes, source, report.Start, report.Seed)
-	scores := table{{"AGENT", "WINS", "WIN RATE", "95% INTERVAL", "STEPS/GAME", "TRUNCATED"}}
-	for _, s := range report.Agents {
-		scores.add(s.Agent, s.Wins, percent(s.WinRate), percentRange(s.CI95), fmt.Sprintf("%.1f", float64(s.Steps)/float64(max(s.Episodes, 1))), s.Truncated)
-	}
-	scores.print(c)
-	if len(report.Pairs) > 0 {
-		pairs := table{{"A", "B", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)"}}
-		for _, p := range report.Pairs {
-			pairs.add(p.A, p.B, p.OnlyA, p.OnlyB, percent(p.Difference), percentRange(p.CI95), pValue(p.PValue), pValue(p.PHolm))
-		}
-		printf(c, "")
-		pairs.print(c)
-	}
-	printReviews(c, report)
-	return nil
-}
-
-func pValue(p float64) string {
-	if p < 1e-300 {
-		return "<1e-300"
-	}
-	return fmt.Sprintf("%.2g", p)
+	// The figures are printed even if a full disk has lost the files.
+	return cmp.Or(err, printEvaluation(c, &result.Report))
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -20,17 +19,30 @@ func exportCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			gameFlag(),
 			&cli.StringFlag{Name: "agent", Usage: agentUsage},
-			&cli.StringFlag{Name: "out", Usage: "write the dataset to `DIR`, which its shards may share"},
-			&cli.BoolFlag{Name: "features", Usage: "store each legal action's features too", DisableDefaultText: true},
+			outputFlag("out", "write the dataset to `DIR`, which its shards may share"),
+			switchFlag("features", "store each legal action's features too"),
+			switchFlag("solve", "store whether the deal can still be won after each legal action, with all cards known"),
+			maxStatesFlag(datasets.DefaultSolveStates),
+			formatVersionFlag(),
 			seedFlag(), workersFlag(), jsonFlag(), resumeFlag(), forceFlag(),
 		}, dealFlags(env.Train, 1000)...),
 		Action: export,
 	}
 }
 
+func formatVersionFlag() cli.Flag {
+	flag := intFlag("format-version", 0, 1, 2, "write version `N` of the format; 1 has observations of a fixed width")
+	flag.DefaultText = "2, or that of the dataset being continued"
+	return flag
+}
+
 func readExportConfig(c *cli.Context) (config datasets.Config, err error) {
 	config = datasets.Config{
 		Seed: c.Uint64("seed"), Workers: c.Int("workers"), Features: c.Bool("features"), Resume: c.Bool("resume"), Force: c.Bool("force"),
+		FormatVersion: c.Int("format-version"), Note: notes(c, "note"),
+	}
+	if config.SolveStates, err = readSolveStates(c); err != nil {
+		return config, err
 	}
 	if config.Game, err = readGame(c); err != nil {
 		return config, err
@@ -41,11 +53,8 @@ func readExportConfig(c *cli.Context) (config datasets.Config, err error) {
 	if config.Shard, config.Shards, err = readShard(c); err != nil {
 		return config, err
 	}
-	switch {
-	case c.String("out") == "":
+	if !c.IsSet("out") {
 		return config, usage.Errorf("--out is needed, as in --out data/draw3")
-	case config.Resume && config.Force:
-		return config, usage.Errorf("--resume keeps what --force replaces; give one of them")
 	}
 	config.Deals, err = readAllDeals(c, config.Game)
 	return config, err
@@ -64,14 +73,10 @@ func export(c *cli.Context) error {
 		}
 		bar.add(played - resumed - bar.done)
 	}
-	config.Note = func(text string) { notef(c, "note: %s", text) }
 	manifest, err := datasets.Export(c.Context, c.String("out"), config)
 	bar.close()
-	switch {
-	case errors.Is(err, datasets.ErrExists):
-		return fmt.Errorf("--out: %w; give --resume to keep it and do the rest, or --force to replace it", err)
-	case err != nil && bar.done > 0 && c.Err() != nil:
-		notef(c, "note: the same command with --resume continues the export")
+	if err != nil && bar.done > 0 && c.Err() != nil {
+		notef(c, "note: the same command with --resume, and no --force, continues the export")
 	}
 	if err != nil {
 		return err

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"os"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
-	"github.com/patience-rl/patience/env/metro"
 	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -23,9 +20,9 @@ func readGame(c *cli.Context) (env.Game, error) {
 		return nil, usage.Errorf("--game is needed, as in --game klondike-draw3; patience games lists them")
 	}
 	game, err := games.Parse(c.String("game"))
-	if game, ok := game.(*metro.Game); ok {
-		for _, warning := range game.Rules().Pack.Warnings() {
-			notef(c, "warning: in the pack, %s", warning)
+	if warner, ok := game.(env.Warner); ok {
+		for _, warning := range warner.Warnings() {
+			notef(c, "warning: %s", warning)
 		}
 	}
 	return game, err
@@ -38,11 +35,11 @@ func readPlayer(c *cli.Context, game env.Game, text string) (agents.Player, erro
 	if text == "" {
 		return agents.Player{}, usage.Errorf("--agent is needed, as in --agent heuristic; patience agents lists them")
 	}
-	return catalog.Parse(game, text, func(text string) { notef(c, "note: %s", text) })
+	return catalog.Parse(game, text, notes(c, "note"))
 }
 
 // intFlag is a whole number that is refused outside low to high.
-func intFlag(name string, value, low, high int, help string) cli.Flag {
+func intFlag(name string, value, low, high int, help string) *cli.IntFlag {
 	return &cli.IntFlag{Name: name, Value: value, Usage: help, Base: 10, Action: func(_ *cli.Context, given int) error {
 		if given < low || given > high {
 			return usage.Errorf("--%s is %d, want a whole number from %d to %d", name, given, low, high)
@@ -60,21 +57,42 @@ func seedFlag() cli.Flag {
 }
 
 func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print JSON instead of a table", DisableDefaultText: true}
+	return switchFlag("json", "print JSON instead of a table")
 }
 
 func forceFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "force", Usage: "replace a result that is already there", DisableDefaultText: true}
+	return switchFlag("force", "replace a result that is already there")
 }
 
 func resumeFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "resume", Usage: "keep what is finished in --out, and do the rest", DisableDefaultText: true}
+	return switchFlag("resume", "keep what is finished in --out, and do the rest")
 }
 
-// refuseExisting guards the file that a flag would write, unless --force is given.
-func refuseExisting(c *cli.Context, flag, path string) error {
-	if _, err := os.Lstat(path); err != nil || c.Bool("force") {
+func switchFlag(name, help string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Usage: help, DisableDefaultText: true}
+}
+
+// outputFlag is the path of a result.
+func outputFlag(name, help string) *cli.StringFlag {
+	return &cli.StringFlag{Name: name, Usage: help, Action: func(_ *cli.Context, path string) error {
+		switch path {
+		case "":
+			return usage.Errorf("--%s is empty, want a path", name)
+		case "-":
+			return usage.Errorf("--%s cannot be standard output, as a result appears only when it is whole; give a path", name)
+		}
 		return nil
+	}}
+}
+
+// inputFiles lists the files that the command's flags have it read, for output.CheckApart.
+func inputFiles(c *cli.Context, agentNames ...string) map[string][]string {
+	inputs := map[string][]string{"game": games.Files(c.String("game"))}
+	if path := c.String("deals"); path != "-" {
+		inputs["deals"] = []string{path}
 	}
-	return usage.Errorf("--%s: %s exists; choose another name, or give --force to replace it", flag, path)
+	for _, name := range agentNames {
+		inputs["agent"] = append(inputs["agent"], catalog.Files(name)...)
+	}
+	return inputs
 }

@@ -3,15 +3,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/cmd/patience/internal/screen"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -21,6 +20,7 @@ const (
 	exitFailure     = 1
 	exitBadInput    = 2
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 // commands lists the program's commands in the order of its help. Blank lines
@@ -54,26 +54,30 @@ func commands() []*cli.Command {
 func main() { os.Exit(run(os.Args)) }
 
 func run(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted()
 	defer stop()
-	// After the first Ctrl-C, a second ends the program at once.
-	context.AfterFunc(ctx, stop)
 
 	stdout := &checkedWriter{to: os.Stdout}
 	app := newApp()
 	app.Writer = stdout
-	err := app.RunContext(ctx, flagsFirst(app.Commands, args))
+	given := splitCall(app.Commands, args)
+	err := given.check(func(text string) { fmt.Fprintln(os.Stderr, "warning:", text) })
+	if err == nil {
+		err = app.RunContext(ctx, given.args())
+	}
 	if err == nil && stdout.err != nil {
 		err = fmt.Errorf("cannot write the results: %w", stdout.err)
 	}
 	switch {
 	case err == nil:
 		return 0
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || errors.Is(err, screen.ErrInterrupted):
 		fmt.Fprintln(os.Stderr, "patience: interrupted")
 		return exitInterrupted
+	case errors.Is(stdout.err, syscall.EPIPE) && errors.Is(err, stdout.err):
+		return exitClosedPipe
 	}
-	fmt.Fprintln(os.Stderr, "patience:", plaintext.Lines(err.Error()))
+	fmt.Fprintln(os.Stderr, "patience:", plaintext.Lines(withFlagNames(given.command, err.Error())))
 	// The library's own exit errors are all wrong calls.
 	if usage.Is(err) || errors.As(err, new(cli.ExitCoder)) {
 		return exitBadInput

@@ -36,6 +36,11 @@ func notef(c *cli.Context, format string, args ...any) {
 	_, _ = fmt.Fprintln(c.App.ErrWriter, plaintext.Lines(fmt.Sprintf(format, args...)))
 }
 
+// notes returns the function that shows the library's remarks, each after a label.
+func notes(c *cli.Context, label string) func(string) {
+	return func(text string) { notef(c, "%s: %s", label, withFlagNames(c.Command, text)) }
+}
+
 func printJSON(c *cli.Context, value any) error {
 	encoder := json.NewEncoder(c.App.Writer)
 	encoder.SetIndent("", "  ")

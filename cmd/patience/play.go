@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"slices"
@@ -31,7 +30,7 @@ func playCommand() *cli.Command {
 			gameFlag(),
 			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "policy, or heuristic where none fits"},
 			seedFlag(), delayFlag(),
-			&cli.BoolFlag{Name: "json", Usage: "read standard input, and print only the game as a line of a trace", DisableDefaultText: true},
+			switchFlag("json", "read standard input, and print only the game as a line of a trace"),
 		}, dealChoice...),
 		Action: play,
 	}
@@ -50,16 +49,6 @@ func delayFlag() cli.Flag {
 // onScreen reports whether a person is at a terminal that can be drawn on.
 func onScreen() bool {
 	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-// leaveScreen ends the program after a Ctrl-C, which a full screen gets as a
-// key and not as a signal.
-func leaveScreen(c *cli.Context, err error) error {
-	if errors.Is(err, screen.ErrInterrupted) {
-		notef(c, "patience: interrupted")
-		os.Exit(exitInterrupted)
-	}
-	return err
 }
 
 // readCoach returns the agent that a flag names, or else the first of the
@@ -111,7 +100,7 @@ func play(c *cli.Context) error {
 		played, err = sitting.Read(c.Context, c.App.Reader, c.App.Writer)
 	}
 	if err != nil {
-		return leaveScreen(c, err)
+		return err
 	}
 	printf(c, "%s", played.Outcome())
 	return nil

@@ -66,7 +66,7 @@ func replay(c *cli.Context) error {
 	}
 	shown := screen.Replay{Recording: recording, Coach: coach, Delay: c.Duration("delay")}
 	if onScreen() {
-		return leaveScreen(c, shown.Show(c.Context))
+		return shown.Show(c.Context)
 	}
 	return shown.Print(c.Context, c.App.Writer)
 }

@@ -30,16 +30,16 @@ func solveCommand() *cli.Command {
 			"patience solve --game metro --start 7 --episodes 1 --json",
 		),
 		Flags: append([]cli.Flag{
-			gameFlag(), maxStatesFlag(),
-			&cli.BoolFlag{Name: "progress-only", Usage: "allow only progress actions, not every hand move", DisableDefaultText: true},
+			gameFlag(), maxStatesFlag(solver.DefaultMaxStates),
+			switchFlag("progress-only", "allow only progress actions, not every hand move"),
 			workersFlag(), jsonFlag(),
 		}, dealFlags(env.Test, 100)...),
 		Action: solve,
 	}
 }
 
-func maxStatesFlag() cli.Flag {
-	return intFlag("max-states", solver.DefaultMaxStates, 1, maxMaxStates, "let the solver give up on a position after `N` states")
+func maxStatesFlag(states int) cli.Flag {
+	return intFlag("max-states", states, 1, maxMaxStates, "let the solver give up on a position after `N` states")
 }
 
 func solve(c *cli.Context) (err error) {
@@ -113,40 +113,7 @@ func printSolvability(c *cli.Context, config eval.SolveConfig, s *eval.Solvabili
 
 func share(part, whole int) string { return percent(float64(part) / float64(max(whole, 1))) }
 
-// printReviews adds the solver's view to an evaluation, if it has one.
-func printReviews(c *cli.Context, report *eval.Report) {
-	if report.Solver == nil {
-		return
-	}
-	printf(c, "\nsolver: %s", solvabilityText(report.Solver))
-	shares := table{{"AGENT", "OF WINNABLE", "95% INTERVAL"}}
-	causes := table{{"LOSSES OF", "UNWINNABLE", "MISTAKE", "ACTION SET", "STEP LIMIT", "UNKNOWN"}}
-	mistakes := table{{"MISTAKES OF", "DEAL", "STEP", "MOVE"}}
-	for _, s := range report.Agents {
-		r := s.Review
-		if r == nil {
-			continue
-		}
-		shares.add(s.Agent, percent(r.ShareOfWinnable), percentRange(r.CI95))
-		causes.add(s.Agent, r.Losses[eval.CauseDeal], r.Losses[eval.CauseMistake], r.Losses[eval.CauseActionSet], r.Losses[eval.CauseStepLimit], r.Losses[eval.CauseUnknown])
-		for _, loss := range r.FirstMistakes[:min(len(r.FirstMistakes), 3)] {
-			if loss.Fatal != nil {
-				mistakes.add(s.Agent, loss.Episode, loss.Fatal.Step, loss.Fatal.Move)
-			}
-		}
-	}
-	for _, t := range []table{shares, causes, mistakes} {
-		if len(t) > 1 {
-			printf(c, "")
-			t.print(c)
-		}
-	}
-	if len(mistakes) > 1 {
-		printf(c, "These are the first mistakes; --trace FILE explains every lost game.")
-	}
-}
-
-// readSolveStates returns eval's budget for the solver, or 0 without --solve.
+// readSolveStates returns the solver's budget, or 0 without --solve.
 func readSolveStates(c *cli.Context) (int64, error) {
 	switch {
 	case c.Bool("solve"):

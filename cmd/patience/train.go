@@ -63,6 +63,9 @@ func trainBC(c *cli.Context) error {
 	if _, err := readSettings(c, "bc", &config); err != nil {
 		return err
 	}
+	if folders := c.StringSlice("data"); len(folders) > 0 {
+		config.Data, config.MoreData = folders[0], folders[1:]
+	}
 	if config.Data == "" {
 		return usage.Errorf("--data is needed: the folder of a dataset that patience export wrote")
 	}
@@ -90,7 +93,7 @@ func runTraining(c *cli.Context, config train.Config, run func(train.Options) (t
 		Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Workers: c.Int("workers"), Version: c.App.Version,
 		Note: func(text string) {
 			bar.close()
-			notef(c, "note: %s", text)
+			notes(c, "note")(text)
 		},
 		Progress: func(now train.Status) {
 			if first = cmp.Or(first, &now); !bar.isDue() || now.Steps == first.Steps {

@@ -1,33 +1,36 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/runs"
 )
 
 // trainFlags has a flag for each of an algorithm's settings, given their defaults.
 func trainFlags(defaults any) []cli.Flag {
 	flags := []cli.Flag{
-		&cli.StringFlag{Name: "out", Usage: "keep the run's policies, checkpoint and metrics in `DIR`"},
+		outputFlag("out", "keep the run's policies, checkpoint and metrics in `DIR`"),
 		&cli.StringFlag{Name: "config", Usage: "repeat the run in `DIR`, changing only the settings that are given"},
 		resumeFlag(), forceFlag(), workersFlag(), jsonFlag(),
 	}
 	for _, s := range settings.List(defaults) {
-		flags = append(flags, &cli.StringFlag{Name: s.Name, Usage: s.Help, DefaultText: s.String()})
+		if s.Name == "data" {
+			flags = append(flags, &cli.StringSliceFlag{Name: s.Name, Usage: s.Help + "; give it again to mix several"})
+		} else {
+			flags = append(flags, &cli.StringFlag{Name: s.Name, Usage: s.Help, DefaultText: s.String()})
+		}
 	}
 	return flags
 }
 
 // readSettings changes config to the settings of the run that is repeated or
 // resumed, whose record it returns, and then to those of the flags.
-func readSettings(c *cli.Context, algorithm string, config any) (record *runs.Record, err error) {
+func readSettings(c *cli.Context, algorithm string, config train.Settings) (record *runs.Record, _ error) {
 	dir := c.String("config")
 	if filepath.Base(dir) == runs.RecordFile {
 		dir = filepath.Dir(dir)
@@ -36,12 +39,14 @@ func readSettings(c *cli.Context, algorithm string, config any) (record *runs.Re
 		dir = c.String("out")
 	}
 	if dir != "" {
-		if record, err = readRecordInto(dir, algorithm, config); err != nil {
+		stored, err := train.ReadSettings(dir, algorithm, config, c.LocalFlagNames()...)
+		if err != nil {
 			return nil, err
 		}
+		record = &stored
 	}
 	for _, s := range settings.List(config) {
-		if !c.IsSet(s.Name) {
+		if !c.IsSet(s.Name) || s.Name == "data" {
 			continue
 		}
 		if err := s.Set(c.String(s.Name)); err != nil {
@@ -52,20 +57,4 @@ func readSettings(c *cli.Context, algorithm string, config any) (record *runs.Re
 		}
 	}
 	return record, nil
-}
-
-func readRecordInto(dir, algorithm string, config any) (*runs.Record, error) {
-	record, err := runs.ReadRecord(dir)
-	if err != nil {
-		return nil, err
-	}
-	if record.Algorithm != algorithm {
-		return nil, usage.Errorf("%s holds a run of train %.20s, not of train %s", dir, record.Algorithm, algorithm)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(record.Settings))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(config); err != nil {
-		return nil, usage.Errorf("cannot use the settings in %s: %w", filepath.Join(dir, runs.RecordFile), err)
-	}
-	return &record, nil
 }

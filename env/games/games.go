@@ -57,16 +57,24 @@ func Parse(text string) (env.Game, error) {
 // FromID returns the game whose Spec has exactly this id. Unlike Parse it
 // never opens a file, so it suits ids that come from stored files.
 func FromID(id string) (env.Game, error) {
-	if _, set, err := options.Parse(id); err == nil {
-		if pack, given := set.Text("pack"); given && isPackFile(pack) {
-			return nil, usage.Errorf("%.120q is not a game's id: it names a file", id)
-		}
+	if len(Files(id)) > 0 {
+		return nil, usage.Errorf("%.120q is not a game's id: it names a file", id)
 	}
 	game, err := Parse(id)
 	if err == nil && game.Spec().ID != id {
 		return nil, usage.Errorf("%.120q is not a game's id, which has a version and every option", id)
 	}
 	return game, err
+}
+
+// Files lists the files that Parse would read for a name.
+func Files(text string) []string {
+	if _, set, err := options.Parse(text); err == nil {
+		if pack, given := set.Text("pack"); given && isPackFile(pack) {
+			return []string{pack}
+		}
+	}
+	return nil
 }
 
 var commonOptions = []Option{

@@ -9,7 +9,7 @@ import (
 	"github.com/patience-rl/patience/env/internal/inputs"
 )
 
-// describer turns a view into the inputs of klondike-actions-v1. They speak of
+// describer turns a view into actionInputs. They speak of
 // cards by their relation to the action, so suits and piles are interchangeable.
 type describer struct {
 	*View
@@ -32,7 +32,21 @@ type outcome struct {
 
 var describers = sync.Pool{New: func() any { return new(describer) }}
 
-func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
+// actionInputs is one version of the inputs that describe each action.
+type actionInputs struct {
+	horizon horizon
+	// extended adds the inputs of featureextras.go.
+	extended bool
+}
+
+func (v actionInputs) named(name string) env.FeatureSet {
+	if v.extended {
+		return env.FeatureSet{Name: name, Size: extendedLayout.Size(), Fill: v.fill}
+	}
+	return env.FeatureSet{Name: name, Size: featureLayout.Size(), Fill: v.fill}
+}
+
+func (v actionInputs) fill(view env.View, legal []env.Action, dst *env.Features) {
 	dst.Reset()
 	d := describers.Get().(*describer)
 	defer describers.Put(d)
@@ -44,16 +58,29 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 		}
 		return
 	}
+	weighed := legal
+	if v.extended {
+		weighed = d.worthWeighing(legal)
+	}
 	d.where.fill(d.View)
 	d.unseen = d.unseenCards()
 	d.unseenFit = d.unseenPlayable(&d.board)
-	d.lookAhead(legal)
+	d.lookAhead(weighed, v)
 	d.out = dst.Shared
-	d.position(len(legal))
+	d.position(len(weighed))
 	dst.Shared, d.out = d.out, dst.Index
-	for i, action := range legal {
-		d.action(action)
-		d.after(&d.outcomes[i])
+	outcomes := d.outcomes
+	for _, action := range legal {
+		if len(weighed) < len(legal) && action != weighed[0] {
+			d.add(inNeedless.Of(0))
+		} else {
+			d.action(action)
+			d.after(&outcomes[0], v)
+			if v.extended {
+				d.extras(action, &outcomes[0])
+			}
+			outcomes = outcomes[1:]
+		}
 		dst.Index = d.out
 		dst.EndAction()
 	}
@@ -74,10 +101,10 @@ func (d *describer) addEach(cards uint64, input uint16) {
 	d.out = inputs.Repeat(d.out, input, cardset.Count(cards))
 }
 
-func (d *describer) lookAhead(legal []env.Action) {
-	d.search.begin(&d.board)
+func (d *describer) lookAhead(legal []env.Action, v actionInputs) {
+	d.search.begin(&d.board, v.horizon)
 	d.outcomes, d.best = d.outcomes[:0], outlook{}
-	for _, action := range legal {
+	for i, action := range legal {
 		d.outcomes = append(d.outcomes, outcome{board: d.board})
 		after := &d.outcomes[len(d.outcomes)-1]
 		if action < Draw {
@@ -86,7 +113,13 @@ func (d *describer) lookAhead(legal []env.Action) {
 			after.turnStock(action)
 		}
 		after.findActions()
+		if v.extended && i > 0 && d.mode.alike(legal[i-1], action) {
+			after.outlook = d.outcomes[i-1].outlook
+			continue
+		}
 		after.outlook = *d.search.from(&after.board)
+		d.best.home |= after.outlook.home
+		d.best.reach |= after.outlook.reach
 		d.best.turnableAfter[0] |= d.covering &^ after.covering
 		for depth, cards := range after.outlook.turnableAfter {
 			d.best.turnableAfter[min(depth+1, turnDepths-1)] |= cards
@@ -155,7 +188,7 @@ func (d *describer) talonByUse(b *board, uses *[talonUses]uint64, block *inputs.
 	d.out = out
 }
 
-func (d *describer) after(after *outcome) {
+func (d *describer) after(after *outcome, v actionInputs) {
 	o := &after.outlook
 	turned := inputs.Flag(after.covering != d.covering)
 	fit := d.unseenPlayable(&after.board)
@@ -167,7 +200,9 @@ func (d *describer) after(after *outcome) {
 		inFitChange.Of(max(0, 4+fit-d.unseenFit)),
 	)
 	uses := after.uses()
-	d.talonByUse(&after.board, &uses, &inTalonAfter)
+	if !v.extended {
+		d.talonByUse(&after.board, &uses, &inTalonAfter)
+	}
 	complete := inputs.Flag(o.complete)
 	gained, lost := after.reach&^d.reach, d.reach&^after.reach&after.talon
 	unplayable := d.best.playable & after.talon &^ o.playable

@@ -242,6 +242,16 @@ func (f *foresight) worthMoving(p *foreseen, toPile uint64) uint64 {
 	return cards
 }
 
+// safeCards returns those of some cards that lose nothing by going home at once:
+// both cards that could lie on them are home already, and taking them leaves the
+// order in which the talon's cards come up as it is.
+func safeCards(cards, home, talon uint64, m mode) uint64 {
+	if m.has(drawThree) {
+		cards &^= talon
+	}
+	return cards &^ (cardset.Parents(cardset.All&^home) &^ acesAndTwos)
+}
+
 // acesAndTwos go home if they can: no card needs one to lie on.
 const acesAndTwos = cardset.Aces | cardset.Aces<<4
 

@@ -3,16 +3,22 @@
 //
 // Agents that want more than the observation assert their env.View to a
 // [*View], and read its [Table].
+//
+// To read the rules, start at state.go, then board.go and legal.go. A network's
+// inputs start at features.go and relative.go. The talon is the stock and the
+// waste together, and twins are the two cards of one rank and colour.
 package klondike
 
 import (
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/internal/options"
 )
 
 // Game is Klondike under one set of Rules.
 type Game struct {
 	rules Rules
+	mode  mode
 	spec  env.Spec
 }
 
@@ -40,7 +46,7 @@ func New(rules Rules) (*Game, error) {
 	if rules.Planes {
 		spec.Encoding, spec.ObservationShape, spec.Fields = "klondike-planes-v1", []int{planeCount, packSize}, planeFields
 	}
-	return &Game{rules: rules, spec: spec}, nil
+	return &Game{rules: rules, mode: rules.mode(), spec: spec}, nil
 }
 
 // Rules returns the game's rules.
@@ -55,17 +61,61 @@ func (g *Game) NewState() env.State {
 	if g.rules.Passes == Unlimited {
 		s.redealsAtStart = endlessRedeals
 	}
-	s.board = board{mode: g.rules.mode(), status: env.Stuck}
+	s.board = board{mode: g.mode, status: env.Stuck}
 	return s
 }
 
 // NewView returns a *View.
 func (g *Game) NewView() env.View { return &View{} }
 
+// StepLimit implements env.StepLimited.
+func (g *Game) StepLimit() int {
+	if g.rules.Atomic {
+		return g.rules.MaxSteps
+	}
+	// A progress action takes a card from the talon, turns one, empties a pile or sends a card home.
+	const cardActions = stockSize + faceDown + 2*Piles + packSize
+	return cardActions + max(g.rules.Passes, 0)*(stockSize+1)
+}
+
+// CanLoop implements env.Plannable.
+func (g *Game) CanLoop() bool { return g.rules.Atomic }
+
+// Unseen implements env.Plannable.
+func (g *Game) Unseen(view env.View) int {
+	if g.rules.Open {
+		return 0
+	}
+	return cardset.Count(view.(*View).unseenCards())
+}
+
+// Alike implements env.Plannable.
+func (g *Game) Alike(a, b env.Action) bool { return g.mode.alike(a, b) }
+
+// ByHand implements env.HandPlayable. A person is not held to a limit on steps that was not asked for.
+func (g *Game) ByHand() env.Game {
+	if g.rules.Atomic {
+		return g
+	}
+	rules := g.rules
+	rules.Atomic, rules.MaxSteps = true, MaxStepLimit
+	byHand, _ := New(rules) // as sound as g's
+	return byHand
+}
+
+// CopyTable implements env.HandPlayable.
+func (g *Game) CopyTable(dst, src env.State) error {
+	var table Table
+	src.(*State).Table(&table)
+	return dst.(*State).SetTable(&table)
+}
+
 // FeatureSets implements env.Featurer.
 func (g *Game) FeatureSets() []env.FeatureSet {
 	return []env.FeatureSet{
-		{Name: "klondike-actions-v1", Size: featureLayout.Size(), Fill: fillFeatures},
+		actionInputs{horizon: horizon{moves: 40, endgameMoves: 12}}.named("klondike-actions-v1"),
+		actionInputs{horizon: horizon{moves: 300, endgameMoves: 60, repeats: 1}, extended: true}.named("klondike-actions-v2"),
+		actionInputs{horizon: horizon{moves: 400, endgameMoves: 60, repeats: 3}, extended: true}.named("klondike-deep-v1"),
 		{Name: "klondike-relative-v1", Size: relativeLayout.Size(), Fill: fillRelative},
 	}
 }

@@ -2,12 +2,17 @@ package klondike
 
 import "github.com/patience-rl/patience/env/internal/cardset"
 
-// The limits of version 1's lookahead are part of that version.
+// horizon says how far a lookahead goes. It is part of an input set's version.
+type horizon struct {
+	// moves is the most that one search tries, and endgameMoves the same once no card is face down.
+	moves, endgameMoves int
+	// repeats, unless it is 0, has the search follow only novel positions; see novelty.
+	repeats int
+}
+
 const (
-	lookaheadMoves = 40
-	// endgameMoves is the limit once no card is face down.
-	endgameMoves = 12
-	turnDepths   = 5
+	maxLookaheadMoves = 400
+	turnDepths        = 5
 )
 
 // outlook is what further actions can achieve without a look at a hidden card.
@@ -20,6 +25,8 @@ type outlook struct {
 	playable uint64
 	// home holds the cards that can get to a foundation.
 	home uint64
+	// reach and tops hold the cards that are in reach, or on top of a pile, at some point.
+	reach, tops uint64
 	// complete says that every line was followed to its end.
 	complete bool
 	depth    int
@@ -30,10 +37,12 @@ type outlook struct {
 // lookahead is a breadth-first search from the position after each action in turn.
 type lookahead struct {
 	foresight
+	horizon
+	novelty novelty
 	// queue holds the positions found. Most are never expanded, so each is only
 	// a move from its parent until it is.
-	queue     [lookaheadMoves + 1]found
-	positions [lookaheadMoves + 1]foreseen
+	queue     [maxLookaheadMoves + 1]found
+	positions [maxLookaheadMoves + 1]foreseen
 	count     int
 	outlook   outlook
 	// visited is a lossy set, and salt tells one search's entries from another's.
@@ -51,8 +60,9 @@ type found struct {
 }
 
 // begin readies l for the actions of a board.
-func (l *lookahead) begin(b *board) {
+func (l *lookahead) begin(b *board, h horizon) {
 	l.prepare(b)
+	l.horizon = h
 	l.salt, l.visited = 0, [256]uint32{}
 }
 
@@ -67,15 +77,16 @@ func (l *lookahead) isNew(faceUp, home, reach uint64) bool {
 
 // from searches from a board that is one action from the one that l began with.
 func (l *lookahead) from(start *board) *outlook {
-	movesLeft := lookaheadMoves
+	movesLeft := l.moves
 	if start.faceDownCount() == 0 {
-		movesLeft = endgameMoves
+		movesLeft = l.endgameMoves
 	}
 	l.salt += 0x2545f4914f6cdd1d
 	l.count, l.outlook = 0, outlook{}
 	p := &l.positions[0]
 	l.load(p, start)
-	l.noteWhole(p, 0)
+	l.novelty = novelty{}
+	l.noteWhole(p, 0, 0, 0)
 	for at := 0; at < l.count && movesLeft >= 0; at++ {
 		movesLeft = l.expand(at, movesLeft)
 	}
@@ -96,7 +107,16 @@ func (l *lookahead) expand(at, movesLeft int) int {
 	}
 	// A covering run's move to a pile shows a card that cannot be read, and nothing else.
 	toHome := entry.toHome
+	l.novelty.toHome, l.novelty.toPile = entry.toHome, entry.toPile
 	toPile := (l.worthMoving(p, entry.toPile)&^p.covering | toHome&entry.toPile) &^ (toHome & acesAndTwos)
+	if l.repeats > 0 {
+		// A safe card goes home before anything else is tried.
+		safe := safeCards(toHome, p.home, p.talon, l.mode)
+		l.novelty.forced = safe != 0
+		if safe != 0 {
+			toPile, toHome = 0, cardset.LowestOnly(safe)
+		}
+	}
 	for ; toPile|toHome != 0; movesLeft-- {
 		if movesLeft == 0 {
 			return -1
@@ -130,9 +150,8 @@ func (l *lookahead) tryFromTalon(p *foreseen, at int, moved, homeward uint64) {
 			spaces &= spaces - 1
 		}
 	}
-	l.outlook.home |= home
-	l.outlook.spaces |= spaces
-	l.note(l.movable(p, home, faceUp, tops, reach, spaces), p.talon)
+	l.outlook.see(home, tops, reach, spaces)
+	l.note(l.movable(p, home, faceUp, tops, reach, spaces), p.talon, moved, homeward)
 }
 
 func (l *lookahead) tryFromTable(from *foreseen, depth int, moved, homeward uint64) {
@@ -145,21 +164,30 @@ func (l *lookahead) tryFromTable(from *foreseen, depth int, moved, homeward uint
 	*p = *from
 	l.play(p, cardset.Lowest(moved), homeward != 0)
 	if isSimple || l.isNew(p.faceUp, p.home, p.reach) {
-		l.noteWhole(p, depth)
+		l.noteWhole(p, depth, moved, homeward)
 	}
 }
 
 // noteWhole is note for a position that has been worked out.
-func (l *lookahead) noteWhole(p *foreseen, depth int) {
+func (l *lookahead) noteWhole(p *foreseen, depth int, moved, homeward uint64) {
 	entry := &l.queue[l.count]
 	entry.moved, entry.depth = 0, depth
-	l.outlook.home |= p.home
-	l.outlook.spaces |= p.spaces
-	l.note(l.movable(p, p.home, p.faceUp, p.tops, p.reach, p.spaces), p.talon)
+	l.outlook.see(p.home, p.tops, p.reach, p.spaces)
+	l.note(l.movable(p, p.home, p.faceUp, p.tops, p.reach, p.spaces), p.talon, moved, homeward)
+}
+
+func (o *outlook) see(home, tops, reach uint64, spaces uint32) {
+	o.home |= home
+	o.tops |= tops
+	o.reach |= reach
+	o.spaces |= spaces
 }
 
 // note queues the next position, and adds what it offers to the outlook.
-func (l *lookahead) note(m movable, talon uint64) {
+func (l *lookahead) note(m movable, talon, moved, homeward uint64) {
+	if l.repeats > 0 && !l.novelty.admits(m, moved, homeward, l.repeats) {
+		return
+	}
 	entry, o := &l.queue[l.count], &l.outlook
 	entry.toHome, entry.toPile = m.toHome, m.toPile
 	l.count++

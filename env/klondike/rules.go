@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -123,5 +124,13 @@ func (r Rules) mode() mode {
 }
 
 func (m mode) has(flag mode) bool { return m&flag != 0 }
+
+// alike reports whether two legal actions put one card on either of two twins,
+// between which it can then cross at will.
+func (m mode) alike(a, b env.Action) bool {
+	cardA, toA := splitAction(a)
+	cardB, toB := splitAction(b)
+	return m.has(anyRuns) && max(a, b) < Draw && cardA == cardB && toA != Foundation && toB != Foundation
+}
 
 func (m mode) drawSize() uint8 { return 1 + 2*uint8(m&drawThree) }

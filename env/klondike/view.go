@@ -84,3 +84,10 @@ func (v *View) Move(action env.Action) Move {
 	}
 	return move
 }
+
+// LegalBeyondLimit implements env.Truncatable.
+func (v *View) LegalBeyondLimit(dst []env.Action) []env.Action {
+	unlimited := v.board
+	unlimited.findActions()
+	return unlimited.Legal(dst)
+}

@@ -2,7 +2,7 @@
 // stations: a card goes on a pile whose top shares a line with it.
 //
 // Agents that want more than the observation assert their env.View to a
-// [*View], and read its [Table].
+// [*View], and read its [Table]. To read the rules, start at state.go.
 package metro
 
 import (
@@ -10,6 +10,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -108,6 +109,23 @@ func (g *Game) NewState() env.State { return &State{board: board{game: g, status
 
 // NewView returns a *View.
 func (g *Game) NewView() env.View { return &View{board{game: g}} }
+
+// Warnings implements env.Warner.
+func (g *Game) Warnings() (warnings []string) {
+	for _, warning := range g.rules.Pack.Warnings() {
+		warnings = append(warnings, "in the pack, "+warning)
+	}
+	return warnings
+}
+
+// CanLoop implements env.Plannable.
+func (g *Game) CanLoop() bool { return false }
+
+// Unseen implements env.Plannable.
+func (g *Game) Unseen(view env.View) int { return bits.OnesCount64(view.(*View).unseenCards()) }
+
+// Alike implements env.Plannable.
+func (g *Game) Alike(_, _ env.Action) bool { return false }
 
 // FeatureSets implements env.Featurer.
 func (g *Game) FeatureSets() []env.FeatureSet {

@@ -31,6 +31,14 @@ func (v *View) SampleInto(dst env.State, rng *env.Rand) {
 	}
 }
 
+// Blocker implements env.Blockable.
+func (v *View) Blocker() int {
+	if v.status != env.Stuck || v.playing == 0 {
+		return env.NoCard
+	}
+	return int(v.seen[v.playing-1])
+}
+
 const (
 	placeAt         = 0
 	orderAt         = placeAt + PackSize

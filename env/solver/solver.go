@@ -1,4 +1,5 @@
 // Package solver decides whether a table can be won when every card is known.
+// Start at [Solver]; the searches themselves are under internal/.
 //
 // Its verdicts are exact for Klondike and Metro Solo under every rule option.
 // Work is counted in states, so a search always ends the same way. A step limit
@@ -7,6 +8,7 @@ package solver
 
 import (
 	"math"
+	"runtime/debug"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/klondike"
@@ -48,6 +50,34 @@ type Options struct {
 	ProgressOnly bool
 	// Stop, if not nil, ends every search with Unknown soon after it is closed.
 	Stop <-chan struct{}
+	// Memory, if set, is shared with other solvers. Call Release after each deal.
+	Memory *Memory
+}
+
+// Memory bounds what the solvers of one job take together. A hard search may
+// have to wait for its turn, but its result stays the same.
+type Memory struct{ shared *seen.Memory }
+
+// NewMemory returns 1 GiB to share, or half of GOMEMLIMIT if that is set.
+func NewMemory() *Memory {
+	bytes := int64(1 << 30)
+	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+		bytes = limit / 2
+	}
+	return &Memory{seen.NewMemory(bytes)}
+}
+
+// Engine is the search of a game from outside this module.
+type Engine interface {
+	// Solve decides a state within maxStates states, or gives up when stop is
+	// closed. With a win it returns the actions that reach it.
+	Solve(state env.State, maxStates int64, stop <-chan struct{}) (Result, []env.Action)
+}
+
+// Provider is a Game that brings a solver of its own.
+type Provider interface {
+	env.Game
+	NewEngine() Engine
 }
 
 // engine is the search of one game.
@@ -66,18 +96,26 @@ type Solver struct {
 	engine engine
 	stop   <-chan struct{}
 	budget seen.Budget
+	lease  seen.Lease
 	won    bool
 	first  []env.Action
 }
 
-// New returns a solver for a Klondike or Metro Solo game.
+// New returns a solver for Klondike, Metro Solo, or a game that is a Provider.
 func New(game env.Game, options Options) (*Solver, error) {
 	s := &Solver{stop: options.Stop}
+	if options.Memory != nil {
+		s.lease.Memory = options.Memory.shared
+	}
 	switch game := game.(type) {
+	case nil:
+		return nil, usage.Errorf("a solver needs a game")
+	case Provider:
+		s.engine = &provided{engine: game.NewEngine(), solver: s, start: game.NewState(), scratch: game.NewState()}
 	case *klondike.Game:
-		s.engine = klondikesolver.New(game.Rules(), options.ProgressOnly, &s.budget)
+		s.engine = klondikesolver.New(game.Rules(), options.ProgressOnly, &s.budget, &s.lease)
 	case *metro.Game:
-		s.engine = metrosolver.New(game, &s.budget)
+		s.engine = metrosolver.New(game, &s.budget, &s.lease)
 	default:
 		return nil, usage.Errorf("there is no solver for %s, only for Klondike and Metro Solo", game.Spec().Name)
 	}
@@ -95,6 +133,12 @@ func (s *Solver) Solve(state env.State, maxStates int64) Result {
 func (s *Solver) Reset(root env.State) {
 	s.won = false
 	s.engine.Reset(root)
+}
+
+// Release gives back the solver's share of its Memory, and may forget what it has learnt.
+func (s *Solver) Release() {
+	s.won = false
+	s.lease.Release()
 }
 
 // SolveLater is Solve for a state that follows from the one last given to Reset
@@ -138,7 +182,8 @@ func (s *Solver) FirstAction() (env.Action, bool) {
 	if !s.won {
 		return 0, false
 	}
-	if s.first = s.engine.Actions(s.first[:0], 1); len(s.first) == 0 {
+	s.first = s.engine.Actions(s.first[:0], 1)
+	if len(s.first) == 0 {
 		return 0, false
 	}
 	return s.first[0], true

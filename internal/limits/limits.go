@@ -6,6 +6,10 @@ const (
 	Workers = 1024
 	// Start keeps every episode's number exact in JSON.
 	Start = 1_000_000_000_000_000
+	// Repeats bounds the games that an evaluation plays on one deal.
+	Repeats = 10_000
+	// EpisodeSteps bounds a stored game.
+	EpisodeSteps = 1_000_000
 	// Shards fits the five digits in a dataset's file names.
 	Shards = 99_999
 )

@@ -4,7 +4,9 @@ package parallel
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 )
@@ -20,7 +22,7 @@ type Job[T any] struct {
 	// Ahead is how many ranges each worker may run ahead of Consume. The
 	// default, 64, rides out a slow item; lower it for large results.
 	Ahead int
-	// NewWorker is called once for each goroutine, and returns the function
+	// NewWorker is called at most once for each goroutine, and returns the function
 	// that works on the items from low up to high.
 	NewWorker func() func(low, high int) (T, error)
 	// Consume gets each range's result in order, on the caller's goroutine.
@@ -31,6 +33,18 @@ const (
 	chunkTime = 4 * time.Millisecond
 	maxChunk  = 4096
 )
+
+// Recover, when deferred, turns a panic into an error that holds the stack. A
+// worker's panic would otherwise end the process, out of its caller's reach.
+func Recover(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case error:
+		*err = fmt.Errorf("panic: %w\n\n%s", cause, debug.Stack())
+	default:
+		*err = fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack())
+	}
+}
 
 // Workers turns 0 into the number of cores.
 func Workers(asked int) int {
@@ -73,7 +87,7 @@ func (q *queue[T]) take(ctx context.Context, size int) (low, high int, done chan
 // Run does the job. It stops at the first error, or when ctx ends, and
 // returns once every worker has finished its range.
 func (j Job[T]) Run(ctx context.Context) error {
-	workers, ahead := min(Workers(j.Workers), j.Count), j.Ahead
+	workers, ahead := min(Workers(j.Workers), max(j.Count, 0)), j.Ahead
 	if ahead == 0 {
 		ahead = 64
 	}
@@ -108,7 +122,15 @@ func (j Job[T]) Run(ctx context.Context) error {
 }
 
 func (j Job[T]) work(ctx context.Context, q *queue[T]) {
-	do, size := j.NewWorker(), max(j.Chunk, 1)
+	var work func(low, high int) (T, error)
+	do := func(low, high int) (_ T, err error) {
+		defer Recover(&err)
+		if work == nil {
+			work = j.NewWorker()
+		}
+		return work(low, high)
+	}
+	size := max(j.Chunk, 1)
 	for {
 		low, high, done := q.take(ctx, size)
 		if done == nil {

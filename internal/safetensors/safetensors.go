@@ -13,6 +13,8 @@ import (
 	"math"
 	"os"
 	"slices"
+
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 const (
@@ -51,7 +53,7 @@ func (f File) Encode() ([]byte, error) {
 		for _, v := range t.Data {
 			body = binary.LittleEndian.AppendUint32(body, math.Float32bits(v))
 		}
-		header[name] = entry{"F32", t.Shape, [2]int{start, len(body)}}
+		header[name] = entry{"F32", append([]int{}, t.Shape...), [2]int{start, len(body)}}
 	}
 	_, _ = sum.Write(body) // a hash never fails
 	metadata := map[string]string{checksumKey: fmt.Sprintf("%08x", sum.Sum32())}
@@ -70,11 +72,11 @@ func ReadFile(path string, limit int64) (File, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return File{}, err
+		return File{}, usage.Errorf("%w", err)
 	case !info.Mode().IsRegular():
-		return File{}, fmt.Errorf("%s is not a plain file", path)
+		return File{}, usage.Errorf("%s is not a plain file", path)
 	case info.Size() > limit:
-		return File{}, fmt.Errorf("%s has %d bytes, and the limit is %d MiB", path, info.Size(), limit>>20)
+		return File{}, usage.Errorf("%s has %d bytes, and the limit is %d MiB", path, info.Size(), limit>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -91,7 +93,7 @@ func ReadFile(path string, limit int64) (File, error) {
 func Decode(data []byte) (File, error) {
 	f, err := decode(data)
 	if err != nil {
-		return File{}, fmt.Errorf("damaged, or not a safetensors file: %w", err)
+		return File{}, usage.Damagedf("damaged, or not a safetensors file: %w", err)
 	}
 	return f, nil
 }
@@ -123,7 +125,8 @@ func decode(data []byte) (File, error) {
 		if err != nil {
 			return File{}, fmt.Errorf("tensor %q: %w", name, err)
 		}
-		if left -= len(raw); left < 0 {
+		left -= len(raw)
+		if left < 0 {
 			return File{}, errors.New("its tensors overlap")
 		}
 		_, _ = sum.Write(raw)

@@ -85,7 +85,7 @@ func (s Setting) Want() string {
 }
 
 func (s Setting) refuse(text string) error {
-	return usage.Errorf("--%s is %.40q, want %s", s.Name, text, s.Want())
+	return usage.Errorf("`%s` is %.40q, want %s", s.Name, text, s.Want())
 }
 
 // String writes the value as Set reads it.
@@ -106,9 +106,14 @@ func (s Setting) Set(text string) error {
 		*field = text
 	case *float64:
 		*field, err = strconv.ParseFloat(text, 64)
+	case *bool:
+		*field, err = strconv.ParseBool(text)
 	case *[]int:
 		*field, err = parseList(text)
 	default:
+		if !s.value.CanInt() {
+			return usage.Errorf("`%s` is of type %s, which cannot be read from text", s.Name, s.value.Type())
+		}
 		var count int64
 		count, err = parseCount(text)
 		s.value.SetInt(count)

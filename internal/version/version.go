@@ -1,16 +1,17 @@
 // Package version says which build of Patience this is.
 package version
 
-const release = "0.1.0"
+// Release is the version without its commit.
+const Release = "0.2.0"
 
 // commit is set by the Makefile, through the linker.
 var commit string
 
 // String returns the release, and the commit if the build recorded one, as in
-// "0.1.0+3f2a9c1".
+// "0.2.0+3f2a9c1".
 func String() string {
 	if commit == "" {
-		return release
+		return Release
 	}
-	return release + "+" + commit
+	return Release + "+" + commit
 }

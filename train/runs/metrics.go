@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -51,11 +52,11 @@ func ReadMetrics(dir string) (map[string][]Point, error) {
 			continue
 		}
 		if number > maxMetrics {
-			return nil, usage.Errorf("%s has more than %d lines; read it with DuckDB, or train with a larger --log-every", path, maxMetrics)
+			return nil, usage.Errorf("%s has more than %d lines; read it with DuckDB, or train with a larger log-every", path, maxMetrics)
 		}
 		name, point, err := parsePoint(lines.Text())
 		if err != nil {
-			return nil, usage.Errorf("%s line %d is %.60q, want %s", path, number, lines.Text(), metricsHeader)
+			return nil, usage.Damagedf("%s line %d is %.60q, want %s", path, number, lines.Text(), metricsHeader)
 		}
 		metrics[name] = append(metrics[name], point)
 	}
@@ -108,7 +109,11 @@ func OpenLog(dir string, from Mark) (*Log, error) {
 }
 
 func (l *Log) open(path string, length int64, header []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	var file *os.File
+	err := output.Do(func() (err error) {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -118,15 +123,19 @@ func (l *Log) open(path string, length int64, header []byte) error {
 		length = 0 // the file was deleted or cut since the checkpoint
 	}
 	l.mark[i] = length
-	if err := os.Truncate(path, length); err != nil || length > 0 {
+	if err := output.Do(func() error { return os.Truncate(path, length) }); err != nil || length > 0 {
 		return err
 	}
 	return l.append(i, header)
 }
 
 func (l *Log) append(i int, data []byte) error {
-	if _, err := l.files[i].Write(data); err != nil {
-		_ = os.Truncate(l.files[i].Name(), l.mark[i]) // leave no half line on a full disk
+	err := output.Do(func() error {
+		_, err := l.files[i].Write(data)
+		return err
+	})
+	if err != nil {
+		_ = output.Do(func() error { return l.files[i].Truncate(l.mark[i]) }) // leave no half line on a full disk
 		return err
 	}
 	l.mark[i] += int64(len(data))
@@ -135,6 +144,9 @@ func (l *Log) append(i int, data []byte) error {
 
 // Add logs one value.
 func (l *Log) Add(name string, p Point) error {
+	if name == "" || strings.ContainsAny(name[:1], "=+-@") || strings.ContainsAny(name, ",\"\r\n") {
+		return usage.Errorf("a metric is named %.60q, want a name such as losses/value_loss", name)
+	}
 	if err := l.append(0, fmt.Appendf(nil, "%d,%.3f,%s,%.7g\n", p.Step, p.Seconds, name, p.Value)); err != nil {
 		return err
 	}
@@ -143,7 +155,7 @@ func (l *Log) Add(name string, p Point) error {
 
 // Sync puts the log on disk and returns how far it goes.
 func (l *Log) Sync() (Mark, error) {
-	return l.mark, errors.Join(l.files[0].Sync(), l.files[1].Sync())
+	return l.mark, errors.Join(output.Do(l.files[0].Sync), output.Do(l.files[1].Sync))
 }
 
 // Close closes the files.

@@ -1,5 +1,5 @@
 // Package runs reads and writes the record of a training run: what was asked
-// for, and the metrics along the way. It needs no libtorch.
+// for, and the metrics along the way. It needs no libtorch. Start at [ReadRecord].
 package runs
 
 import (
@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/patience-rl/patience/internal/atomicfile"
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -31,7 +31,7 @@ const (
 
 // Record says how a run was started, in enough detail to repeat it.
 type Record struct {
-	// Algorithm is ppo or bc.
+	// Algorithm is ppo, bc, or the name of a user's own.
 	Algorithm string `json:"algorithm"`
 	// Game is the game's full id, and GameName its short one.
 	Game     string `json:"game"`
@@ -42,6 +42,17 @@ type Record struct {
 	Repeatable bool `json:"repeatable"`
 	// Settings holds every hyperparameter, under its flag's name with underscores for dashes.
 	Settings json.RawMessage `json:"settings"`
+	// Sources lists the datasets that the run learns from, and then the policy that it started from.
+	Sources []Source `json:"sources,omitempty"`
+}
+
+// Source is a file or folder that a run read.
+type Source struct {
+	// Setting is data or init.
+	Setting string `json:"setting"`
+	// Path is absolute, or "policy" for the shipped one.
+	Path   string `json:"path"`
+	Digest string `json:"digest"`
 }
 
 type storedRecord struct {
@@ -52,12 +63,14 @@ type storedRecord struct {
 
 // Is reports whether dir holds a run, finished or not.
 func Is(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, RecordFile))
-	return err == nil
+	return output.Settle(dir) == nil && output.Exists(filepath.Join(dir, RecordFile))
 }
 
 // ReadRecord reads the record of the run in dir.
 func ReadRecord(dir string) (Record, error) {
+	if err := output.Settle(dir); err != nil {
+		return Record{}, err
+	}
 	path := filepath.Join(dir, RecordFile)
 	file, err := os.Open(path)
 	if err != nil {
@@ -66,10 +79,10 @@ func ReadRecord(dir string) (Record, error) {
 	defer func() { _ = file.Close() }()
 	var stored storedRecord
 	if err := json.NewDecoder(io.LimitReader(file, maxRecordSize)).Decode(&stored); err != nil {
-		return Record{}, usage.Errorf("%s is damaged: %w", path, err)
+		return Record{}, usage.Damagedf("%s is damaged: %w", path, err)
 	}
 	if stored.Format != formatName || stored.Version != formatVersion {
-		return Record{}, usage.Errorf("%s has format %.40q version %d, want %s version %d",
+		return Record{}, usage.Damagedf("%s has format %.40q version %d, want %s version %d",
 			path, stored.Format, stored.Version, formatName, formatVersion)
 	}
 	return stored.Record, nil
@@ -81,5 +94,5 @@ func (r Record) Write(dir string) error {
 	if err != nil {
 		return fmt.Errorf("cannot record the run: %w", err)
 	}
-	return atomicfile.WriteFile(filepath.Join(dir, RecordFile), append(text, '\n'))
+	return output.WriteFile(filepath.Join(dir, RecordFile), append(text, '\n'))
 }

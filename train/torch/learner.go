@@ -4,39 +4,50 @@ package torch
 
 import (
 	"cmp"
-	"math"
+	"runtime"
 	"sync"
 
 	"github.com/sugarme/gotch/libtch"
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/parallel"
-	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/internal/native"
 )
 
-// learner keeps each part of its State in one flat tensor, so that an update
-// is a few long operations whatever the network's depth.
+// Built reports whether this program has libtorch.
+const Built = true
+
+// learner shares each minibatch among its shards, and adds up their gradients.
 type learner struct {
-	shards                []*shard
-	turns                 chan struct{} // a shard holds a place here while it runs
-	weights, mean, square tensor
+	native.Optimiser
+	shards []*shard
+	turns  chan struct{} // a shard holds a place here while it runs
 }
 
 func newLearner(network *policy.Network, device int32, options Options) (Learner, error) {
 	l := &learner{turns: make(chan struct{}, parallel.Workers(options.Workers))}
+	layers, size, chunkSize := network.Layers(), len(network.Weights), cpuChunk
+	if device != native.CPU {
+		chunkSize = gpuChunk
+	}
+	table := kernel.Aligned(layers[1].Offset)
 	for range max(options.Threads, 1) {
 		l.shards = append(l.shards, &shard{
-			ops: ops{device: device, results: new([4]tensor)}, jobs: startThread(), layers: network.Layers(),
+			Ops: native.NewOps(device), jobs: startThread(), layers: layers, chunkSize: chunkSize,
+			table: table, tableGradient: kernel.Aligned(len(table)), shared: kernel.Aligned(layers[0].Out),
 		})
 	}
-	size := len(network.Weights)
 	err := l.run(l.shards[:1], func(_ int, s *shard) {
-		s.err = checkDevice(device)
-		l.weights, l.mean, l.square = s.floats(network.Weights), s.zeros(size), s.zeros(size)
+		s.Err = native.CheckDevice(device)
+		l.Optimiser = native.NewOptimiser(s.Ops, size)
 	})
 	if err == nil {
-		err = l.run(l.shards, func(_ int, s *shard) { s.weights, s.gradient = l.weights, s.zeros(size) })
+		err = l.run(l.shards, func(_ int, s *shard) { s.weights, s.gradient = l.Weights, s.Zeros(size) })
+	}
+	if err == nil {
+		err = l.Write(State{Weights: network.Weights})
 	}
 	if err != nil {
 		l.Close()
@@ -45,19 +56,17 @@ func newLearner(network *policy.Network, device int32, options Options) (Learner
 	return l, nil
 }
 
-func checkDevice(device int32) error {
-	if device == cpu {
-		return nil
-	}
-	count := libtch.AtcCudaDeviceCount()
-	if err := lastError(); err != nil || count < 1 {
-		return usage.Errorf("--device cuda: libtorch finds no GPU. Either this machine has no NVIDIA GPU and driver " +
-			"(nvidia-smi tells), or libtorch is a CPU build (`make build DEVICE=cuda` builds with CUDA); or use --device cpu")
-	}
-	if device >= count {
-		return usage.Errorf("--device cuda:%d: the GPUs are numbered from 0 to %d", device, count-1)
-	}
-	return nil
+// startThread returns a queue whose jobs run on one thread of their own. Closing the queue ends the thread.
+func startThread() chan<- func() {
+	jobs := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		native.PrepareThread()
+		for job := range jobs {
+			job()
+		}
+	}()
+	return jobs
 }
 
 // run does a job on each shard's thread, and returns the first error.
@@ -67,21 +76,31 @@ func (l *learner) run(shards []*shard, job func(i int, s *shard)) (err error) {
 	for i, s := range shards {
 		l.turns <- struct{}{}
 		s.jobs <- func() {
+			defer group.Done()
+			defer func() { <-l.turns }()
+			defer parallel.Recover(&s.Err)
 			job(i, s)
-			<-l.turns
-			group.Done()
 		}
 	}
 	group.Wait()
 	for _, s := range shards {
-		err = cmp.Or(err, s.err)
+		err = cmp.Or(err, s.Err)
 	}
 	return err
 }
 
 // once does a job on one thread, and frees the tensors that it made.
-func (l *learner) once(job func(o *ops)) error {
-	return l.run(l.shards[:1], func(_ int, s *shard) { s.scope(func() { job(&s.ops) }) })
+func (l *learner) once(job func(o *native.Ops)) error {
+	return l.run(l.shards[:1], func(_ int, s *shard) { s.Scope(func() { job(s.Ops) }) })
+}
+
+// changeWeights is once for a job after which the shards need the first layer afresh.
+func (l *learner) changeWeights(job func(o *native.Ops)) error {
+	return l.once(func(o *native.Ops) {
+		job(o)
+		table := l.shards[0].table
+		o.Download(table, o.Part(l.Weights, 0, int64(len(table))))
+	})
 }
 
 func (l *learner) Backward(positions []env.Features, loss Loss) error {
@@ -92,63 +111,38 @@ func (l *learner) Backward(positions []env.Features, loss Loss) error {
 }
 
 func (l *learner) Step(adam Adam) (norm float64, err error) {
-	err = l.once(func(o *ops) {
+	err = l.changeWeights(func(o *native.Ops) {
 		gradient := l.shards[0].gradient
 		for _, s := range l.shards[1:] {
-			o.binary(libtch.AtgAdd_, gradient, s.gradient)
+			o.Binary(libtch.AtgAdd_, gradient, s.gradient)
 		}
-		squared := make([]float32, 1)
-		o.download(squared, o.binary(libtch.AtgDot, gradient, gradient))
-		norm = math.Sqrt(float64(squared[0]))
-		if math.IsNaN(norm) || math.IsInf(norm, 0) {
-			return
-		}
-		if adam.MaxNorm > 0 && norm > adam.MaxNorm {
-			o.withNumber(libtch.AtgMulScalar_, gradient, adam.MaxNorm/norm)
-		}
-		l.update(o, gradient, adam)
+		norm = l.Optimiser.Step(o, gradient, native.Adam(adam))
 	})
 	return norm, err
 }
 
-func (l *learner) update(o *ops, gradient tensor, adam Adam) {
-	o.blend(l.mean, gradient, 1-adam.Beta1)
-	o.blend(l.square, o.binary(libtch.AtgMul_, gradient, gradient), 1-adam.Beta2)
-	if adam.Rate == 0 {
-		return
+// eachPart pairs the slices of state with their tensors.
+func (l *learner) eachPart(state State, job func(data []float32, t native.Tensor)) {
+	tensors := []native.Tensor{l.Weights, l.Mean, l.Square}
+	for i, data := range [][]float32{state.Weights, state.Mean, state.Square} {
+		if data != nil {
+			job(data, tensors[i])
+		}
 	}
-	if adam.WeightDecay > 0 {
-		o.withNumber(libtch.AtgMulScalar_, l.weights, 1-adam.Rate*adam.WeightDecay)
-	}
-	// The rate and both corrections for bias are folded into the divisor.
-	meanBias := 1 - math.Pow(adam.Beta1, float64(adam.Step))
-	rootBias := math.Sqrt(1 - math.Pow(adam.Beta2, float64(adam.Step)))
-	divisor := o.binary(libtch.AtgSqrtOut, gradient, l.square)
-	o.withNumber(libtch.AtgAddScalar_, divisor, adam.Epsilon*rootBias)
-	o.withNumber(libtch.AtgMulScalar_, divisor, -meanBias/(adam.Rate*rootBias))
-	o.ternary(libtch.AtgAddcdiv_, l.weights, l.mean, divisor)
 }
 
-// eachPart pairs the slices of state with their tensors.
-func (l *learner) eachPart(state State, job func(o *ops, data []float32, t tensor)) error {
-	return l.once(func(o *ops) {
-		tensors := []tensor{l.weights, l.mean, l.square}
-		for i, data := range [][]float32{state.Weights, state.Mean, state.Square} {
-			if data != nil {
-				job(o, data, tensors[i])
-			}
-		}
+func (l *learner) Read(dst State) error {
+	return l.once(func(o *native.Ops) { l.eachPart(dst, o.Download) })
+}
+
+func (l *learner) Write(src State) error {
+	return l.changeWeights(func(o *native.Ops) {
+		l.eachPart(src, func(data []float32, t native.Tensor) { o.Assign(t, o.Floats(data)) })
 	})
 }
 
-func (l *learner) Read(dst State) error { return l.eachPart(dst, (*ops).download) }
-
-func (l *learner) Write(src State) error {
-	return l.eachPart(src, func(o *ops, data []float32, t tensor) { o.assign(t, o.floats(data)) })
-}
-
 func (l *learner) Close() {
-	_ = l.run(l.shards, func(_ int, s *shard) { s.freeFrom(0, 0) }) // any error was reported before
+	_ = l.run(l.shards, func(_ int, s *shard) { s.Free() }) // any error was reported before
 	for _, s := range l.shards {
 		close(s.jobs)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/internal/native"
 )
 
 func must(t testing.TB, err error) {
@@ -70,7 +71,7 @@ func squares(_ int, out, slope Outputs) {
 func gradientOf(t *testing.T, l *learner, size int) []float32 {
 	total, part := make([]float32, size), make([]float32, size)
 	for _, s := range l.shards {
-		must(t, l.once(func(o *ops) { o.download(part, s.gradient) }))
+		must(t, l.once(func(o *native.Ops) { o.Download(part, s.gradient) }))
 		for i, g := range part {
 			total[i] += g
 		}

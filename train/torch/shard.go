@@ -9,106 +9,125 @@ import (
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/kernel"
+	"github.com/patience-rl/patience/train/internal/native"
 )
 
 // A chunk's first layer has about this many numbers. On a CPU they should stay
 // in the cache; a GPU wants few, large calls.
 const (
-	cpuChunk = 1 << 17
-	gpuChunk = 1 << 25
+	cpuChunk = 1 << 15
+	gpuChunk = 1 << 24
 )
 
 // shard is one thread, which works out the gradient of its part of a minibatch.
 //
-// The backward pass is written out, not left to autograd, for the first
-// layer's sake: its gradient is another sum over bags, the inverse ones, which
-// is many times faster than embedding_bag's own backward and the same on every run.
+// The first layer is a sum of rows, and its gradient a sum into the same rows.
+// The policy's own kernels do both in half the time of libtorch's
+// embedding_bag, so the backward pass is written out, and not left to autograd.
 type shard struct {
-	ops
-	jobs     chan<- func()
-	layers   []policy.Layer
-	weights  tensor // shared by all shards
-	gradient tensor
+	*native.Ops
+	jobs      chan<- func()
+	layers    []policy.Layer
+	chunkSize int
+	// weights and table, a copy of their first layer with its bias as the last row, are shared by all shards.
+	weights native.Tensor
+	table   []float32
 
-	chunk      chunk
-	out, slope []float32
+	gradient      native.Tensor
+	tableGradient []float32
+
+	// Scratch space: the first layer of each action and of one position, the outputs, and their gradients.
+	sums, shared, out, outGradient []float32
 }
 
-// table views the first layer of a flat tensor, with its bias as the last row.
-func (s *shard) table(flat tensor) tensor {
-	return s.matrix(flat, 0, s.layers[0].In+1, s.layers[0].Out)
-}
-
-func (s *shard) dense(flat tensor, l policy.Layer) (matrix, bias tensor) {
-	return s.matrix(flat, l.Offset, l.In, l.Out), s.matrix(flat, l.BiasOffset(), 1, l.Out)
+func (s *shard) dense(flat native.Tensor, l policy.Layer) (matrix, bias native.Tensor) {
+	return s.Part(flat, l.Offset, int64(l.In), int64(l.Out)), s.Part(flat, l.BiasOffset(), 1, int64(l.Out))
 }
 
 // differentiate sets the gradient from positions[low:high].
 func (s *shard) differentiate(positions []env.Features, low, high int, loss Loss) {
-	// Not quite zero: Adam's means for a rare input would decay to subnormal numbers, which are very slow.
-	s.scope(func() { s.withNumber(libtch.AtgFill_, s.gradient, 1e-15) })
-	limit := cpuChunk / s.layers[0].Out
-	if s.device != cpu {
-		limit = gpuChunk / s.layers[0].Out
-	}
-	// Every chunk pays for one pass over the table.
-	limit = max(limit, s.layers[0].In)
-	for low < high {
-		end, rows := low, 0
-		for ; end < high && rows < limit; end++ {
-			rows += len(positions[end].Ends) + 1
+	s.Scope(func() { s.WithNumber(libtch.AtgFill_, s.gradient, native.GradientFloor) })
+	clear(s.tableGradient)
+	for low < high && s.Err == nil {
+		end, actions := low, 0
+		for ; end < high && actions*len(s.shared) < s.chunkSize; end++ {
+			actions += len(positions[end].Ends)
 		}
-		s.chunk.fill(positions[low:end], s.layers[0].In)
-		s.scope(func() {
-			sums, hidden := s.forward()
-			if s.err == nil {
-				s.backward(sums, hidden, s.lossSlope(low, loss))
+		chunk := positions[low:end]
+		s.Scope(func() {
+			hidden := s.forward(chunk, actions)
+			if s.Err == nil {
+				s.backward(chunk, hidden, s.lossGradient(chunk, low, loss))
 			}
 		})
 		low = end
 	}
+	s.Scope(func() {
+		s.Binary(libtch.AtgAdd_, s.Part(s.gradient, 0, int64(len(s.tableGradient))), s.Floats(s.tableGradient))
+	})
 }
 
-// forward leaves the chunk's scores, then its values, in s.out. It returns the
-// hidden layers' outputs, the first of which is the top rows of sums.
-func (s *shard) forward() (sums tensor, hidden []tensor) {
-	sums = s.sumBags(s.table(s.weights), &s.chunk.inputs)
-	x := s.binary(libtch.AtgAdd_, s.rows(sums, 0, s.chunk.actions), s.pick(sums, s.chunk.owner))
-	for _, layer := range s.layers[1:] {
-		hidden = append(hidden, s.unary(libtch.AtgRelu_, x))
-		matrix, bias := s.dense(s.weights, layer)
-		x = s.ternary(libtch.AtgAddmm, bias, x, matrix)
-	}
-	s.out = slices.Grow(s.out[:0], 2*s.chunk.actions)[:2*s.chunk.actions]
-	s.download(s.out, s.transpose(x))
-	return sums, hidden
-}
-
-// lossSlope asks loss about each position of the chunk, which starts at first.
-func (s *shard) lossSlope(first int, loss Loss) tensor {
-	s.slope = append(s.slope[:0], make([]float32, len(s.out))...)
-	actions, edges := s.chunk.actions, s.chunk.members.edges
-	for i := range len(edges) - 1 {
-		part := func(all []float32) Outputs {
-			return Outputs{all[edges[i]:edges[i+1]], all[actions:][edges[i]:edges[i+1]]}
+// forward leaves the chunk's scores, then its values, in s.out. It returns the hidden layers' outputs.
+func (s *shard) forward(chunk []env.Features, actions int) (hidden []native.Tensor) {
+	level, width := kernel.Best(), len(s.shared)
+	s.sums = slices.Grow(s.sums[:0], actions*width)[:actions*width]
+	sums, bias := s.sums, s.table[len(s.table)-width:]
+	for i := range chunk {
+		level.AddRows(s.shared, bias, s.table, chunk[i].Shared)
+		for action := range chunk[i].Ends {
+			level.AddRows(sums[:width], s.shared, s.table, chunk[i].Of(action))
+			sums = sums[width:]
 		}
-		loss(first+i, part(s.out), part(s.slope))
 	}
-	return s.transpose(s.matrix(s.floats(s.slope), 0, 2, actions))
+	x := s.Floats(s.sums, int64(actions), int64(width))
+	for _, layer := range s.layers[1:] {
+		hidden = append(hidden, s.Unary(libtch.AtgRelu_, x))
+		matrix, bias := s.dense(s.weights, layer)
+		x = s.Ternary(libtch.AtgAddmm, bias, x, matrix)
+	}
+	s.out = slices.Grow(s.out[:0], 2*actions)[:2*actions]
+	s.Download(s.out, s.Transpose(x))
+	return hidden
 }
 
-// backward adds the chunk's gradient, given the loss's slope at the outputs.
-// The slope at each hidden layer overwrites that layer's output.
-func (s *shard) backward(sums tensor, hidden []tensor, slope tensor) {
+// lossGradient asks loss about each position of the chunk, which starts at first.
+func (s *shard) lossGradient(chunk []env.Features, first int, loss Loss) native.Tensor {
+	s.outGradient = append(s.outGradient[:0], make([]float32, len(s.out))...)
+	actions, start := len(s.out)/2, 0
+	for i := range chunk {
+		end := start + len(chunk[i].Ends)
+		part := func(all []float32) Outputs { return Outputs{all[start:end], all[actions:][start:end]} }
+		loss(first+i, part(s.out), part(s.outGradient))
+		start = end
+	}
+	return s.Transpose(s.Floats(s.outGradient, 2, int64(actions)))
+}
+
+// backward adds the chunk's gradient, given the loss's gradient by the outputs.
+// The gradient by each hidden layer overwrites that layer's output.
+func (s *shard) backward(chunk []env.Features, hidden []native.Tensor, gradient native.Tensor) {
 	for i, x := range slices.Backward(hidden) {
 		matrix, _ := s.dense(s.weights, s.layers[i+1])
-		matrixSlope, biasSlope := s.dense(s.gradient, s.layers[i+1])
-		s.ternary(libtch.AtgAddmm_, matrixSlope, s.transpose(x), slope)
-		s.binary(libtch.AtgAdd_, biasSlope, s.sumRows(slope))
-		slope = s.reluSlope(x, s.binary(libtch.AtgMm, slope, s.transpose(matrix)), x)
+		matrixGradient, biasGradient := s.dense(s.gradient, s.layers[i+1])
+		s.Ternary(libtch.AtgAddmm_, matrixGradient, s.Transpose(x), gradient)
+		s.Binary(libtch.AtgAdd_, biasGradient, s.SumRows(gradient))
+		gradient = s.ReLUGradient(x, s.Binary(libtch.AtgMm, gradient, s.Transpose(matrix)), x)
 	}
-	c := &s.chunk
-	s.assign(s.rows(sums, c.actions, len(c.members.edges)-1), s.sumBags(slope, &c.members))
-	c.users.invert(&c.inputs, s.layers[0].In+1)
-	s.binary(libtch.AtgAdd_, s.table(s.gradient), s.sumBags(sums, &c.users))
+	s.Download(s.sums, gradient)
+
+	level, width := kernel.Best(), len(s.shared)
+	byAction, biasGradient := s.sums, s.tableGradient[len(s.tableGradient)-width:]
+	for i := range chunk {
+		clear(s.shared)
+		for action := range chunk[i].Ends {
+			level.AddToRows(s.tableGradient, chunk[i].Of(action), byAction[:width])
+			level.AddToRows(s.shared, onlyRow, byAction[:width])
+			byAction = byAction[width:]
+		}
+		level.AddToRows(s.tableGradient, chunk[i].Shared, s.shared)
+		level.AddToRows(biasGradient, onlyRow, s.shared)
+	}
 }
+
+var onlyRow = []uint16{0}

@@ -1,16 +1,14 @@
-// Package torch computes a policy network's gradients and Adam's updates in
-// libtorch. It is the only importer of gotch, and does so only under the build
-// tag torch; without the tag, New returns ErrNotBuilt.
+// Package torch computes the built-in network's gradients and Adam's updates in
+// libtorch, for package train. Start at [Learner]. It needs the build tag torch;
+// without it, New returns ErrNotBuilt. For a network of your own, see package autograd.
 package torch
 
 import (
 	"errors"
-	"strconv"
-	"strings"
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/internal/native"
 )
 
 // ErrNotBuilt is New's error in a program that was built without libtorch.
@@ -31,9 +29,9 @@ type Options struct {
 // Outputs holds one number of each kind for each legal action of a position.
 type Outputs struct{ Scores, Values []float32 }
 
-// Loss sets slope, which starts as zeros, to the derivatives of the i-th
+// Loss sets gradient, which starts as zeros, to the derivatives of the i-th
 // position's loss by its outputs. It is called concurrently for different i.
-type Loss func(i int, out, slope Outputs)
+type Loss func(i int, out, gradient Outputs)
 
 // Adam holds the settings of one update (Kingma and Ba, 2015).
 type Adam struct {
@@ -66,27 +64,9 @@ type Learner interface {
 
 // New returns a learner that starts from the network's weights.
 func New(network *policy.Network, options Options) (Learner, error) {
-	device, err := parseDevice(options.Device)
+	device, err := native.ParseDevice(options.Device)
 	if err != nil {
 		return nil, err
 	}
 	return newLearner(network, device, options)
-}
-
-// cpu is gotch's number for the CPU; GPUs count from 0.
-const cpu = -1
-
-func parseDevice(name string) (int32, error) {
-	switch name {
-	case "cpu":
-		return cpu, nil
-	case "cuda":
-		return 0, nil
-	}
-	number, isGPU := strings.CutPrefix(name, "cuda:")
-	index, err := strconv.ParseUint(number, 10, 7)
-	if !isGPU || err != nil {
-		return 0, usage.Errorf("--device is %.40q, want cpu, cuda or cuda:N", name)
-	}
-	return int32(index), nil
 }

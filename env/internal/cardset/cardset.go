@@ -33,6 +33,9 @@ func Count(set uint64) int { return bits.OnesCount64(set) }
 // UpTo returns a card and all that are numbered lower.
 func UpTo(card uint8) uint64 { return Of(card)<<1 - 1 }
 
+// SuitOf returns all cards of a card's suit.
+func SuitOf(card uint8) uint64 { return Clubs << (card & 3) }
+
 // Twins swaps each card for the other of its rank and colour.
 func Twins(set uint64) uint64 {
 	return set&Clubs<<3 | set>>3&Clubs | set&(Clubs<<1)<<1 | set>>1&(Clubs<<1)

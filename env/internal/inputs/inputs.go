@@ -5,6 +5,9 @@ package inputs
 // version.
 type Layout struct{ size int }
 
+// After returns a layout that goes on after another's last block.
+func After(last Block) Layout { return Layout{last.first + last.rows*last.columns} }
+
 // Size returns the number of inputs handed out.
 func (l *Layout) Size() int { return l.size }
 

@@ -28,11 +28,12 @@ type Solver struct {
 }
 
 // New returns a solver that counts its work in budget.
-func New(rules klondike.Rules, progressOnly bool, budget *seen.Budget) *Solver {
+func New(rules klondike.Rules, progressOnly bool, budget *seen.Budget, lease *seen.Lease) *Solver {
 	s := &Solver{rules: rules, budget: budget}
 	s.searches = s.newSearches(rules, progressOnly)
 	easier := rules
-	if easier.AnyRuns = true; rules.AnyRuns {
+	easier.AnyRuns = true
+	if rules.AnyRuns {
 		easier.Draw, easier.Passes = 1, klondike.Unlimited
 	}
 	if easier != rules {
@@ -41,10 +42,14 @@ func New(rules klondike.Rules, progressOnly bool, budget *seen.Budget) *Solver {
 			search.table.Small = true
 		}
 		for _, search := range s.searches {
-			if search.easier = searches[:1]; search.canReturn {
+			search.easier = searches[:1]
+			if search.canReturn {
 				search.easier = searches
 			}
 		}
+	}
+	for _, search := range s.all {
+		lease.Add(&search.table)
 	}
 	return s
 }

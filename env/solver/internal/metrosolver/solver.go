@@ -37,7 +37,7 @@ type Solver struct {
 }
 
 // New returns a solver that counts its work in budget.
-func New(game *metro.Game, budget *seen.Budget) *Solver {
+func New(game *metro.Game, budget *seen.Budget, lease *seen.Lease) *Solver {
 	s := &Solver{optional: game.Rules().OptionalPlay, budget: budget}
 	for card := range uint8(metro.PackSize) {
 		s.matches[card], s.kind[card] = game.Matches(metro.Card(card)), card
@@ -47,6 +47,7 @@ func New(game *metro.Game, budget *seen.Budget) *Solver {
 			}
 		}
 	}
+	lease.Add(&s.known)
 	s.known.Reset()
 	return s
 }

@@ -27,6 +27,9 @@ func (b *Budget) Reset(states int64, stop <-chan struct{}) {
 	*b = Budget{pause: min(states, pollEvery), end: states, limit: states, stop: stop}
 }
 
+// Limit returns the states that were allowed.
+func (b *Budget) Limit() int64 { return b.limit }
+
 // Spend counts a state, or reports that the search must stop.
 func (b *Budget) Spend() bool {
 	if b.Used >= b.pause && !b.resume() {
@@ -54,7 +57,8 @@ func (b *Budget) Restart(first int64, run func(attempt uint64) Outcome) Outcome 
 	for attempt, size := uint64(0), first; ; attempt, size = attempt+1, size+size/8 {
 		outer := b.Narrow(size)
 		outcome := run(attempt)
-		if b.Widen(outer); outcome != Stopped || b.Used >= b.end {
+		b.Widen(outer)
+		if outcome != Stopped || b.Used >= b.end {
 			return outcome
 		}
 	}

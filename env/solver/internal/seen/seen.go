@@ -48,6 +48,7 @@ type Table struct {
 	// Small does without the largest size, which leaves 41 MiB.
 	Small bool
 
+	lease *Lease
 	level
 	shift   uint
 	room    int
@@ -57,14 +58,16 @@ type Table struct {
 
 // Reset empties the table in constant time.
 func (t *Table) Reset() {
-	t.levels[largest] = level{} // too rarely needed to keep
+	if !t.lease.isShared() {
+		t.levels[largest] = level{} // too rarely needed to keep
+	}
 	t.enter(0)
 }
 
 func (t *Table) enter(index int) {
 	l := &t.levels[index]
 	if l.entries == nil {
-		l.entries = make([]Entry, 1<<levelBits[index])
+		l.entries = t.lease.array(index)
 	}
 	if l.stamp == lastStamp {
 		clear(l.entries)

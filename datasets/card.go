@@ -1,0 +1,95 @@
+package datasets
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/internal/stats"
+	"github.com/patience-rl/patience/internal/version"
+)
+
+const (
+	cardName = "README.md"
+	// cardMark tells a card that an export wrote from a page of the user's own.
+	cardMark = "<!-- Written by patience export. Remove this line to keep your edits when the dataset is replaced. -->"
+)
+
+//go:embed card.md.tmpl
+var cardText string
+
+var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{
+	"line":    plaintext.Line,
+	"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
+}).Parse(cardText))
+
+func hasOwnCard(dir string) bool {
+	path := filepath.Join(dir, cardName)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestBytes {
+		return false
+	}
+	text, _ := os.ReadFile(path)
+	return bytes.Contains(text, []byte(cardMark))
+}
+
+// writeCard gives a dataset a Hugging Face dataset card, once all its shards are there.
+func writeCard(dir string, game env.Game, note func(string)) error {
+	if output.Exists(filepath.Join(dir, cardName)) {
+		if !hasOwnCard(dir) {
+			note(filepath.Join(dir, cardName) + " is not an export's, so it stays, and the dataset gets no card")
+		}
+		return nil
+	}
+	d, err := Open(dir)
+	if err != nil {
+		return nil // other shards are still to come
+	}
+	totals := d.Totals()
+	var text bytes.Buffer
+	err = cardTemplate.Execute(&text, map[string]any{
+		"Mark": cardMark, "Header": d.Header, "Spec": game.Spec(), "Totals": totals, "Command": d.command(), "Release": version.Release,
+		"WinRate": float64(totals.Wins) / float64(totals.Episodes), "Interval": stats.Wilson(totals.Wins, totals.Episodes, 0.95),
+	})
+	if err == nil {
+		err = output.WriteFile(filepath.Join(dir, cardName), text.Bytes())
+	}
+	if errors.Is(err, output.ErrBusy) {
+		return nil // another shard has finished at the same time, and writes the same card
+	}
+	return err
+}
+
+// command returns the command line that makes the dataset's rows again.
+func (h *Header) command() string {
+	words := []string{"patience", "export", "--game", h.Game, "--agent", h.Agent, "--seed", fmt.Sprint(h.Seed)}
+	if h.Split == "" {
+		words = append(words, "--deals", "DEALS")
+	} else {
+		words = append(words, "--split", string(h.Split))
+	}
+	words = append(words, "--start", fmt.Sprint(h.Start), "--episodes", fmt.Sprint(h.TotalEpisodes), "--format-version", fmt.Sprint(h.Version))
+	if h.Features != "" {
+		words = append(words, "--features")
+	}
+	if h.SolveStates != 0 {
+		words = append(words, "--solve", "--max-states", fmt.Sprint(h.SolveStates))
+	}
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ") + " --out DIR"
+}
+
+// plainWord matches what a shell takes as it stands.
+var plainWord = regexp.MustCompile(`^[\w./:=,+-]+$`)

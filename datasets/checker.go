@@ -1,0 +1,111 @@
+package datasets
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/table"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// checker compares stored rows with those that the rules give.
+type checker struct {
+	dataset *Dataset
+	tracer  *tracer
+	deal    env.Deal
+
+	step     Step
+	episode  Episode
+	steps    table.Comparer[Step]
+	episodes table.Comparer[Episode]
+}
+
+func newChecker(d *Dataset, game env.Game) (*checker, error) {
+	tracer, err := newTracer(&d.Header, game)
+	if err != nil {
+		return nil, err
+	}
+	c := &checker{dataset: d, tracer: tracer, deal: tracer.spec.NewDeal()}
+	c.steps.Columns, c.episodes.Columns = d.stepColumns(), d.episodeColumns()
+	return c, nil
+}
+
+// checkStep takes a step's action, and leaves the view from before it in the tracer.
+func (c *checker) checkStep(episode *Episode, stored *Step) error {
+	if stored.Number == 0 {
+		if err := c.begin(episode); err != nil {
+			return c.dataset.fault(episodesTable, episode.Number, ": deal: ", err)
+		}
+	}
+	if err := c.retrace(stored); err != nil {
+		return c.dataset.fault(stepsTable, episode.Number, fmt.Sprintf(", step %d: ", stored.Number), err)
+	}
+	return nil
+}
+
+func (c *checker) begin(episode *Episode) (err error) {
+	if split := c.dataset.Split; split != "" {
+		split.Fill(c.deal, episode.Number)
+		if want := c.tracer.spec.FormatDeal(c.deal); want != episode.Deal {
+			return fmt.Errorf("it is %.200q, but that %s deal is %q", episode.Deal, split, want)
+		}
+	} else if c.deal, err = c.tracer.spec.ParseDeal(episode.Deal); err != nil {
+		return err
+	}
+	c.tracer.episode.Agent = c.dataset.partOf(episode.Number).header.Agent
+	return c.tracer.begin(episode.Number, c.deal)
+}
+
+func (c *checker) retrace(stored *Step) error {
+	want := &c.step
+	if status := c.tracer.state.Status(); status != env.Playing {
+		return fmt.Errorf("the game has ended as %s before it", status)
+	}
+	c.tracer.observe(want)
+	if !slices.Contains(want.Legal, stored.Action) {
+		return fmt.Errorf("action is %d, but the legal ones are %v", stored.Action, want.Legal)
+	}
+	if err := rollout.CheckEstimates(len(want.Legal), stored.Prob, stored.Values); err != nil {
+		return err
+	}
+	want.Action, want.Prob, want.Values = stored.Action, stored.Prob, stored.Values
+	want.WinnableAfter = stored.WinnableAfter
+	if err := c.tracer.act(want); err != nil {
+		return err
+	}
+	return compare(&c.steps, stored, want)
+}
+
+// checkEnd checks the episode's row, if its last step has been taken.
+func (c *checker) checkEnd(stored *Episode) error {
+	if c.tracer.episode.Steps < stored.Steps {
+		return nil
+	}
+	c.tracer.end(&c.episode)
+	err := compare(&c.episodes, stored, &c.episode)
+	if c.tracer.state.Status() == env.Playing {
+		err = fmt.Errorf("steps is %d, but the game is not over by then", stored.Steps)
+	}
+	if err != nil {
+		return c.dataset.fault(episodesTable, stored.Number, ": ", err)
+	}
+	return nil
+}
+
+func compare[T any](columns *table.Comparer[T], stored, want *T) error {
+	if column := columns.Difference(stored, want); column != nil {
+		return fmt.Errorf("%s is %s, but the replay gives %s", column.Name, column.Format(stored), column.Format(want))
+	}
+	return nil
+}
+
+// fault names the file of a table that holds the episode.
+func (d *Dataset) fault(tableName string, episode int64, where string, cause error) error {
+	file := d.partOf(episode).episodes
+	if tableName == stepsTable {
+		file = d.partOf(episode).steps
+	}
+	return usage.Damagedf("%s: episode %d%s%w", d.path(file), episode, where, cause)
+}

@@ -1,0 +1,19 @@
+//go:build !amd64
+
+package kernel
+
+const best = Portable
+
+func addRows(_ Level, dst, start, table []float32, rows []uint16) bool {
+	return addRowsPortable(dst, start, table, rows)
+}
+
+func addScaledRows(_ Level, dst, start, table []float32, rows []uint16, scale []float32) bool {
+	return addScaledRowsPortable(dst, start, table, rows, scale)
+}
+
+func addToRows(_ Level, src, table []float32, rows []uint16) bool {
+	return addToRowsPortable(src, table, rows)
+}
+
+func positive(_ Level, buf []uint16, x []float32) int { return positivePortable(buf, x) }

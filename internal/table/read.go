@@ -1,0 +1,190 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// Source is a Parquet file that is open for reading.
+type Source struct{ file *parquet.File }
+
+// Open reads a file's footer.
+func Open(input io.ReaderAt, size int64) (source *Source, err error) {
+	defer recoverDamage(&err)
+	if err := checkFooter(input, size); err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(input, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, err
+	}
+	return &Source{file}, nil
+}
+
+// recoverDamage turns parquet-go's panics on malformed input into errors.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("malformed Parquet: %v", cause)
+	}
+}
+
+// Rows returns the number of rows, or -1 if the footer makes no sense.
+func (s *Source) Rows() (rows int64) {
+	for _, group := range s.file.RowGroups() {
+		if group.NumRows() < 0 {
+			return -1
+		}
+		rows += group.NumRows()
+	}
+	return rows
+}
+
+// Lookup returns a value of the key-value metadata, or "".
+func (s *Source) Lookup(key string) string {
+	value, _ := s.file.Lookup(key)
+	return value
+}
+
+// Reader streams rows, and holds one page of each column.
+type Reader[T any] struct {
+	columns []Column[T]
+	cursors []*cursor
+}
+
+// NewReader returns a reader of those columns, from row number skip on. It
+// finds them by name, so it also reads a file that another tool has rewritten.
+func NewReader[T any](source *Source, columns []Column[T], skip int64) (r *Reader[T], err error) {
+	defer recoverDamage(&err)
+	group := 0
+	for groups := source.file.RowGroups(); group < len(groups) && skip >= groups[group].NumRows(); group++ {
+		skip -= groups[group].NumRows()
+	}
+	r = &Reader[T]{columns: columns}
+	for _, column := range columns {
+		leaf := source.file.Root().Column(column.Name)
+		for leaf != nil && len(leaf.Columns()) == 1 {
+			leaf = leaf.Columns()[0]
+		}
+		if leaf == nil || !leaf.Leaf() || !canRead(column.kind, leaf.Type().Kind()) || leaf.MaxRepetitionLevel() != column.depth {
+			return nil, fmt.Errorf("column %s is missing or has the wrong type", column.Name)
+		}
+		c := &cursor{file: source.file, group: group, column: leaf.Index(), isList: column.depth > 0, buffer: make([]parquet.Value, 256)}
+		for range skip {
+			if _, err := c.nextRow(); err != nil {
+				return nil, fmt.Errorf("column %s: %w", column.Name, err)
+			}
+		}
+		r.cursors = append(r.cursors, c)
+	}
+	return r, nil
+}
+
+func canRead(want, got parquet.Kind) bool {
+	isBytes := func(kind parquet.Kind) bool { return kind == parquet.ByteArray || kind == parquet.FixedLenByteArray }
+	return got == want || isBytes(want) && isBytes(got)
+}
+
+// Read overwrites the reader's columns of row with the next row.
+func (r *Reader[T]) Read(row *T) (err error) {
+	defer recoverDamage(&err)
+	for i, c := range r.cursors {
+		values, err := c.nextRow()
+		if err != nil {
+			return fmt.Errorf("column %s: %w", r.columns[i].Name, err)
+		}
+		r.columns[i].get(row, values)
+	}
+	return nil
+}
+
+// cursor walks one column through row groups and pages.
+type cursor struct {
+	file   *parquet.File
+	group  int // the next row group
+	column int
+	isList bool
+
+	pages  parquet.Pages
+	page   parquet.Page
+	values parquet.ValueReader
+
+	buffer, unread, row []parquet.Value
+}
+
+// nextRow returns one row's values, which hold until the next call.
+func (c *cursor) nextRow() ([]parquet.Value, error) {
+	c.row = c.row[:0]
+	for {
+		if len(c.unread) == 0 {
+			switch err := c.fill(); {
+			case errors.Is(err, io.EOF) && len(c.row) > 0:
+				return c.row, nil
+			case errors.Is(err, io.EOF):
+				return nil, errors.New("it ends too soon")
+			case err != nil:
+				return nil, err
+			}
+		}
+		value := c.unread[0]
+		if len(c.row) > 0 && value.RepetitionLevel() == 0 {
+			return c.row, nil
+		}
+		c.row, c.unread = append(c.row, value), c.unread[1:]
+		switch {
+		case len(c.row) > maxRowValues:
+			return nil, fmt.Errorf("a row has more than %d values", maxRowValues)
+		case c.isList:
+		case value.IsNull():
+			return nil, errors.New("it holds a null")
+		default:
+			return c.row, nil
+		}
+	}
+}
+
+// fill reads at least one value, or returns io.EOF after the last.
+func (c *cursor) fill() error {
+	for {
+		if c.values != nil {
+			n, err := c.values.ReadValues(c.buffer)
+			c.unread = c.buffer[:n]
+			if n > 0 {
+				return nil
+			}
+			if err != nil && !errors.Is(err, io.EOF) {
+				return err
+			}
+			parquet.Release(c.page)
+			c.values = nil
+		}
+		if err := c.nextPage(); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *cursor) nextPage() (err error) {
+	for {
+		if c.pages == nil {
+			if c.group == len(c.file.RowGroups()) {
+				return io.EOF
+			}
+			if err := checkPages(c.file, &c.file.Metadata().RowGroups[c.group].Columns[c.column].MetaData); err != nil {
+				return err
+			}
+			c.pages = c.file.RowGroups()[c.group].ColumnChunks()[c.column].Pages()
+			c.group++
+		}
+		if c.page, err = c.pages.ReadPage(); err == nil {
+			c.values = c.page.Values()
+		}
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+		_ = c.pages.Close()
+		c.pages = nil
+	}
+}

@@ -1,0 +1,165 @@
+package train
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+// trainingData streams the games of some datasets, evenly mixed, round and
+// round. A nil one stands for a run that plays its own games.
+type trainingData struct {
+	spec  env.Spec
+	game  env.Game
+	parts []*dataPart
+	games int
+	steps int64
+}
+
+// dataPart is one dataset, and how far it has been read in this round.
+type dataPart struct {
+	*datasets.Dataset
+	source runs.Source
+	next   int
+
+	pull func() (*datasets.Position, error, bool)
+	stop func()
+}
+
+// demonstration is one game of a dataset. It keeps its memory from batch to batch.
+type demonstration struct {
+	deal    env.Deal
+	actions []env.Action
+	targets []target
+	values  arena[float32]
+
+	samples []sample
+	store   inputStore
+}
+
+// target is what there is to learn from one step.
+type target struct {
+	action       int // its place among the legal actions
+	actionValues []float32
+	returnToGo   float64
+}
+
+func openData(game env.Game, paths []string) (*trainingData, error) {
+	all, err := datasets.OpenAll(paths...)
+	if err != nil {
+		return nil, usage.Errorf("`data`: %w", err)
+	}
+	d := &trainingData{game: game, spec: game.Spec()}
+	for i, dataset := range all {
+		digest, err := dataset.Digest()
+		if err != nil {
+			return nil, err
+		}
+		d.parts = append(d.parts, &dataPart{Dataset: dataset, source: runs.Source{Setting: "data", Path: absolute(paths[i]), Digest: digest}})
+		d.games += dataset.Len()
+		d.steps += dataset.Totals().Steps
+	}
+	return d, nil
+}
+
+// nextPart returns the dataset that is furthest behind in this round.
+func (d *trainingData) nextPart() *dataPart {
+	share := func(p *dataPart) float64 { return (float64(p.next) + 0.5) / float64(p.Len()) }
+	behind := d.parts[0]
+	for _, part := range d.parts[1:] {
+		if share(part) < share(behind) {
+			behind = part
+		}
+	}
+	if behind.next == behind.Len() {
+		d.seek(0)
+		return d.nextPart()
+	}
+	return behind
+}
+
+// seek goes to where so many games have been read.
+func (d *trainingData) seek(games int) {
+	for _, part := range d.parts {
+		if part.pull != nil {
+			part.stop()
+		}
+		part.next, part.pull = 0, nil
+	}
+	for range games % d.games {
+		d.nextPart().next++
+	}
+}
+
+// read fills in the next game, short of its samples.
+func (d *trainingData) read(game *demonstration) error {
+	part := d.nextPart()
+	if part.pull == nil {
+		part.pull, part.stop = iter.Pull2(part.Slice(part.next, part.Len()).Replay(d.game))
+	}
+	game.actions, game.targets, game.values = game.actions[:0], game.targets[:0], game.values[:0]
+	for earned := 0.0; ; {
+		position, err, more := part.pull()
+		if err != nil {
+			return err
+		} else if !more {
+			return usage.Damagedf("%s ends within episode %d", part.source.Path, part.Number(part.next))
+		}
+		episode, step := position.Episode, position.Step
+		game.actions = append(game.actions, step.Action)
+		game.targets = append(game.targets, target{slices.Index(step.Legal, step.Action), game.values.keep(step.Values), episode.TotalReward - earned})
+		earned += step.Reward
+		if len(game.actions) == episode.Steps {
+			part.next++
+			game.deal, err = d.spec.ParseDeal(episode.Deal)
+			return err
+		}
+	}
+}
+
+func (d *trainingData) sources() (sources []runs.Source) {
+	if d != nil {
+		for _, part := range d.parts {
+			sources = append(sources, part.source)
+		}
+	}
+	return sources
+}
+
+// describe names the data by its rows, and by no path.
+func (d *trainingData) describe() string {
+	return d.describeBy(func(part *dataPart) string { return part.source.Digest[:16] })
+}
+
+// describeFiles names the data as the first release's checkpoints do.
+func (d *trainingData) describeFiles() string {
+	return d.describeBy(func(part *dataPart) string {
+		digest := sha256.New()
+		for _, manifest := range part.Manifests {
+			for _, file := range manifest.Files {
+				digest.Write([]byte(file.SHA256))
+			}
+		}
+		return fmt.Sprintf("%x", digest.Sum(nil)[:8])
+	})
+}
+
+func (d *trainingData) describeBy(digest func(*dataPart) string) string {
+	if d == nil {
+		return ""
+	}
+	var texts []string
+	for _, part := range d.parts {
+		name, _, _ := strings.Cut(part.Agent, ":")
+		texts = append(texts, fmt.Sprintf("%d games of %s, digest %s", part.Len(), filepath.Base(name), digest(part)))
+	}
+	return strings.Join(texts, "; ")
+}

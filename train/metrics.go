@@ -1,0 +1,102 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+// Observe adds a value to a metric, whose mean is logged every Config.LogEvery steps.
+func (r *Run) Observe(name string, value float64) { r.observeSum(name, value, 1) }
+
+// observeSum is Observe for count values, given their sum.
+func (r *Run) observeSum(name string, sum float64, count int) {
+	m := r.counters.Means[name]
+	r.counters.Means[name] = mean{m.Sum + sum, m.Count + float64(count)}
+}
+
+func (r *Run) logValue(name string, value float64) error {
+	return r.log.Add(name, runs.Point{Step: r.counters.Steps, Seconds: r.counters.Seconds, Value: value})
+}
+
+func (r *Run) flushMetrics() error {
+	c := &r.counters
+	r.Observe("charts/SPS", float64(c.Steps-c.Logged.Step)/max(c.Seconds-c.Logged.Seconds, 1e-6))
+	for _, name := range slices.Sorted(maps.Keys(c.Means)) {
+		if err := r.logValue(name, c.Means[name].Sum/c.Means[name].Count); err != nil {
+			return err
+		}
+	}
+	clear(c.Means)
+	c.Logged = runs.Point{Step: c.Steps, Seconds: c.Seconds}
+	return nil
+}
+
+// A policy learns most at the start, so a run also validates when a quarter of
+// it has passed, an eighth, and so on back, as far as it can afford.
+const (
+	earlyValidationsShare = 0.03
+	maxEarlyValidations   = 10
+)
+
+func (r *Run) validationIsDue(finished bool) bool {
+	c := &r.counters
+	if c.Last.Episodes == 0 || passed(c.Last.Step, c.Steps, r.config.EvalEvery) || finished && c.Steps > c.Last.Step {
+		return true
+	}
+	for i := range c.EarlyValidations {
+		if mark := math.Ldexp(0.25, -i); c.ValidatedAt < mark && mark <= c.Done {
+			return c.Steps < r.config.EvalEvery
+		}
+	}
+	return false
+}
+
+// validate plays the model's best actions on validation deals, and keeps its
+// policy if that is the best so far.
+func (r *Run) validate(ctx context.Context) error {
+	began := time.Now()
+	player, err := r.algorithm.Model.Player()
+	if err != nil {
+		return err
+	}
+	result, err := eval.Run(ctx, eval.Config{
+		Game: r.game, Players: []agents.Player{player}, Deals: env.Validation.Deals(0, r.config.EvalEpisodes), Workers: r.options.Workers,
+	})
+	if err != nil {
+		return err
+	}
+	c, score := &r.counters, result.Agents[0]
+	if c.Last.Episodes == 0 {
+		c.EarlyValidations = r.affordableValidations(score.Steps, time.Since(began))
+	}
+	c.Last = Validation{Step: c.Steps, Episodes: score.Episodes, Wins: score.Wins, WinRate: score.WinRate, CI95: score.CI95}
+	c.ValidatedAt = c.Done
+	if c.Last.Wins >= c.Best.Wins {
+		c.Best = c.Last
+		if err := r.stagePolicy(runs.BestFile); err != nil {
+			return err
+		}
+	}
+	return errors.Join(r.logValue(runs.WinRate, score.WinRate), r.logValue(runs.WinRateLow, score.CI95[0]), r.logValue(runs.WinRateHigh, score.CI95[1]))
+}
+
+// affordableValidations judges by the cost of the first. A run of so many steps
+// counts steps, and not time, so that it can be repeated.
+func (r *Run) affordableValidations(steps int64, took time.Duration) int {
+	// Games last longer as the policy improves.
+	const growth = 1.5
+	share := float64(steps) / float64(r.config.Steps)
+	if r.config.Steps == 0 {
+		share = float64(took) / float64(r.config.Time)
+	}
+	return int(min(earlyValidationsShare/(growth*share), maxEarlyValidations))
+}

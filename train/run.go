@@ -1,0 +1,203 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+// ErrNotFinite is wrapped by the error of a run whose loss was not finite.
+var ErrNotFinite = errors.New("the loss or its gradient is not finite")
+
+// Algorithm is a way to learn: PPO, behaviour cloning, or your own.
+type Algorithm struct {
+	// Name goes into the run's record.
+	Name string
+	// Settings points to a Config, or to a struct that embeds one. Its fields
+	// that have a help tag, as Config's do, must be the same when a run resumes.
+	Settings Settings
+	Model    Trainable
+	// Batch learns from one batch, and returns how many steps that held. If ctx
+	// ends it may give up, but only before it has changed anything. For a run
+	// to resume exactly, it must take its deals and its random numbers from
+	// run, and keep nothing between batches but the model's State.
+	Batch func(ctx context.Context, run *Run) (steps int64, err error)
+
+	// data is what it learns from, if not from its own games.
+	data *trainingData
+}
+
+// Run is a training run in progress, as its algorithm sees it.
+type Run struct {
+	algorithm Algorithm
+	config    *Config
+	options   Options
+	game      env.Game
+	spec      env.Spec
+
+	counters counters
+	record   runs.Record
+	stage    *output.Stage
+	log      *runs.Log
+	// staged lists the files that the next save will publish beside its own.
+	staged []string
+	// replacing says that the folder still holds an earlier run.
+	replacing bool
+
+	began         time.Time
+	secondsBefore float64
+}
+
+// Train calls the algorithm's Batch until the run's steps or time are spent.
+// It looks after the run's folder: the record, metrics, validation, policies
+// and checkpoints. If ctx ends, it saves and returns ctx's error.
+func Train(ctx context.Context, game env.Game, algorithm Algorithm, options Options) (_ Status, err error) {
+	run, err := open(game, algorithm, options)
+	if err != nil {
+		return Status{}, err
+	}
+	defer func() { err = errors.Join(err, run.close()) }()
+	if run.config.Steps == 0 {
+		run.note("with only `time`, schedules follow the clock, so this run cannot be repeated exactly; `steps` makes one that can")
+	}
+	run.began, run.secondsBefore = time.Now(), run.counters.Seconds
+	err = run.loop(ctx)
+	switch interrupted := ctx.Err() != nil && errors.Is(err, context.Cause(ctx)); {
+	case interrupted && run.replacing:
+		run.note("nothing was saved yet, so the earlier run stays")
+	case interrupted:
+		if saveErr := run.save(); saveErr != nil {
+			return run.Status(), saveErr
+		}
+		run.note(fmt.Sprintf("saved at step %d; `resume` continues", run.counters.Steps))
+	case errors.Is(err, ErrNotFinite):
+		err = fmt.Errorf("%w after step %d; the last good checkpoint in %s is intact; try a lower `learning-rate`", err, run.counters.Steps, options.Out)
+	}
+	return run.Status(), err
+}
+
+func (r *Run) loop(ctx context.Context) (err error) {
+	defer parallel.Recover(&err)
+	c := &r.counters
+	for savedAt := int64(-1); ; {
+		r.tick()
+		timeIsUp := r.config.Time > 0 && time.Since(r.began) >= time.Duration(r.config.Time)
+		finished := c.Done == 1 || timeIsUp
+		if passed(c.Logged.Step, c.Steps, r.config.LogEvery) || finished && c.Steps > c.Logged.Step {
+			if err := r.flushMetrics(); err != nil {
+				return err
+			}
+		}
+		mustSave := savedAt < 0 || finished || passed(savedAt, c.Steps, r.config.CheckpointEvery)
+		if r.validationIsDue(finished) {
+			if err := r.validate(ctx); err != nil {
+				return err
+			}
+			mustSave = mustSave || c.Best == c.Last
+		}
+		if mustSave {
+			if err := r.save(); err != nil {
+				return err
+			}
+			savedAt = c.Steps
+		}
+		if r.options.Progress != nil {
+			r.options.Progress(c.Status)
+		}
+		if finished {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		steps, err := r.algorithm.Batch(ctx, r)
+		if err != nil {
+			return err
+		}
+		c.Steps += steps
+		c.Batches++
+	}
+}
+
+// passed reports whether a multiple of every lies after then, and not after now.
+func passed(then, now, every int64) bool { return now/every > then/every }
+
+func (r *Run) tick() {
+	c := &r.counters
+	c.Seconds = r.secondsBefore + time.Since(r.began).Seconds()
+	if r.config.Steps > 0 {
+		c.Done = min(1, float64(c.Steps)/float64(r.config.Steps))
+	} else {
+		c.Done = min(1, c.Seconds/time.Duration(r.config.Time).Seconds())
+	}
+}
+
+func (r *Run) note(text string) {
+	if r.options.Note != nil && text != "" {
+		r.options.Note(text)
+	}
+}
+
+// Status says how far the run had come before this batch.
+func (r *Run) Status() Status { return r.counters.Status }
+
+// Schedule moves in a straight line from first to last over the run.
+func (r *Run) Schedule(first, last float64) float64 { return first + (last-first)*r.counters.Done }
+
+// The streams of random numbers that the built-in algorithms draw.
+const (
+	playStream = iota + 1
+	shuffleStream
+	updateStream
+)
+
+// Rand returns a generator that depends on the run's seed, the batch's number and the two keys alone.
+func (r *Run) Rand(stream, index int) env.Rand {
+	return env.NewRand(uint64(r.config.Seed), uint64(stream), uint64(r.counters.Batches), uint64(index))
+}
+
+// UpdateSeed returns a seed for any chance within the next optimiser step, such as dropout.
+func (r *Run) UpdateSeed() uint64 {
+	rng := r.Rand(updateStream, int(r.counters.AdamSteps))
+	return rng.Uint64()
+}
+
+// dealsPerSeed is how far apart two seeds start in the training split.
+const dealsPerSeed = 1 << 40
+
+// Deals returns this batch's training deals, if every batch takes that many. Each seed has its own.
+func (r *Run) Deals(count int) env.Deals {
+	first := r.config.Seed % (math.MaxInt64 / dealsPerSeed) * dealsPerSeed
+	return env.Train.Deals(first+r.counters.Batches*int64(count), count)
+}
+
+// Step has a model take one step of Adam on the gradient that it has just
+// worked out, with the run's settings and its schedule for the learning rate.
+func (r *Run) Step(model interface{ Step(Adam) (float64, error) }) error {
+	c := r.config
+	rate := r.Schedule(c.LearningRate, c.FinalLearningRate)
+	if done := r.counters.Done; done < c.Warmup {
+		rate *= max(done/c.Warmup, 0.1)
+	}
+	r.counters.AdamSteps++
+	norm, err := model.Step(Adam{
+		Rate: rate, Beta1: c.AdamBeta1, Beta2: c.AdamBeta2, Epsilon: c.AdamEpsilon,
+		WeightDecay: c.WeightDecay, MaxNorm: c.MaxGradNorm, Step: r.counters.AdamSteps,
+	})
+	if err != nil {
+		return err
+	}
+	if !isFinite(norm) {
+		return ErrNotFinite
+	}
+	r.Observe("charts/learning_rate", rate)
+	r.Observe("losses/grad_norm", norm)
+	return nil
+}
