@@ -5,8 +5,10 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 func parse(t *testing.T, name string) env.Game {
@@ -80,5 +82,35 @@ func TestProbsAreTheChancesOfEachAction(t *testing.T) {
 				t.Errorf("%s took action %d of %v in %.3f of its tries, but says %v", player.Name, action, d.Legal, count/tries, claimed[action])
 			}
 		}
+	}
+}
+
+func countWins(t *testing.T, game env.Game, player agents.Player, deals env.Deals) int {
+	t.Helper()
+	return must.Get(eval.Run(t.Context(), eval.Config{Game: game, Players: []agents.Player{player}, Deals: deals})).Agents[0].Wins
+}
+
+func TestTheHeuristicPlaysAsWellByHand(t *testing.T) {
+	// The wins are those of version 0.1.0, with progress actions.
+	for name, want := range map[string]int{
+		"klondike-draw1:return=yes": 2421, "klondike-draw1:return=no": 2421, "klondike-draw3:return=yes": 649,
+		"klondike-draw3:runs=one-or-all": 618, "klondike-draw3:passes=3": 220,
+	} {
+		wins := func(name string) int {
+			game := parse(t, name)
+			return countWins(t, game, must.Get(agents.Heuristic(game)), env.Test.Deals(0, 4000))
+		}
+		if progress, byHand := wins(name), wins(name+",actions=atomic"); progress != want || 100*byHand < 95*want {
+			t.Errorf("%s: it wins %d with progress actions and %d by hand, want %d", name, progress, byHand, want)
+		}
+	}
+}
+
+func TestTheHeuristicDoesNotShuttleAQueen(t *testing.T) {
+	game := parse(t, "klondike-draw1:actions=atomic")
+	deal := must.Get(game.Spec().ParseDeal("5S 6C AC 2H 5C TS QC 7H 8H JS 7C 6D TH AD 8D KC 2S 4H KD 2C JD JH 9D 4C 9C 8C " +
+		"QS 3D 5H 3H QH TD 6H 3C KS AS JC KH 6S 4S 9S QD 5D 4D 3S TC 7D 9H 7S AH 2D 8S"))
+	if countWins(t, game, must.Get(agents.Heuristic(game)), env.ListDeals([]env.Deal{deal})) != 1 {
+		t.Error("it lost")
 	}
 }

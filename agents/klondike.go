@@ -28,7 +28,10 @@ const (
 )
 
 func (h *klondikeHeuristic) Act(view env.View, _ *env.Rand, d *Decision) error {
-	v := view.(*klondike.View)
+	v, err := viewAs[*klondike.View](view)
+	if err != nil {
+		return err
+	}
 	if len(d.Legal) > 1 {
 		v.Table(&h.table)
 	}
@@ -40,7 +43,7 @@ func (h *klondikeHeuristic) score(move klondike.Move) int {
 	switch {
 	case move.Card == klondike.Unknown:
 		return 0
-	case move.From == klondike.Foundation || move.Crosses:
+	case move.Crosses:
 		return 2 * pointless
 	case move.From == klondike.Stock:
 		return h.scoreFromStock(move)
@@ -52,7 +55,7 @@ func (h *klondikeHeuristic) score(move klondike.Move) int {
 		if move.To == klondike.Foundation || move.Card.Rank() != king {
 			return makesRoomForKing
 		}
-	case move.To == klondike.Foundation || move.Frees || h.uncoversFoundationCard(move):
+	case move.To == klondike.Foundation || move.Frees:
 		return toFoundation - move.Card.Rank()
 	case move.Empties && move.Card.Rank() != king:
 		return emptiesPile
@@ -115,14 +118,6 @@ func (h *klondikeHeuristic) isTurningTop(card klondike.Card) bool {
 		}
 	}
 	return false
-}
-
-// uncoversFoundationCard reports whether a hand move frees a card that its
-// foundation takes.
-func (h *klondikeHeuristic) uncoversFoundationCard(move klondike.Move) bool {
-	run := h.table.Piles[move.From].Up
-	under := run[0].Rank() - move.Card.Rank() - 1
-	return under >= 0 && h.table.Foundations[run[under].Suit()] == run[under].Rank()
 }
 
 // linksToTurn counts the stock cards, from card down, that must be built for

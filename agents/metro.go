@@ -16,8 +16,12 @@ type metroPlayer struct {
 }
 
 func (p *metroPlayer) Act(view env.View, _ *env.Rand, d *Decision) error {
+	v, err := viewAs[*metro.View](view)
+	if err != nil {
+		return err
+	}
 	if len(d.Legal) > 1 {
-		view.(*metro.View).Table(&p.table)
+		v.Table(&p.table)
 	}
 	chooseBest(d, func(action env.Action) int {
 		if action == metro.Draw {

@@ -3,90 +3,169 @@ package env
 import (
 	"cmp"
 	"io"
+	"regexp"
 	"strings"
 
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/sheet"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// The limits of a deals file.
-const (
-	maxDealsMiB    = 256
-	maxListedDeals = 2_000_000
-)
+// OwnOrder is the order in which Spec.FormatDeal writes a deal's cards.
+const OwnOrder = "piles"
 
-// ReadDeals reads a deals file: one deal a line, or a table with a column named
-// deal, as any editor or spreadsheet saves it. Errors begin with name.
+// DealReader is a Game that also reads its deals as other programs write them.
+type DealReader interface {
+	// NewDealParser returns a parser that takes a bare list of cards to be in
+	// that order: OwnOrder, or another that the game knows.
+	NewDealParser(order string) (DealParser, error)
+}
+
+// DealParser reads the deal that begins at a line, and calls nextLine for any
+// more of it. A line comes without quotes or a list's brackets, and a JSON object
+// comes whole. For a line in none of its formats, it returns nil and no error.
+type DealParser func(line string, nextLine func() (string, bool)) (Deal, error)
+
+// The limits of a deals file. A line may be the trace of the longest game.
+var dealFileLimits = sheet.Limits{FileMiB: 4096, LineKiB: 32 << 10}
+
+// ReadDeals is ReadGameDeals for a game that is no DealReader.
 func ReadDeals(spec Spec, name string, r io.Reader) (Deals, error) {
-	file := dealFile{spec: spec, Reader: sheet.NewReader(name, r, maxDealsMiB)}
+	return readDeals(spec, spec.parseBareList, name, r)
+}
+
+// ReadGameDeals reads a deals file as any editor or spreadsheet saves it: one
+// deal a line, a table with a column named deal, JSON lines with a deal, or any
+// format of the game's own. Errors begin with name. The order may be "" for OwnOrder.
+func ReadGameDeals(game Game, name string, r io.Reader, order string) (Deals, error) {
+	spec, order := game.Spec(), cmp.Or(order, OwnOrder)
+	reader, hasFormats := game.(DealReader)
+	if !hasFormats && order != OwnOrder {
+		return Deals{}, usage.Errorf("`deal-order` is %.40q, but the deals of %s have only one order, %s", order, spec.Name, OwnOrder)
+	} else if !hasFormats {
+		return ReadDeals(spec, name, r)
+	}
+	parse, err := reader.NewDealParser(order)
+	if err != nil {
+		return Deals{}, err
+	}
+	return readDeals(spec, parse, name, r)
+}
+
+func readDeals(spec Spec, parse DealParser, name string, r io.Reader) (Deals, error) {
+	file := dealFile{spec: spec, parse: parse, Reader: sheet.NewReader(name, r, dealFileLimits)}
 	err := file.read()
 	if err = cmp.Or(file.Err(), err); err != nil {
 		return Deals{}, err
 	}
 	if len(file.deals) == 0 {
-		return Deals{}, usage.Errorf("%s holds no deal; want one deal a line, or a CSV with a column named deal", name)
+		return Deals{}, usage.Errorf("%s holds no deal; %s", name, wantDeals)
 	}
 	return ListDeals(file.deals), nil
 }
 
-type dealFile struct {
-	*sheet.Reader
-	spec  Spec
-	deals []Deal
-}
+const wantDeals = "want one deal a line, or a CSV with a column named deal"
 
-// read finds the header or the first deal, under any titles, and goes on from there.
-func (f *dealFile) read() error {
-	// Without a header under it, a long line is a bad deal and no title.
-	var firstTitle, longTitle error
-	for titles := 0; titles < sheet.MaxTitleLines && f.Next(); titles++ {
-		header, err := f.Header("deal")
-		switch {
-		case err != nil:
-			return err
-		case header != nil && header.Width > 1:
-			return f.readTable(header)
-		case header != nil:
-			firstTitle, longTitle = nil, nil
-			continue
-		case sheet.IsComment(f.Text()):
-			continue
-		}
-		words, cards := f.countCards(f.Text())
-		if 2*cards > words {
-			if longTitle != nil {
-				return longTitle
-			}
-			return f.readLines()
-		}
-		_, err = f.spec.ParseDeal(unquoted(f.Text()))
-		err = f.Errorf("%w; want one deal a line, or a CSV with a column named deal", err)
-		if firstTitle = cmp.Or(firstTitle, err); 2*words >= len(f.spec.Cards) {
-			longTitle = cmp.Or(longTitle, err)
+// parseBareList is the DealParser of any game.
+func (s Spec) parseBareList(line string, _ func() (string, bool)) (Deal, error) {
+	deal, err := s.ParseDeal(line)
+	if err != nil {
+		if words, cards := s.countCards(line); 2*cards <= words || isJSON(line) {
+			return nil, nil
 		}
 	}
-	return cmp.Or(longTitle, firstTitle)
+	return deal, err
 }
 
-func (f *dealFile) countCards(text string) (words, cards int) {
-	for word := range strings.FieldsFuncSeq(unquoted(text), separatesCards) {
+func (s Spec) countCards(text string) (words, cards int) {
+	for word := range strings.FieldsFuncSeq(text, separatesCards) {
 		words++
-		if _, err := f.spec.ParseCard(word); err == nil {
+		if _, err := s.ParseCard(word); err == nil {
 			cards++
 		}
 	}
 	return words, cards
 }
 
-func unquoted(text string) string { return strings.ReplaceAll(text, `"`, " ") }
+type dealFile struct {
+	*sheet.Reader
+	spec  Spec
+	parse DealParser
+	deals []Deal
+}
 
-// readLines takes the current line and all after it as deals.
-func (f *dealFile) readLines() error {
-	for more := true; more; more = f.Next() {
-		if sheet.IsComment(f.Text()) {
+// read finds the header or the first deal, under any titles, and goes on from there.
+func (f *dealFile) read() error {
+	// A line that may be a deal is a title only if a header follows it.
+	var firstTitle, doubtful error
+	for titles := 0; titles < sheet.MaxTitleLines && f.Next(); titles++ {
+		header, err := f.Header("deal")
+		switch {
+		case isJSON(f.Text()):
+		case err != nil:
+			return err
+		case header != nil && header.Width > 1:
+			return f.readTable(header)
+		case header != nil:
+			firstTitle, doubtful = nil, nil
+			continue
+		case sheet.IsComment(f.Text()):
 			continue
 		}
-		if err := f.add(unquoted(f.Text())); err != nil {
+		if added, err := f.add(f.Text(), f.nextLine); added || err != nil {
+			if err = cmp.Or(doubtful, err); err != nil {
+				return err
+			}
+			return f.readLines()
+		}
+		refusal := f.refuse(f.Text())
+		firstTitle = cmp.Or(firstTitle, refusal)
+		if f.mayBeDeal(bare(f.Text())) {
+			doubtful = cmp.Or(doubtful, refusal)
+		}
+	}
+	return cmp.Or(doubtful, firstTitle)
+}
+
+var (
+	// gameNumber matches the number by which another program knows a deal, even after a spreadsheet has rounded it.
+	gameNumber = regexp.MustCompile(`(?i)^\W*((klondike|game|deal|board|hand|seed|number|no|nr|id|ms)\W*)*\d+([.,]\d+)?(e\+?\d+)?\W*$`)
+	// longCode matches a word that is long enough to spell a deal.
+	longCode = regexp.MustCompile(`(^|\s)[\pL\pN\p{So}][^\s:]{35}`)
+)
+
+// mayBeDeal reports whether a line in no known format might still stand for a deal.
+func (f *dealFile) mayBeDeal(line string) bool {
+	const manyCards = 7
+	words, cards := f.spec.countCards(line)
+	return cards >= manyCards || 2*words >= len(f.spec.Cards) || gameNumber.MatchString(line) || longCode.MatchString(line)
+}
+
+// refuse says why a line in no known format is no deal.
+func (f *dealFile) refuse(line string) error {
+	if gameNumber.MatchString(bare(line)) {
+		return f.Errorf("%.40q is a game number, which only the program that made it can deal; give the deal's cards", bare(line))
+	}
+	_, err := f.spec.ParseDeal(bare(line))
+	return f.Errorf("%w; %s", err, wantDeals)
+}
+
+// nextLine moves to the next line that is no comment.
+func (f *dealFile) nextLine() (string, bool) {
+	for f.Next() {
+		if !sheet.IsComment(f.Text()) {
+			return f.Text(), true
+		}
+	}
+	return "", false
+}
+
+func noMoreLines() (string, bool) { return "", false }
+
+// readLines takes every further line as a deal.
+func (f *dealFile) readLines() error {
+	for line, more := f.nextLine(); more; line, more = f.nextLine() {
+		if err := f.mustAdd(line, f.nextLine); err != nil {
 			return err
 		}
 	}
@@ -101,21 +180,31 @@ func (f *dealFile) readTable(header *sheet.Header) error {
 		if n := len(f.spec.Cards); len(cells) >= n && !strings.ContainsFunc(text, separatesCards) {
 			text = strings.Join(cells[:n], " ")
 		}
-		if err := f.add(text); err != nil {
+		if err := f.mustAdd(text, noMoreLines); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *dealFile) add(text string) error {
-	if len(f.deals) == maxListedDeals {
-		return f.Errorf("a file may hold %d deals; split it", maxListedDeals)
+func (f *dealFile) mustAdd(text string, nextLine func() (string, bool)) error {
+	if added, err := f.add(text, nextLine); added || err != nil {
+		return err
 	}
-	deal, err := f.spec.ParseDeal(text)
-	if err != nil {
-		return f.Errorf("%w", err)
+	return f.refuse(text)
+}
+
+// add reads the deal that begins with text, if that is in a known format.
+func (f *dealFile) add(text string, nextLine func() (string, bool)) (added bool, _ error) {
+	deal, err := f.parseText(text, nextLine)
+	switch {
+	case err != nil:
+		return false, f.Errorf("%w", err)
+	case deal == nil:
+		return false, nil
+	case len(f.deals) == limits.ListedDeals:
+		return false, f.Errorf("a file may hold %d deals; split it", limits.ListedDeals)
 	}
 	f.deals = append(f.deals, deal)
-	return nil
+	return true, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -32,6 +33,9 @@ func TestReadDealsAsPeopleSaveThem(t *testing.T) {
 		"deal,verdict\n<1>,winnable\n<2>\n",
 		"Deals of May;;\nid; DEAL ;note\n1;<1>;\"a;b\"\n;;\n2;\"<2>\";\n",
 		"id,deal,moves\n1,<1>,draw\n2,\"<2>\",draw\n",
+		"[<1>]\n[\n<2>\n]\n",
+		"[draft] Deals of 2026-12-01\n" + strings.Repeat("=", 70) + "\n<1>\n<2>\n",
+		`{"episode":0,"deal":"<1>"}` + "\n" + `{"moves":["` + strings.Repeat("draw", 100_000) + `"], "deal": "<2>"}`,
 		"id\tdeal\n1\t<1>\n2\t<2>\n",
 		strings.Repeat("a long title ", 20) + "\nid,deal\n1,<1>\n2,<2>\n",
 	}
@@ -46,8 +50,9 @@ func TestReadDealsAsPeopleSaveThem(t *testing.T) {
 			for _, spell := range spellings {
 				spec, text, want := dealFileOf(t, name, form, spell)
 				got, err := env.ReadDeals(spec, "d.txt", strings.NewReader(text))
-				if err != nil || got.Digest() != want.Digest() {
-					t.Errorf("%q gave %d deals, %v", text, got.Len(), err)
+				byGame, gameErr := env.ReadGameDeals(must.Get(games.Parse(name)), "d.txt", strings.NewReader(text), "")
+				if err != nil || got.Digest() != want.Digest() || byGame.Digest() != want.Digest() {
+					t.Errorf("%q gave %d deals, %v; and by its game %d, %v", text, got.Len(), err, byGame.Len(), gameErr)
 				}
 			}
 		}
@@ -63,6 +68,12 @@ func TestReadDealsSkipsNoBadDeal(t *testing.T) {
 		"AC 2C\n<1>\n":                          "d.txt line 1: the deal has 2 cards, want 52",
 		"<1> ZZ\n<2>\n":                         `d.txt line 1: "ZZ" is not a card`,
 		strings.Repeat("17 ", 52) + "\n<1>\n":   `d.txt line 1: "17" is not a card`,
+		"Game: 37547\n<1>\n":                    `d.txt line 1: "Game: 37547" is a game number`,
+		"9.21331E+154\n<1>\n":                   "is a game number",
+		strings.Repeat("aB3", 17) + "\n<1>\n":   "d.txt line 1: ",
+		"[[<1>]]\n<2>\n":                        "d.txt line 1: ",
+		"[<1>\n<2>\n":                           "d.txt line 2: a [ is not closed",
+		`{"cards": "<1>"}` + "\n<2>\n":          `d.txt line 1: want JSON with a "deal"`,
 		"<1>\n\nthe end\n":                      `d.txt line 3: "the" is not a card`,
 		"<1>\nid,deal\n1,<2>\n":                 `d.txt line 2: "id" is not a card`,
 		"id,deal\n1,<1>\n2,\n":                  "d.txt line 3: the deal has 0 cards",

@@ -3,26 +3,64 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"math"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/metro"
+	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/limits"
+	"github.com/patience-rl/patience/internal/shuffle"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 func dealCommand() *cli.Command {
 	return &cli.Command{
 		Name: "deal", Usage: "print deals, as a deals file",
-		Description: "The Metro sheet's four-piles shuffle starts from the pack in order, or from each deal of --deals.\n\n" +
-			example("patience deal --game klondike-draw3 --episodes 100 > deals.txt", "patience deal --game metro --shuffle four-piles --seed 7"),
+		Description: "The shuffle uniform gives the numbered deals of a split, and random gives new ones that no agent can look up.\n" +
+			"The Metro sheet's four-piles shuffle starts from the pack in order, or from each deal of --deals.\n\n" +
+			example("patience deal --game klondike-draw3 --episodes 100 > deals.txt",
+				"patience deal --game klondike-draw3 --episodes 100 --shuffle random --winnable > secret.txt",
+				"patience deal --game metro --shuffle four-piles --seed 7"),
 		Flags: append([]cli.Flag{
 			gameFlag(),
-			&cli.StringFlag{Name: "shuffle", Value: "uniform", Usage: "shuffle by `METHOD`: uniform or four-piles"},
+			&cli.StringFlag{Name: "shuffle", Value: "uniform", Usage: "shuffle by `METHOD`: uniform, random or four-piles"},
 			&cli.Uint64Flag{Name: "seed", Base: 10, Usage: "`SEED` of the four-piles shuffle"},
-			jsonFlag(),
+			switchFlag("winnable", "pass over the deals that the solver does not win"),
+			maxStatesFlag(solver.DefaultMaxStates), workersFlag(), jsonFlag(),
 		}, dealFlags(env.Test, 1)...),
 		Action: printDeals,
+	}
+}
+
+// dealer overwrites deal with the i-th of deals, shuffled.
+type dealer func(deal env.Deal, deals env.Deals, i int)
+
+func readDealer(c *cli.Context, spec env.Spec) (dealer, error) {
+	switch method := c.String("shuffle"); method {
+	case "uniform":
+		return func(deal env.Deal, deals env.Deals, i int) { deals.Fill(deal, i) }, nil
+	case "random":
+		if c.IsSet("deals") {
+			return nil, usage.Errorf("--deals and --shuffle random both choose the deals; give one of them")
+		}
+		if c.IsSet("seed") || c.IsSet("split") {
+			notef(c, "warning: --shuffle random takes no notice of --seed or --split")
+		}
+		return func(deal env.Deal, _ env.Deals, _ int) { shuffle.Secretly(deal) }, nil
+	case "four-piles":
+		seed, isListed := c.Uint64("seed"), c.IsSet("deals")
+		return func(deal env.Deal, deals env.Deals, i int) {
+			copy(deal, spec.NewDeal())
+			if isListed {
+				deals.Fill(deal, i)
+			}
+			rng := env.NewRand(seed, uint64(deals.Number(i)))
+			shuffle.FourPiles(deal, &rng)
+		}, nil
+	default:
+		return nil, usage.Errorf("--shuffle is %.40q, want uniform, random or four-piles", method)
 	}
 }
 
@@ -35,30 +73,71 @@ func printDeals(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	shuffle := c.String("shuffle")
-	if shuffle != "uniform" && shuffle != "four-piles" {
-		return usage.Errorf("--shuffle is %.40q, want uniform or four-piles", shuffle)
+	spec := game.Spec()
+	fill, err := readDealer(c, spec)
+	if err != nil {
+		return err
 	}
-	spec, out := game.Spec(), bufio.NewWriter(c.App.Writer)
-	for i := 0; i < deals.Len() && err == nil; i++ {
+	if deals.Len() > limits.ListedDeals {
+		notef(c, "warning: --deals reads at most %d deals from a file; --shard cuts these into parts", limits.ListedDeals)
+	}
+	out, asJSON := bufio.NewWriter(c.App.Writer), c.Bool("json")
+	printDeal := func(number int64, deal string) error {
+		if asJSON {
+			deal = fmt.Sprintf(`{"episode":%d,"deal":%q}`, number, deal)
+		}
+		if _, err := fmt.Fprintln(out, deal); err != nil {
+			return err
+		}
+		return c.Err()
+	}
+	if c.Bool("winnable") {
+		err = findWinnable(c, game, deals, fill, printDeal)
+	} else {
 		deal := spec.NewDeal()
-		if shuffle == "uniform" || c.IsSet("deals") {
-			deals.Fill(deal, i)
-		}
-		if shuffle == "four-piles" {
-			rng := env.NewRand(c.Uint64("seed"), uint64(deals.Number(i)))
-			metro.FourPileShuffle(deal, &rng)
-		}
-		line := spec.FormatDeal(deal)
-		if c.Bool("json") {
-			line = fmt.Sprintf(`{"episode":%d,"deal":%q}`, deals.Number(i), line)
-		}
-		if _, err = fmt.Fprintln(out, line); err == nil {
-			err = c.Err()
+		for i := 0; i < deals.Len() && err == nil; i++ {
+			fill(deal, deals, i)
+			err = printDeal(deals.Number(i), spec.FormatDeal(deal))
 		}
 	}
 	if err != nil {
 		return err
 	}
 	return out.Flush()
+}
+
+// findWinnable keeps the winnable deals of a list, or goes on through a split until it has as many as were asked for.
+func findWinnable(c *cli.Context, game env.Game, deals env.Deals, fill dealer, found func(number int64, deal string) error) error {
+	const mostAtOnce = 4096
+	wanted, spec := deals.Len(), game.Spec()
+	if deals.Split() != "" {
+		if c.IsSet("shard") {
+			return usage.Errorf("--winnable goes on past the end of a --shard, so shards would overlap; give each part its own --start, far apart")
+		}
+		deals = deals.Slice(0, math.MaxInt32)
+	}
+	bar := newProgressBar("deals", wanted)
+	defer bar.close()
+	for bar.done < wanted && deals.Len() > 0 {
+		batch := make([]env.Deal, min(wanted-bar.done, deals.Len(), mostAtOnce))
+		for i := range batch {
+			batch[i] = spec.NewDeal()
+			fill(batch[i], deals, i)
+		}
+		_, err := eval.Solve(c.Context, eval.SolveConfig{
+			Game: game, Deals: env.ListDeals(batch).NumberedFrom(deals.Number(0)), MaxStates: int64(c.Int("max-states")), Workers: c.Int("workers"),
+			Record: func(solution *eval.Solution) error {
+				if solution.Verdict != solver.Winnable {
+					return nil
+				}
+				bar.add(1)
+				return found(solution.Episode, solution.Deal)
+			},
+		})
+		if err != nil {
+			return err
+		}
+		deals = deals.Slice(len(batch), deals.Len())
+	}
+	return nil
 }

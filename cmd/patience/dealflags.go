@@ -21,6 +21,7 @@ func dealFlags(split env.Split, episodes int) []cli.Flag {
 		intFlag("start", 0, 0, limits.Start, "begin at deal number `K`"),
 		intFlag("episodes", episodes, 1, maxEpisodes, "take `N` deals; with --deals, all of them unless given"),
 		&cli.StringFlag{Name: "deals", Usage: "take the deals from `FILE`, or from standard input for -"},
+		&cli.StringFlag{Name: "deal-order", Value: env.OwnOrder, Usage: "read a bare list of cards in `ORDER`: piles, rows or reversed-stock"},
 		&cli.StringFlag{Name: "shard", Usage: "take range `I/N` of the deals, counting from 0"},
 	}
 }
@@ -53,6 +54,9 @@ func readShard(c *cli.Context) (index, count int, err error) {
 func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
 	start, episodes := c.Int("start"), c.Int("episodes")
 	if !c.IsSet("deals") {
+		if c.String("deal-order") != env.OwnOrder {
+			return env.Deals{}, usage.Errorf("--deal-order says how to read a file of deals; give --deals too")
+		}
 		split, err := env.ParseSplit(c.String("split"))
 		if err != nil {
 			return env.Deals{}, usage.Errorf("--split: %w", err)
@@ -78,12 +82,12 @@ func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
 
 func readDealsFile(c *cli.Context, game env.Game, path string) (env.Deals, error) {
 	if path == "-" {
-		return env.ReadDeals(game.Spec(), "standard input", c.App.Reader)
+		return env.ReadGameDeals(game, "standard input", c.App.Reader, c.String("deal-order"))
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return env.Deals{}, usage.Errorf("--deals: %w", err)
 	}
 	defer func() { _ = file.Close() }()
-	return env.ReadDeals(game.Spec(), path, file)
+	return env.ReadGameDeals(game, path, file, c.String("deal-order"))
 }

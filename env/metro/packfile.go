@@ -56,7 +56,7 @@ func ReadPack(name string, r io.Reader) (Pack, error) {
 
 // readStations returns the stations as they are written, and where each stands.
 func readStations(name string, r io.Reader) (pack Pack, fileLines []int, err error) {
-	file := sheet.NewReader(name, r, maxFileMiB)
+	file := sheet.NewReader(name, r, sheet.Limits{FileMiB: maxFileMiB, LineKiB: 256})
 	header, err := findPackHeader(name, file)
 	if err != nil {
 		return nil, nil, err

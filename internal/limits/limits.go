@@ -10,6 +10,8 @@ const (
 	Repeats = 10_000
 	// EpisodeSteps bounds a stored game.
 	EpisodeSteps = 1_000_000
+	// ListedDeals bounds a file of deals, which is held in memory.
+	ListedDeals = 10_000_000
 	// Shards fits the five digits in a dataset's file names.
 	Shards = 99_999
 )

@@ -4,6 +4,7 @@ package options
 import (
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +18,9 @@ type Set struct {
 	name   string
 	values map[string]string
 	known  []string
-	err    error
+	// given counts the options.
+	given int
+	err   error
 }
 
 // Parse splits text into a name and its options.
@@ -34,18 +37,45 @@ func ParseList(name, list string) (*Set, error) {
 	if strings.TrimSpace(list) == "" {
 		return set, nil
 	}
-	for item := range strings.SplitSeq(list, ",") {
+	for more := true; more; {
+		var item string
+		item, list, more = cutItem(list)
 		key, value, found := strings.Cut(item, "=")
 		key = strings.TrimSpace(key)
 		if !found || key == "" {
-			return nil, usage.Errorf("%s: option %.60q is not of the form key=value", name, item)
+			return nil, usage.Errorf("%s: option %.60q is not of the form key=value%s", name, item, quotingAdvice(set.given))
 		}
 		if _, twice := set.values[key]; twice {
 			return nil, usage.Errorf("%s: option %.60q is given twice; keep one", name, key)
 		}
-		set.values[key] = strings.TrimSpace(value)
+		set.values[key], set.given = unquote(strings.TrimSpace(value)), set.given+1
 	}
 	return set, nil
+}
+
+// quotedItem matches key="value", where a quote inside the value is doubled.
+var quotedItem = regexp.MustCompile(`^([^=,]*=\s*"(?:[^"]|"")*"\s*)(,|$)`)
+
+func cutItem(list string) (item, rest string, more bool) {
+	if parts := quotedItem.FindStringSubmatch(list); parts != nil {
+		return parts[1], list[len(parts[0]):], parts[2] != ""
+	}
+	return strings.Cut(list, ",")
+}
+
+func unquote(value string) string {
+	if !quotedItem.MatchString("=" + value) {
+		return value
+	}
+	return strings.ReplaceAll(value[1:len(value)-1], `""`, `"`)
+}
+
+// quotingAdvice is for an option that may be the rest of another's value.
+func quotingAdvice(otherOptions int) string {
+	if otherOptions == 0 {
+		return ""
+	}
+	return `; put a value that holds a comma in double quotes, as in key="a,b"`
 }
 
 // Text returns the value of key, and whether it was given.
@@ -123,7 +153,7 @@ func (s *Set) Done() error {
 		return s.err
 	}
 	unknown := slices.Min(slices.Collect(maps.Keys(s.values)))
-	return usage.Errorf("%s has no option %.60q; its options are %s", s.name, unknown, strings.Join(s.known, ", "))
+	return usage.Errorf("%s has no option %.60q; its options are %s%s", s.name, unknown, strings.Join(s.known, ", "), quotingAdvice(s.given-1))
 }
 
 // Name writes name with those of the key=value items that differ from the

@@ -14,8 +14,7 @@ var (
 )
 
 // split cuts a row into trimmed cells, without the empty ones at its end. It
-// calls more when a quoted cell runs past the line. encoding/csv either refuses
-// spaces around quotes, or lets a stray quote swallow the rest of the file.
+// calls more when a quoted cell runs past the line.
 func split(line, delimiter string, more func() (string, bool)) (cells []string, err error) {
 	isPadding := func(c rune) bool { return unicode.IsSpace(c) && c != rune(delimiter[0]) }
 	budget := maxRowBytes

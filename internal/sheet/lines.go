@@ -1,6 +1,12 @@
 // Package sheet reads text files and tables as people and spreadsheets save
 // them: in UTF-8, UTF-16 or Windows-1252, with any line ending, and with
-// commas, semicolons or tabs between cells.
+// commas, semicolons or tabs between cells. Start at [NewReader].
+//
+// Two parts are written here, each for files that no library reads. The decoders
+// of x/text, and the detection in x/net/html/charset, know UTF-16 only by its
+// byte order mark, which iconv and .NET may leave out. And encoding/csv either
+// refuses a space after a quoted cell, as in `"Bank" ,3`, or with LazyQuotes
+// lets that cell swallow the rest of the file.
 package sheet
 
 import (
@@ -20,31 +26,34 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// maxRowBytes bounds a line, and a row whose quoted cells span several.
+// maxRowBytes bounds a row whose quoted cells span several lines.
 const maxRowBytes = 256 << 10
+
+// Limits bound a file, and each of its lines.
+type Limits struct{ FileMiB, LineKiB int }
 
 // Reader walks through a file in bounded memory.
 type Reader struct {
-	name     string
-	maxBytes int64
-	source   *io.LimitedReader
-	lines    *bufio.Scanner
+	name   string
+	limits Limits
+	source *io.LimitedReader
+	lines  *bufio.Scanner
 	// read counts lines, and start is the one on which the current row began.
 	read, start int
 	text        string
 	err         error
 }
 
-// NewReader reads at most maxMiB from source. Its errors begin with name.
-func NewReader(name string, source io.Reader, maxMiB int64) *Reader {
-	r := &Reader{name: name, maxBytes: maxMiB << 20}
+// NewReader returns a reader of source, whose errors begin with name.
+func NewReader(name string, source io.Reader, limits Limits) *Reader {
+	r, maxBytes := &Reader{name: name, limits: limits}, int64(limits.FileMiB)<<20
 	if file, ok := source.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > r.maxBytes {
+		if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
 			r.err = r.tooLarge()
 			return r
 		}
 	}
-	r.source = &io.LimitedReader{R: source, N: r.maxBytes + 1}
+	r.source = &io.LimitedReader{R: source, N: maxBytes + 1}
 	buffered := bufio.NewReader(r.source)
 	head, err := buffered.Peek(512)
 	if err != nil && err != io.EOF {
@@ -53,13 +62,13 @@ func NewReader(name string, source io.Reader, maxMiB int64) *Reader {
 		r.err = usage.Errorf("%s is a workbook or an archive, not text; save it as CSV", name)
 	}
 	r.lines = bufio.NewScanner(fromUTF16(head, buffered))
-	r.lines.Buffer(nil, maxRowBytes)
+	r.lines.Buffer(nil, limits.LineKiB<<10)
 	r.lines.Split(splitLines)
 	return r
 }
 
 func (r *Reader) tooLarge() error {
-	return usage.Errorf("%s is larger than %d MiB, the limit for such a file", r.name, r.maxBytes>>20)
+	return usage.Errorf("%s is larger than %d MiB, the limit for such a file", r.name, r.limits.FileMiB)
 }
 
 // fromUTF16 decodes a source that begins with UTF-16's byte order mark, or in
@@ -120,7 +129,7 @@ func (r *Reader) scan() bool {
 	case r.source.N == 0:
 		r.err = r.tooLarge()
 	case errors.Is(err, bufio.ErrTooLong):
-		r.err = usage.Errorf("%s line %d is longer than %d KiB; want a text file with one row a line", r.name, r.read, maxRowBytes>>10)
+		r.err = usage.Errorf("%s line %d is longer than %d KiB; want a text file with one row a line", r.name, r.read, r.limits.LineKiB)
 	case err != nil:
 		r.err = usage.Errorf("%s: %w", r.name, err)
 	case bytes.IndexByte(line, 0) >= 0:

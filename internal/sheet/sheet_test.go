@@ -21,7 +21,7 @@ import (
 
 // readColumns returns the columns name and size of every row.
 func readColumns(source io.Reader) (rows [][]string, err error) {
-	r := NewReader("f.csv", source, 1)
+	r := NewReader("f.csv", source, Limits{1, 256})
 	var header *Header
 	for header == nil && r.Next() {
 		if header, err = r.Header("name", "size"); err != nil {
