@@ -49,6 +49,8 @@ type Decision struct {
 	Probs []float32
 	// Values, if not empty, estimates each legal action's chance of a win.
 	Values []float32
+	// GiveUp ends an evaluation's game as lost, in place of any Action.
+	GiveUp bool
 
 	// Slot and Start are given, for an agent with a memory. A game keeps its
 	// slot, a number below BatchSize, to its end. Start marks its first step.
@@ -66,6 +68,7 @@ func (d *Decision) Ask(agent Agent, view env.View, rng *env.Rand) error {
 
 func (d *Decision) pose(view env.View) {
 	d.Legal, d.Probs, d.Values = view.Legal(d.Legal[:0]), d.Probs[:0], d.Values[:0]
+	d.GiveUp = false
 }
 
 // SetContext sets the context that Context returns.

@@ -102,6 +102,11 @@ func (r *Runner) Question() Question {
 // Advance takes the action that answers the question.
 func (r *Runner) Advance() error {
 	d, episode := &r.decision, &r.episode
+	if d.GiveUp {
+		episode.Steps++
+		episode.Status, episode.Placed = env.Abandoned, r.state.Placed()
+		return nil
+	}
 	if r.Observer != nil {
 		r.Observer.Before(r.state, r.view, d)
 	}

@@ -43,29 +43,32 @@ func hasOwnCard(dir string) bool {
 
 // writeCard gives a dataset a Hugging Face dataset card, once all its shards are there.
 func writeCard(dir string, game env.Game, note func(string)) error {
+	d, err := Open(dir)
+	if err != nil {
+		return nil // other shards are still to come
+	}
+	card, err := output.Create(filepath.Join(dir, cardName), nil)
+	if errors.Is(err, output.ErrBusy) {
+		return nil // another shard has finished at the same time, and writes the same card
+	}
+	defer card.Discard()
 	if output.Exists(filepath.Join(dir, cardName)) {
 		if !hasOwnCard(dir) {
 			note(filepath.Join(dir, cardName) + " is not an export's, so it stays, and the dataset gets no card")
 		}
 		return nil
-	}
-	d, err := Open(dir)
-	if err != nil {
-		return nil // other shards are still to come
+	} else if err != nil {
+		return err
 	}
 	totals := d.Totals()
-	var text bytes.Buffer
-	err = cardTemplate.Execute(&text, map[string]any{
+	err = cardTemplate.Execute(card, map[string]any{
 		"Mark": cardMark, "Header": d.Header, "Spec": game.Spec(), "Totals": totals, "Command": d.command(), "Release": version.Release,
 		"WinRate": float64(totals.Wins) / float64(totals.Episodes), "Interval": stats.Wilson(totals.Wins, totals.Episodes, 0.95),
 	})
-	if err == nil {
-		err = output.WriteFile(filepath.Join(dir, cardName), text.Bytes())
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, output.ErrBusy) {
-		return nil // another shard has finished at the same time, and writes the same card
-	}
-	return err
+	return card.Commit()
 }
 
 // command returns the command line that makes the dataset's rows again.

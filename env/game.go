@@ -71,6 +71,7 @@ const (
 	Stuck            // no useful action is left
 	Resigned         // the deal had no action to begin with
 	Truncated        // the step limit cut the game short
+	Abandoned        // the agent gave up; no State has this status
 )
 
 // Terminated reports whether the game itself ended, rather than being cut short.
@@ -78,8 +79,8 @@ func (s Status) Terminated() bool { return s != Playing && s != Truncated }
 
 // String returns the name that datasets store as end_reason.
 func (s Status) String() string {
-	if s > Truncated {
+	if s > Abandoned {
 		return "invalid"
 	}
-	return [...]string{"playing", "won", "stuck", "resigned", "truncated"}[s]
+	return [...]string{"playing", "won", "stuck", "resigned", "truncated", "abandoned"}[s]
 }

@@ -21,8 +21,9 @@ type Look struct {
 	// Help says in one line how to move with the places' keys, and Refusal why such a move may fail.
 	Help    string `json:"-"`
 	Refusal string `json:"-"`
-	// Caveat is a few words to show beside the game's name, if it needs any.
+	// Caveat is a few words to show beside the game's name, if it needs any, and Remark the same in a sentence.
 	Caveat string `json:"-"`
+	Remark string `json:"-"`
 }
 
 // Face is the front of a card. A small card shows four characters of its Name, and its Suit.

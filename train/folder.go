@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/settings"
@@ -69,6 +70,9 @@ func (r *Run) prepare() (err error) {
 	if err != nil {
 		return err
 	}
+	if r.record.Model, err = describeModel(r.algorithm.Model); err != nil {
+		return err
+	}
 	if r.record.Settings, err = json.Marshal(r.algorithm.Settings); err != nil {
 		return err
 	}
@@ -78,6 +82,19 @@ func (r *Run) prepare() (err error) {
 	r.staged = append(r.staged, runs.RecordFile)
 	r.log, err = runs.OpenLog(logDir, r.counters.Log)
 	return err
+}
+
+// describeModel returns a digest of the names and shapes of a user's model's tensors.
+func describeModel(model Trainable) (string, error) {
+	if _, builtIn := model.(*sparseModel); builtIn {
+		return "", nil
+	}
+	state, err := model.State()
+	shapes := map[string][]int{}
+	for name, tensor := range state {
+		shapes[name] = tensor.Shape
+	}
+	return identity.Digest(shapes)[:8], err
 }
 
 func (r *Run) path(name string) string { return filepath.Join(r.options.Out, name) }

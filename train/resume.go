@@ -2,7 +2,6 @@ package train
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -123,8 +122,12 @@ func (r *Run) restore() error {
 		return err
 	}
 	stored := reflect.New(reflect.TypeOf(r.algorithm.Settings).Elem()).Interface().(Settings)
-	if record.Algorithm != r.algorithm.Name {
-		return usage.Mismatchf("`resume`: %s holds a run of %.20s, not of %s", r.options.Out, record.Algorithm, r.algorithm.Name)
+	// The model cannot start on another game's settings, so these two are compared first.
+	kind := func(record runs.Record) identity.Identity {
+		return identity.Identity{Game: record.Game, Deals: identity.Deals{Split: env.Train}, Settings: map[string]string{"the algorithm": record.Algorithm}}
+	}
+	if err := new(identity.Comparer).Check("the run in "+r.options.Out, kind(record), kind(r.record)); err != nil {
+		return fmt.Errorf("`resume`: %w", err)
 	}
 	if err := json.Unmarshal(record.Settings, stored); err != nil {
 		return usage.Damagedf("%s is damaged: %w", r.path(runs.RecordFile), err)
@@ -137,10 +140,11 @@ func (r *Run) restore() error {
 	if err := r.keepSources(record, before, saved); err != nil {
 		return err
 	}
-	if record.Game == r.spec.ID {
-		r.config.inheritShape(before.Features, before.Hidden)
+	r.config.inheritShape(before.Features, before.Hidden)
+	if err := r.startModel(""); err != nil {
+		return err
 	}
-	if err := cmp.Or(r.startModel(""), r.checkSameRun(r.identity(stored, record), saved)); err != nil {
+	if err := r.checkSameRun(r.identity(stored, record), saved); err != nil {
 		return err
 	}
 	if err := r.algorithm.Model.SetState(saved.tensors); err != nil {

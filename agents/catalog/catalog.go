@@ -1,10 +1,12 @@
-// Package catalog turns a name such as "search:samples=64" into a player.
+// Package catalog turns a name such as "search:samples=64" into a player. Start
+// at [Entries], which has a line for each agent.
 package catalog
 
 import (
 	"strings"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/usage"
@@ -48,6 +50,7 @@ func Entries() []Entry {
 		shippedPolicy,
 		policyFile,
 		searchEntry,
+		execEntry,
 	}
 }
 
@@ -56,6 +59,9 @@ func Entries() []Entry {
 func Parse(game env.Game, text string, note func(string)) (agents.Player, error) {
 	if note == nil {
 		note = func(string) {}
+	}
+	if strings.HasPrefix(strings.TrimSpace(text), external.Prefix) {
+		return execEntry.build(request{})
 	}
 	name, set, err := splitName(text)
 	if err != nil {

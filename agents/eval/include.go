@@ -20,11 +20,10 @@ func (r *Result) Include(name string, episodes []agents.Episode) error {
 		if want := r.Start + int64(i); episode.Number != want {
 			return usage.Errorf("game %d of %s is on deal %d, want %d", i, name, episode.Number, want)
 		}
-		reason := episode.Status.String()
 		if episode.Status == env.Playing {
-			reason = "abandoned"
+			episode.Status = env.Abandoned
 		}
-		score.Ends[reason]++
+		score.Ends[episode.Status.String()]++
 		score.Steps += int64(episode.Steps)
 		score.CardsPlaced += int64(episode.Placed)
 		player.won[0].put(i, episode.Won())

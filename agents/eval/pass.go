@@ -91,7 +91,7 @@ func (p *pass) newDigester(ctx context.Context) func([]rollout.Game) ([]playedGa
 
 // add counts consecutive games.
 func (p *pass) add(ctx context.Context, games []playedGame) error {
-	var ends [env.Truncated + 1]int
+	var ends [env.Abandoned + 1]int
 	for i := range games {
 		game := &games[i]
 		p.won[p.repeat].put(game.Index, game.Won())

@@ -53,6 +53,9 @@ func (r *replayer) playthrough(agent string, index int, actions []env.Action) *P
 		return nil
 	})
 	status := r.state.Status()
+	if status == env.Playing {
+		status = env.Abandoned
+	}
 	return &Playthrough{
 		Agent: agent, Game: r.spec.ID, Episode: r.deals.Number(index), Deal: r.spec.FormatDeal(r.deal),
 		Moves: strings.Fields(string(moves)), Actions: actions, Won: status == env.Won, EndReason: status.String(),

@@ -6,11 +6,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/internal/version"
 )
 
 func newApp() *cli.App {
+	roster := new(catalog.Roster)
 	app := &cli.App{
 		Name:        "patience",
 		Version:     version.String(),
@@ -20,7 +22,12 @@ func newApp() *cli.App {
 		// Agents' options hold commas.
 		DisableSliceFlagSeparator: true,
 		OnUsageError:              wrongCall,
-		ExitErrHandler:            func(*cli.Context, error) {},
+		Metadata:                  map[string]any{rosterKey: roster},
+		After: func(*cli.Context) error {
+			roster.Close()
+			return nil
+		},
+		ExitErrHandler: func(*cli.Context, error) {},
 	}
 	app.Action = chooseCommand(app.Commands, cli.ShowAppHelp)
 	prepare(app.Commands)

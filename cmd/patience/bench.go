@@ -19,8 +19,6 @@ import (
 	"github.com/patience-rl/patience/train/torch"
 )
 
-const maxBenchTime = time.Hour
-
 func benchCommand() *cli.Command {
 	about := "Workloads:\n"
 	for _, workload := range bench.Workloads() {
@@ -32,7 +30,7 @@ func benchCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "game", Usage: "measure only `GAME`, not klondike-draw3 and metro"},
 			&cli.StringSliceFlag{Name: "workload", Usage: "measure only the workload `NAME`; may be repeated"},
-			&cli.DurationFlag{Name: "time", Value: time.Second, Usage: "run each measurement for at least `TIME`"},
+			durationFlag("time", time.Second, time.Hour, "run each measurement for at least `TIME`"),
 			intFlag("workers", 0, 0, limits.Workers, "compare one core with `N`, or with all for 0"),
 			jsonFlag(),
 		},
@@ -69,9 +67,6 @@ func runBench(c *cli.Context) error {
 	workloads, workloadsErr := readWorkloads(c)
 	if err := errors.Join(gamesErr, workloadsErr); err != nil {
 		return err
-	}
-	if atLeast := c.Duration("time"); atLeast < 0 || atLeast > maxBenchTime {
-		return usage.Errorf("--time is %v, want 0s to %v", atLeast, maxBenchTime)
 	}
 	results, err := measure(c, games, workloads)
 	if err != nil {

@@ -91,11 +91,13 @@ func flagValues(flag string) (values []string) {
 		}
 	case "agent":
 		for _, entry := range catalog.Entries() {
-			// The entry for policy files is a pattern, not a name.
-			if !strings.Contains(entry.Name, ".") {
+			// The entries for policy files and programs are patterns, not names.
+			if !strings.ContainsAny(entry.Name, ".:") {
 				values = append(values, entry.Name)
 			}
 		}
+	case "deal-order":
+		return []string{env.OwnOrder, "rows", "reversed-stock"}
 	case "split":
 		return []string{string(env.Train), string(env.Validation), string(env.Test)}
 	}

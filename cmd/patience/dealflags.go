@@ -16,13 +16,16 @@ const maxEpisodes = 1_000_000_000
 
 // dealFlags choose deals, with a command's default split and number.
 func dealFlags(split env.Split, episodes int) []cli.Flag {
+	return append(unshardedDealFlags(split, episodes), &cli.StringFlag{Name: "shard", Usage: "take range `I/N` of the deals, counting from 0"})
+}
+
+func unshardedDealFlags(split env.Split, episodes int) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "split", Value: string(split), Usage: "deal from `SPLIT`: train, validation or test"},
 		intFlag("start", 0, 0, limits.Start, "begin at deal number `K`"),
 		intFlag("episodes", episodes, 1, maxEpisodes, "take `N` deals; with --deals, all of them unless given"),
 		&cli.StringFlag{Name: "deals", Usage: "take the deals from `FILE`, or from standard input for -"},
 		&cli.StringFlag{Name: "deal-order", Value: env.OwnOrder, Usage: "read a bare list of cards in `ORDER`: piles, rows or reversed-stock"},
-		&cli.StringFlag{Name: "shard", Usage: "take range `I/N` of the deals, counting from 0"},
 	}
 }
 

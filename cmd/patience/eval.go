@@ -23,7 +23,7 @@ func evalCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			gameFlag(),
 			&cli.StringSliceFlag{Name: "agent", Usage: agentUsage},
-			seedFlag(), workersFlag(), jsonFlag(),
+			execTimeoutFlag(), seedFlag(), workersFlag(), jsonFlag(),
 			outputFlag("trace", "write every game's moves to `FILE`, one JSON line each"),
 			outputFlag("differences", "write the deals that some agents won and others lost to `FILE`"),
 			outputFlag("out", "save the results in `DIR`, for a report"),

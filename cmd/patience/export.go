@@ -24,7 +24,7 @@ func exportCommand() *cli.Command {
 			switchFlag("solve", "store whether the deal can still be won after each legal action, with all cards known"),
 			maxStatesFlag(datasets.DefaultSolveStates),
 			formatVersionFlag(),
-			seedFlag(), workersFlag(), jsonFlag(), resumeFlag(), forceFlag(),
+			execTimeoutFlag(), seedFlag(), workersFlag(), jsonFlag(), resumeFlag(), forceFlag(),
 		}, dealFlags(env.Train, 1000)...),
 		Action: export,
 	}
@@ -75,7 +75,7 @@ func export(c *cli.Context) error {
 	}
 	manifest, err := datasets.Export(c.Context, c.String("out"), config)
 	bar.close()
-	if err != nil && bar.done > 0 && c.Err() != nil {
+	if err != nil && bar.done > 0 {
 		notef(c, "note: the same command with --resume, and no --force, continues the export")
 	}
 	if err != nil {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"time"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/limits"
@@ -29,13 +32,32 @@ func readGame(c *cli.Context) (env.Game, error) {
 }
 
 // agentUsage is the help of an --agent flag.
-const agentUsage = "`AGENT` as name[:key=value,…] or a .safetensors policy; see patience agents"
+const agentUsage = "`AGENT` as name[:key=value,…], a .safetensors policy or 'exec:COMMAND'; see patience agents"
 
 func readPlayer(c *cli.Context, game env.Game, text string) (agents.Player, error) {
 	if text == "" {
 		return agents.Player{}, usage.Errorf("--agent is needed, as in --agent heuristic; patience agents lists them")
 	}
-	return catalog.Parse(game, text, notes(c, "note"))
+	roster := c.App.Metadata[rosterKey].(*catalog.Roster)
+	roster.Note, roster.Timeout = notes(c, "note"), c.Duration("exec-timeout")
+	return roster.Parse(game, text)
+}
+
+// rosterKey finds, in the app's Metadata, the roster whose programs are ended when the command is.
+const rosterKey = "roster"
+
+func execTimeoutFlag() cli.Flag {
+	return durationFlag("exec-timeout", external.DefaultTimeout, 24*time.Hour, "give an exec: agent `TIME` for each answer, or no limit for 0s")
+}
+
+// durationFlag is a time that is refused outside 0 to most.
+func durationFlag(name string, value, most time.Duration, help string) cli.Flag {
+	return &cli.DurationFlag{Name: name, Value: value, Usage: help, Action: func(_ *cli.Context, given time.Duration) error {
+		if given < 0 || given > most {
+			return usage.Errorf("--%s is %v, want 0s to %v", name, given, most)
+		}
+		return nil
+	}}
 }
 
 // intFlag is a whole number that is refused outside low to high.

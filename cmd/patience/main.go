@@ -38,6 +38,7 @@ func commands() []*cli.Command {
 
 		trainCommand(),
 		evalCommand(),
+		compareCommand(),
 		solveCommand(),
 		mergeCommand(),
 

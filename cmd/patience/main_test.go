@@ -2,15 +2,18 @@ package main
 
 import (
 	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"patience": main})
+	testscript.Main(m, map[string]func(){"patience": main, "agent": sampleAgent})
 }
 
 func TestScripts(t *testing.T) {
@@ -18,7 +21,20 @@ func TestScripts(t *testing.T) {
 }
 
 func scriptParams(dir string) testscript.Params {
-	return testscript.Params{Dir: dir, Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits}}
+	return testscript.Params{
+		Dir:  dir,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "unterminate": unterminate},
+		Setup: func(e *testscript.Env) error {
+			shipped, err := filepath.Abs("../../agents/policy/shipped")
+			e.Setenv("SHIPPED", shipped)
+			return err
+		},
+	}
+}
+
+// unterminate takes the last line break off a file.
+func unterminate(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.TrimSuffix(ts.ReadFile(args[0]), "\n")), 0o666))
 }
 
 // exits runs "exits STATUS PROGRAM ARG…" and demands that exact status.

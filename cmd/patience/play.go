@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,13 +14,11 @@ import (
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/cmd/patience/internal/screen"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-const maxDelay = time.Minute
-
 func playCommand() *cli.Command {
-	dealChoice := slices.DeleteFunc(dealFlags(env.Test, 1000), func(f cli.Flag) bool { return f.Names()[0] == "shard" })
 	return &cli.Command{
 		Name: "play", Usage: "play a game in the terminal, with an agent to give hints or take over",
 		Description: "With no terminal it reads hand moves from standard input, and also undo, hint, auto, legal, show and quit.\n\n" +
@@ -29,21 +26,15 @@ func playCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			gameFlag(),
 			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "policy, or heuristic where none fits"},
-			seedFlag(), delayFlag(),
+			execTimeoutFlag(), seedFlag(), delayFlag(),
 			switchFlag("json", "read standard input, and print only the game as a line of a trace"),
-		}, dealChoice...),
+		}, unshardedDealFlags(env.Test, 1000)...),
 		Action: play,
 	}
 }
 
 func delayFlag() cli.Flag {
-	return &cli.DurationFlag{Name: "delay", Value: 400 * time.Millisecond, Usage: "wait `TIME` between moves that make themselves",
-		Action: func(_ *cli.Context, given time.Duration) error {
-			if given < 0 || given > maxDelay {
-				return usage.Errorf("--delay is %v, want 0s to %v", given, maxDelay)
-			}
-			return nil
-		}}
+	return durationFlag("delay", 400*time.Millisecond, time.Minute, "wait `TIME` between moves that make themselves")
 }
 
 // onScreen reports whether a person is at a terminal that can be drawn on.
@@ -64,10 +55,10 @@ func readCoach(c *cli.Context, game env.Game, flag string, fallbacks ...string) 
 			}
 		}
 	}
-	if name := coach.Player.Name; err == nil && (name == "policy" || strings.HasSuffix(name, ".safetensors")) {
-		if sampler, err := catalog.Parse(game, name+":temperature=1", nil); err == nil {
-			coach.Sampler = &sampler
-		}
+	// Only a policy takes this option, and only one that has no temperature yet.
+	separator := options.Pick(strings.Contains(coach.Player.Name, "="), ":", ",")
+	if sampler, err := catalog.Parse(game, coach.Player.Name+separator+"temperature=1", nil); err == nil {
+		coach.Sampler = &sampler
 	}
 	return coach, err
 }
@@ -80,24 +71,24 @@ func play(c *cli.Context) error {
 	if c.String("deals") == "-" {
 		return usage.Errorf("--deals: standard input is for the moves; give a file")
 	}
-	sitting := screen.Sitting{Delay: c.Duration("delay")}
-	if sitting.Deals, err = readAllDeals(c, game); err != nil {
+	byHand := screen.Play{Delay: c.Duration("delay")}
+	if byHand.Deals, err = readAllDeals(c, game); err != nil {
 		return err
 	}
-	if sitting.Coach, err = readCoach(c, game, "agent"); err != nil {
+	if byHand.Coach, err = readCoach(c, game, "agent"); err != nil {
 		return err
 	}
 	var played *match.Match
 	switch {
 	case c.Bool("json"):
-		if played, err = sitting.Read(c.Context, c.App.Reader, io.Discard); err != nil {
+		if played, err = byHand.Read(c.Context, c.App.Reader, io.Discard); err != nil {
 			return err
 		}
-		return printPlaythrough(c, played, "person", sitting.Deals.Number(0))
+		return printPlaythrough(c, played, "person", byHand.Deals.Number(0))
 	case onScreen():
-		played, err = sitting.Play(c.Context)
+		played, err = byHand.Show(c.Context)
 	default:
-		played, err = sitting.Read(c.Context, c.App.Reader, c.App.Writer)
+		played, err = byHand.Read(c.Context, c.App.Reader, c.App.Writer)
 	}
 	if err != nil {
 		return err

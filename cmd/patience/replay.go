@@ -1,13 +1,13 @@
 package main
 
 import (
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/cmd/patience/internal/screen"
+	"github.com/patience-rl/patience/datasets/recordings"
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -20,34 +20,31 @@ func replayCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.Int64Flag{Name: "episode", Base: 10, Usage: "show episode `NUMBER`", DefaultText: "the first"},
 			&cli.StringFlag{Name: "agent", Usage: "show the game of `AGENT`, in a trace of several"},
+			intFlag("repeat", 0, 0, limits.Repeats, "show repeat `NUMBER`, in a trace from eval --repeats"),
 			&cli.StringFlag{Name: "game", Usage: "the `GAME` of lines that do not name theirs"},
 			&cli.StringFlag{Name: "hint", Usage: "take hints from `AGENT`", DefaultText: "the one that played, if it is built in"},
-			seedFlag(), delayFlag(),
+			execTimeoutFlag(), seedFlag(), delayFlag(),
 		},
 		Action: replay,
 	}
 }
 
-func findRecording(c *cli.Context) (_ match.Recording, err error) {
+func findRecording(c *cli.Context) (_ recordings.Recording, err error) {
 	if c.NArg() != 1 {
-		return match.Recording{}, usage.Errorf("replay takes one dataset's folder or trace file, but got %d; see patience replay --help", c.NArg())
+		return recordings.Recording{}, usage.Errorf("replay takes one dataset's folder or trace file, but got %d; see patience replay --help", c.NArg())
 	}
-	query := match.Query{Episode: -1, Agent: c.String("agent")}
+	query := recordings.Query{Episode: -1, Agent: c.String("agent"), Repeat: c.Int("repeat")}
 	if c.IsSet("episode") {
 		if query.Episode = c.Int64("episode"); query.Episode < 0 {
-			return match.Recording{}, usage.Errorf("--episode is %d, want a whole number from 0", query.Episode)
+			return recordings.Recording{}, usage.Errorf("--episode is %d, want a whole number from 0", query.Episode)
 		}
 	}
 	if c.IsSet("game") {
 		if query.Game, err = readGame(c); err != nil {
-			return match.Recording{}, err
+			return recordings.Recording{}, err
 		}
 	}
-	path := c.Args().First()
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return match.FindInDataset(path, query)
-	}
-	return match.FindInTrace(c.Context, path, query)
+	return recordings.Find(c.Context, c.Args().First(), query)
 }
 
 func replay(c *cli.Context) error {
@@ -55,7 +52,7 @@ func replay(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	// A stored name may not open a file, so its options are dropped.
+	// A stored name may not open a file or run a command, so its options are dropped.
 	played, _, _ := strings.Cut(recording.Agent, ":")
 	if strings.HasSuffix(played, ".safetensors") {
 		played = "policy"

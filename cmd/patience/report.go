@@ -32,6 +32,9 @@ func writeReport(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := output.CheckApart(map[string][]string{"out": {c.String("out")}}, map[string][]string{"": report.Files(sources)}); err != nil {
+		return err
+	}
 	page, err := output.CreateFor("out", c.String("out"), c.Bool("force") || c.Bool("resume"), notes(c, "warning"))
 	if err != nil {
 		return err

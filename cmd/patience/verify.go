@@ -17,7 +17,7 @@ func verifyCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "agent", Usage: "also check that `AGENT` gives the stored actions, probabilities and values"},
 			&cli.StringFlag{Name: "shard", Usage: "check only shard `I/N`"},
-			workersFlag(), jsonFlag(),
+			execTimeoutFlag(), workersFlag(), jsonFlag(),
 		},
 		Action: verify,
 	}

@@ -24,14 +24,14 @@ var snug = agents.Shared("snug", agents.Func(func(seen env.View, _ *env.Rand, d 
 }))
 
 func TestConforms(t *testing.T) {
-	if err := envtest.Check(game{}, 200); err != nil {
+	if err := envtest.Check(Game{}, 200); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func evaluate(t *testing.T, players ...agents.Player) *eval.Result {
 	t.Helper()
-	result, err := eval.Run(t.Context(), eval.Config{Game: game{}, Players: players, Deals: env.Test.Deals(0, 2000)})
+	result, err := eval.Run(t.Context(), eval.Config{Game: Game{}, Players: players, Deals: env.Test.Deals(0, 2000)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func evaluate(t *testing.T, players ...agents.Player) *eval.Result {
 
 // A deal can be won just when no four of its cards descend, and snug then wins it.
 func TestEvaluation(t *testing.T) {
-	result, deal := evaluate(t, snug, agents.Random()), game{}.Spec().NewDeal()
+	result, deal := evaluate(t, snug, agents.Random()), Game{}.Spec().NewDeal()
 	for i := range result.Episodes {
 		if env.Test.Fill(deal, int64(i)); result.Won(0, i) != (longestDescent(deal) <= piles) {
 			t.Fatalf("snug won deal %v: %v", deal, result.Won(0, i))
@@ -66,7 +66,7 @@ func longestDescent(deal env.Deal) int {
 
 func TestExport(t *testing.T) {
 	dir := t.TempDir()
-	manifest, err := datasets.Export(t.Context(), dir, datasets.Config{Game: game{}, Player: snug, Deals: env.Test.Deals(0, 2000), Features: true})
+	manifest, err := datasets.Export(t.Context(), dir, datasets.Config{Game: Game{}, Player: snug, Deals: env.Test.Deals(0, 2000), Features: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +77,7 @@ func TestExport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := dataset.Verify(t.Context(), game{}, datasets.VerifyOptions{Player: &snug}); err != nil {
+	if err := dataset.Verify(t.Context(), Game{}, datasets.VerifyOptions{Player: &snug}); err != nil {
 		t.Error(err)
 	}
 }
@@ -88,14 +88,14 @@ func TestTraining(t *testing.T) {
 	}
 	config, dir := train.DefaultPPO(), t.TempDir()
 	config.Steps = 300_000
-	if _, err := train.PPO(t.Context(), game{}, config, train.Options{Out: dir}); err != nil {
+	if _, err := train.PPO(t.Context(), Game{}, config, train.Options{Out: dir}); err != nil {
 		t.Fatal(err)
 	}
 	trained, err := policy.Load(filepath.Join(dir, runs.PolicyFile))
 	if err != nil {
 		t.Fatal(err)
 	}
-	player, err := trained.Player(game{}, 0)
+	player, err := trained.Player(Game{}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

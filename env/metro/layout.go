@@ -34,6 +34,7 @@ func (g *Game) Look() env.Look {
 	pack := g.rules.Pack
 	if bytes.Equal(pack.CSV(), builtinCSV) {
 		look.Caveat = "reconstructed pack"
+		look.Remark = "The built-in pack is a reconstruction: the real pack's cards are not published, so its figures may differ."
 	}
 	lines := pack.lines()
 	for i, name := range lines {

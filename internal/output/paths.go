@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/patience-rl/patience/internal/folders"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -48,23 +49,11 @@ func overlap(a, b string) bool {
 	if errA == nil && errB == nil {
 		return os.SameFile(infoA, infoB)
 	}
-	a, b = resolve(a), resolve(b)
+	a, b = folders.RealPath(a), folders.RealPath(b)
 	return isWithin(a, b) && errB != nil || isWithin(b, a) && errA != nil
 }
 
 func isWithin(path, folder string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// resolve follows the links in the part of a path that exists.
-func resolve(path string) string {
-	path, _ = filepath.Abs(path)
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }

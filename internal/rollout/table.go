@@ -134,20 +134,32 @@ func (t *table) step(busy []*slot, act func([]agents.Question) error) error {
 	}
 	for i, s := range busy {
 		d := t.questions[i].Decision
+		if t.estimates && d.GiveUp {
+			return fmt.Errorf("episode %d: the agent gave up, but a dataset holds whole games", s.Episode().Number)
+		}
 		if t.estimates && slices.Contains(d.Legal, d.Action) {
 			if err := s.keepEstimates(d); err != nil {
 				return err
 			}
 		}
 		if t.follow != nil {
-			s.chosen = append(s.chosen, d.Action)
-			d.Action = s.toFollow[len(s.chosen)-1]
+			s.follow(d)
 		}
 		if err := s.Advance(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// follow notes the agent's choice, and puts the followed game's in its place.
+func (s *slot) follow(d *agents.Decision) {
+	step := len(s.chosen)
+	s.chosen = append(s.chosen, d.Action)
+	d.GiveUp = step == len(s.toFollow)
+	if !d.GiveUp {
+		d.Action = s.toFollow[step]
+	}
 }
 
 func (s *slot) keepEstimates(d *agents.Decision) error {
@@ -174,7 +186,7 @@ func (t *table) finish(s *slot, low int) {
 	if t.follow != nil {
 		chosen = s.chosen
 	}
-	if cap(t.actions)-len(t.actions) < len(chosen) {
+	if cap(t.actions)-len(t.actions) <= len(chosen) {
 		t.actions = make([]env.Action, 0, max(len(chosen), actionsRoom))
 	}
 	start := len(t.actions)

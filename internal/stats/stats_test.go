@@ -115,3 +115,38 @@ func TestIntervalsOverRepeatsCoverTheTruth(t *testing.T) {
 		}
 	}
 }
+
+// A deal's chance of a win is its ease times the seed's skill, whose mean is given.
+func simulateSeeds(rng *env.Rand, ease []float64, seeds int, skill, spread float64) *Seeds {
+	var s Seeds
+	for range seeds {
+		// The sum of three uniform numbers is close to normal, and has a variance of 1/4.
+		own := skill + 2*spread*(rng.Float64()+rng.Float64()+rng.Float64()-1.5)
+		s.Add(len(ease), func(deal int) bool { return rng.Float64() < ease[deal]*own })
+	}
+	return &s
+}
+
+func TestIntervalsOverSeedsCoverTheTruth(t *testing.T) {
+	const trials, deals = 1000, 300
+	for _, seeds := range []int{3, 10} {
+		for _, spread := range []float64{0, 0.02, 0.06} {
+			rng, rates, differences := env.NewRand(3), 0, 0
+			for range trials {
+				ease := make([]float64, deals)
+				for deal := range ease {
+					ease[deal] = min(max(3*rng.Float64()-1, 0), 1) // with a mean of 1/2
+				}
+				a, b := simulateSeeds(&rng, ease, seeds, 0.8, spread), simulateSeeds(&rng, ease, seeds, 0.7, spread)
+				if covers(a.Interval(), 0.4) {
+					rates++
+				}
+				if covers(a.DifferenceInterval(b), 0.05) {
+					differences++
+				}
+			}
+			checkCoverage(t, fmt.Sprint(seeds, " seeds, spread ", spread, ": rate"), rates, trials)
+			checkCoverage(t, fmt.Sprint(seeds, " seeds, spread ", spread, ": difference"), differences, trials)
+		}
+	}
+}

@@ -40,6 +40,8 @@ type Record struct {
 	Version string `json:"version"`
 	// Repeatable is false for a run whose schedules follow the clock.
 	Repeatable bool `json:"repeatable"`
+	// Model tells a user's own networks apart by their tensors. It is empty for the built-in one.
+	Model string `json:"model,omitempty"`
 	// Settings holds every hyperparameter, under its flag's name with underscores for dashes.
 	Settings json.RawMessage `json:"settings"`
 	// Sources lists the datasets that the run learns from, and then the policy that it started from.

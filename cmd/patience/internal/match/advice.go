@@ -2,13 +2,13 @@ package match
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike"
 )
 
 // Coach is an agent that gives hints.
@@ -26,14 +26,15 @@ type Coach struct {
 type Adviser struct {
 	mutex          sync.Mutex
 	game           env.Game
-	pack           Pack
 	agent, sampler agents.Agent
 	rng            env.Rand
+	// expected is the observation that the last advice leads to. At any other, an agent with a memory starts afresh.
+	expected []uint8
 }
 
 // Adviser starts on an episode with the randomness that an evaluation would give it.
 func (c Coach) Adviser(episode int64) *Adviser {
-	a := &Adviser{game: c.Game, pack: PackOf(c.Game), agent: c.Player.New(), rng: agents.EpisodeRand(c.Seed, episode)}
+	a := &Adviser{game: c.Game, agent: c.Player.New(), rng: agents.EpisodeRand(c.Seed, episode)}
 	if c.Sampler != nil {
 		a.sampler = c.Sampler.New()
 	}
@@ -54,7 +55,7 @@ type Choice struct {
 }
 
 // Advise asks the agent about a position, of which it gets only a View.
-func (a *Adviser) Advise(position env.State) (Advice, error) {
+func (a *Adviser) Advise(ctx context.Context, position env.State) (Advice, error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	state, err := a.ownCopy(position)
@@ -63,7 +64,8 @@ func (a *Adviser) Advise(position env.State) (Advice, error) {
 	}
 	view := a.game.NewView()
 	state.ViewInto(view)
-	var d agents.Decision
+	d := agents.Decision{Start: !slices.Equal(a.observe(state), a.expected)}
+	d.SetContext(ctx)
 	if err := d.Ask(a.agent, view, &a.rng); err != nil {
 		return nil, err
 	}
@@ -74,22 +76,32 @@ func (a *Adviser) Advise(position env.State) (Advice, error) {
 		}
 		d.Probs = sampled.Probs
 	}
-	return rank(a.pack, state, &d)
+	advice, err := rank(a.game, state, &d)
+	if err == nil {
+		_, err = state.Apply(d.Action)
+		a.expected = a.observe(state)
+	}
+	return advice, err
+}
+
+func (a *Adviser) observe(state env.State) []uint8 {
+	view, observation := a.game.NewView(), make([]uint8, a.game.Spec().ObservationSize())
+	state.ViewInto(view)
+	view.Encode(observation)
+	return observation
 }
 
 // ownCopy returns the position in the agent's game.
 func (a *Adviser) ownCopy(position env.State) (env.State, error) {
-	from, ok := position.(*klondike.State)
-	if !ok {
-		return position, nil
+	state := a.game.NewState()
+	if playable, ok := a.game.(env.HandPlayable); ok {
+		return state, playable.CopyTable(state, position)
 	}
-	var table klondike.Table
-	from.Table(&table)
-	state := a.game.NewState().(*klondike.State)
-	return state, state.SetTable(&table)
+	state.CopyFrom(position)
+	return state, nil
 }
 
-func rank(pack Pack, state env.State, d *agents.Decision) (Advice, error) {
+func rank(game env.Game, state env.State, d *agents.Decision) (Advice, error) {
 	taken := slices.Index(d.Legal, d.Action)
 	if taken < 0 {
 		return nil, fmt.Errorf("the agent chose %w %d", env.ErrIllegalAction, d.Action)
@@ -97,7 +109,7 @@ func rank(pack Pack, state env.State, d *agents.Decision) (Advice, error) {
 	advice := make(Advice, len(d.Legal))
 	advice[taken].Prob = 1
 	for i, action := range d.Legal {
-		advice[i].Spelling = pack.spell(state, action)
+		advice[i].Spelling = spell(game, state, action)
 		if i < len(d.Probs) {
 			advice[i].Prob = float64(d.Probs[i])
 		}

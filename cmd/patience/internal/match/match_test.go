@@ -7,6 +7,7 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/datasets/recordings"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
@@ -15,7 +16,7 @@ import (
 func byHand(game env.Game, number int64) *Match {
 	deal := game.Spec().NewDeal()
 	env.Test.Fill(deal, number)
-	return must.Get(New(must.Get(ByHand(game)), deal))
+	return must.Get(New(env.ByHand(game), deal))
 }
 
 var names = []string{"klondike", "klondike-draw3", "klondike-draw1:passes=2", "metro", "metro:play=optional"}
@@ -29,7 +30,7 @@ func TestTakeOverAgreesWithEvaluation(t *testing.T) {
 		config := eval.Config{Game: game, Players: []agents.Player{coach.Player}, Deals: env.Test.Deals(0, 20), Seed: coach.Seed}
 		config.Record = func(want *eval.Playthrough) error {
 			m, adviser := byHand(game, want.Episode), coach.Adviser(want.Episode)
-			for advice := must.Get(adviser.Advise(m.Position())); len(advice) > 0 && m.Status() == env.Playing; advice = must.Get(adviser.Advise(m.Position())) {
+			for advice := must.Get(adviser.Advise(t.Context(), m.Position())); len(advice) > 0 && m.Status() == env.Playing; advice = must.Get(adviser.Advise(t.Context(), m.Position())) {
 				for _, move := range advice[0].Moves {
 					if err := m.Play(move); err != nil {
 						return err
@@ -42,7 +43,10 @@ func TestTakeOverAgreesWithEvaluation(t *testing.T) {
 				t.Errorf("%s deal %d: played %v, want %v", name, want.Episode, got, want.Moves)
 			}
 			want.Actions = nil
-			if placed := must.Get(must.Get(FromPlaythrough(game, want)).Check()).Placed(); placed != m.Placed() {
+			recording := must.Get(recordings.FromPlaythrough(game, want))
+			end := recording.Game.NewState()
+			must.Get(0, env.Replay(end, recording.Deal, recording.Actions, nil))
+			if placed := end.Placed(); placed != m.Placed() {
 				t.Errorf("%s deal %d: its moves place %d cards, want %d", name, want.Episode, placed, m.Placed())
 			}
 			return nil
@@ -61,41 +65,41 @@ func TestUndoHidesCardsAgain(t *testing.T) {
 			return nil
 		}))
 		m, adviser, rng := byHand(game, 1), Coach{Game: game, Player: spy}.Adviser(1), env.NewRand(1)
-		opening := m.Frame()
+		opening := m.Layout()
 		for len(m.Steps) < 60 && m.Status() == env.Playing {
 			moves := m.LegalMoves()
 			if err := m.Play(moves[rng.IntN(len(moves))]); err != nil {
 				t.Fatal(err)
 			}
-			must.Get(adviser.Advise(m.Position()))
+			must.Get(adviser.Advise(t.Context(), m.Position()))
 		}
 		for m.Undo() {
 		}
-		must.Get(adviser.Advise(m.Position()))
+		must.Get(adviser.Advise(t.Context(), m.Position()))
 
 		view, want := game.NewView(), make([]uint8, len(observed))
 		must.Get(New(game, m.Deal)).state.ViewInto(view)
 		view.Encode(want)
-		if !slices.Equal(observed, want) || !reflect.DeepEqual(m.Frame(), opening) {
+		if !slices.Equal(observed, want) || !reflect.DeepEqual(m.Layout(), opening) {
 			t.Errorf("%s: after undoing every move, the table or the agent's view is not that of a fresh deal", name)
 		}
 	}
 }
 
-func TestFrameShowsOnlyTheCardsSeen(t *testing.T) {
+func TestLayoutShowsOnlyTheCardsSeen(t *testing.T) {
 	m := byHand(must.Get(games.Parse("klondike-draw3")), 3)
 	if err := m.Play("draw"); err != nil {
 		t.Fatal(err)
 	}
 	var shown []int
-	for _, pile := range m.Frame().Piles {
-		shown = append(shown, slices.DeleteFunc(pile.Cards, func(card int) bool { return card == Hidden })...)
+	for _, pile := range m.Layout().Piles {
+		shown = append(shown, slices.DeleteFunc(pile.Cards, func(card int) bool { return card == env.NoCard })...)
 	}
 	var want []int
 	for _, place := range []int{28, 29, 30, 0, 2, 5, 9, 14, 20, 27} {
 		want = append(want, int(m.Deal[place]))
 	}
 	if !slices.Equal(shown, want) {
-		t.Errorf("the frame shows %v, want %v", shown, want)
+		t.Errorf("the layout shows %v, want %v", shown, want)
 	}
 }

@@ -5,59 +5,27 @@ import (
 	"strings"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike"
-	"github.com/patience-rl/patience/env/metro"
 	"github.com/patience-rl/patience/internal/plaintext"
 )
 
 // Spelling is an action as hand moves, and in words.
 type Spelling struct {
-	Moves []string
-	Words string
-	// Card is the card that moves, or Hidden if the action only turns the stock.
-	Card int
+	Action env.Action
+	Moves  []string
+	env.Description
 }
 
 // spell describes an action that is legal in state.
-func (p Pack) spell(state env.State, action env.Action) Spelling {
+func spell(game env.Game, state env.State, action env.Action) Spelling {
 	text := string(state.AppendMoves(nil, action))
-	s := Spelling{Moves: strings.Fields(text), Words: plaintext.Line(text), Card: Hidden}
-	switch state := state.(type) {
-	case *klondike.State:
-		var view klondike.View
-		state.ViewInto(&view)
-		if move := view.Move(action); move.Card != klondike.Unknown {
-			s.Card, s.Words = int(move.Card), p.klondikeWords(move, strings.Count(text, "draw"))
-		}
-	case *metro.State:
-		if action != metro.Draw {
-			var table metro.Table
-			state.Table(&table)
-			s.Card = int(table.Playing[len(table.Playing)-1])
-			s.Words = fmt.Sprintf("%s → pile %d", p.Faces[s.Card].Name, action+1)
-		}
+	description := env.Description{Words: text, Card: env.NoCard}
+	if describer, ok := game.(env.Describer); ok {
+		view := game.NewView()
+		state.ViewInto(view)
+		description = describer.Describe(view, action)
 	}
-	if text == "" {
-		s.Words = "resign"
-	}
-	return s
-}
-
-func (p Pack) klondikeWords(move klondike.Move, draws int) string {
-	place := "foundation"
-	if move.To != klondike.Foundation {
-		place = fmt.Sprint("pile ", move.To+1)
-	}
-	words := p.Faces[move.Card].Name + " → " + place
-	switch {
-	case move.Frees:
-		return words + ", frees a card"
-	case move.Crosses:
-		return words + ", shifts a card"
-	case draws > 0:
-		return fmt.Sprintf("%s (%s)", words, Count(draws, "draw"))
-	}
-	return words
+	description.Words = plaintext.Line(description.Words)
+	return Spelling{action, strings.Fields(text), description}
 }
 
 // Count writes a number with its noun, as in "1 card" and "2 cards".
@@ -82,4 +50,4 @@ func (m *Match) Outcome() string {
 }
 
 // Spell describes a legal action, without taking it.
-func (m *Match) Spell(action env.Action) Spelling { return m.Pack.spell(m.state, action) }
+func (m *Match) Spell(action env.Action) Spelling { return spell(m.Game, m.state, action) }

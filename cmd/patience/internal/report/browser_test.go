@@ -11,11 +11,26 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/docs/ladders"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/metro"
 )
 
 const markup = "<script>alert(1)</script>"
+
+// open shows the report on a folder.
+func (b *browser) open(dir string) {
+	path := filepath.Join(dir, "report.html")
+	check(os.WriteFile(path, []byte(write(b.t, dir)), 0o666))
+	b.visit((&url.URL{Scheme: "file", Path: path}).String())
+	b.eval(`window.all = (selector, read = e => e.textContent) => [...document.querySelectorAll(selector)].map(read)`)
+}
+
+func (b *browser) resize(width int) {
+	b.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 700}, new(any))
+}
 
 func TestInChromium(t *testing.T) {
 	b, dir := openBrowser(t), t.TempDir()
@@ -29,11 +44,7 @@ func TestInChromium(t *testing.T) {
 	saveEvaluation(t, filepath.Join(dir, "a"), klondike, must(agents.Heuristic(klondike)), agents.Random())
 	saveEvaluation(t, filepath.Join(dir, "b"), odd, must(agents.Heuristic(odd)), agents.Player{Name: markup, New: agents.Random().New})
 	export(t, filepath.Join(dir, "c"), odd, agents.Random())
-	path := filepath.Join(dir, "report.html")
-	check(os.WriteFile(path, []byte(write(t, dir)), 0o666))
-	b.visit((&url.URL{Scheme: "file", Path: path}).String())
-
-	b.eval(`window.all = (selector, read = e => e.textContent) => [...document.querySelectorAll(selector)].map(read)`)
+	b.open(dir)
 	click := func(button string) { b.eval(`all("[data-go=` + button + `]", e => e.click())`) }
 	b.expect(`all(".curve polyline", e => e.getBoundingClientRect().width > 200)`, "true")
 	b.expect(`all(".verdict")`, "wins,loses,wins,loses")
@@ -42,9 +53,11 @@ func TestInChromium(t *testing.T) {
 	click("next")
 	b.expect(`all("output").map(text => text.split(" of")[0])`, "step 1,step 1")
 	b.expect(`all("#game-1 .words")`, "draw,draw")
-	b.eval(`document.querySelector("#game-1 input").focus()`)
+	b.eval(`document.querySelector("#game-1 select").focus()`)
 	b.call("Input.dispatchKeyEvent", object{"type": "keyDown", "key": "ArrowLeft", "windowsVirtualKeyCode": 37}, new(any))
 	b.expect(`all("#game-1 .words")`, "The deal,The deal")
+	b.call("Input.dispatchKeyEvent", object{"type": "keyDown", "key": "ArrowRight", "windowsVirtualKeyCode": 39}, new(any))
+	b.expect(`[all("#game-1 .words"), all("#game-1 .deals", e => e.selectedIndex)]`, "draw,draw,0")
 	click("fork")
 	b.expect(`new Set(all("#game-1 .words")).size`, "2")
 	click("end")
@@ -57,8 +70,78 @@ func TestInChromium(t *testing.T) {
 	b.expect(`[all("img").length, all("script").length]`, "0,3")
 
 	for _, width := range []int{320, 390, 768, 1280} {
-		b.call("Emulation.setDeviceMetricsOverride", object{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 700}, new(any))
+		b.resize(width)
 		b.expect(fmt.Sprint(`Math.max(document.documentElement.scrollWidth - `, width, `, 0)`), "0")
 	}
 	b.expectQuiet()
+}
+
+// cutOff draws every card of the pack in turn, and lists those with text that is too small, or outside the card, or uncounted.
+const cutOff = `(() => {
+	const { look } = JSON.parse(document.querySelector(".viewer script").textContent), table = new LargeTable(look);
+	document.querySelector(".side .table").replaceWith(table.root);
+	return look.faces.filter((face, card) => {
+		table.draw(look.places.map(() => ({ size: 1, down: 0, cards: [card] })), -1);
+		const shown = table.root.querySelector(".station"), box = shown.getBoundingClientRect(), range = new Range();
+		const counted = shown.querySelectorAll(":scope > span:not(.more)").length + Number(shown.querySelector(".more")?.textContent.match(/\d+/) ?? 0);
+		return counted !== face.lines.length || box.bottom > table.root.getBoundingClientRect().bottom || [...shown.querySelectorAll("span")].some(text => {
+			range.selectNodeContents(text);
+			const { left, right, top, bottom } = range.getBoundingClientRect();
+			return left < box.left || right > box.right || top < box.top || bottom > box.bottom || parseFloat(getComputedStyle(text).fontSize) < 11;
+		});
+	}).map(face => face.name);
+})()`
+
+// wrongTooltips counts the points at which the pointer finds no text, or one without that point's own.
+const wrongTooltips = `all(".curve circle", dot => {
+	dot.scrollIntoView({ block: "center" });
+	const { x, y, width, height } = dot.getBoundingClientRect(), under = document.elementFromPoint(x + width / 2, y + height / 2);
+	return under.matches("circle") && under.textContent.split("\n").includes(dot.textContent.split("\n")[0]);
+}).filter(isRight => !isRight).length`
+
+func TestCardsAndPointsAreReadable(t *testing.T) {
+	b, dir, pack := openBrowser(t), t.TempDir(), metro.BuiltinPack()
+	pack[0].Name, pack[0].Lines = strings.Repeat("Llanfairpwllgwyngyll ", 3), pack[1].Lines
+	for line := range 14 {
+		pack[2].Lines = append(pack[2].Lines, fmt.Sprint("The long way round ", line))
+	}
+	game := must(metro.New(metro.Rules{Pack: pack}))
+	saveEvaluation(t, filepath.Join(dir, "eval"), game, must(agents.Heuristic(game)), agents.Random())
+	for run := range 6 {
+		shift := 0.004 * float64(run)
+		saveRunWith(filepath.Join(dir, fmt.Sprint(run)), game.Spec(), fmt.Sprintf(`{"eval_episodes":20,"games":%d}`, run), 0.26, 0.4+shift, 0.5-3*shift, 0.6+shift)
+	}
+	b.open(dir)
+	b.eval(`document.body.style.fontFamily = '"DejaVu Sans", Verdana, monospace'`)
+	b.expect(`all(".curve circle").length`, "24")
+	for _, scheme := range []string{"light", "dark"} {
+		b.call("Emulation.setEmulatedMedia", object{"features": []object{{"name": "prefers-color-scheme", "value": scheme}}}, new(any))
+		for _, width := range []int{390, 1200} {
+			b.resize(width)
+			b.expect(cutOff, "")
+			b.expect(wrongTooltips, "0")
+		}
+	}
+}
+
+func TestEachLoserShowsWhyItLost(t *testing.T) {
+	withLadders(t)
+	b, dir := openBrowser(t), t.TempDir()
+	saved := saveEvaluation(t, dir, ladders.Game{}, agents.Random(), agents.Random())
+	deal, lost := "8 1 7 2 6 5 4 3", []env.Action{0, 1, 1, 2, 2}
+	loser := func(loss eval.Loss) *eval.Playthrough {
+		return &eval.Playthrough{Deal: deal, Actions: lost, Loss: &loss}
+	}
+	mistake := func(step int) *eval.Playthrough {
+		return loser(eval.Loss{Cause: eval.CauseMistake, Fatal: &eval.FatalAction{Step: step}})
+	}
+	saved.Examples = [][]*eval.Playthrough{{mistake(1), mistake(3)}, {loser(eval.Loss{Cause: eval.CauseActionSet})}}
+	check(saved.Save(dir))
+	b.open(dir)
+	b.resize(390)
+	b.expect(`all("[data-go=fatal]", button => { button.click(); return all(".fatal") })`,
+		"1 → pile 2: no win is left after this,2 → pile 3: no win is left after this")
+	b.expect(`all(".fatal", e => { e.scrollIntoView(); const { x, y } = e.getBoundingClientRect(); return document.elementFromPoint(x + 2, y + 5) === e })`, "true")
+	b.eval(`all(".deals", select => { select.selectedIndex = 1; select.onchange() })`)
+	b.expect(`all(".cause")[0].startsWith("Outside the action set")`, "true")
 }

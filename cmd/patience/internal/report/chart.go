@@ -60,7 +60,7 @@ type plot struct {
 	Series []*series
 }
 
-// series is one run's line. Path and Band are drawn in a box of 1000 by 1000.
+// series is one setting's line. Path and Band are drawn in a box of 1000 by 1000.
 type series struct {
 	Name       string
 	Colour     int
@@ -73,6 +73,20 @@ type series struct {
 type dot struct {
 	X, Y float64
 	Text string
+}
+
+// Tooltip returns a dot's text, and then that of each dot which it may cover on the smallest screen.
+func (p plot) Tooltip(d dot) string {
+	const reach = 0.021
+	lines := []string{d.Text}
+	for _, s := range p.Series {
+		for _, other := range s.Dots {
+			if other != d && math.Hypot(other.X-d.X, other.Y-d.Y) < reach {
+				lines = append(lines, other.Text)
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 const (
@@ -89,7 +103,8 @@ func finite(all []runs.Point) []runs.Point {
 
 // thin keeps finite points, and of many an even choice that has the first and last.
 func thin(all []runs.Point) []runs.Point {
-	if all = finite(all); len(all) <= maxPlotted {
+	all = finite(all)
+	if len(all) <= maxPlotted {
 		return all
 	}
 	kept := make([]runs.Point, maxPlotted)

@@ -21,11 +21,20 @@ type winRates struct {
 	// Pairs are drawn on Differences, which has zero in its middle.
 	Pairs       []eval.Pair
 	Differences axis
+	Agreement   []eval.Agreement
+}
+
+// Player returns the player of one of the agents, by its stored name.
+func (w winRates) Player(agent string) *player {
+	if i := slices.IndexFunc(w.Rows, func(row winRate) bool { return row.Agent == agent }); i >= 0 {
+		return w.Rows[i].Player
+	}
+	return newPlayer(agent, "")
 }
 
 type winRate struct {
 	eval.Score
-	Colour int
+	Player *player
 }
 
 // Rates returns the axis that all of a game's win rates share.
@@ -57,62 +66,62 @@ func (p *page) addEvaluation(ctx context.Context, dir string) error {
 		return err
 	}
 	s := p.section(saved.Game, saved.Name)
-	chart := winRates{Source: label(dir), Deals: describeDeals(saved.Split, saved.Start, saved.Episodes, saved.Seed), Pairs: saved.Pairs}
+	chart := winRates{Source: label(dir), Deals: describeDeals(saved.Split, saved.Start, saved.Episodes, saved.Seed), Pairs: saved.Pairs, Agreement: saved.Agreement}
+	if saved.Repeats > 1 {
+		chart.Deals += fmt.Sprintf(", each played %d times", saved.Repeats)
+	}
 	reach := 0.01
 	for _, pair := range saved.Pairs {
 		reach = min(max(reach, math.Abs(pair.CI95[0]), math.Abs(pair.CI95[1])), 1)
 	}
 	chart.Differences = axis{low: -1.05 * reach, high: 1.05 * reach}
-	for _, score := range saved.Agents {
-		row := winRate{score, s.colour(filepath.Clean(score.Agent))}
+	for i, score := range saved.Agents {
+		digest := ""
+		if i < len(saved.AgentDigests) {
+			digest = saved.AgentDigests[i]
+		}
+		row := winRate{score, s.player(score.Agent, digest)}
 		chart.Rows = append(chart.Rows, row)
-		lost, err := s.playAgain(ctx, &saved.Report, score)
+		lost, err := s.findLosses(ctx, saved, i)
 		if err != nil {
 			return err
 		}
 		s.addEnding(row, chart.Source, lost)
 	}
 	s.WinRates = append(s.WinRates, chart)
-	if err := s.showExamples(chart.Source, saved); err != nil {
-		return usage.Errorf("%s is damaged (%w); run the evaluation again", filepath.Join(dir, eval.SavedFile), err)
+	if err := s.showExamples(chart, saved); err != nil {
+		return usage.Damagedf("%s is damaged (%w); run the evaluation again", filepath.Join(dir, eval.SavedFile), err)
 	}
 	return nil
 }
 
-// quickAgents take no file and little time, so a report can afford to play them.
-var quickAgents = []string{"random", "heuristic", "advice", "policy"}
+// firstAgents has today's name for each quick agent of the first release.
+var firstAgents = map[string]string{"random": "random", "heuristic": "heuristic", "advice": "advice", "policy": "policy:version=1"}
 
 const maxPlayedAgain = 5000
 
-// playAgain finds where an agent's lost games stopped, which an evaluation does
-// not store. It returns nil if they cannot be played again just as they were.
-func (s *section) playAgain(ctx context.Context, report *eval.Report, score eval.Score) (*losses, error) {
-	split, err := env.ParseSplit(string(report.Split))
-	if err != nil || s.game == nil || !slices.Contains(quickAgents, score.Agent) {
+// findLosses says where the i-th agent's lost games stopped. The first release did
+// not store that, so its games are played again. It returns nil if they cannot be.
+func (s *section) findLosses(ctx context.Context, saved *eval.Saved, i int) (*losses, error) {
+	score := saved.Agents[i]
+	if i < len(saved.Endings) {
+		return &losses{games: score.Episodes, Endings: saved.Endings[i]}, nil
+	}
+	if s.game == nil || firstAgents[score.Agent] == "" {
 		return nil, nil
 	}
-	player, err := catalog.Parse(s.game, score.Agent, nil)
-	if err != nil {
+	deals := saved.Split.Deals(saved.Start, min(saved.Episodes, maxPlayedAgain))
+	player, err := catalog.Parse(s.game, firstAgents[score.Agent], nil)
+	if err != nil || deals.Check() != nil {
 		return nil, nil
 	}
-	deals, lost, end := split.Deals(report.Start, min(report.Episodes, maxPlayedAgain)), newLosses(s.game), &lastState{}
-	runner := agents.NewRunner(s.game, player.New(), report.Seed)
-	runner.Observer = end
-	for i := range deals.Len() {
-		if _, err := runner.Play(ctx, deals, i); err != nil {
-			return nil, err
-		}
-		lost.addState(end.State)
-	}
-	if lost.games == report.Episodes && lost.games-lost.count != score.Wins {
-		return nil, nil // the agent has changed since
+	lost := &losses{}
+	result, err := eval.Run(ctx, eval.Config{
+		Game: s.game, Players: []agents.Player{player}, Deals: deals, Seed: saved.Seed,
+		Record: func(game *eval.Playthrough) error { return lost.addGame(s.game, game.Deal, game.Actions) },
+	})
+	if err != nil || lost.games == saved.Episodes && result.Agents[0].Wins != score.Wins {
+		return nil, err // the agent has changed since
 	}
 	return lost, nil
 }
-
-// lastState keeps the state in which an episode ends.
-type lastState struct{ env.State }
-
-func (l *lastState) Before(env.State, env.View, *agents.Decision) {}
-
-func (l *lastState) After(state env.State, _ float64) { l.State = state }

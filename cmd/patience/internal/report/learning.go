@@ -10,9 +10,12 @@ import (
 	"time"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/folders"
 	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/compare"
 	"github.com/patience-rl/patience/train/runs"
 )
 
@@ -35,12 +38,44 @@ type baseline struct{ Rate, At, Top, Height float64 }
 
 // run is a row of the table of runs.
 type run struct {
-	Name, Algorithm, Steps, Time, Last, Best string
-	Colour                                   int
-	Metrics                                  []plot
+	Player                             *player
+	Algorithm, Steps, Time, Last, Best string
+	Metrics                            []plot
+
+	dir string
+	// rates are its win rates on that many validation deals, between low and high.
+	rates, low, high []runs.Point
+	deals            int
 }
 
-func (p *page) addRun(_ context.Context, dir string) error {
+func (p *page) addRuns(_ context.Context, dirs []string) error {
+	dirsOf := map[*section][]string{}
+	for _, dir := range dirs {
+		record, err := runs.ReadRecord(dir)
+		if err != nil {
+			return err
+		}
+		s := p.section(record.Game, record.GameName)
+		dirsOf[s] = append(dirsOf[s], dir)
+	}
+	for _, s := range p.Games {
+		groups, err := compare.Group(dirsOf[s])
+		if err != nil {
+			return err
+		}
+		for _, group := range groups {
+			s.settings = append(s.settings, &setting{Setting: group, Colour: s.newColour()})
+			for _, dir := range group.Runs {
+				if err := s.addRun(dir, s.settings[len(s.settings)-1]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *section) addRun(dir string, of *setting) error {
 	record, err := runs.ReadRecord(dir)
 	if err != nil {
 		return err
@@ -53,24 +88,25 @@ func (p *page) addRun(_ context.Context, dir string) error {
 		Deals int `json:"eval_episodes"`
 	}
 	if err := json.Unmarshal(record.Settings, &settings); err != nil || settings.Deals < 1 || settings.Deals > maxValidation {
-		return usage.Errorf("%s is damaged: its settings need eval_episodes from 1 to %d", filepath.Join(dir, runs.RecordFile), maxValidation)
+		return usage.Damagedf("%s is damaged: its settings need eval_episodes from 1 to %d", filepath.Join(dir, runs.RecordFile), maxValidation)
 	}
-	s := p.section(record.Game, record.GameName)
-	// The run's policy keeps its colour in an evaluation.
-	row := describeRun(label(dir), s.colour(filepath.Join(dir, runs.PolicyFile)), metrics)
-	row.Algorithm = label(record.Algorithm)
-	s.Runs = append(s.Runs, row)
-	if rates := thin(metrics[runs.WinRate]); len(rates) > 0 {
-		c := s.curve(settings.Deals)
-		c.Series = append(c.Series, &series{
-			Name: row.Name, Colour: row.Colour, values: rates, low: thin(metrics[runs.WinRateLow]), high: thin(metrics[runs.WinRateHigh]),
-		})
+	row := describeRun(of.Colour, metrics)
+	row.Algorithm, row.dir, row.deals = label(record.Algorithm), dir, settings.Deals
+	row.rates, row.low, row.high = thin(metrics[runs.WinRate]), thin(metrics[runs.WinRateLow]), thin(metrics[runs.WinRateHigh])
+
+	// The run's policy keeps its name and colour in an evaluation.
+	path := filepath.Join(folders.RealPath(dir), runs.PolicyFile)
+	row.Player = &player{Full: label(dir), Colour: of.Colour, path: path}
+	if s.game != nil {
+		played, _ := catalog.Parse(s.game, path, nil) // a model of the user's own has no digest here
+		row.Player.digest = played.Digest
 	}
+	s.Runs, of.runs, s.players = append(s.Runs, row), append(of.runs, row), append(s.players, row.Player)
 	return nil
 }
 
-func describeRun(name string, colour int, metrics map[string][]runs.Point) run {
-	row := run{Name: name, Colour: colour, Last: "not yet", Best: "not yet"}
+func describeRun(colour int, metrics map[string][]runs.Point) *run {
+	row := &run{Last: "not yet", Best: "not yet"}
 	var end runs.Point
 	for _, metric := range slices.Sorted(maps.Keys(metrics)) {
 		values := thin(metrics[metric])
@@ -93,6 +129,28 @@ func describeRun(name string, colour int, metrics map[string][]runs.Point) run {
 	}
 	row.Steps, row.Time = grouped(end.Step), (time.Duration(math.Round(end.Seconds)) * time.Second).String()
 	return row
+}
+
+// drawCurves gives each setting a line, on the chart of the deals that its runs were validated on.
+func (s *section) drawCurves(ctx context.Context) error {
+	for _, setting := range s.settings {
+		byDeals := map[int][]*run{}
+		for _, r := range setting.runs {
+			if len(r.rates) > 0 {
+				byDeals[r.deals] = append(byDeals[r.deals], r)
+			}
+		}
+		for _, deals := range slices.Sorted(maps.Keys(byDeals)) {
+			c := s.curve(deals)
+			c.Series = append(c.Series, setting.series(byDeals[deals]))
+		}
+	}
+	for _, curve := range s.Curves {
+		if err := curve.finish(ctx, s.game); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *section) curve(deals int) *curve {

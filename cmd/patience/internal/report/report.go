@@ -1,8 +1,10 @@
 // Package report writes one self-contained HTML page on training runs, saved
 // evaluations and datasets: SVG charts, and a viewer that steps through games.
+// Start at [Write], and then assets/page.html.
 package report
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -13,7 +15,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/patience-rl/patience/cmd/patience/internal/match"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/plaintext"
@@ -39,29 +42,28 @@ type page struct {
 type section struct {
 	Name, Rules string
 	Curves      []*curve
-	Runs        []run
+	Runs        []*run
+	Comparison  *comparison
 	WinRates    []winRates
 	Endings     []ending
 	Blocking    []blocking
 	Viewer      viewer
 
-	id      string
-	colours map[string]int
+	id       string
+	players  []*player
+	settings []*setting
+	// colours counts those that have been given out.
+	colours int
 	// game is nil if this program does not know it. Its figures are still drawn.
 	game     env.Game
 	datasets []*dataset
-	// exampleLosses stand in where nothing better says which lines block.
-	exampleLosses *losses
 }
 
 // Write reads the sources and writes their page.
 func Write(ctx context.Context, out io.Writer, sources []Source, version string) error {
 	p := &page{Version: version, Contents: Describe(sources)}
-	for _, source := range sources {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := source.kind.add(p, ctx, source.dir); err != nil {
+	for _, kind := range kinds {
+		if err := kind.add(p, ctx, kind.among(sources)); err != nil {
 			return err
 		}
 	}
@@ -72,6 +74,9 @@ func Write(ctx context.Context, out io.Writer, sources []Source, version string)
 	}
 	return p.render(out)
 }
+
+// findGame is a variable so that a test can add a game to the table.
+var findGame = games.FromID
 
 var (
 	inlinePack = regexp.MustCompile(`base64:[^,]*`)
@@ -85,9 +90,9 @@ func (p *page) section(id, name string) *section {
 			return s
 		}
 	}
-	s := &section{id: id, colours: map[string]int{}, Name: label(name), Rules: label(spaced.Replace(inlinePack.ReplaceAllString(id, "custom")))}
-	if game, err := games.FromID(id); err == nil {
-		s.game, s.Viewer.Pack = game, match.PackOf(game)
+	s := &section{id: id, Name: label(name), Rules: label(spaced.Replace(inlinePack.ReplaceAllString(id, "custom")))}
+	if game, err := findGame(id); err == nil {
+		s.game, s.Viewer.Look = game, look.Of(game)
 	}
 	p.Games = append(p.Games, s)
 	return s
@@ -95,37 +100,8 @@ func (p *page) section(id, name string) *section {
 
 // finish adds what depends on all of a game's sources.
 func (s *section) finish(ctx context.Context) error {
-	for _, curve := range s.Curves {
-		if err := curve.finish(ctx, s.game); err != nil {
-			return err
-		}
-	}
-	if len(s.Blocking) == 0 && s.exampleLosses != nil {
-		s.addBlocking("all agents", "example games", s.exampleLosses)
-	}
-	return s.showDatasets()
-}
-
-// The colours of series, as numbers of the style sheet's classes.
-const (
-	randomColour = iota
-	heuristicColour
-	firstFreeColour
-	freeColours = 6
-)
-
-// colour gives an agent the same colour in all of a game's charts.
-func (s *section) colour(agent string) int {
-	switch agent {
-	case "random":
-		return randomColour
-	case "heuristic":
-		return heuristicColour
-	}
-	if _, seen := s.colours[agent]; !seen {
-		s.colours[agent] = firstFreeColour + len(s.colours)%freeColours
-	}
-	return s.colours[agent]
+	s.shortenNames()
+	return cmp.Or(s.drawCurves(ctx), s.compareRuns(ctx), s.showDatasets())
 }
 
 // label makes stored text fit to show.
@@ -138,15 +114,17 @@ func (p *page) render(out io.Writer) error {
 		"script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
 	}, "; ")
 	parsed, err := template.New("page.html").Funcs(template.FuncMap{
-		"policy":  func() string { return policy },
-		"style":   func() template.CSS { return template.CSS(style) },
-		"script":  func() template.JS { return template.JS(script) },
-		"at":      at,
-		"percent": percent,
-		"points":  points,
-		"grouped": grouped[int],
-		"pValue":  pValue,
-		"label":   label,
+		"policy":      func() string { return policy },
+		"style":       func() template.CSS { return template.CSS(style + p.mixedColours()) },
+		"script":      func() template.JS { return template.JS(script) },
+		"at":          at,
+		"percent":     percent,
+		"points":      points,
+		"grouped":     grouped[int],
+		"groupedLong": grouped[int64],
+		"stages":      eval.Stages,
+		"pValue":      pValue,
+		"label":       label,
 	}).ParseFS(templates, "assets/*.html")
 	if err != nil {
 		return err

@@ -11,8 +11,11 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/docs/ladders"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/metro"
@@ -32,17 +35,18 @@ func check(err error) {
 }
 
 func saveEvaluation(t *testing.T, dir string, game env.Game, players ...agents.Player) eval.Saved {
-	config := eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, 100)}
-	result := must(eval.Run(t.Context(), config))
-	saved := eval.Saved{Report: result.Report, Examples: must(eval.Examples(t.Context(), config, result))}
-	check(saved.Save(dir))
-	return saved
+	config := eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, 100), Agreement: len(players) > 1}
+	must(eval.RunAndSave(t.Context(), config, eval.Outputs{Out: dir}))
+	return *must(eval.Load(dir))
 }
 
 // saveRun writes a run that has logged these win rates.
 func saveRun(dir string, spec env.Spec, deals int, rates ...float64) {
-	settings := json.RawMessage(fmt.Sprintf(`{"eval_episodes":%d}`, deals))
-	check(runs.Record{Algorithm: "ppo", Game: spec.ID, GameName: spec.Name, Settings: settings}.Write(dir))
+	saveRunWith(dir, spec, fmt.Sprintf(`{"eval_episodes":%d}`, deals), rates...)
+}
+
+func saveRunWith(dir string, spec env.Spec, settings string, rates ...float64) {
+	check(runs.Record{Algorithm: "ppo", Game: spec.ID, GameName: spec.Name, Settings: json.RawMessage(settings)}.Write(dir))
 	log := must(runs.OpenLog(dir, runs.Mark{}))
 	for i, rate := range rates {
 		for name, offset := range map[string]float64{runs.WinRate: 0, runs.WinRateLow: -0.01, runs.WinRateHigh: 0.01, "losses/entropy": 1} {
@@ -107,13 +111,16 @@ func TestBlockingLinesAreThoseOfTheStuckCard(t *testing.T) {
 		}
 		return nil
 	}}))
-	saveEvaluation(t, filepath.Join(dir, "eval"), game, agents.Random())
+	firstRelease := saveEvaluation(t, filepath.Join(dir, "eval"), game, agents.Random())
+	firstRelease.Endings = nil
+	check(firstRelease.Save(filepath.Join(dir, "old")))
 	export(t, filepath.Join(dir, "data"), game, agents.Random())
 	var p page
 	check(p.addEvaluation(t.Context(), filepath.Join(dir, "eval")))
+	check(p.addEvaluation(t.Context(), filepath.Join(dir, "old")))
 	check(p.addDataset(t.Context(), filepath.Join(dir, "data")))
-	if len(p.Games[0].Blocking) != 2 || lost == 0 {
-		t.Fatalf("%d charts of %d lost games, want 2", len(p.Games[0].Blocking), lost)
+	if len(p.Games[0].Blocking) != 3 || lost == 0 {
+		t.Fatalf("%d charts of %d lost games, want 3", len(p.Games[0].Blocking), lost)
 	}
 	for _, chart := range p.Games[0].Blocking {
 		for _, line := range chart.Lines {
@@ -128,7 +135,7 @@ func TestDatasetsOnTheSameDealsAreCompared(t *testing.T) {
 	game, dir := must(games.Parse("klondike-draw3")), t.TempDir()
 	export(t, filepath.Join(dir, "a"), game, agents.Random())
 	export(t, filepath.Join(dir, "b"), game, must(agents.Heuristic(game)))
-	expect(t, write(t, dir, filepath.Join(dir, "a")), "<p>2 datasets</p>", "heuristic won, random lost", "cards placed in")
+	expect(t, write(t, dir, filepath.Join(dir, "a")), "<p>2 datasets</p>", `"agent":"heuristic","won":true`, "cards placed in")
 }
 
 func TestAnUnknownGameGetsItsCharts(t *testing.T) {
@@ -173,4 +180,72 @@ func TestADamagedExampleIsRefused(t *testing.T) {
 	if _, err := Find(t.Context(), []string{dir}); !usage.Is(err) {
 		t.Errorf("an empty folder gives %v", err)
 	}
+}
+
+func withLadders(t *testing.T) {
+	findGame = func(id string) (env.Game, error) {
+		if id == (ladders.Game{}).Spec().ID {
+			return ladders.Game{}, nil
+		}
+		return games.FromID(id)
+	}
+	t.Cleanup(func() { findGame = games.FromID })
+}
+
+func TestAThirdGameGetsAViewer(t *testing.T) {
+	withLadders(t)
+	dir := t.TempDir()
+	saveEvaluation(t, dir, ladders.Game{}, agents.Random())
+	expect(t, write(t, dir), "<h2>ladders</h2>", `class="viewer"`, `"name":"turned"`, " → pile ")
+}
+
+func TestLinkedFoldersAreIncluded(t *testing.T) {
+	dir := t.TempDir()
+	saveEvaluation(t, filepath.Join(dir, "elsewhere", "one"), must(games.Parse("metro")), agents.Random())
+	check(os.Mkdir(filepath.Join(dir, "results"), 0o777))
+	check(os.Symlink(filepath.Join(dir, "elsewhere"), filepath.Join(dir, "results", "exp")))
+	check(os.Symlink(filepath.Join(dir, "results"), filepath.Join(dir, "elsewhere", "back")))
+	expect(t, write(t, filepath.Join(dir, "results")), "<p>1 evaluation</p>")
+}
+
+// savePolicy gives a run the shipped policy, with one weight changed.
+func savePolicy(dir string, game env.Game, change float32) string {
+	p, path := must(shipped.For(game)), filepath.Join(dir, runs.PolicyFile)
+	p.Weights[0] += change
+	check(p.Save(path))
+	return path
+}
+
+func TestASettingHasOneCurveAndOneColour(t *testing.T) {
+	game, dir := must(games.Parse("metro")), t.TempDir()
+	var last string
+	for rate := range 8 {
+		for seed := range 1 + 2*(rate/7) {
+			run := filepath.Join(dir, "deep", "down", fmt.Sprintf("lr%d-%d", rate, seed))
+			saveRunWith(run, game.Spec(), fmt.Sprintf(`{"eval_episodes":20,"learning_rate":%d,"seed":%d}`, rate, seed), 0.1, 0.3+0.1*float64(seed))
+			last = savePolicy(run, game, float32(rate+10*seed))
+		}
+	}
+	saveEvaluation(t, filepath.Join(dir, "eval"), game, must(catalog.Parse(game, last, nil)), agents.Random())
+	p := &page{}
+	for _, kind := range kinds {
+		check(kind.add(p, t.Context(), kind.among(must(Find(t.Context(), []string{dir})))))
+	}
+	s := p.Games[0]
+	check(s.finish(t.Context()))
+	lines, colours := s.Curves[0].Series, map[int]bool{}
+	for _, line := range lines {
+		colours[line.Colour] = true
+	}
+	seeds := lines[len(lines)-1]
+	if len(lines) != 8 || len(colours) != 8 || seeds.Name != "learning_rate=7 (3 seeds)" {
+		t.Fatalf("got %d curves in %d colours, and the last is %q", len(lines), len(colours), seeds.Name)
+	}
+	if got := fmt.Sprintf("%.2f %.2f %.2f", seeds.low[1].Value, seeds.values[1].Value, seeds.high[1].Value); got != "0.30 0.40 0.50" {
+		t.Errorf("the band and its mean end at %s", got)
+	}
+	if evaluated := s.WinRates[0].Rows[0].Player; evaluated.Name != "lr7-2" || evaluated.Colour != seeds.Colour || s.Blocking[0].Player != evaluated {
+		t.Errorf("the run's policy is evaluated as %+v, want its name, its colour %d and its charts", evaluated, seeds.Colour)
+	}
+	expect(t, write(t, dir), "Settings compared", "cannot tell with one seed", "Where agents differ", ".c9 {")
 }

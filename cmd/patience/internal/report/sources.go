@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -11,14 +12,8 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/datasets"
-	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/folders"
 	"github.com/patience-rl/patience/train/runs"
-)
-
-// The limits of a search for results.
-const (
-	maxSources = 200
-	maxDepth   = 4
 )
 
 // Source is a folder that holds a result.
@@ -28,96 +23,76 @@ type Source struct {
 }
 
 type kind struct {
-	noun string
-	is   func(dir string) bool
-	add  func(p *page, ctx context.Context, dir string) error
+	noun  string
+	is    func(dir string) bool
+	files []string
+	add   func(p *page, ctx context.Context, dirs []string) error
 }
 
 // kinds are in the order in which a page takes them.
 var kinds = []*kind{
-	{"training run", runs.Is, (*page).addRun},
-	{"evaluation", isEvaluation, (*page).addEvaluation},
-	{"dataset", datasets.IsDataset, (*page).addDataset},
+	{"training run", runs.Is, []string{runs.RecordFile, runs.MetricsFile, runs.EventsFile, "*.safetensors"}, (*page).addRuns},
+	{"evaluation", eval.IsSaved, []string{eval.SavedFile, eval.GamesFile}, oneByOne((*page).addEvaluation)},
+	{"dataset", datasets.IsDataset, []string{"manifest*.json", "*/*.parquet"}, oneByOne((*page).addDataset)},
 }
 
-func isEvaluation(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, eval.SavedFile))
-	return err == nil
+func oneByOne(add func(*page, context.Context, string) error) func(*page, context.Context, []string) error {
+	return func(p *page, ctx context.Context, dirs []string) (err error) {
+		for i := 0; i < len(dirs) && err == nil; i++ {
+			err = cmp.Or(add(p, ctx, dirs[i]), ctx.Err())
+		}
+		return err
+	}
 }
 
 // Find returns the results in the folders and below them, each once. A folder
 // without any is an error.
-func Find(ctx context.Context, dirs []string) ([]Source, error) {
-	var sources []Source
-	seen := map[Source]bool{}
+func Find(ctx context.Context, roots []string) (sources []Source, _ error) {
+	dirs, err := folders.Search{
+		Holds: func(dir string) bool { return slices.ContainsFunc(kinds, func(k *kind) bool { return k.is(dir) }) },
+		Noun:  "training run, saved evaluation or finished dataset",
+		Want:  "a folder from train, eval --out or export, or one that holds such folders",
+		Most:  200,
+	}.Find(ctx, roots)
 	for _, dir := range dirs {
-		found, err := search(ctx, filepath.Clean(dir))
-		if err != nil {
-			return nil, err
-		}
-		for _, source := range found {
-			if key := (Source{realPath(source.dir), source.kind}); !seen[key] {
-				seen[key], sources = true, append(sources, source)
-			}
-		}
-		if len(sources) > maxSources {
-			return nil, usage.Errorf("%s brings the results to more than %d; name fewer folders", dir, maxSources)
-		}
-	}
-	slices.SortStableFunc(sources, func(a, b Source) int { return slices.Index(kinds, a.kind) - slices.Index(kinds, b.kind) })
-	return sources, nil
-}
-
-func realPath(dir string) string {
-	if absolute, err := filepath.Abs(dir); err == nil {
-		dir = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return resolved
-	}
-	return dir
-}
-
-func search(ctx context.Context, root string) (found []Source, err error) {
-	const want = "want a folder from train, eval --out or export, or one that holds such folders"
-	if info, err := os.Stat(root); err != nil {
-		return nil, usage.Errorf("%w; %s", err, want)
-	} else if !info.IsDir() {
-		return nil, usage.Errorf("%s is a file; %s", root, want)
-	}
-	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		dir := filepath.Join(root, path)
-		switch {
-		case err != nil:
-			return usage.Errorf("cannot read %s: %w", dir, err)
-		case len(found) > maxSources:
-			return fs.SkipAll
-		case entry.IsDir() && path != "." && (entry.Name()[0] == '.' || strings.Count(path, "/") >= maxDepth):
-			return fs.SkipDir
-		case entry.Type().IsRegular():
-			return nil
-		}
 		for _, kind := range kinds {
 			if kind.is(dir) {
-				found = append(found, Source{dir, kind})
+				sources = append(sources, Source{dir, kind})
 			}
 		}
-		return ctx.Err()
-	})
-	if err == nil && len(found) == 0 {
-		err = usage.Errorf("%s holds no training run, saved evaluation or finished dataset; %s", root, want)
 	}
-	return found, err
+	return sources, err
+}
+
+func (k *kind) among(sources []Source) (dirs []string) {
+	for _, source := range sources {
+		if source.kind == k {
+			dirs = append(dirs, source.dir)
+		}
+	}
+	return dirs
 }
 
 // Describe counts the sources of each kind, as in "1 training run, 2 datasets".
 func Describe(sources []Source) string {
 	var parts []string
 	for _, kind := range kinds {
-		others := slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return s.kind == kind })
-		if n := len(sources) - len(others); n > 0 {
+		if n := len(kind.among(sources)); n > 0 {
 			parts = append(parts, match.Count(n, kind.noun))
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Files lists the sources' own files, which a page must not replace.
+func Files(sources []Source) (paths []string) {
+	for _, source := range sources {
+		for _, pattern := range source.kind.files {
+			names, _ := fs.Glob(os.DirFS(source.dir), pattern) // the patterns are sound
+			for _, name := range names {
+				paths = append(paths, filepath.Join(source.dir, name))
+			}
+		}
+	}
+	return paths
 }

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -8,8 +9,6 @@ import (
 
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike"
-	"github.com/patience-rl/patience/env/metro"
 )
 
 const maxTyped = 20
@@ -27,7 +26,7 @@ func (p *player) press(key string) tea.Cmd {
 		p.settle(refuseUnless(p.match.Undo(), "There is nothing to undo."))
 	case key == "r":
 		p.settle(p.layOut(p.deal))
-	case key == "n" && p.deal+1 == p.sitting.Deals.Len():
+	case key == "n" && p.deal+1 == p.play.Deals.Len():
 		p.complain("This is the last of the deals.")
 	case key == "n":
 		p.settle(p.layOut(p.deal + 1))
@@ -46,7 +45,9 @@ func (p *player) pressInPlay(key string) tea.Cmd {
 	case ":":
 		p.typing, p.typed = true, ""
 	case "space", "d":
-		p.move(match.Stock, match.Waste, "There is no draw now.")
+		if stock := p.grid().withKey("space"); stock != none {
+			p.move(stock, none, "There is no draw now.")
+		}
 	case "enter":
 		p.confirm()
 	default:
@@ -80,52 +81,36 @@ func (p *player) confirm() {
 	p.settle(err)
 }
 
-// pressPile picks up from the pile that a key names, or puts down on it.
+// pressPile picks up from the group of places that a key names, or puts down on it.
 func (p *player) pressPile(key string) {
-	switch pile := p.pileOf(key); {
-	case pile == none:
-	case p.match.Pack.Kind == match.Metro:
-		p.move(match.Waste, pile, "The playing card shares no line with that pile, or there is none: draw.")
-	case p.picked == pile:
+	g := p.grid()
+	switch group := g.withKey(key); {
+	case key == "" || group == none:
+	case p.picked == group:
 		p.confirm()
-	case p.picked != none:
-		p.move(p.picked, pile, "No card of that pile can go there.")
-	case slices.ContainsFunc(p.match.Routes(), func(r match.Route) bool { return r.From == pile }):
+	case p.picked != none || p.playsWithOneKey() && len(g.routes(p.match, group)) == 0:
+		p.move(p.picked, group, cmp.Or(g.Refusal, "No card can go there."))
+	case len(g.routes(p.match, group)) > 0:
 		p.changed()
-		p.picked = pile
+		p.picked = group
 	default:
 		p.complain("No card of that pile can move.")
 	}
 }
 
-func (p *player) pileOf(key string) int {
-	number := none
-	if len(key) == 1 && key[0] >= '1' && key[0] <= '9' {
-		number = int(key[0] - '1')
-	}
-	switch kind := p.match.Pack.Kind; {
-	case kind == match.Metro && number >= 0 && number < metro.Piles:
-		return match.Stacks + number
-	case kind != match.Klondike:
-	case number >= 0 && number < klondike.Piles:
-		return match.Tableau + number
-	case key == "w":
-		return match.Waste
-	case key == "f":
-		return match.Foundations
-	}
-	return none
-}
+func (p *player) grid() grid { return grid{p.match.Look} }
 
-// move takes the legal action between two piles. To none, it takes the first
-// from that pile, which is the one to a foundation if there is one.
+func (p *player) playsWithOneKey() bool { return p.grid().withKey("") != none }
+
+// move takes the legal action between two groups. To none, it takes the one to the first place.
 func (p *player) move(from, to int, refusal string) {
-	routes := slices.DeleteFunc(p.match.Routes(), func(r match.Route) bool { return r.From != from || to != none && r.To != to })
+	g := p.grid()
+	routes := slices.DeleteFunc(g.routes(p.match, from), func(r match.Spelling) bool { return to != none && g.group(r.To) != to })
 	if len(routes) == 0 {
 		p.settle(errors.New(refusal))
 		return
 	}
-	p.settle(p.match.Apply(slices.MinFunc(routes, func(a, b match.Route) int { return a.To - b.To }).Action))
+	p.settle(p.match.Apply(slices.MinFunc(routes, func(a, b match.Spelling) int { return a.To - b.To }).Action))
 }
 
 // edit acts on a key at the prompt.
@@ -144,14 +129,4 @@ func (p *player) edit(key tea.KeyPressMsg) {
 			p.typed += key.Text
 		}
 	}
-}
-
-func (p *player) keyAt(x, y int) string {
-	switch p.match.Pack.Kind {
-	case match.Klondike:
-		return klondikeKeyAt(x, y)
-	case match.Metro:
-		return metroKeyAt(x, y)
-	}
-	return ""
 }

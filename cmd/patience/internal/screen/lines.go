@@ -60,7 +60,7 @@ type script struct {
 
 // Read plays the first deal from hand moves and commands, which are separated
 // by spaces, commas or lines. It stops at the first that it cannot follow.
-func (s Sitting) Read(ctx context.Context, in io.Reader, out io.Writer) (*match.Match, error) {
+func (s Play) Read(ctx context.Context, in io.Reader, out io.Writer) (*match.Match, error) {
 	m, err := s.start(0)
 	if err != nil {
 		return nil, err
@@ -122,7 +122,7 @@ func (s *script) follow(ctx context.Context, word string) error {
 		}
 		s.line(fmt.Sprint("undid move ", len(s.match.Steps)+1))
 	case "hint":
-		return s.hint()
+		return s.hint(ctx)
 	case "auto":
 		return s.auto(ctx)
 	default:
@@ -141,19 +141,19 @@ func (s *script) play(move string) error {
 }
 
 // ask returns the agent's advice, and says so if it has none.
-func (s *script) ask() (match.Advice, error) {
+func (s *script) ask(ctx context.Context) (match.Advice, error) {
 	if s.match.Status() != env.Playing {
 		return nil, nil
 	}
-	advice, err := s.adviser.Advise(s.match.Position())
+	advice, err := s.adviser.Advise(ctx, s.match.Position())
 	if err == nil && len(advice) == 0 {
 		s.line(noProgress(s.coach))
 	}
 	return advice, err
 }
 
-func (s *script) hint() error {
-	advice, err := s.ask()
+func (s *script) hint(ctx context.Context) error {
+	advice, err := s.ask(ctx)
 	if len(advice) > 0 {
 		s.line("hint from " + s.coach.Player.Name + ":")
 	}
@@ -170,7 +170,7 @@ func (s *script) hint() error {
 // auto lets the agent play to the end.
 func (s *script) auto(ctx context.Context) error {
 	for ctx.Err() == nil {
-		advice, err := s.ask()
+		advice, err := s.ask(ctx)
 		if len(advice) == 0 {
 			return err
 		}

@@ -56,11 +56,11 @@ func stepsPanel(steps []match.Step, columns, rows int) block {
 
 // header draws the first row: the game, a subject such as its deal, and the score.
 func header(m *match.Match, name, subject string) string {
-	if m.Pack.Reconstructed {
-		subject += ", reconstructed pack"
+	if m.Look.Caveat != "" {
+		subject += ", " + m.Look.Caveat
 	}
 	score := fmt.Sprintf(" placed %d/%d ", m.Placed(), m.Game.Spec().CardsToPlace)
-	return spread(badge.Render(" "+plaintext.Line(name)+" ")+faint.Render(" "+plaintext.Line(subject)), bold.Render(score), width)
+	return atEnds(badge.Render(" "+plaintext.Line(name)+" ")+faint.Render(" "+plaintext.Line(subject)), bold.Render(score), width)
 }
 
 // keyHelp draws pairs of a key and what it does.

@@ -12,8 +12,8 @@ import (
 	"github.com/patience-rl/patience/internal/plaintext"
 )
 
-// Sitting is a run of deals for a person to play, in the coach's game.
-type Sitting struct {
+// Play is a run of deals for a person to play, in the coach's game.
+type Play struct {
 	Coach match.Coach
 	Deals env.Deals
 	// Delay is the pause before each of the agent's moves.
@@ -21,26 +21,26 @@ type Sitting struct {
 }
 
 // start lays out the i-th deal, to be played by hand.
-func (s Sitting) start(i int) (*match.Match, error) {
-	game, err := match.ByHand(s.Coach.Game)
-	if err != nil {
-		return nil, err
-	}
+func (s Play) start(i int) (*match.Match, error) {
+	game := env.ByHand(s.Coach.Game)
 	deal := game.Spec().NewDeal()
 	s.Deals.Fill(deal, i)
 	return match.New(game, deal)
 }
 
-func (s Sitting) subject(i int) string {
+func (s Play) subject(i int) string {
 	if s.Deals.Split() == "" {
 		return fmt.Sprint("listed deal ", s.Deals.Number(i))
 	}
 	return fmt.Sprintf("%s deal %d", s.Deals.Split(), s.Deals.Number(i))
 }
 
-// Play takes the terminal until the person quits, and returns the last match.
-func (s Sitting) Play(ctx context.Context) (*match.Match, error) {
-	p, err := newPlayer(s)
+// Show takes the terminal until the person quits, and returns the last match.
+func (s Play) Show(ctx context.Context) (*match.Match, error) {
+	// An agent that is still thinking stops when the person quits.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	p, err := newPlayer(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -51,9 +51,9 @@ func (s Sitting) Play(ctx context.Context) (*match.Match, error) {
 // player is the model of a game that a person plays.
 type player struct {
 	stage
-	sitting Sitting
-	deal    int
-	picked  int
+	play   Play
+	deal   int
+	picked int
 	// plan holds the hand moves still to come of the agent's action.
 	plan []string
 	// typed is the hand move at the prompt, while typing.
@@ -61,17 +61,17 @@ type player struct {
 	typing bool
 }
 
-func newPlayer(sitting Sitting) (*player, error) {
-	p := &player{stage: stage{coach: sitting.Coach, delay: sitting.Delay}, sitting: sitting}
+func newPlayer(ctx context.Context, play Play) (*player, error) {
+	p := &player{stage: stage{ctx: ctx, coach: play.Coach, delay: play.Delay}, play: play}
 	return p, p.layOut(0)
 }
 
 func (p *player) layOut(deal int) error {
-	m, err := p.sitting.start(deal)
+	m, err := p.play.start(deal)
 	if err != nil {
 		return err
 	}
-	p.match, p.deal, p.adviser = m, deal, p.coach.Adviser(p.sitting.Deals.Number(deal))
+	p.match, p.deal, p.adviser = m, deal, p.coach.Adviser(p.play.Deals.Number(deal))
 	p.settle(nil)
 	return nil
 }
@@ -97,7 +97,7 @@ func (p *player) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return p, p.press(msg.String())
 	case tea.MouseClickMsg:
 		if y := msg.Y - 1; msg.Button == tea.MouseLeft && y >= 0 && y < tableRows && !p.typing {
-			return p, p.press(p.keyAt(msg.X, y))
+			return p, p.press(p.grid().keyAt(msg.X, y))
 		}
 	case adviceMsg:
 		if fresh := msg.epoch == p.epoch; p.receive(msg) && p.running {
@@ -130,7 +130,7 @@ func (p *player) followPlan() tea.Cmd {
 
 // View implements tea.Model.
 func (p *player) View() tea.View {
-	view := p.compose(p.sitting.subject(p.deal), p.picked, p.status(), p.keys())
+	view := p.compose(p.play.subject(p.deal), p.picked, p.status(), p.keys())
 	view.MouseMode = tea.MouseModeCellMotion
 	return view
 }
@@ -150,10 +150,8 @@ func (p *player) status() string {
 		return "Enter plays the hint: " + p.advice[0].Words
 	case p.picked != none:
 		return "Where to? Press a marked pile's key, or Enter for the first."
-	case p.match.Pack.Kind == match.Klondike:
-		return faint.Render("Pick up 1-7, w or f, then put down on 1-7 or f. Or click. Or type : 9S-3.")
-	case p.match.Pack.Kind == match.Metro:
-		return faint.Render("Put the playing card on a pile that shares a line with it.")
+	case p.match.Look.Help != "":
+		return faint.Render(p.match.Look.Help)
 	}
 	return fmt.Sprint("Press : and type one of ", p.match.LegalMoves())
 }
@@ -166,8 +164,22 @@ func (p *player) keys() string {
 		return keyHelp("any key", "take over", "q", "quit")
 	case p.match.Status() != env.Playing:
 		return keyHelp("u", "undo", "r", "restart", "n", "next deal", "q", "quit")
-	case p.match.Pack.Kind == match.Metro:
-		return keyHelp("1-4", "play", "space", "draw", "u", "undo", "h", "hint", "a", "agent", "r", "restart", "n", "next", "q", "quit")
 	}
-	return keyHelp("space", "draw", "u", "undo", "h", "hint", "a", "agent plays", "r", "restart", "n", "next deal", "q", "quit")
+	var first []string
+	if keys := p.pileKeys(); p.playsWithOneKey() && len(keys) > 0 {
+		first = append(first, keys[0]+"-"+keys[len(keys)-1], "play")
+	}
+	if p.grid().withKey("space") != none {
+		first = append(first, "space", "draw")
+	}
+	return keyHelp(append(first, "u", "undo", "h", "hint", "a", "agent", "r", "restart", "n", "next", "q", "quit")...)
+}
+
+func (p *player) pileKeys() (keys []string) {
+	for _, place := range p.match.Look.Places {
+		if place.Key != "" && place.Key != "space" {
+			keys = append(keys, place.Key)
+		}
+	}
+	return keys
 }

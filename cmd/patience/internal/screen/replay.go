@@ -9,12 +9,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
+	"github.com/patience-rl/patience/datasets/recordings"
 	"github.com/patience-rl/patience/env"
 )
 
 // Replay shows a recorded game, with a coach to ask about its positions.
 type Replay struct {
-	Recording match.Recording
+	Recording recordings.Recording
 	Coach     match.Coach
 	// Delay is the pause between steps while it runs by itself.
 	Delay time.Duration
@@ -26,7 +27,9 @@ func (r Replay) subject() string {
 
 // Show takes the terminal until the person quits.
 func (r Replay) Show(ctx context.Context) error {
-	model, err := newReplayer(r)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	model, err := newReplayer(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,7 @@ func (r Replay) Show(ctx context.Context) error {
 
 // Print writes the table after every step, as plain text.
 func (r Replay) Print(ctx context.Context, out io.Writer) error {
-	m, err := r.Recording.Start()
+	m, err := match.New(r.Recording.Game, r.Recording.Deal)
 	if err != nil {
 		return err
 	}
@@ -66,9 +69,9 @@ type replayer struct {
 	hinting bool
 }
 
-func newReplayer(r Replay) (*replayer, error) {
-	m, err := r.Recording.Start()
-	return &replayer{stage: stage{match: m, coach: r.Coach, adviser: r.Coach.Adviser(r.Recording.Episode), delay: r.Delay}, replay: r}, err
+func newReplayer(ctx context.Context, r Replay) (*replayer, error) {
+	m, err := match.New(r.Recording.Game, r.Recording.Deal)
+	return &replayer{stage: stage{ctx: ctx, match: m, coach: r.Coach, adviser: r.Coach.Adviser(r.Recording.Episode), delay: r.Delay}, replay: r}, err
 }
 
 // Update implements tea.Model.
@@ -120,7 +123,8 @@ func (r *replayer) seek(stride int) tea.Cmd {
 		}
 	}
 	var next []tea.Cmd
-	if r.running = r.running && target < len(actions); r.running {
+	r.running = r.running && target < len(actions)
+	if r.running {
 		next = append(next, r.tick(r.delay))
 	}
 	if r.hinting {

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,6 +14,8 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
+	"github.com/patience-rl/patience/datasets/recordings"
+	"github.com/patience-rl/patience/docs/ladders"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/metro"
@@ -21,7 +24,7 @@ import (
 
 func sit(game env.Game, deal int64) *player {
 	coach := match.Coach{Game: game, Player: must.Get(agents.Heuristic(game))}
-	return must.Get(newPlayer(Sitting{Coach: coach, Deals: env.Test.Deals(deal, 2)}))
+	return must.Get(newPlayer(context.Background(), Play{Coach: coach, Deals: env.Test.Deals(deal, 2)}))
 }
 
 // send delivers a message, and then the ones that it leads to.
@@ -90,13 +93,13 @@ func TestEveryFaceUpCardShowsThroughAWholeGame(t *testing.T) {
 			p.colour = step%2 == 0
 			press(p, "h")
 			var names []string
-			for index, pile := range p.match.Frame().Piles {
-				if top, ok := pile.Top(); ok && index < match.Tableau {
-					names = append(names, wrap(p.match.Pack.Faces[top].Name, nameRows)...)
+			for index, pile := range p.match.Layout().Piles {
+				if top, ok := pile.Top(); ok && p.match.Look.Places[index].Fan != env.FansDown {
+					names = append(names, wrap(p.match.Look.Faces[top].Name, nameRows)...)
 					continue
 				}
 				for _, card := range pile.Cards[pile.Down:] {
-					names = append(names, p.match.Pack.Faces[card].Name)
+					names = append(names, p.match.Look.Faces[card].Name)
 				}
 			}
 			expect(t, p, append(names, "Hint from heuristic", "100%")...)
@@ -112,11 +115,11 @@ func TestEveryFaceUpCardShowsThroughAWholeGame(t *testing.T) {
 
 func TestTheLongestPileFits(t *testing.T) {
 	p := newPainter(sit(must.Get(games.Parse("klondike")), 0).match, none)
-	cards := slices.Repeat([]int{match.Hidden}, 6)
+	cards := slices.Repeat([]int{env.NoCard}, 6)
 	for rank := 12; rank >= 0; rank-- {
 		cards = append(cards, 4*rank+rank%2)
 	}
-	p.Piles[match.Tableau+6] = match.Pile{Size: len(cards), Cards: cards, Down: 6}
+	p.Piles[len(p.Piles)-1] = env.Pile{Size: len(cards), Cards: cards, Down: 6}
 	text := ansi.Strip(strings.Join(p.table(func(int, int) block { return nil }), "\n"))
 	for _, want := range []string{"×6", "K♣", "A♣"} {
 		if !strings.Contains(text, want) {
@@ -181,7 +184,7 @@ func TestOddNamesStayText(t *testing.T) {
 func TestReplaySteps(t *testing.T) {
 	game := must.Get(games.Parse("klondike-draw3"))
 	won := firstWin(t, game)
-	r := must.Get(newReplayer(Replay{Recording: must.Get(match.FromPlaythrough(game, won)), Coach: match.Coach{Game: game, Player: agents.Random()}}))
+	r := must.Get(newReplayer(t.Context(), Replay{Recording: must.Get(recordings.FromPlaythrough(game, won)), Coach: match.Coach{Game: game, Player: agents.Random()}}))
 	opening := look(t, r)
 	press(r, ">>><h")
 	expect(t, r, fmt.Sprintf("Step 2 of %d. Next: ", len(won.Actions)), "Hint from random")
@@ -189,4 +192,30 @@ func TestReplaySteps(t *testing.T) {
 	expect(t, r, "Won in", "placed 52/52")
 	press(r, "g")
 	expect(t, r, opening)
+}
+
+func TestAThirdGameIsPlayedAndReplayed(t *testing.T) {
+	coach := match.Coach{Game: ladders.Game{}, Player: agents.Random()}
+	p := must.Get(newPlayer(t.Context(), Play{Coach: coach, Deals: env.ListDeals([]env.Deal{{4, 6, 0, 1, 2, 3, 5, 7}})}))
+	expect(t, p, "ladders", "stock", "turned", "│ 7  │", "╭5───╮", "1-3 play")
+	press(p, "2")
+	send(p, tea.MouseClickMsg{X: 10, Y: 9, Button: tea.MouseLeft})
+	press(p, "2")
+	expect(t, p, "7 → pile 2", "No card can go there")
+	press(p, "111133")
+	expect(t, p, "Won in 8 moves")
+
+	recording := must.Get(recordings.FromPlaythrough(coach.Game, p.match.Playthrough("person", 0)))
+	r := must.Get(newReplayer(t.Context(), Replay{Recording: recording, Coach: coach}))
+	press(r, ">>h")
+	expect(t, r, "Next: 1 → pile 1", "╭7───╮", "Hint from random")
+}
+
+// bare hides every optional interface of a game.
+type bare struct{ env.Game }
+
+func TestAGameWithNoLayoutShowsItsObservation(t *testing.T) {
+	p := must.Get(newPlayer(t.Context(), Play{Coach: match.Coach{Game: bare{ladders.Game{}}, Player: agents.Random()}, Deals: env.Test.Deals(0, 1)}))
+	press(p, "1 :pile-2\n")
+	expect(t, p, "tops [0 ", "1 pile-2")
 }

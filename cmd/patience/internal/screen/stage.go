@@ -18,6 +18,7 @@ import (
 // stage is what playing and replaying share: a match on the screen, an
 // agent's advice about it, and a clock for moves that make themselves.
 type stage struct {
+	ctx     context.Context
 	match   *match.Match
 	coach   match.Coach
 	adviser *match.Adviser
@@ -66,7 +67,7 @@ func (s *stage) complain(text string) { s.message = alarm.Render(plaintext.Line(
 func (s *stage) ask() tea.Cmd {
 	epoch, adviser, position := s.epoch, s.adviser, s.match.Position()
 	return func() tea.Msg {
-		advice, err := adviser.Advise(position)
+		advice, err := adviser.Advise(s.ctx, position)
 		return adviceMsg{epoch, advice, err}
 	}
 }

@@ -1,5 +1,5 @@
 // Package screen shows games in a terminal: full screen for a person, or line
-// by line for a script.
+// by line for a script. Start at [Play] and [Replay]; painter.go draws any game's table.
 package screen
 
 import (
@@ -7,8 +7,6 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
-
-	"github.com/patience-rl/patience/cmd/patience/internal/match"
 )
 
 // The screen that everything fits, and the rows of it that the table has.
@@ -44,8 +42,8 @@ func fit(text string, columns int) string {
 	return text + strings.Repeat(" ", max(columns-ansi.StringWidth(text), 0))
 }
 
-// spread puts two texts at the ends of a row, and cuts the left one if need be.
-func spread(left, right string, columns int) string {
+// atEnds puts two texts at the ends of a row, and cuts the left one if need be.
+func atEnds(left, right string, columns int) string {
 	return fit(left, max(columns-ansi.StringWidth(right), 0)) + right
 }
 
@@ -72,44 +70,6 @@ func beside(blocks ...block) block {
 		}
 	}
 	return out
-}
-
-// painter draws one frame.
-type painter struct {
-	match.Frame
-	pack match.Pack
-	// solid draws cards as blocks of colour. Without colour, or on a light
-	// background, they are outlined.
-	solid bool
-	// picked is the pile that the player has picked up, or none, and targets
-	// are the piles that can take a card from it.
-	picked  int
-	targets map[int]bool
-	// marked is a card to draw the eye to, or match.Hidden.
-	marked int
-}
-
-const none = -1
-
-func newPainter(m *match.Match, picked int) *painter {
-	p := &painter{Frame: m.Frame(), pack: m.Pack, picked: picked, targets: map[int]bool{}, marked: match.Hidden}
-	for _, route := range m.Routes() {
-		if route.From == picked || m.Pack.Kind == match.Metro {
-			p.targets[route.To] = true
-		}
-	}
-	return p
-}
-
-// table draws the cards, with a panel in the space that they leave.
-func (p *painter) table(panel func(columns, rows int) block) block {
-	switch p.pack.Kind {
-	case match.Klondike:
-		return p.klondike(panel)
-	case match.Metro:
-		return p.metro(panel)
-	}
-	return panel(width, tableRows).sized(width, tableRows)
 }
 
 // outline draws an empty place, with a mark in the middle.

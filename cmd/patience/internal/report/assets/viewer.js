@@ -1,126 +1,140 @@
 // Draws the frames that the report holds. Names go in as text, never as markup.
 "use strict";
 
-const STOCK = 0, WASTE = 1, HIDDEN = -1, STEP_MS = 550;
+const NO_CARD = -1, STEP_MS = 550, MOST_BARS = 12;
 
 function make(tag, className = "", text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
-function put(element, x, y) {
-  Object.assign(element.style, { left: x + "cqw", top: y + "cqw" });
+function holding(element, ...children) {
+  element.append(...children);
   return element;
 }
 
-// A layout gives each pile's place and mark, and each card's offset from that.
-const layouts = {
-  klondike: {
-    places: [[0, 0, ""], [1, 0, ""], [3, 0, "♣"], [4, 0, "♦"], [5, 0, "♥"], [6, 0, "♠"]]
-      .concat([0, 1, 2, 3, 4, 5, 6].map(column => [column, 1, ""]))
-      .map(([column, row, mark]) => ({ x: 2.1 + 13.9 * column, y: 2.2 + 22 * row, mark, fansDown: row === 1 })),
-    offset(place, pile, i) {
-      if (!place.fansDown) return [6.6 * i, 0];
-      const back = pile.cards[0] === HIDDEN ? 1.5 : 3;
-      const depth = n => back * Math.min(n, pile.down) + 4.5 * Math.max(n - pile.down, 0);
-      return [0, depth(i) * Math.min(1, 42 / depth(pile.cards.length - 1) || 1)];
-    },
-    tag: (index, pile, place) => place.fansDown ? { text: index - 5, dy: -3.3 } : null,
-    face(face) {
-      const card = make("div", face.red ? "card red" : "card");
-      card.append(make("span", "corner", face.name), make("span", "pip", face.suit));
-      return card;
-    },
-  },
-  metro: {
-    places: [[1, 1], [2, 1], [0, 0], [1, 0], [2, 0], [3, 0]]
-      .map(([column, row]) => ({ x: 2 + 24.5 * column, y: 6 + 37 * row, mark: "" })),
-    offset: () => [0, 0],
-    tag(index, { size }) {
-      const name = ["Stock", "Playing Pile"][index] ?? "Pile " + (index - 1);
-      return { text: index === STOCK ? name : `${name}: ${size} card${size === 1 ? "" : "s"}`, dy: -4.2 };
-    },
-    face(face, pack) {
-      const card = make("div", face.lines.length > 6 ? "card station crowded" : "card station");
-      const name = make("b");
-      name.append(make("span", "", face.name), make("i", "", face.points ?? 0));
-      card.append(name);
-      for (const { name, colour, ink } of face.lines.map(line => pack.lines[line])) {
-        Object.assign(card.appendChild(make("span", "", name)).style, { background: colour, color: ink });
-      }
-      return card;
-    },
-  },
-};
-
 // pilesAt adds up the changes of the frames up to a step.
 function pilesAt(frames, step) {
-  const piles = [];
+  const piles = [], marks = {};
   for (const frame of frames.slice(0, step + 1)) {
     for (const [index, size, down, ...cards] of frame.x) piles[index] = { size, down, cards };
+    Object.assign(marks, frame.m);
   }
-  return piles;
+  return piles.map((pile, index) => ({ ...pile, mark: marks[index] ?? "" }));
+}
+
+// SmallTable draws playing cards, which slide from place to place. Its lengths are in hundredths of its width.
+class SmallTable {
+  constructor(look) {
+    Object.assign(this, { look, root: make("div", "table small"), shown: new Map() });
+  }
+
+  draw(piles, moved) {
+    [this.stale, this.shown] = [this.shown, new Map()];
+    piles.forEach((pile, index) => this.drawPile(pile, index, moved));
+    this.stale.forEach(element => element.remove());
+  }
+
+  // keep reuses the element of a key from the last drawing.
+  keep(key, x, y, create) {
+    const element = this.stale.get(key) ?? this.root.appendChild(create());
+    this.stale.delete(key);
+    this.shown.set(key, element);
+    Object.assign(element.style, { left: x + "cqw", top: y + "cqw", zIndex: this.shown.size });
+    return element;
+  }
+
+  drawPile(pile, index, moved) {
+    const place = this.look.places[index], x = 2.1 + 13.9 * place.column, y = 2.2 + 22 * place.row;
+    this.keep("place" + index, x, y, () => make("div", "place")).textContent = pile.mark;
+    if (place.row > 0) this.keep("tag" + index, x, y, () => make("div", "tag", place.name));
+    if (pile.size > pile.cards.length) {
+      const heap = this.keep("heap" + index, x, y, () => make("div", place.face_down ? "card down" : "card"));
+      heap.textContent = pile.cards.length ? "" : pile.size;
+    }
+    const firstMoved = moved !== NO_CARD && pile.cards.includes(moved) ? pile.cards.indexOf(moved) : Infinity;
+    pile.cards.forEach((card, i) => {
+      const [dx, dy] = offset(place, pile, i), face = this.look.faces[card];
+      const element = i < pile.down
+        ? this.keep(`down${index}-${i}`, x + dx, y + dy, () => make("div", face ? "card down known" : "card down", face?.name))
+        : this.keep("card" + card, x + dx, y + dy, () => smallCard(face));
+      element.classList.toggle("moved", i >= firstMoved);
+    });
+  }
+}
+
+// offset returns how far a pile's i-th card lies from its place.
+function offset(place, pile, i) {
+  if (place.fan !== "down") return [place.fan === "right" ? 6.6 * i : 0, 0];
+  const back = pile.cards[0] === NO_CARD ? 1.5 : 3;
+  const depth = n => back * Math.min(n, pile.down) + 4.5 * Math.max(n - pile.down, 0);
+  return [0, depth(i) * Math.min(1, 42 / depth(pile.cards.length - 1) || 1)];
+}
+
+function smallCard(face) {
+  return holding(make("div", face.red ? "card red" : "card"), make("span", "corner", face.name), make("span", "pip", face.suit));
+}
+
+// LargeTable draws the top card of each pile, with a bar for each of its lines.
+class LargeTable {
+  constructor(look) {
+    Object.assign(this, { look, grid: make("div", "grid-of-cards") });
+    this.root = holding(make("div", "table"), this.grid);
+  }
+
+  draw(piles, moved) {
+    this.grid.replaceChildren(...piles.map((pile, index) => {
+      const { name, row, column } = this.look.places[index];
+      const title = `${/^\d/.test(name) ? "pile " : ""}${name}: ${pile.size} card${pile.size === 1 ? "" : "s"}`;
+      const cell = holding(make("div"), make("div", "tag", title), this.top(pile, moved));
+      cell.style.setProperty("--row", row + 1);
+      cell.style.setProperty("--column", column + 1);
+      return cell;
+    }));
+  }
+
+  top(pile, moved) {
+    if (pile.size === 0) return make("div", "place", pile.mark);
+    if (pile.cards.length === pile.down) return make("div", "card down", pile.size);
+    const { name, points = 0, lines = [] } = this.look.faces[pile.cards.at(-1)];
+    const card = holding(make("div", "card station"), holding(make("b"), make("span", "", name), make("i", "", points)));
+    card.classList.toggle("moved", pile.cards.at(-1) === moved);
+    for (const line of lines.slice(0, MOST_BARS).map(index => this.look.lines[index])) {
+      Object.assign(card.appendChild(make("span", "", line.name)).style, { background: line.colour, color: line.ink });
+    }
+    if (lines.length > MOST_BARS) card.append(make("span", "more", `and ${lines.length - MOST_BARS} more`));
+    return card;
+  }
 }
 
 // Side shows one agent's game.
 class Side {
-  constructor(data, deal, first, onChange) {
-    Object.assign(this, { data, deal, layout: layouts[data.pack.kind], shown: new Map() });
-    this.agent = make("select");
-    this.agent.ariaLabel = "Agent";
-    this.agent.append(...deal.games.map(game => new Option(game.agent)));
-    this.agent.selectedIndex = first;
-    this.agent.onchange = onChange;
+  constructor(viewer, deal, first) {
+    const { look, total } = viewer.data;
+    Object.assign(this, { total, deal, table: look.lines ? new LargeTable(look) : new SmallTable(look) });
+    this.agent = holding(make("select"), ...deal.games.map(game => new Option(game.agent)));
+    Object.assign(this.agent, { ariaLabel: "Agent", selectedIndex: first, onchange: () => viewer.jump(viewer.step) });
+    this.fatal = Object.assign(make("button", "", "Fatal move"), { onclick: () => viewer.jump(this.game.fatal) });
+    this.fatal.dataset.go = "fatal";
     this.verdict = make("span");
-    this.table = make("div", "table " + data.pack.kind);
     this.words = make("span", "words");
     this.score = make("span", "score");
-    const above = make("p"), below = make("p");
-    above.append(this.agent, this.verdict);
-    below.append(this.words, this.score);
-    this.root = make("div", "side");
-    this.root.append(above, this.table, below);
+    this.cause = make("div", "about cause");
+    this.root = holding(make("div", "side"),
+      holding(make("p"), this.agent, this.fatal, this.verdict), holding(make("p", "caption"), this.words, this.score), this.table.root, this.cause);
   }
 
   get game() { return this.deal.games[this.agent.selectedIndex]; }
 
-  // keep reuses the element of a key from the last drawing, so that cards slide.
-  keep(key, x, y, create) {
-    const element = this.stale.get(key) ?? this.table.appendChild(create());
-    this.stale.delete(key);
-    this.shown.set(key, element);
-    element.style.zIndex = this.shown.size;
-    return put(element, x, y);
-  }
-
-  drawPile(pile, index, moved) {
-    const { pack } = this.data, place = this.layout.places[index], tag = this.layout.tag(index, pile, place);
-    this.keep("place" + index, place.x, place.y, () => make("div", "place", place.mark));
-    if (tag) this.keep("tag" + index, place.x, place.y + tag.dy, () => make("div", "tag")).textContent = tag.text;
-    if (pile.size > pile.cards.length) {
-      const faceDown = index === STOCK || (index === WASTE && pack.kind === "metro");
-      const heap = this.keep("heap" + index, place.x, place.y, () => make("div", faceDown ? "card down" : "card"));
-      if (index === STOCK) heap.textContent = pile.size;
-    }
-    const firstMoved = moved !== HIDDEN && pile.cards.includes(moved) ? pile.cards.indexOf(moved) : Infinity;
-    pile.cards.forEach((card, i) => {
-      const [dx, dy] = this.layout.offset(place, pile, i), face = pack.faces[card];
-      const element = i < pile.down
-        ? this.keep(`down${index}-${i}`, place.x + dx, place.y + dy, () => make("div", face ? "card down known" : "card down", face?.name))
-        : this.keep("card" + card, place.x + dx, place.y + dy, () => this.layout.face(face, pack));
-      element.classList.toggle("moved", i >= firstMoved);
-    });
-  }
-
   draw(wanted) {
-    const { frames, won, outcome, fatal } = this.game, step = Math.min(wanted, frames.length - 1), frame = frames[step];
-    [this.stale, this.shown] = [this.shown, new Map()];
-    pilesAt(frames, step).forEach((pile, index) => this.drawPile(pile, index, frame.c));
-    this.stale.forEach(element => element.remove());
+    const { frames, won, outcome, fatal, cause } = this.game, step = Math.min(wanted, frames.length - 1), frame = frames[step];
+    this.table.draw(pilesAt(frames, step), frame.c);
     Object.assign(this.verdict, { className: won ? "verdict won" : "verdict", textContent: won ? "wins" : "loses" });
     const last = step === frames.length - 1, words = step === fatal ? frame.w + ": no win is left after this" : frame.w;
     this.words.textContent = last ? `${words}. ${outcome}` : words;
     this.words.classList.toggle("fatal", step === fatal);
-    this.score.textContent = last ? "" : `${frame.p} of ${this.data.total} placed`;
+    this.score.textContent = last ? "" : `${frame.p} of ${this.total} placed`;
+    this.fatal.hidden = !fatal;
+    this.cause.textContent = cause ?? "";
   }
 }
 
@@ -137,7 +151,6 @@ class Viewer {
       next: () => this.jump(this.step + 1),
       end: () => this.jump(Infinity),
       fork: () => this.jump(this.fork()),
-      fatal: () => this.jump(this.fatal()),
       run: () => this.run(!this.timer),
     };
     for (const button of root.querySelectorAll("button")) button.onclick = moves[button.dataset.go];
@@ -145,7 +158,7 @@ class Viewer {
     root.style.outline = "none";
     root.onkeydown = event => {
       const move = { ArrowLeft: moves.back, ArrowRight: moves.next }[event.key];
-      if (!move || event.altKey || event.target.matches("select")) return;
+      if (!move || event.altKey) return;
       event.preventDefault();
       move();
     };
@@ -157,13 +170,14 @@ class Viewer {
   listDeals(select) {
     for (const deal of this.data.deals) {
       if (select.lastChild?.label !== deal.source) select.append(Object.assign(make("optgroup"), { label: deal.source }));
-      select.lastChild.append(new Option(deal.title));
+      const results = deal.games.slice(0, 2).map(game => `${game.agent} ${game.won ? "won" : "lost"}`);
+      select.lastChild.append(new Option(`Deal ${deal.episode}: ${results.join(", ")}`));
     }
     select.onchange = () => this.open(this.data.deals[select.selectedIndex]);
   }
 
   open(deal) {
-    this.sides = deal.games.slice(0, 2).map((_, i) => new Side(this.data, deal, i, () => this.jump(this.step)));
+    this.sides = deal.games.slice(0, 2).map((_, i) => new Side(this, deal, i));
     this.find(".sides").replaceChildren(...this.sides.map(side => side.root));
     this.jump(0);
   }
@@ -173,8 +187,6 @@ class Viewer {
     const [left, right] = this.sides.map(side => side.game.frames);
     return right ? left.findIndex((frame, step) => frame.w !== right[step]?.w) : -1;
   }
-
-  fatal() { return this.sides.map(side => side.game.fatal).find(Boolean); }
 
   jump(step) {
     this.run(false);
@@ -187,7 +199,6 @@ class Viewer {
     this.slider.value = Math.min(Math.max(step, 0), last);
     this.find("output").textContent = `step ${this.step} of ${last}`;
     this.find("[data-go=fork]").disabled = this.fork() < 0;
-    this.find("[data-go=fatal]").hidden = !this.fatal();
     for (const side of this.sides) side.draw(this.step);
     if (this.step === last) this.run(false);
   }

@@ -2,53 +2,62 @@ package screen
 
 import (
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
-	"github.com/patience-rl/patience/env/metro"
 )
 
 const (
-	stationColumns = width / metro.Piles
+	largeColumns   = 4 // of the grid
+	stationColumns = width / largeColumns
 	stationRows    = tableRows / 2
 	// stationText is just wide enough for "Hammersmith & City".
 	stationText = stationColumns - 2
 	nameRows    = 2
 )
 
-func (p *painter) metro(panel func(columns, rows int) block) block {
-	var stacks []block
-	for i := range metro.Piles {
-		title := strconv.Itoa(i + 1)
-		if p.targets[match.Stacks+i] {
-			title += " fits"
-		}
-		stacks = append(stacks, p.station(match.Stacks+i, title))
+// largeTable draws two rows of cards with bars, and the panel in what the lower row leaves.
+func (p *painter) largeTable(panel func(columns, rows int) block) block {
+	upper, lower := p.largeRow(0), p.largeRow(1)
+	left := ansi.StringWidth(lower[0]) + 2
+	if columns := width - left - 1; columns > 0 {
+		lower = beside(lower.sized(left, stationRows), panel(columns, stationRows).sized(columns, stationRows))
 	}
-	stock := outline("no stock", stationColumns, stationRows)
-	if size := p.Piles[match.Stock].Size; size > 0 {
-		stock = p.box(faint, "stock", match.Count(size, "card"), p.metroBack())
-	}
-	const panelColumns = width - 2*stationColumns - 3
-	lower := beside(stock, p.station(match.Waste, "playing"), block{}.sized(2, stationRows), panel(panelColumns, stationRows).sized(panelColumns, stationRows))
-	return append(append(block{""}, beside(stacks...)...), lower...)
+	return slices.Concat(block{""}, upper, lower)
 }
 
-func (p *painter) metroBack() block {
-	b := make(block, stationRows-2)
-	for row := range b {
-		if b[row] = padded("", "░", stationText); p.solid {
-			b[row] = cardBack.Render(fit("", stationText))
-		}
+func (p *painter) largeRow(row int) block {
+	piles := make(block, stationRows)
+	for _, index := range p.placesIn(row) {
+		piles = beside(piles.sized(p.Places[index].Column*stationColumns, stationRows), p.largePile(index))
 	}
+	return piles
+}
+
+func (p *painter) largePile(index int) block {
+	pile, title := p.Piles[index], p.Places[index].Name
+	card, isFaceUp := pile.Top()
+	switch {
+	case pile.Size == 0:
+		return outline(pile.Mark, stationColumns, stationRows)
+	case !isFaceUp:
+		return p.box(faint, title, match.Count(pile.Size, "card"), p.largeBack())
+	case p.targets[p.group(index)]:
+		return p.station(card, pile.Size, accent, title+" fits")
+	}
+	return p.station(card, pile.Size, faint, title)
+}
+
+func (p *painter) largeBack() block {
+	row := padded("", "░", stationText)
 	if p.solid {
-		b[len(b)/2-1] = cardBack.Foreground(paper).Bold(true).Render(centre("METRO SOLO", stationText))
+		row = cardBack.Render(fit("", stationText))
 	}
-	return b
+	return slices.Repeat(block{row}, stationRows-2)
 }
 
 // box puts a border round a card, with a title above and a note below.
@@ -61,13 +70,8 @@ func (p *painter) box(style lipgloss.Style, title, note string, inside block) bl
 }
 
 // station draws a pile's top card: its name, then a bar for each line.
-func (p *painter) station(index int, title string) block {
-	pile := p.Piles[index]
-	card, ok := pile.Top()
-	if !ok {
-		return outline("Playing Pile", stationColumns, stationRows)
-	}
-	face, ink := p.pack.Faces[card], p.ink(card, false)
+func (p *painter) station(card, size int, border lipgloss.Style, title string) block {
+	face, ink := p.Faces[card], p.ink(card, false)
 	name := wrap(face.Name, nameRows)
 	rows := stationRows - 2
 	bars := p.lineBars(face.Lines, rows-len(name))
@@ -75,22 +79,18 @@ func (p *painter) station(index int, title string) block {
 	for _, row := range name.sized(stationText, rows-len(bars)) {
 		inside = append(inside, ink.Render(row))
 	}
-	style := faint
-	if p.targets[index] && index != match.Waste {
-		style = accent
-	}
-	note := fmt.Sprintf("%d pt, %s", face.Points, match.Count(pile.Size, "card"))
+	note := fmt.Sprintf("%d pt, %s", face.Points, match.Count(size, "card"))
 	if len(note) > stationText-3 {
 		note = fmt.Sprintf("%d pt", face.Points)
 	}
-	return p.box(style, title, note, append(inside, bars...))
+	return p.box(border, title, note, append(inside, bars...))
 }
 
 // lineBars draws as many of the lines as fit, and counts the rest.
 func (p *painter) lineBars(lines []int, rows int) block {
 	var b block
 	for i, index := range lines {
-		line := p.pack.Lines[index]
+		line := p.Lines[index]
 		later := len(lines) - i - 1
 		if later > 0 && len(b) == rows-1 {
 			return append(b, plain.Foreground(blackInk).Background(paper).Render(fit(fmt.Sprintf("and %d more", later+1), stationText)))
@@ -116,15 +116,4 @@ func wrap(name string, rows int) block {
 		b = append(b[:rows-1], strings.Join(b[rows-1:], " "))
 	}
 	return b
-}
-
-// metroKeyAt returns the key that a click on the table stands for.
-func metroKeyAt(x, y int) string {
-	switch column := x / stationColumns; {
-	case y <= stationRows && column < metro.Piles:
-		return strconv.Itoa(column + 1)
-	case column == 0:
-		return "space"
-	}
-	return ""
 }

@@ -1,5 +1,5 @@
 // Package ladders is the worked example of docs/extending.md: a third game,
-// written against the public packages alone.
+// written against the public packages alone. Start at game.go; layout.go lets people look at it.
 //
 // Eight cards are turned one at a time. Each goes on one of three piles, which
 // must ascend. The game is won when all are placed, and lost when one fits nowhere.
@@ -18,12 +18,13 @@ const (
 	piles = 3
 )
 
-type game struct{}
+// Game is the rules of ladders.
+type Game struct{}
 
-func (game) NewState() env.State { return &state{} }
-func (game) NewView() env.View   { return &view{} }
+func (Game) NewState() env.State { return &state{} }
+func (Game) NewView() env.View   { return &view{} }
 
-func (game) Spec() env.Spec {
+func (Game) Spec() env.Spec {
 	return env.Spec{
 		ID: "ladders-v1", Name: "ladders", Encoding: "ladders-observation-v1", ActionSet: "ladders-v1",
 		ObservationShape: []int{1 + piles + cards},

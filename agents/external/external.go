@@ -1,0 +1,118 @@
+// Package external plays with another program as the agent, in any language.
+// Start at [New]. docs/protocol.md says what the program reads and writes.
+package external
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"sync"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/wire"
+)
+
+// Prefix begins the name of such an agent. The rest is its command.
+const Prefix = "exec:"
+
+// DefaultTimeout leaves a program time to load a large model.
+const DefaultTimeout = time.Minute
+
+// slots is how many games are played side by side.
+const slots = 256
+
+// Program is a command that plays one game. It is started at its first
+// question, and runs until Close.
+type Program struct {
+	command string
+	words   []string
+	spec    env.Spec
+	timeout time.Duration
+
+	// turn lets one batch at a time be asked.
+	turn    sync.Mutex
+	codec   *wire.Codec
+	process *process
+	// failure is the error that ended the process, for every later question.
+	failure error
+}
+
+// New finds the program of a command, which is split into words as a shell
+// would, and run without one. It has timeout for each answer, or for ever if that is 0.
+func New(game env.Game, command string, timeout time.Duration) (*Program, error) {
+	words, err := shellquote.Split(command)
+	if err != nil {
+		return nil, usage.Errorf("cannot split the command %.200q into words: %w", command, err)
+	}
+	if len(words) == 0 {
+		return nil, usage.Errorf("%s needs a command, as in '%spython agent.py'", Prefix, Prefix)
+	}
+	if _, err := exec.LookPath(words[0]); err != nil {
+		return nil, usage.Errorf("cannot start the agent's program: %w; give one that is on PATH, or its path", err)
+	}
+	spec := game.Spec()
+	return &Program{command: command, words: words, spec: spec, timeout: timeout, codec: wire.NewCodec(spec)}, nil
+}
+
+// Player returns the program as a player. It has no digest, as nothing says what the program reads.
+func (p *Program) Player() agents.Player {
+	return agents.Player{Name: Prefix + p.command, Serial: true, New: func() agents.Agent { return agent{p} }}
+}
+
+// Close ends the program, and any process that it started.
+func (p *Program) Close() {
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	if p.process != nil {
+		p.process.stop(timeToFinish)
+	}
+	p.process, p.failure = nil, fmt.Errorf("%s is closed", p.words[0])
+}
+
+// agent has no Close, so that one process serves every pass of an evaluation.
+type agent struct{ program *Program }
+
+func (agent) BatchSize() int { return slots }
+
+func (a agent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
+	return a.ActBatch([]agents.Question{{View: view, Rand: rng, Decision: d}})
+}
+
+func (a agent) ActBatch(questions []agents.Question) error {
+	p := a.program
+	p.turn.Lock()
+	defer p.turn.Unlock()
+	if p.failure != nil {
+		return p.failure
+	}
+	if p.failure = p.ask(questions[0].Context(), questions); p.failure != nil && p.process != nil {
+		p.process.stop(0)
+		p.failure = fmt.Errorf("%w%s", p.failure, p.process.stderr.quote())
+		p.process = nil
+	}
+	return p.failure
+}
+
+func (p *Program) ask(ctx context.Context, questions []agents.Question) (err error) {
+	request := p.codec.Request(questions)
+	if p.process == nil {
+		if p.process, err = start(p.words); err != nil {
+			return usage.Errorf("cannot start the agent's program: %w", err)
+		}
+		request = append(wire.Greeting(p.spec, slots), request...)
+	}
+	line, err := p.process.exchange(ctx, request, p.timeout)
+	if err != nil {
+		return err
+	}
+	answer, err := wire.ParseAnswer(line, len(questions))
+	for row := 0; row < len(questions) && err == nil; row++ {
+		err = answer.Fill(row, questions[row].Decision)
+	}
+	return err
+}

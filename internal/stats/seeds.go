@@ -1,0 +1,100 @@
+package stats
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Seeds sums up the games of several policies, each trained from its own seed, on the same deals.
+type Seeds struct {
+	// Rates has each seed's win rate, and Wins each deal's count of seeds that won it.
+	Rates []float64
+	Wins  []uint16
+}
+
+// Add counts one more seed, given whether it won each deal.
+func (s *Seeds) Add(deals int, won func(deal int) bool) {
+	if s.Wins == nil {
+		s.Wins = make([]uint16, deals)
+	}
+	wins := 0
+	for deal := range deals {
+		if won(deal) {
+			s.Wins[deal]++
+			wins++
+		}
+	}
+	s.Rates = append(s.Rates, float64(wins)/float64(deals))
+}
+
+// Mean returns the mean win rate.
+func (s *Seeds) Mean() float64 { return stat.Mean(s.Rates, nil) }
+
+// Interval returns the 95% interval of the mean over all seeds and deals. It needs two of each.
+//
+// The spread that resampling seeds, and deals, would give is worked out exactly,
+// in place of drawing samples. Percentiles of such samples would be far too
+// narrow with a few seeds, so the seeds' part is widened by Student's t.
+func (s *Seeds) Interval() [2]float64 {
+	margin := combinedMargin(s.dealVariance(nil), s)
+	// Seeds that all win or lose every deal have no spread, and yet prove no more than one of them.
+	floor := WilsonOfRate(s.Mean(), float64(len(s.Wins)*len(s.Rates)), 0.95)
+	return [2]float64{max(min(s.Mean()-margin, floor[0]), 0), min(max(s.Mean()+margin, floor[1]), 1)}
+}
+
+// DifferenceInterval is Interval for s's mean less other's, on the same deals.
+func (s *Seeds) DifferenceInterval(other *Seeds) [2]float64 {
+	// As in Leads, two more deals that differ keep it honest when few do.
+	margin := max(combinedMargin(s.dealVariance(other), s, other), zScore(0.95)*math.Sqrt2/float64(len(s.Wins)+2))
+	difference := s.Mean() - other.Mean()
+	return [2]float64{max(difference-margin, -1), min(difference+margin, 1)}
+}
+
+// combinedMargin gives each source of variance its own quantile (Banerjee,
+// 1961), with Welch's degrees of freedom for the seeds.
+func combinedMargin(ofDeals float64, groups ...*Seeds) float64 {
+	var ofSeeds, squares float64
+	for _, group := range groups {
+		n := float64(len(group.Rates))
+		variance := stat.Variance(group.Rates, nil) / n
+		ofSeeds += variance
+		squares += variance * variance / (n - 1)
+	}
+	z, t := zScore(0.95), 0.0
+	if squares > 0 {
+		t = distuv.StudentsT{Sigma: 1, Nu: ofSeeds * ofSeeds / squares}.Quantile(0.975)
+	}
+	return math.Sqrt(t*t*ofSeeds + z*z*ofDeals)
+}
+
+// dealVariance is what the choice of deals adds to the variance of s's mean, less
+// other's if that is not nil. It leaves out the seeds' luck, which their rates hold already.
+func (s *Seeds) dealVariance(other *Seeds) float64 {
+	means, luck := s.dealMeans(), s.luck()
+	if other != nil {
+		for deal, mean := range other.dealMeans() {
+			means[deal] -= mean
+		}
+		luck += other.luck()
+	}
+	return max(stat.Variance(means, nil)-luck, 0) / float64(len(means))
+}
+
+func (s *Seeds) dealMeans() []float64 {
+	means := make([]float64, len(s.Wins))
+	for deal, wins := range s.Wins {
+		means[deal] = float64(wins) / float64(len(s.Rates))
+	}
+	return means
+}
+
+// luck is the variance of a deal's mean that neither the deal nor the seeds explain.
+func (s *Seeds) luck() float64 {
+	seeds, deals, mean := float64(len(s.Rates)), float64(len(s.Wins)), s.Mean()
+	total := seeds * deals * mean * (1 - mean)
+	bySeed := deals * (seeds - 1) * stat.Variance(s.Rates, nil)
+	byDeal := seeds * (deals - 1) * stat.Variance(s.dealMeans(), nil)
+	return max(total-bySeed-byDeal, 0) / ((seeds - 1) * (deals - 1)) / seeds
+}

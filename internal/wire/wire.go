@@ -1,0 +1,132 @@
+// Package wire is the protocol by which an agent outside the program is asked
+// for actions, over a pipe or through the C library. docs/protocol.md describes
+// it. A [Greeting] comes first, and then each [Codec.Request] gets one [Answer].
+package wire
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/env"
+)
+
+// Version goes up only if an agent written for the last would go wrong.
+const Version = 1
+
+// Greeting returns the line that describes the game to an agent.
+func Greeting(spec env.Spec, slots int) []byte {
+	line, _ := json.Marshal(map[string]any{ // strings and whole numbers always encode
+		"protocol": Version, "game": spec.ID, "observation_shape": spec.ObservationShape, "actions": spec.Actions, "slots": slots,
+	})
+	return append(line, '\n')
+}
+
+// Codec writes the requests of one game.
+type Codec struct {
+	cells, actions int
+	request        []byte
+}
+
+// NewCodec returns a Codec for a game.
+func NewCodec(spec env.Spec) *Codec {
+	return &Codec{cells: spec.ObservationSize(), actions: spec.Actions}
+}
+
+// Request returns a line of JSON, and then the bytes of every observation and
+// of every mask. They last until the next call.
+func (c *Codec) Request(questions []agents.Question) []byte {
+	out := append(c.request[:0], `{"slots":[`...)
+	for _, q := range questions {
+		out = append(strconv.AppendInt(out, int64(q.Slot), 10), ',')
+	}
+	out = append(out[:len(out)-1], `],"starts":[`...)
+	for _, q := range questions {
+		out = append(strconv.AppendBool(out, q.Start), ',')
+	}
+	out = append(out[:len(out)-1], "]}\n"...)
+
+	header, size := len(out), len(questions)*(c.cells+c.actions)
+	c.request = slices.Grow(out, size)[:header+size]
+	observations := c.request[header:]
+	masks := observations[len(questions)*c.cells:]
+	for row, q := range questions {
+		q.View.Encode(observations[row*c.cells:])
+		env.FillMask(masks[row*c.actions:][:c.actions], q.Legal)
+	}
+	return c.request
+}
+
+// Answer is an agent's reply. Probs and Values may be left out, or have for
+// each row a number for each of its legal actions, or none.
+type Answer struct {
+	Actions []wholeNumber `json:"actions"`
+	Probs   [][]float32   `json:"probs"`
+	Values  [][]float32   `json:"values"`
+}
+
+// wholeNumber refuses null, which encoding/json would leave as action 0.
+type wholeNumber int64
+
+func (n *wholeNumber) UnmarshalJSON(text []byte) error {
+	value, err := strconv.ParseInt(string(text), 10, 64)
+	*n = wholeNumber(value)
+	return err
+}
+
+// ParseAnswer reads the reply to that many rows.
+func ParseAnswer(line []byte, rows int) (*Answer, error) {
+	var a Answer
+	if err := json.Unmarshal(line, &a); err != nil || a.Actions == nil {
+		return nil, fmt.Errorf(`it printed %.200q, want a line of JSON such as {"actions": [4, 0]}; print anything else to standard error`, line)
+	}
+	if len(a.Actions) != rows {
+		return nil, fmt.Errorf("it answered with %d actions, want one for each of %d rows", len(a.Actions), rows)
+	}
+	if a.Probs != nil && len(a.Probs) != rows || a.Values != nil && len(a.Values) != rows {
+		return nil, fmt.Errorf("it answered with %d rows of probs and %d of values, want none or %d", len(a.Probs), len(a.Values), rows)
+	}
+	return &a, nil
+}
+
+// Fill copies one row's answer into its decision, if it is sound.
+func (a *Answer) Fill(row int, d *agents.Decision) error {
+	action := a.Actions[row]
+	d.Action = env.Action(action)
+	if wholeNumber(d.Action) != action || !slices.Contains(d.Legal, d.Action) {
+		return fmt.Errorf("it answered row %d with the %w %d; the legal ones are %v", row, env.ErrIllegalAction, action, d.Legal)
+	}
+	if a.Probs != nil {
+		d.Probs = append(d.Probs, a.Probs[row]...)
+	}
+	if a.Values != nil {
+		d.Values = append(d.Values, a.Values[row]...)
+	}
+	if len(d.Probs) > 0 && len(d.Probs) != len(d.Legal) || len(d.Values) > 0 && len(d.Values) != len(d.Legal) {
+		return fmt.Errorf("it answered row %d with %d probs and %d values, want none, or one for each of %d legal actions", row, len(d.Probs), len(d.Values), len(d.Legal))
+	}
+	if len(d.Probs) > 0 && !normalise(d.Probs) {
+		return fmt.Errorf("it answered row %d with the probs %.200s, want chances that add up to 1", row, fmt.Sprint(d.Probs))
+	}
+	return nil
+}
+
+// normalise makes chances add up to exactly 1, and reports whether they nearly did.
+func normalise(probs []float32) bool {
+	// This allows for a softmax in half precision.
+	const rounding = 0.02
+	total := 0.0
+	for _, prob := range probs {
+		total += float64(prob)
+	}
+	if slices.Min(probs) < 0 || math.Abs(total-1) > rounding {
+		return false
+	}
+	for i := range probs {
+		probs[i] = float32(float64(probs[i]) / total)
+	}
+	return true
+}

@@ -1,0 +1,187 @@
+// Package compare says whether one way of training beats another, over seeds.
+// It needs no libtorch. Start at [Run].
+//
+// The games of one seed are not independent, so its intervals allow for the luck
+// of both seeds and deals (Agarwal et al., "Deep RL at the edge of the
+// statistical precipice", 2021).
+package compare
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/stats"
+	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+// DefaultEpisodes is the number of deals that the program compares on.
+const DefaultEpisodes = 2000
+
+// maxEpisodes bounds the memory of a setting, which has a count for each deal.
+const maxEpisodes = 10_000_000
+
+// Config describes a comparison.
+type Config struct {
+	// Runs are the folders of runs of Game.
+	Game  env.Game
+	Runs  []string
+	Deals env.Deals
+	// Load returns the player of a run's policy file. Leave it nil for the built-in network.
+	Load func(path string) (agents.Player, error)
+	// Workers is 0 for all cores. The results do not depend on it.
+	Workers int
+	// Progress, if set, is told of each batch of finished games.
+	Progress func(episodes int)
+}
+
+// Result holds the figures of a comparison.
+type Result struct {
+	Game     string    `json:"game"`
+	Name     string    `json:"name"`
+	Split    env.Split `json:"split"`
+	Start    int64     `json:"start"`
+	Episodes int       `json:"episodes"`
+	// Settings has the highest win rate first, and Pairs compares each with each later one.
+	Settings []Score `json:"settings"`
+	Pairs    []Pair  `json:"pairs"`
+	// Notes says what the figures cannot tell.
+	Notes []string `json:"notes"`
+}
+
+// Score is one setting's result.
+type Score struct {
+	Setting
+	// Seeds counts its distinct policies, and RunWinRates has each run's.
+	Seeds       int       `json:"seeds"`
+	RunWinRates []float64 `json:"run_win_rates"`
+	WinRate     float64   `json:"win_rate"`
+	// CI95 is nil with one seed.
+	CI95 *eval.Interval `json:"ci95"`
+
+	seeds stats.Seeds
+}
+
+// Pair compares two settings, by their places in Result.Settings.
+type Pair struct {
+	A int `json:"a"`
+	B int `json:"b"`
+	// Difference is A's win rate less B's. CI95 is nil if either has one seed.
+	Difference float64        `json:"difference"`
+	CI95       *eval.Interval `json:"ci95"`
+	// Significant says that the interval leaves out 0, so that A is the better.
+	Significant bool `json:"significant"`
+}
+
+// Run groups the runs by their settings, and plays each one's last policy on the deals.
+func Run(ctx context.Context, config Config) (*Result, error) {
+	if config.Game == nil || len(config.Runs) == 0 || config.Deals.Len() < 2 || config.Deals.Len() > maxEpisodes {
+		return nil, usage.Errorf("a comparison needs a game, at least one run, and 2 to %d `episodes`", maxEpisodes)
+	}
+	settings, err := Group(config.Runs)
+	if err != nil {
+		return nil, err
+	}
+	spec, deals := config.Game.Spec(), config.Deals
+	result := &Result{Game: spec.ID, Name: spec.Name, Split: deals.Split(), Start: deals.Number(0), Episodes: deals.Len(), Pairs: []Pair{}, Notes: []string{}}
+	for _, setting := range settings {
+		score, err := config.play(ctx, setting, func(note string) { result.Notes = append(result.Notes, note) })
+		if err != nil {
+			return nil, err
+		}
+		result.Settings = append(result.Settings, score)
+	}
+	slices.SortStableFunc(result.Settings, func(a, b Score) int { return cmp.Compare(b.WinRate, a.WinRate) })
+	for a := range result.Settings {
+		for b := a + 1; b < len(result.Settings); b++ {
+			result.Pairs = append(result.Pairs, result.pair(a, b))
+		}
+	}
+	if slices.ContainsFunc(result.Settings, func(s Score) bool { return s.Seeds == 1 }) {
+		result.Notes = append(result.Notes, "a setting with one seed has no interval: one run cannot tell a good setting from a lucky seed, so train it with 3 or more")
+	}
+	return result, nil
+}
+
+func (c *Config) play(ctx context.Context, setting Setting, note func(string)) (Score, error) {
+	score := Score{Setting: setting}
+	firstWith := map[string]int{}
+	for i, dir := range setting.Runs {
+		player, err := c.load(filepath.Join(dir, runs.PolicyFile))
+		if err != nil {
+			return score, fmt.Errorf("cannot play the run in %s: %w", dir, err)
+		}
+		if steps, planned := stepsOf(dir); steps < planned {
+			note(fmt.Sprintf("%s is unfinished, at %d of %d steps", dir, steps, planned))
+		}
+		if first, isCopy := firstWith[player.Digest]; isCopy && player.Digest != "" {
+			note(fmt.Sprintf("%s has the same policy as %s, so they count as one seed", dir, setting.Runs[first]))
+			score.RunWinRates = append(score.RunWinRates, score.RunWinRates[first])
+			continue
+		}
+		firstWith[player.Digest] = i
+		played, err := eval.Run(ctx, eval.Config{Game: c.Game, Players: []agents.Player{player}, Deals: c.Deals, Workers: c.Workers, Progress: c.Progress})
+		if err != nil {
+			return score, err
+		}
+		score.seeds.Add(c.Deals.Len(), func(deal int) bool { return played.Won(0, deal) })
+		score.RunWinRates = append(score.RunWinRates, played.Agents[0].WinRate)
+	}
+	score.Seeds, score.WinRate = len(score.seeds.Rates), score.seeds.Mean()
+	if score.Seeds > 1 {
+		score.CI95 = new(eval.Interval(score.seeds.Interval()))
+	}
+	return score, nil
+}
+
+func (c *Config) load(path string) (agents.Player, error) {
+	if c.Load != nil {
+		return c.Load(path)
+	}
+	loaded, err := policy.Load(path)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	return loaded.Player(c.Game, 0)
+}
+
+// stepsOf returns how far a run has come, and how far it was meant to, or zeros if it cannot tell.
+func stepsOf(dir string) (steps, planned int64) {
+	record, _ := runs.ReadRecord(dir)
+	metrics, _ := runs.ReadMetrics(dir)
+	var settings struct{ Steps int64 }
+	rates := metrics[runs.WinRate]
+	if json.Unmarshal(record.Settings, &settings) != nil || len(rates) == 0 {
+		return 0, 0
+	}
+	return rates[len(rates)-1].Step, settings.Steps
+}
+
+func (r *Result) pair(a, b int) Pair {
+	first, second := &r.Settings[a], &r.Settings[b]
+	pair := Pair{A: a, B: b, Difference: first.WinRate - second.WinRate}
+	if min(first.Seeds, second.Seeds) > 1 {
+		pair.CI95 = new(eval.Interval(first.seeds.DifferenceInterval(&second.seeds)))
+		pair.Significant = pair.CI95[0] > 0
+	}
+	return pair
+}
+
+// Verdict says in a few words what a pair shows.
+func (p Pair) Verdict() string {
+	switch {
+	case p.CI95 == nil:
+		return "cannot tell with one seed"
+	case p.Significant:
+		return "A is better"
+	}
+	return "no clear difference"
+}

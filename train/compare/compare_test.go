@@ -1,0 +1,76 @@
+package compare
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+var metro = must.Get(games.Parse("metro"))
+
+func saveRun(t *testing.T, game env.Game, settings string, sources ...runs.Source) string {
+	dir, spec := t.TempDir(), game.Spec()
+	must.Get(0, runs.Record{Algorithm: "ppo", Game: spec.ID, GameName: spec.Name, Settings: json.RawMessage(settings), Sources: sources}.Write(dir))
+	return dir
+}
+
+// compared stands the heuristic, with as much noise as a run's settings say, in for its policy.
+func compared(t *testing.T, dirs ...string) (*Result, error) {
+	return Run(t.Context(), Config{Game: metro, Runs: dirs, Deals: env.Test.Deals(0, 400), Load: func(path string) (agents.Player, error) {
+		var settings struct{ Noise, Seed float64 }
+		err := json.Unmarshal(must.Get(runs.ReadRecord(filepath.Dir(path))).Settings, &settings)
+		return agents.WithEpsilon(must.Get(agents.Heuristic(metro)), settings.Noise+settings.Seed/100), err
+	}})
+}
+
+func TestSeedsOfASettingAreOne(t *testing.T) {
+	var dirs []string
+	for seed := range 3 {
+		for _, noise := range []float64{0.8, 0} {
+			dirs = append(dirs, saveRun(t, metro, fmt.Sprintf(`{"noise": %v, "seed": %d, "hidden": [64, 32], "log_every": %d}`, noise, seed, seed)))
+		}
+	}
+	result := must.Get(compared(t, dirs...))
+	best, pair := result.Settings[0], result.Pairs[0]
+	if len(result.Settings) != 2 || best.String() != "noise=0" || !slices.Equal(best.Runs, []string{dirs[1], dirs[3], dirs[5]}) || !pair.Significant || len(result.Notes) > 0 {
+		t.Errorf("got %+v", result)
+	}
+	if best.CI95[0] > 0.73 || best.CI95[1] < 0.73 {
+		t.Errorf("the heuristic wins 73%%, but its interval is %v", best.CI95)
+	}
+}
+
+func TestOneSeedCannotTell(t *testing.T) {
+	// A copy of a run is no second seed.
+	result := must.Get(compared(t, saveRun(t, metro, `{"noise":0}`), saveRun(t, metro, `{"noise":0}`), saveRun(t, metro, `{"noise":1}`)))
+	pair := result.Pairs[0]
+	if result.Settings[0].CI95 != nil || pair.CI95 != nil || pair.Significant || !strings.Contains(strings.Join(result.Notes, " "), "cannot tell") {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestFilesAreComparedByTheirContents(t *testing.T) {
+	from := func(path, digest string) string {
+		return saveRun(t, metro, fmt.Sprintf(`{"init":%q}`, path), runs.Source{Setting: "init", Path: path, Digest: digest})
+	}
+	if settings := must.Get(Group([]string{from("a", "1"), from("copy-of-a", "1"), from("a", "2")})); len(settings) != 2 || len(settings[0].Runs) != 2 {
+		t.Errorf("got %+v", settings)
+	}
+}
+
+func TestRunsOfTwoGamesAreRefused(t *testing.T) {
+	_, err := compared(t, saveRun(t, metro, `{}`), saveRun(t, must.Get(games.Parse("klondike")), `{}`))
+	if !errors.Is(err, env.ErrMismatch) || !strings.Contains(err.Error(), "a run of klondike, but") {
+		t.Errorf("got %v", err)
+	}
+}
