@@ -63,6 +63,10 @@ type Vector struct {
 	// Autoreset and OnIllegal may be set between any two calls.
 	Autoreset Autoreset
 	OnIllegal OnIllegal
+	// MaxSteps, unless it is 0, truncates a game after that many calls of Step, whatever its rules.
+	MaxSteps int
+	// KeepActions has each game's actions kept, for Actions.
+	KeepActions bool
 
 	game           Game
 	deals          Deals
@@ -83,7 +87,10 @@ type slot struct {
 	legal []Action
 	deal  int
 	steps int
-	// status is the state's, or Resigned after an illegal action has lost the game.
+	// ignored counts the illegal actions that were no steps.
+	ignored int
+	past    []Action
+	// status is the state's, or Resigned after an illegal action has lost the game, or Truncated at MaxSteps.
 	status Status
 	// lowLegal has a bit for each legal action below 512.
 	lowLegal [8]uint64
@@ -161,17 +168,32 @@ func (v *Vector) Episode(i int) int64 { return v.deals.Number(v.slots[i].deal) }
 // Steps counts the actions that the i-th game has taken on its deal.
 func (v *Vector) Steps(i int) int { return v.slots[i].steps }
 
+// Actions returns the actions that the i-th game has taken, under KeepActions, until the next Step.
+func (v *Vector) Actions(i int) []Action { return v.slots[i].past }
+
 // State returns the i-th game's whole table, which the caller must not change.
 func (v *Vector) State(i int) State { return v.slots[i].state }
 
 // Reset starts every game on its first deal.
 func (v *Vector) Reset(batch *Batch) error {
+	first := make([]int, len(v.slots))
+	for i := range first {
+		first[i] = i
+	}
+	return v.ResetAt(first, batch)
+}
+
+// ResetAt is Reset, but gives the index among the deals at which each game starts.
+func (v *Vector) ResetAt(first []int, batch *Batch) error {
+	if len(first) != len(v.slots) || slices.Min(first) < 0 {
+		return usage.Errorf("got %d first deals, want one from 0 up for each of %d games", len(first), len(v.slots))
+	}
 	if err := v.checkSizes(batch); err != nil {
 		return err
 	}
 	v.started = false
 	for i := range v.slots {
-		if err := v.start(&v.blocks[i/blockSize], i, i); err != nil {
+		if err := v.start(&v.blocks[i/blockSize], i, first[i]); err != nil {
 			return err
 		}
 	}
@@ -263,6 +285,7 @@ func (v *Vector) start(b *block, i, deal int) error {
 	if err := slot.state.Reset(b.deal); err != nil {
 		return fmt.Errorf("deal %d: %w", v.deals.Number(deal), err)
 	}
-	slot.deal, slot.steps, slot.status = deal, 0, Playing
+	slot.deal, slot.status = deal, Playing
+	slot.steps, slot.ignored, slot.past = 0, 0, slot.past[:0]
 	return nil
 }

@@ -20,20 +20,41 @@ type savedSlot struct {
 	// Forfeited means that an illegal action lost the game.
 	Forfeited bool   `json:"forfeited,omitempty"`
 	State     []byte `json:"state"`
+	// Truncated means that the vector's own MaxSteps ended it.
+	Truncated bool     `json:"truncated,omitempty"`
+	Ignored   int      `json:"ignored,omitempty"`
+	Actions   []Action `json:"actions,omitempty"`
 }
 
 // Save returns every game's whole table and place among the deals, for Restore.
-func (v *Vector) Save() ([]byte, error) {
+func (v *Vector) Save() ([]byte, error) { return v.save(nil) }
+
+// SaveResampled is Save for tables that look the same, with their unseen cards
+// drawn afresh. Each claims to be deal number 0, so it gives no card away.
+func (v *Vector) SaveResampled(rng *Rand) ([]byte, error) { return v.save(rng) }
+
+func (v *Vector) save(resampler *Rand) ([]byte, error) {
 	if !v.started {
 		return nil, usage.Errorf("the games have not been dealt; reset them first")
 	}
 	saved := savedVector{Version: savedVectorVersion}
 	for i, slot := range v.slots {
-		state, err := slot.state.MarshalBinary()
+		table, episode := slot.state, v.Episode(i)
+		if resampler != nil {
+			view := v.game.NewView()
+			slot.state.ViewInto(view)
+			table, episode = v.game.NewState(), 0
+			view.SampleInto(table, resampler)
+		}
+		state, err := table.MarshalBinary()
 		if err != nil {
 			return nil, err
 		}
-		saved.Games = append(saved.Games, savedSlot{v.Episode(i), slot.steps, slot.status != slot.state.Status(), state})
+		endedEarly := slot.status != slot.state.Status()
+		saved.Games = append(saved.Games, savedSlot{
+			Episode: episode, Steps: slot.steps, State: state, Ignored: slot.ignored, Actions: slot.past,
+			Forfeited: endedEarly && slot.status == Resigned, Truncated: endedEarly && slot.status == Truncated,
+		})
 	}
 	return json.Marshal(saved)
 }
@@ -43,10 +64,10 @@ func (v *Vector) Save() ([]byte, error) {
 func (v *Vector) Restore(data []byte, batch *Batch) error {
 	var saved savedVector
 	if err := json.Unmarshal(data, &saved); err != nil || saved.Version != savedVectorVersion {
-		return usage.Errorf("the saved games are damaged, or from a later version")
+		return usage.Damagedf("the saved games are damaged, or from a later version")
 	}
 	if len(saved.Games) != len(v.slots) {
-		return usage.Errorf("%d games were saved, want %d", len(saved.Games), len(v.slots))
+		return usage.Mismatchf("%d games were saved, want %d", len(saved.Games), len(v.slots))
 	}
 	if err := v.checkSizes(batch); err != nil {
 		return err
@@ -55,15 +76,17 @@ func (v *Vector) Restore(data []byte, batch *Batch) error {
 	for i, game := range saved.Games {
 		deal := game.Episode - v.deals.Number(0)
 		if deal < 0 || deal >= int64(v.deals.Len()) {
-			return usage.Errorf("saved game %d is on deal %d, which is not among this vector's", i, game.Episode)
+			return usage.Mismatchf("saved game %d is on deal %d, which is not among this vector's", i, game.Episode)
 		}
 		state := v.game.NewState()
 		if err := state.UnmarshalBinary(game.State); err != nil {
 			return fmt.Errorf("saved game %d: %w", i, err)
 		}
-		slots[i] = slot{state: state, legal: v.slots[i].legal, deal: int(deal), steps: game.Steps, status: state.Status()}
+		slots[i] = slot{state: state, legal: v.slots[i].legal, deal: int(deal), steps: game.Steps, status: state.Status(), ignored: game.Ignored, past: game.Actions}
 		if game.Forfeited {
 			slots[i].status = Resigned
+		} else if game.Truncated {
+			slots[i].status = Truncated
 		}
 	}
 	v.slots, v.started = slots, true

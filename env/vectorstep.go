@@ -35,12 +35,15 @@ func (v *Vector) stepBlock(b *block) error {
 		var err error
 		switch {
 		case slot.status == Playing && (v.OnIllegal == IllegalFails || slot.allows(v.chosen[i])):
-			reward, err = slot.apply(v.chosen[i])
+			reward, err = v.apply(slot, v.chosen[i])
 		case slot.status == Playing:
 			batch.Illegal[i] = true
-			reward, err = slot.applyIllegal(v.chosen[i], v.OnIllegal)
+			reward, err = v.applyIllegal(slot, v.chosen[i])
 		case v.Autoreset != ResetNever:
 			err = v.start(b, i, slot.deal+len(v.slots))
+		}
+		if v.MaxSteps > 0 && slot.status == Playing && slot.steps+slot.ignored >= v.MaxSteps {
+			slot.status = Truncated
 		}
 		batch.report(i, reward, slot.status)
 		if slot.status != Playing && v.Autoreset == ResetSameStep {
@@ -55,20 +58,25 @@ func (v *Vector) stepBlock(b *block) error {
 	return nil
 }
 
-func (s *slot) apply(action Action) (float64, error) {
+func (v *Vector) apply(s *slot, action Action) (float64, error) {
+	if v.KeepActions {
+		s.past = append(s.past, action)
+	}
 	reward, err := s.state.Apply(action)
 	s.steps++
 	s.status = s.state.Status()
 	return reward, err
 }
 
-func (s *slot) applyIllegal(action Action, rule OnIllegal) (float64, error) {
-	switch rule {
+func (v *Vector) applyIllegal(s *slot, action Action) (float64, error) {
+	switch v.OnIllegal {
 	case IllegalReplaced:
-		return s.apply(s.legal[int(action)%len(s.legal)])
+		return v.apply(s, s.legal[int(action)%len(s.legal)])
 	case IllegalLoses:
 		s.steps++
 		s.status = Resigned
+	case IllegalIgnored:
+		s.ignored++
 	}
 	return 0, nil
 }

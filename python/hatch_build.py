@@ -1,6 +1,7 @@
 """Compiles the Go library and program into the wheel."""
 
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -26,16 +27,24 @@ class GoBuild(BuildHookInterface):  # type: ignore[type-arg]
         program = "patience.exe" if os.name == "nt" else "patience"
         go_build(checkout, "1", "-buildmode=c-shared", "-o", folder / "libpatience.so", "./cmd/libpatience")
         go_build(checkout, "0", "-o", folder / program, "./cmd/patience")
+        (folder / "games.json").write_bytes(subprocess.check_output([folder / program, "games", "--json"]))
         if version != "editable":
-            for name in ("libpatience.so", program):
+            for name in ("libpatience.so", program, "games.json"):
                 build_data["force_include"][str(folder / name)] = f"patience_rl/_bin/{name}"
         build_data["extra_metadata"][str(checkout / "LICENSE")] = "LICENSE"
         # ctypes fits any Python, so only the platform matters.
-        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data["tag"] = "py3-none-" + platform_tag(folder / "libpatience.so")
         build_data["pure_python"] = False
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.scratch.cleanup()
+
+
+def platform_tag(library: Path) -> str:
+    """Names the platform and, on Linux, the oldest glibc that has every symbol that the library needs."""
+    platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+    versions = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", library.read_bytes())]
+    return platform.replace("linux", f"manylinux_2_{max(versions)}") if versions else platform
 
 
 def go_build(checkout: Path, cgo: str, *arguments: str | Path) -> None:

@@ -47,6 +47,8 @@ func Entries() []Entry {
 			func(r request) (agents.Player, error) { return agents.Heuristic(r.game) }},
 		{"advice", "Metro Solo's rule sheet: cover the matching top with the fewest points", []Option{epsilon},
 			func(r request) (agents.Player, error) { return agents.Advice(r.game) }},
+		{"lookahead", "hand-written weights on the lookahead that Klondike's policy has", []Option{epsilon},
+			func(r request) (agents.Player, error) { return agents.Lookahead(r.game) }},
 		shippedPolicy,
 		policyFile,
 		searchEntry,

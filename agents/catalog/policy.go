@@ -1,22 +1,29 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/policy/shipped"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/options"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 const policySuffix = ".safetensors"
 
 var temperature = Option{"temperature", "0", "0 plays the best action; above 0 samples, at 1 as in training"}
 
-var policyFile = Entry{"FILE" + policySuffix, "a policy that you trained", []Option{temperature, epsilon}, loadPolicy}
+var policyFile = Entry{"FILE" + policySuffix, "a policy that you trained", []Option{temperature, epsilon}, playPolicy}
 
-var shippedPolicy = Entry{"policy", "the trained policy that ships for the game", []Option{temperature, epsilon}, loadShipped}
+var shippedPolicy = Entry{"policy", "the trained policy that ships for the game", []Option{
+	{"inputs", "actions", "actions (with a lookahead), or relative (the observation alone)"},
+	{"version", fmt.Sprint(shipped.Newest), "a version always plays the same games"},
+	temperature, epsilon,
+}, playPolicy}
 
 // splitName is options.Parse, but a policy's path may hold colons and commas.
 func splitName(text string) (string, *options.Set, error) {
@@ -31,23 +38,36 @@ func splitName(text string) (string, *options.Set, error) {
 	return stem + policySuffix, set, err
 }
 
-func loadPolicy(r request) (agents.Player, error) {
-	p, err := policy.Load(r.name)
+// Policy returns the policy that a name plays: a file's, or one that ships for the game.
+func Policy(game env.Game, text string) (*policy.Policy, error) {
+	name, set, err := splitName(text)
+	if err != nil {
+		return nil, err
+	}
+	p, err := loadPolicy(request{game: game, name: name, set: set})
+	return p, cmp.Or(err, set.Done())
+}
+
+func loadPolicy(r request) (*policy.Policy, error) {
+	if r.name != "policy" {
+		return policy.Load(r.name)
+	}
+	isRelative := r.set.Switch("inputs", false, "actions", "relative")
+	version := r.set.Int("version", shipped.Newest, 1, shipped.Newest)
+	switch {
+	case !isRelative:
+		return shipped.OfVersion(r.game, version)
+	case version == 1:
+		return nil, usage.Errorf("policy: version 1 has no relative inputs; leave out one of the two")
+	}
+	return shipped.Relative(r.game)
+}
+
+func playPolicy(r request) (agents.Player, error) {
+	p, err := loadPolicy(r)
 	if err != nil {
 		return agents.Player{}, err
 	}
-	return playPolicy(r, p)
-}
-
-func loadShipped(r request) (agents.Player, error) {
-	p, err := shipped.For(r.game)
-	if err != nil {
-		return agents.Player{}, err
-	}
-	return playPolicy(r, p)
-}
-
-func playPolicy(r request, p *policy.Policy) (agents.Player, error) {
 	player, err := p.Player(r.game, r.set.Float(temperature.Key, 0, 0, 1000))
 	if err != nil {
 		return agents.Player{}, fmt.Errorf("%s: %w", r.name, err)

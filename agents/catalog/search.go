@@ -24,6 +24,8 @@ func buildSearch(r request) (agents.Player, error) {
 	settings.Playout = r.set.Int("playout", settings.Playout, 0, 1000)
 	settings.States = r.set.Int("states", settings.States, 0, 1_000_000)
 	settings.Prior = r.set.Float("prior", settings.Prior, 0, 1)
+	settings.Blend = r.set.Float("blend", settings.Blend, 0, 1)
+	settings.Endgame = r.set.Int("endgame", settings.Endgame, 0, 12)
 	var guide *policy.Policy
 	var err error
 	if path, given := r.set.Text("policy"); given && path != "shipped" {

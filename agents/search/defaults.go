@@ -1,6 +1,7 @@
 package search
 
 import (
+	"github.com/patience-rl/patience/agents/search/internal/endgame"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/env/metro"
@@ -28,4 +29,17 @@ func Defaults(game env.Game) Settings {
 	// With all cards known nearly every Metro table is a win, so a solver
 	// tells the lines apart no better than chance.
 	return Settings{Samples: 1024, Lines: 4, Playout: 14, Prior: 0.0015}
+}
+
+// endgameSolver works out exact chances, once few cards are unseen.
+type endgameSolver interface {
+	IsQuick(view env.View) bool
+	Chance(view env.View, action env.Action) float64
+}
+
+func newEndgame(game env.Game) endgameSolver {
+	if game, ok := game.(*metro.Game); ok {
+		return endgame.NewMetro(game)
+	}
+	return nil
 }

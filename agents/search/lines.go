@@ -14,9 +14,9 @@ type line struct {
 	actions []env.Action
 	// prob is the policy's chance of reaching the line's end, in any order.
 	prob float64
-	// end is where the line leads on one sampled table, and looks is its observation.
-	end   env.State
-	looks []uint8
+	// end is where the line leads on one sampled table, and observation is what the player sees there.
+	end         env.State
+	observation []uint8
 
 	tally
 	// value estimates the chance of a win, once the line has been judged.
@@ -26,10 +26,11 @@ type line struct {
 func (a *agent) newLine() *line {
 	if n := len(a.spare) - 1; n >= 0 {
 		l := a.spare[n]
-		a.spare, *l = a.spare[:n], line{actions: l.actions[:0], end: l.end, looks: l.looks}
+		a.spare = a.spare[:n]
+		*l = line{actions: l.actions[:0], end: l.end, observation: l.observation}
 		return l
 	}
-	return &line{end: a.game.NewState(), looks: make([]uint8, len(a.observation))}
+	return &line{end: a.game.NewState(), observation: make([]uint8, len(a.observation))}
 }
 
 func (a *agent) release(lines []*line) { a.spare = append(a.spare, lines...) }
@@ -45,7 +46,7 @@ func (a *agent) propose(view env.View) {
 	root := a.newLine()
 	root.prob = 1
 	root.end.CopyFrom(a.planned)
-	unseen := a.knowledge.unseen(view)
+	unseen := a.rules.Unseen(view)
 	for beam := []*line{root}; len(beam) > 0; {
 		floor := faintest * beam[0].prob
 		if len(a.lines) == a.Lines {
@@ -57,8 +58,8 @@ func (a *agent) propose(view env.View) {
 		for _, parent := range beam {
 			for _, l := range a.extend(parent, floor) {
 				l.end.ViewInto(a.view)
-				a.view.Encode(l.looks)
-				if l.end.Status() != env.Playing || a.knowledge.unseen(a.view) < unseen {
+				a.view.Encode(l.observation)
+				if l.end.Status() != env.Playing || a.rules.Unseen(a.view) < unseen {
 					a.lines = a.merge(a.lines, l)
 				} else {
 					next = a.merge(next, l)
@@ -73,25 +74,28 @@ func (a *agent) propose(view env.View) {
 // extend returns a line's continuations by one action, down to a probability.
 func (a *agent) extend(parent *line, floor float64) (children []*line) {
 	parent.end.ViewInto(a.view)
-	a.legal, a.probs = a.view.Legal(a.legal[:0]), append(a.probs[:0], 1)
+	a.legal = a.view.Legal(a.legal[:0])
+	a.probs = append(a.probs[:0], 1)
 	if len(a.legal) > 1 {
 		scores, _ := a.scorer.Score(a.view, a.legal)
 		a.probs = policy.Softmax(a.probs[:0], scores, 1)
 	}
 	for i, action := range a.legal {
 		prob := a.probs[i]
-		if i+1 < len(a.legal) && a.knowledge.alike(action, a.legal[i+1]) {
+		if i+1 < len(a.legal) && a.rules.Alike(action, a.legal[i+1]) {
 			// The likelier of the two stands for both.
-			if a.probs[i+1] += prob; prob > a.probs[i+1]-prob {
+			if prob > a.probs[i+1] {
 				a.legal[i+1] = action
 			}
+			a.probs[i+1] += prob
 			continue
 		}
 		if prob*parent.prob < floor {
 			continue
 		}
 		l := a.newLine()
-		l.actions, l.prob = append(append(l.actions, parent.actions...), action), prob*parent.prob
+		l.actions = append(append(l.actions, parent.actions...), action)
+		l.prob = float64(prob * parent.prob)
 		l.end.CopyFrom(parent.end)
 		_, _ = l.end.Apply(action) // it is legal
 		children = append(children, l)
@@ -101,7 +105,7 @@ func (a *agent) extend(parent *line, floor float64) (children []*line) {
 
 // merge adds a line to a list, or its probability to one with the same end.
 func (a *agent) merge(lines []*line, l *line) []*line {
-	i := slices.IndexFunc(lines, func(other *line) bool { return bytes.Equal(other.looks, l.looks) })
+	i := slices.IndexFunc(lines, func(other *line) bool { return bytes.Equal(other.observation, l.observation) })
 	if i < 0 {
 		return append(lines, l)
 	}

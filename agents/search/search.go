@@ -3,18 +3,22 @@
 // A planner that judges single actions by solving each sample acts as if it
 // will know the hidden cards from the next move on, and so puts off every hard
 // choice. This one compares whole lines instead, each running to the next card
-// that is turned. A policy proposes the lines, and every line is judged on the
-// same samples until the best is clear.
+// that is turned.
+//
+// Start at plan, in this file. A policy proposes the lines (lines.go), each is
+// judged on the same samples (judge.go), and a race chooses one (race.go).
 package search
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -33,40 +37,53 @@ type Settings struct {
 	// Prior is how much chance of a win one unit of the policy's
 	// log-probability is worth.
 	Prior float64
+	// Blend is the share of the judgement that stays with the policy's estimate, beside the solver.
+	Blend float64
+	// Endgame is the number of unseen cards from which Metro Solo's chances are worked out exactly.
+	Endgame int
 }
 
-// New returns the player of a Klondike game with progress actions, or of a
-// Metro Solo game, guided by a policy that fits it.
+// New returns the player of a game that is env.Plannable, guided by a policy that fits it.
 func New(game env.Game, guide *policy.Policy, settings Settings) (agents.Player, error) {
-	if settings.Samples < 1 || settings.Lines < 1 || settings.Playout < 0 || settings.States < 0 || !(settings.Prior >= 0) {
-		return agents.Player{}, usage.Errorf("search needs a sample, a line and no negative setting, but got %+v", settings)
+	if min(settings.Samples, settings.Lines) < 1 || min(settings.Playout, settings.States, settings.Endgame) < 0 ||
+		!(settings.Prior >= 0 && settings.Blend >= 0 && settings.Blend <= 1) {
+		return agents.Player{}, usage.Errorf("search needs a sample, a line, no negative setting and a blend of at most 1, but got %+v", settings)
 	}
-	if _, err := newKnowledge(game); err != nil {
-		return agents.Player{}, err
+	rules, ok := game.(env.Plannable)
+	if !ok || rules.CanLoop() || guide == nil {
+		return agents.Player{}, usage.Errorf("search needs a policy, and a game whose actions cannot loop, such as Klondike with progress actions or Metro Solo")
+	}
+	if _, err := solver.New(game, solver.Options{}); err != nil && settings.States > 0 {
+		return agents.Player{}, usage.Errorf("%w; give search states=0", err)
 	}
 	features, err := guide.FeatureSet(game)
 	if err != nil {
 		return agents.Player{}, err
 	}
-	return agents.Player{Name: "search", New: func() agents.Agent {
-		// Neither can fail for a game that passed above.
-		knowledge, _ := newKnowledge(game)
+	return agents.Player{Name: "search", Digest: identity.Digest("search", guide.Digest(), settings), New: func() agents.Agent {
 		exact, _ := solver.New(game, solver.Options{ProgressOnly: true})
 		cells := game.Spec().ObservationSize()
-		return &agent{
-			Settings: settings, game: game, knowledge: knowledge, scorer: guide.NewScorer(features), solver: exact,
+		a := &agent{
+			Settings: settings, game: game, rules: rules, scorer: guide.NewScorer(features), solver: exact,
 			sample: game.NewState(), state: game.NewState(), view: game.NewView(), planned: game.NewState(),
-			observation: make([]uint8, cells), expected: make([]uint8, cells),
+			observation: make([]uint8, cells), expected: make([]uint8, cells), advice: make([]advice, rememberedAdvice),
 		}
+		if settings.Endgame > 0 {
+			a.endgame = newEndgame(game)
+		}
+		return a
 	}}, nil
 }
 
 type agent struct {
 	Settings
-	game      env.Game
-	knowledge knowledge
-	scorer    *policy.Scorer
-	solver    *solver.Solver
+	game   env.Game
+	rules  env.Plannable
+	scorer *policy.Scorer
+	advice []advice
+	// A game may have neither of these.
+	solver  *solver.Solver
+	endgame endgameSolver
 
 	// lines are the latest plan's, the chosen one first. Of its actions, `taken`
 	// have been played, which led to `planned` and should look like `expected`.
@@ -85,17 +102,22 @@ type agent struct {
 	spare         []*line
 }
 
-// Act follows the current plan for as long as the view is the one that it
-// foresaw. No plan foresees an opening, so none outlives its episode.
+// Act follows the current plan for as long as the view is the one that it foresaw.
 func (a *agent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	view.Encode(a.observation)
-	if len(a.lines) == 0 || a.taken == len(a.lines[0].actions) || !bytes.Equal(a.observation, a.expected) {
+	if d.Start || !a.isOnPlan(view) {
 		a.release(a.lines)
-		if a.lines = a.lines[:0]; len(d.Legal) == 1 {
+		a.lines = a.lines[:0]
+		if len(d.Legal) == 1 {
 			d.Action = d.Legal[0]
 			return nil
 		}
-		a.plan(view, rng)
+		if a.endgame != nil && a.rules.Unseen(view) <= a.Endgame && a.endgame.IsQuick(view) {
+			a.playEndgame(view, d)
+			return nil
+		}
+		if err := a.plan(d.Context(), view, rng); err != nil {
+			return err
+		}
 	}
 	d.Action = a.lines[0].actions[a.taken]
 	if a.judged && len(d.Legal) > 1 {
@@ -108,23 +130,40 @@ func (a *agent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
 	return err
 }
 
+func (a *agent) isOnPlan(view env.View) bool {
+	view.Encode(a.observation)
+	return len(a.lines) > 0 && a.taken < len(a.lines[0].actions) && bytes.Equal(a.observation, a.expected)
+}
+
 // exactStates is the solver's budget for a table with no hidden card.
 const exactStates = 200_000
 
-func (a *agent) plan(view env.View, rng *env.Rand) {
+// plan chooses the next line: a win, if no card is unseen and the solver finds
+// one, and otherwise the winner of a race among the policy's likeliest.
+func (a *agent) plan(ctx context.Context, view env.View, rng *env.Rand) error {
 	a.taken, a.judged = 0, false
 	view.SampleInto(a.planned, rng)
-	allSeen := a.knowledge.unseen(view) == 0
-	if allSeen && a.solver.Solve(a.planned, exactStates).Verdict == solver.Winnable {
+	canSolve := a.solver != nil && a.rules.Unseen(view) == 0
+	if canSolve && a.solver.Solve(a.planned, exactStates).Verdict == solver.Winnable {
 		win := a.newLine()
 		win.actions = a.solver.Actions(win.actions)
 		a.lines = append(a.lines, win)
-		return
+		return nil
 	}
 	a.propose(view)
-	if a.judged = len(a.lines) > 1 && !allSeen; a.judged {
-		a.race(view, rng)
+	a.judged = len(a.lines) > 1 && !canSolve
+	if !a.judged {
+		return nil
 	}
+	return a.race(ctx, view, rng)
+}
+
+// playEndgame takes the action with the best chance of a win.
+func (a *agent) playEndgame(view env.View, d *agents.Decision) {
+	for _, action := range d.Legal {
+		d.Values = append(d.Values, float32(a.endgame.Chance(view, action)))
+	}
+	d.Action = d.Legal[policy.Best(d.Values)]
 }
 
 // reportValues gives each action the value of the best line that takes it
@@ -144,7 +183,7 @@ func (a *agent) reportValues(d *agents.Decision) {
 	}
 	for i, value := range d.Values {
 		if value == untried {
-			d.Values[i] = max(0, worst-spread)
+			d.Values[i] = max(0, worst-priorDeviation)
 		}
 	}
 }

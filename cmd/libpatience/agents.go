@@ -3,9 +3,13 @@
 package main
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
+	"os"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
@@ -15,11 +19,13 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// adviser is a built-in player, kept so that its weights are loaded only once.
+// adviser is a built-in player. All sessions share it, so that its weights are loaded only once.
 type adviser struct {
 	player agents.Player
 	idle   sync.Pool
 	notes  []string
+	// files is how the files that it was read from stood.
+	files []os.FileInfo
 }
 
 type asker struct {
@@ -28,18 +34,54 @@ type asker struct {
 	decision agents.Decision
 }
 
+// advisers goes by a game's id and an agent's name. It is emptied when it has maxAdvisers.
+var advisers = struct {
+	sync.Mutex
+	known map[[2]string]*adviser
+}{known: map[[2]string]*adviser{}}
+
+const maxAdvisers = 32
+
 func (s *session) adviser(name string) (*adviser, error) {
-	if known := s.advisers[name]; known != nil {
+	files, isSettled := statFiles(catalog.Files(name))
+	advisers.Lock()
+	defer advisers.Unlock()
+	key, game := [2]string{s.spec.ID, name}, s.game
+	if known := advisers.known[key]; known != nil && slices.EqualFunc(known.files, files, isUnchanged) {
 		return known, nil
 	}
-	a := &adviser{}
-	player, err := catalog.Parse(s.game, name, func(note string) { a.notes = append(a.notes, note) })
+	a := &adviser{files: files}
+	player, err := catalog.Parse(game, name, func(note string) { a.notes = append(a.notes, note) })
 	if err != nil {
 		return nil, err
 	}
-	a.player, a.idle.New = player, func() any { return &asker{agent: player.New(), view: s.game.NewView()} }
-	s.advisers[name] = a
+	a.player, a.idle.New = player, func() any { return &asker{agent: player.New(), view: game.NewView()} }
+	if len(advisers.known) == maxAdvisers {
+		clear(advisers.known)
+	}
+	if isSettled {
+		advisers.known[key] = a
+	}
 	return a, nil
+}
+
+// statFiles also reports whether the files are so old that another change would show in their times.
+func statFiles(paths []string) (files []os.FileInfo, isSettled bool) {
+	const coarsestClock = 2 * time.Second
+	isSettled = true
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, false
+		}
+		files = append(files, info)
+		isSettled = isSettled && time.Since(info.ModTime()).Abs() > coarsestClock
+	}
+	return files, isSettled
+}
+
+func isUnchanged(a, b os.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 // checkAgents loads Agents, and lists their remarks for the user.
@@ -58,7 +100,7 @@ func (s *session) checkAgents(args arguments) ([]byte, error) {
 // act gives the agent Name's action in each game as an int64, or 0 where the
 // game has ended. Its randomness depends on Seed, the deal's number and the
 // step, so that asking changes nothing.
-func (s *session) act(args arguments) ([]byte, error) {
+func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
 	a, err := s.adviser(args.Name)
 	if err != nil {
 		return nil, err
@@ -67,6 +109,9 @@ func (s *session) act(args arguments) ([]byte, error) {
 	ask := func(low, high int) (struct{}, error) {
 		worker := a.idle.Get().(*asker)
 		defer a.idle.Put(worker)
+		// Each question is a start, so that no answer rests on an earlier one.
+		worker.decision.Start = true
+		worker.decision.SetContext(ctx)
 		for i := low; i < high; i++ {
 			if len(s.vector.Legal(i)) == 0 {
 				continue
@@ -88,10 +133,15 @@ func (s *session) act(args arguments) ([]byte, error) {
 		Count: s.Games, Workers: s.Workers,
 		NewWorker: func() func(low, high int) (struct{}, error) { return ask },
 		Consume:   func(struct{}) error { return nil },
-	}.Run(s.ctx)
+	}.Run(ctx)
 }
 
-// record keeps how the first Count games stand, for compare.
+// startAct is act as a job, which can be stopped.
+func (s *session) startAct(args arguments) ([]byte, error) {
+	return s.startJob(func(ctx context.Context, _ *job) ([]byte, error) { return s.act(ctx, args) })
+}
+
+// record keeps how the first Count games stand, for compare. The request start_evaluate does all that the two do.
 func (s *session) record(args arguments) ([]byte, error) {
 	if args.Count < 0 || args.Count > s.Games {
 		return nil, usage.Errorf("count is %d, want 0 to %d", args.Count, s.Games)

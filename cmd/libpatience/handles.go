@@ -11,31 +11,34 @@ import (
 
 // Handles are never reused, so a stale one is an error and not another's games.
 var (
-	sessions   sync.Map
+	// open holds a *session, or a list of deals, for each handle.
+	open       sync.Map
 	lastHandle atomic.Uint64
 )
 
-func register(s *session) uint64 {
+func register(value any) uint64 {
 	handle := lastHandle.Add(1)
-	sessions.Store(handle, s)
+	open.Store(handle, value)
 	return handle
 }
 
 func unregister(handle uint64) error {
-	s, found := sessions.LoadAndDelete(handle)
+	value, found := open.LoadAndDelete(handle)
 	if !found {
 		return notOpen(handle)
 	}
-	s.(*session).cancel()
+	if s, ok := value.(*session); ok {
+		s.cancel()
+	}
 	return nil
 }
 
 func withSession(handle uint64, do func(*session) error) error {
-	value, found := sessions.Load(handle)
+	value, _ := open.Load(handle)
+	s, found := value.(*session)
 	if !found {
 		return notOpen(handle)
 	}
-	s := value.(*session)
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	return do(s)

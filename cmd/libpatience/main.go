@@ -11,10 +11,10 @@ import "C"
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"unsafe"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -93,11 +93,7 @@ func answer(reply *C.patience_reply, do func() ([]byte, error)) C.int {
 }
 
 func recovering(do func() ([]byte, error)) (data []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a bug in patience: %v", cause)
-		}
-	}()
+	defer parallel.Recover(&err)
 	return do()
 }
 

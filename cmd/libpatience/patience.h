@@ -42,7 +42,8 @@ typedef struct {
 extern "C" {
 #endif
 
-/* Options: {"game", "games", "workers", "autoreset", "illegal_action"}.
+/* Options: {"game", "games", "workers", "autoreset", "illegal_action",
+ * "max_episode_steps", "keep_actions"}.
  * Reply: the game's spec, as JSON. */
 int patience_open(char *options, uint64_t *handle, patience_reply *reply);
 
@@ -50,6 +51,7 @@ int patience_open(char *options, uint64_t *handle, patience_reply *reply);
 int patience_close(uint64_t handle, patience_reply *reply);
 
 /* Starts every game on new deals: {"split", "start"}, or {"list", "start"}.
+ * deals.go has the other keys.
  * With "saved" too, from the request "save", continues those games instead. */
 int patience_deal(uint64_t handle, char *deals, patience_batch *batch, patience_reply *reply);
 

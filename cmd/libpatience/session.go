@@ -34,6 +34,9 @@ type options struct {
 	Workers       int    `json:"workers"`
 	Autoreset     string `json:"autoreset"`
 	IllegalAction string `json:"illegal_action"`
+	MaxSteps      int    `json:"max_episode_steps"`
+	// KeepActions is for a picture of a table, which may depend on them.
+	KeepActions bool `json:"keep_actions"`
 }
 
 // session is what a handle stands for.
@@ -49,12 +52,13 @@ type session struct {
 	vector  *env.Vector // nil until the first deal
 	actions []env.Action
 
-	advisers map[string]*adviser
-	recorded []agents.Episode
+	finalMasks []uint8
+	job        *job
+	recorded   []agents.Episode
 }
 
 func newSession(text string) (*session, error) {
-	s := &session{options: options{Games: 1, Autoreset: "same_step", IllegalAction: "raise"}, advisers: map[string]*adviser{}}
+	s := &session{options: options{Games: 1, Autoreset: "same_step", IllegalAction: "raise"}}
 	if err := decode(text, &s.options); err != nil {
 		return nil, err
 	}
@@ -66,6 +70,9 @@ func newSession(text string) (*session, error) {
 	}
 	if _, err := lookUp(illegalRules, "illegal_action", s.IllegalAction); err != nil {
 		return nil, err
+	}
+	if s.MaxSteps < 0 {
+		return nil, usage.Errorf("max_episode_steps is %d, want 1 or more", s.MaxSteps)
 	}
 	game, err := games.Parse(s.Game)
 	if err != nil {
@@ -93,41 +100,18 @@ func lookUp[T any](table map[string]T, what, key string) (T, error) {
 	return value, nil
 }
 
-type dealChoice struct {
-	Split string   `json:"split"`
-	List  []string `json:"list"`
-	Start int64    `json:"start"`
-	Saved string   `json:"saved"`
-}
-
-func (c dealChoice) deals(spec env.Spec) (env.Deals, error) {
-	if c.Start < 0 || c.Start > limits.Start {
-		return env.Deals{}, usage.Errorf("start is %d, want a whole number from 0 to %d", c.Start, int64(limits.Start))
-	}
-	if c.List == nil {
-		split, err := env.ParseSplit(c.Split)
-		return split.Deals(c.Start, endless), err
-	}
-	if c.Start >= int64(len(c.List)) {
-		return env.Deals{}, usage.Errorf("start is %d, but there are %d deals", c.Start, len(c.List))
-	}
-	list := make([]env.Deal, len(c.List))
-	for i, text := range c.List {
-		var err error
-		if list[i], err = spec.ParseDeal(text); err != nil {
-			return env.Deals{}, usage.Errorf("deal %d: %w", i, err)
-		}
-	}
-	return env.ListDeals(list).Slice(int(c.Start), len(list)), nil
-}
-
 // deal replaces the vector, but only once the new one has started.
 func (s *session) deal(text string, batch *env.Batch) error {
-	var choice dealChoice
+	var choice struct {
+		dealChoice
+		// First, if set, is the index among the deals at which each game starts.
+		First []int  `json:"first"`
+		Saved string `json:"saved"`
+	}
 	if err := decode(text, &choice); err != nil {
 		return err
 	}
-	deals, err := choice.deals(s.spec)
+	deals, err := choice.deals(s.spec, endless)
 	if err != nil {
 		return err
 	}
@@ -136,10 +120,14 @@ func (s *session) deal(text string, batch *env.Batch) error {
 		return err
 	}
 	vector.Autoreset, vector.OnIllegal = autoresets[s.Autoreset], illegalRules[s.IllegalAction]
-	if choice.Saved == "" {
-		err = vector.Reset(batch)
-	} else {
+	vector.MaxSteps, vector.KeepActions = s.MaxSteps, s.KeepActions
+	switch {
+	case choice.Saved != "":
 		err = vector.Restore([]byte(choice.Saved), batch)
+	case choice.First != nil:
+		err = vector.ResetAt(choice.First, batch)
+	default:
+		err = vector.Reset(batch)
 	}
 	if err == nil {
 		s.vector, s.deals, s.recorded = vector, deals, nil
@@ -180,6 +168,10 @@ func (s *session) step(actions []int64, batch *env.Batch) error {
 		}
 		s.actions[i] = env.Action(action)
 	}
+	if s.finalMasks == nil && s.Autoreset == "same_step" {
+		s.finalMasks = make([]uint8, len(batch.Masks))
+	}
+	batch.FinalMasks = s.finalMasks
 	return s.vector.Step(s.actions, batch)
 }
 

@@ -1,5 +1,5 @@
-// Package shipped holds the trained policies that come with Patience. `make
-// policies` trains them again, and each file's metadata says how.
+// Package shipped holds the trained policies that come with Patience. Start at
+// [For]. `make policies` trains them again, and each file's metadata says how.
 package shipped
 
 import (
@@ -13,20 +13,47 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
+// A file is named for its game, and then for its inputs or for a version after the first.
+//
 //go:embed *.safetensors
 var files embed.FS
 
-// For returns the policy that was trained on the rules nearest to the game's.
-func For(game env.Game) (*policy.Policy, error) {
-	name := nearest(game)
-	if name == "" {
-		return nil, usage.Errorf("no policy ships for %s; train one with train ppo", game.Spec().Name)
+// Newest is the version that For returns. A version always plays the same games.
+const Newest = 2
+
+// For returns the newest policy that was trained on the rules nearest to the game's.
+func For(game env.Game) (*policy.Policy, error) { return OfVersion(game, Newest) }
+
+// OfVersion returns what For did in a version. A policy that was not replaced in it is an earlier one.
+func OfVersion(game env.Game, version int) (*policy.Policy, error) {
+	if version < 1 || version > Newest {
+		return nil, usage.Errorf("the shipped policies have versions 1 to %d, not %d", Newest, version)
 	}
-	data, err := files.ReadFile(name + ".safetensors")
-	if err != nil {
-		return nil, fmt.Errorf("shipped policy: %w", err)
+	var names []string
+	for ; version > 1; version-- {
+		names = append(names, fmt.Sprint(nearest(game), "-v", version))
 	}
-	return policy.Decode(data)
+	return first(game, append(names, nearest(game))...)
+}
+
+// Relative returns the policy whose inputs are made from the observation alone, with no lookahead.
+func Relative(game env.Game) (*policy.Policy, error) {
+	switch game.(type) {
+	case *klondike.Game:
+		return first(game, "klondike-draw3-relative")
+	case *metro.Game:
+		return first(game, "metro-relative")
+	}
+	return first(game)
+}
+
+func first(game env.Game, names ...string) (*policy.Policy, error) {
+	for _, name := range names {
+		if data, err := files.ReadFile(name + ".safetensors"); err == nil {
+			return policy.Decode(data)
+		}
+	}
+	return nil, usage.Errorf("no such policy ships for %s; train one with train ppo", game.Spec().Name)
 }
 
 func nearest(game env.Game) string {

@@ -1,35 +1,35 @@
 """Klondike and Metro Solo for Gymnasium, on the Patience engine.
 
-Importing the package registers its ids for ``gymnasium.make`` and ``make_vec``.
+Importing the package registers its ids for ``gymnasium.make`` and ``make_vec``. A policy of your own is compared by
+:func:`evaluate`, recorded by :func:`export`, and offered to the ``patience`` program by :func:`serve`.
 """
 
 import gymnasium
 
 from patience_rl._features import Features
+from patience_rl._games import gymnasium_ids
 from patience_rl._library import ForkError, IllegalActionError
+from patience_rl._policy import Answer
 from patience_rl._program import program
 from patience_rl.env import PatienceEnv
-from patience_rl.evaluation import evaluate
+from patience_rl.evaluation import evaluate, export
+from patience_rl.serving import serve
 from patience_rl.vector import PatienceVectorEnv
 
 __all__ = [
+    "Answer",
     "Features",
     "ForkError",
     "IllegalActionError",
     "PatienceEnv",
     "PatienceVectorEnv",
     "evaluate",
+    "export",
     "program",
+    "serve",
 ]
 
-_PRESETS = {
-    "patience/Klondike-v1": "klondike",
-    "patience/KlondikeDraw1-v1": "klondike-draw1",
-    "patience/KlondikeDraw3-v1": "klondike-draw3",
-    "patience/Metro-v1": "metro",
-}
-
-for _id, _preset in _PRESETS.items():
+for _id, _preset in gymnasium_ids().items():
     gymnasium.register(
         _id,
         entry_point="patience_rl:PatienceEnv",

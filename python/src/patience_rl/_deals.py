@@ -2,47 +2,110 @@
 
 import operator
 import os
+import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from patience_rl import _library
 from patience_rl._engine import Engine
+from patience_rl._program import run_program
 
 DealList: TypeAlias = Sequence[str] | str | os.PathLike[str]
 
+#: The options of reset that choose deals.
+OPTIONS = ("split", "start", "episodes", "deals", "deal_order")
 _SPLITS = ("train", "validation", "test")
 # Far enough apart that two seeds never meet, and within reach of `patience deal --start`.
 _RANDOM_STARTS = 2**49
+
+
+class KeptList:
+    """Listed deals, which the library parses once for an environment and all its copies."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = tuple(texts)
+        self._handle: int | None = None
+
+    def __deepcopy__(self, memo: object) -> "KeptList":
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return KeptList, (self.texts,)
+
+    def handle(self, engine: Engine) -> int:
+        if self._handle is None:
+            self._handle = engine.ask("keep_deals", deals=self.texts)
+            weakref.finalize(self, _library.close, self._handle)
+        return int(self._handle)
+
+
+def _read_list(engine: Engine, deals: DealList, order: str | None) -> KeptList:
+    # The program reads the file, so that the library need not be loaded. Any game of the family has the same cards.
+    flags = [f"--game={engine.spec['game'].partition(':')[0]}", f"--deal-order={order or 'piles'}"]
+    if isinstance(deals, str | os.PathLike):
+        return KeptList(run_program("deal", *flags, f"--deals={os.path.abspath(deals)}").splitlines())
+    if order is not None:
+        return KeptList(run_program("deal", *flags, "--deals=-", stdin="\n".join(deals)).splitlines())
+    return KeptList(deals)
 
 
 @dataclass(frozen=True)
 class Deals:
     split: str = "train"
     start: int | None = None
-    listed: tuple[str, ...] | None = None
+    listed: KeptList | None = None
+    #: How many deals there are before they come round again, if not all.
+    episodes: int | None = None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle of the first release has a plain tuple.
+        listed = state["listed"]
+        self.__dict__.update(state, listed=KeptList(listed) if isinstance(listed, tuple) else listed)
 
     def changed(self, engine: Engine, options: Mapping[str, Any]) -> "Deals":
-        """Applies the options split, start and deals. Either new source forgets the old start."""
-        if unknown := set(options) - {"split", "start", "deals"}:
-            raise ValueError(f"unknown option {min(unknown)!r} of reset; deals are chosen by split, start and deals")
-        split, start, listed = options.get("split"), options.get("start"), options.get("deals")
+        """Applies the OPTIONS. A new split or list forgets the old start and episodes."""
+        split, start, episodes, listed, order = (options.get(name) for name in OPTIONS)
         if split is not None and listed is not None:
             raise ValueError("split and deals both choose the deals; give one of them")
+        if split is not None and split not in _SPLITS:
+            raise ValueError(f"split is {split!r}, want one of {', '.join(_SPLITS)}")
+        if episodes is not None and episodes < 1:
+            raise ValueError(f"episodes is {episodes}, want 1 or more")
+        if order is not None and listed is None:
+            raise ValueError("deal_order says how to read listed deals; give deals too")
         chosen = self
         if split is not None:
-            if split not in _SPLITS:
-                raise ValueError(f"split is {split!r}, want one of {', '.join(_SPLITS)}")
             chosen = Deals(split)
-        elif isinstance(listed, str | os.PathLike):
-            chosen = Deals(listed=tuple(engine.ask("read_deals", path=os.fspath(listed))))
         elif listed is not None:
-            chosen = Deals(listed=tuple(listed))
-        return chosen if start is None else replace(chosen, start=operator.index(start))
+            chosen = Deals(listed=_read_list(engine, listed, order))
+        if start is not None:
+            chosen = replace(chosen, start=operator.index(start))
+        return chosen if episodes is None else replace(chosen, episodes=operator.index(episodes))
 
-    def choice(self, rng: np.random.Generator) -> dict[str, Any]:
-        """Says where to begin: at start, else at the top of a list, else anywhere in the split."""
-        if self.listed is not None:
-            return {"list": self.listed, "start": self.start or 0}
-        return {"split": self.split, "start": int(rng.integers(_RANDOM_STARTS)) if self.start is None else self.start}
+    def pick(self, rng: np.random.Generator, *, seeded: bool) -> int:
+        """Says where among the deals to begin: at start if that is given, and otherwise where rng says.
+
+        A list, or so many episodes, begin at their top unless a seed was given.
+        """
+        count = self.episodes or (len(self.listed.texts) if self.listed else None)
+        if self.start is not None or (count is not None and not seeded):
+            return 0
+        return int(rng.integers(_RANDOM_STARTS if count is None else max(count, 1)))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Some deals, and the index among them at which each game starts."""
+
+    deals: Deals
+    first: tuple[int, ...] | None = None
+
+    def keys(self, engine: Engine) -> dict[str, Any]:
+        """Returns the choice as the library takes it."""
+        deals = self.deals
+        source = {"kept": deals.listed.handle(engine)} if deals.listed else {"split": deals.split}
+        first = {} if self.first is None else {"first": self.first}
+        return {**source, "start": deals.start or 0, "episodes": deals.episodes or 0, **first}

@@ -1,5 +1,6 @@
 """A batch of games in the Go engine, which both environments and evaluation stand on."""
 
+import contextlib
 import ctypes
 import json
 import operator
@@ -7,22 +8,21 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from patience_rl import _library
-from patience_rl._features import Features
+from patience_rl._features import Features, decode_features
+from patience_rl._games import read_spec
 
+if TYPE_CHECKING:
+    from patience_rl._deals import Choice
 
-def game_name(game: str, options: Mapping[str, object]) -> str:
-    """Writes keyword arguments as preset:key=value,… for the engine to judge."""
-    for key, value in options.items():
-        text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
-        game += f"{',' if ':' in game else ':'}{key.rstrip('_').replace('_', '-')}={text}"
-    return game
+_ILLEGAL_ACTIONS = ("ignore", "lose", "raise", "replace")
+_QUESTION, _RESULT = b"Q", b"R"
 
 
 def _encode(value: object) -> bytes:
@@ -35,23 +35,38 @@ def _address(array: NDArray[Any]) -> int:
 
 
 class Engine:
-    """Each call makes new observations and masks, and overwrites the other arrays."""
+    """Each call makes new observations, and overwrites the other arrays.
 
-    def __init__(self, game: str, games: int, workers: int, autoreset: str, illegal_action: str) -> None:
-        options = dict(games=games, workers=workers, autoreset=autoreset, illegal_action=illegal_action)
+    A lazy one loads the library only when it first needs to, so that a process can read its spaces and still fork.
+    """
+
+    def __init__(self, game: str, *, lazy: bool = False, **options: Any) -> None:
+        """The options are those of patience_open."""
+        if (rule := options.get("illegal_action", "raise")) not in _ILLEGAL_ACTIONS:
+            raise ValueError(f"illegal_action is {rule!r}, want one of {', '.join(_ILLEGAL_ACTIONS)}")
+        self._options = {"game": game, "games": 1, "autoreset": "disabled", **options}
+        self._handle: int | None = None
+        self._closer: Callable[[], object] = lambda: None
+        self._lock = threading.RLock()
+        self._known_agents: set[str] = set()
+        self._dealt: Choice | None = None
+        if lazy and not _library.is_loaded():
+            self.spec = read_spec(game)
+            del self.spec["inputs"]
+        else:
+            self.spec = self._open()
+        # The id holds a custom pack, so a copy needs no file.
+        self._options["game"] = self.spec["game"]
+        self._make_buffers(self._options["games"])
+
+    def _open(self) -> dict[str, Any]:
         handle = ctypes.c_uint64()
-        self.spec: dict[str, Any] = json.loads(
-            _library.call("patience_open", _encode({"game": game, **options}), handle)
-        )
+        spec = dict(json.loads(_library.call("patience_open", _encode(self._options), handle)))
         self._handle = handle.value
         self._closer = weakref.finalize(self, _library.close, self._handle)
-        # The id holds a custom pack, so a copy needs no file.
-        self._options = {"game": self.spec["game"], **options}
-        self._lock = threading.Lock()
-        self._known_agents: set[str] = set()
-        self._keeps_final = autoreset == "same_step"
-        self._dealt: dict[str, Any] | None = None
+        return spec
 
+    def _make_buffers(self, games: int) -> None:
         self.games = games
         self.observations: NDArray[np.uint8] = np.zeros((games, *self.spec["observation_shape"]), np.uint8)
         self.final_observations = self.observations
@@ -62,8 +77,14 @@ class Engine:
         self._actions = np.zeros(games, np.int64)
         self._actions_address = _address(self._actions)
         self._batch = _library.Batch(games, self.observations[0].size, self.spec["actions"])
-        for name in ("rewards", "terminated", "truncated", "won", "illegal", "deal_numbers"):
+        for name in ("masks", "rewards", "terminated", "truncated", "won", "illegal", "deal_numbers"):
             setattr(self._batch, name, _address(getattr(self, name)))
+
+    @property
+    def turn(self) -> contextlib.AbstractContextManager[object]:
+        """Hold this from a call until its results have been read, so that threads take turns."""
+        _library.refuse_fork()
+        return self._lock
 
     @property
     def dealt(self) -> bool:
@@ -71,19 +92,28 @@ class Engine:
 
     def close(self) -> None:
         self._closer()
+        self._handle = self._handle or 0  # which is never open
+
+    def _call(self, function: str, *arguments: object) -> bytes:
+        with self.turn:
+            if self._handle is None:
+                self._open()
+            return _library.call(function, self._handle, *arguments)
 
     def __getstate__(self) -> dict[str, Any]:
         saved = self.request("save").decode() if self.dealt else None
         return {"options": self._options, "dealt": self._dealt, "saved": saved}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Engine.__init__(self, **state["options"])
+        Engine.__init__(self, lazy=state["dealt"] is None, **state["options"])
         if state["dealt"] is not None:
-            self._fill("patience_deal", _encode({**state["dealt"], "saved": state["saved"]}))
-            self._dealt = state["dealt"]
+            self.deal(state["dealt"], state["saved"])
 
-    def deal(self, choice: dict[str, Any]) -> None:
-        self._fill("patience_deal", _encode(choice))
+    def deal(self, choice: "Choice", saved: str = "") -> None:
+        """Starts on new deals, or goes on from saved games of them."""
+        # A pickle of the first release has the library's own keys.
+        keys = choice if isinstance(choice, dict) else choice.keys(self)
+        self._fill("patience_deal", _encode({**keys, "saved": saved}))
         self._dealt = choice
 
     def restart(self, chosen: NDArray[np.bool_]) -> None:
@@ -100,40 +130,62 @@ class Engine:
         self._fill("patience_step", self._actions_address, self.games)
 
     def _fill(self, function: str, *arguments: object) -> None:
-        observations, masks = np.empty(self.observations.shape, np.uint8), np.empty(self.masks.shape, np.int8)
-        final = np.zeros(observations.shape, np.uint8) if self._keeps_final else observations
-        _library.refuse_fork()
-        # Another thread must not repoint the batch while the engine writes to it.
-        with self._lock:
-            self._batch.observations, self._batch.masks = _address(observations), _address(masks)
-            self._batch.final_observations = _address(final) if self._keeps_final else None
-            _library.call(function, self._handle, *arguments, self._batch)
-            self.observations, self.masks, self.final_observations = observations, masks, final
+        observations = np.empty(self.observations.shape, np.uint8)
+        keeps_final = self._options["autoreset"] == "same_step"
+        final = np.zeros(observations.shape, np.uint8) if keeps_final else observations
+        self._batch.observations = _address(observations)
+        self._batch.final_observations = _address(final) if keeps_final else None
+        self._call(function, *arguments, self._batch)
+        self.observations, self.final_observations = observations, final
+
+    def final_masks(self) -> NDArray[np.int8]:
+        """Returns the last mask of each game that the last step ended. Only a truncated one's is not empty."""
+        masks = np.zeros(self.masks.shape, np.int8)
+        if self.truncated.any():
+            masks[self.truncated] = np.frombuffer(self.request("final_masks"), np.int8).reshape(masks.shape)[self.truncated]
+        return masks
 
     def request(self, request: str, **arguments: object) -> bytes:
-        return _library.call("patience_request", self._handle, request.encode(), _encode(arguments))
+        return self._call("patience_request", request.encode(), _encode(arguments))
 
     def ask(self, request: str, **arguments: object) -> Any:
         return json.loads(self.request(request, **arguments))
 
-    def load_agents(self, names: Sequence[str]) -> None:
-        if new := [name for name in names if name not in self._known_agents]:
-            for note in self.ask("check_agents", agents=new):
-                warnings.warn(note, stacklevel=4)
-            self._known_agents.update(new)
+    def run_job(self, request: str, answer: Callable[[bytes], object] | None = None, **arguments: object) -> bytes:
+        """Runs long work, which a Ctrl-C stops, and passes its questions to answer."""
+        with self.turn, self._stopping():
+            reply = self.request(request, **arguments)
+            while not reply.startswith(_RESULT):
+                if answer is not None and reply.startswith(_QUESTION):
+                    reply = self.request("continue", answer=answer(reply[1:]))
+                else:
+                    reply = self.request("continue")
+            return reply[1:]
+
+    @contextlib.contextmanager
+    def _stopping(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            with contextlib.suppress(ValueError):  # another thread has closed the engine
+                self.request("stop")
+            raise
 
     def agent_actions(self, agent: str | os.PathLike[str], seed: int) -> NDArray[np.int64]:
         name = os.fspath(agent)
-        self.load_agents([name])
-        return np.frombuffer(self.request("act", name=name, seed=seed), np.int64).copy()
+        if name not in self._known_agents:
+            for note in self.ask("check_agents", agents=[name]):
+                warnings.warn(note, stacklevel=3)
+            self._known_agents.add(name)
+        # A job costs more than one quick answer does.
+        if self.games == 1 and not name.lstrip().startswith("search"):
+            reply = self.request("act", name=name, seed=seed)
+        else:
+            reply = self.run_job("start_act", name=name, seed=seed)
+        return np.frombuffer(reply, np.int64).copy()
 
     def feature_sets(self) -> dict[str, int]:
         return dict(self.ask("feature_sets"))
 
     def features(self, name: str | None) -> Features:
-        rest = np.frombuffer(self.request("features", name=name or next(iter(self.feature_sets()))), np.int32).copy()
-        arrays = []
-        while rest.size:
-            arrays.append(rest[1 : 1 + rest[0]])
-            rest = rest[1 + rest[0] :]
-        return Features(*arrays)
+        return decode_features(self.request("features", name=name or next(iter(self.feature_sets()))))

@@ -29,6 +29,15 @@ class Features(NamedTuple):
         return Features(games, self.actions[kept], *own, *shared)
 
 
+def decode_features(data: bytes | bytearray) -> Features:
+    """Reads the library's six arrays, each after its length."""
+    rest, arrays = np.frombuffer(data, np.int32).copy(), []
+    while rest.size:
+        arrays.append(rest[1 : 1 + rest[0]])
+        rest = rest[1 + rest[0] :]
+    return Features(*arrays)
+
+
 def _take(
     values: NDArray[np.int32], offsets: NDArray[np.int32], rows: NDArray[np.integer[Any]]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -65,10 +65,14 @@ if hasattr(os, "register_at_fork"):
 def refuse_fork() -> None:
     if _forked:
         raise ForkError(
-            "this process was forked from one that had already made a patience_rl environment, and the engine's "
+            "this process was forked from one that had already played a patience_rl environment, and the engine's "
             'threads do not survive a fork. Start processes with "spawn" or "forkserver" (for make_vec: '
             'vector_kwargs={"context": "spawn"}), or use the native vector environment, which needs none'
         )
+
+
+def is_loaded() -> bool:
+    return _library is not None and not _forked
 
 
 def _load() -> ctypes.CDLL:

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-_FORMAT = ("patience-dataset", 1)
-_OWN_FIELDS = ("shard", "episodes", "steps", "wins", "files")
+_FORMATS = [("patience-dataset", 1), ("patience-dataset", 2)]
+_OWN_FIELDS = ("shard", "episodes", "steps", "wins", "files", "agent", "agent_digest")
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
@@ -15,8 +16,8 @@ def read_manifest(path: Path) -> dict[str, Any]:
         found = (manifest["format"], manifest["format_version"])
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged ({error!r}); export its shard again") from None
-    if found != _FORMAT:
-        raise ValueError(f"{path} has format {found}, want {_FORMAT}; a later version needs a later patience_rl")
+    if found not in _FORMATS:
+        raise ValueError(f"{path} has format {found}, want {_FORMATS[-1]}; a later version needs a later patience_rl")
     return manifest
 
 
@@ -26,7 +27,10 @@ def read_manifests(folder: Path) -> list[dict[str, Any]]:
     if not manifests:
         raise ValueError(f"{folder} has no manifest, so it is no dataset or an unfinished one")
     headers = [{key: value for key, value in m.items() if key not in _OWN_FIELDS} for m in manifests]
-    if any(header != headers[0] for header in headers):
+    # As in the program, an agent is known by its digest, or by its name where a shard has none.
+    digests, names = {m.get("agent_digest") for m in manifests}, {m["agent"] for m in manifests}
+    is_one_agent = len(digests - {None}) <= 1 and (None not in digests or len(names) == 1)
+    if any(header != headers[0] for header in headers) or not is_one_agent:
         raise ValueError(f"{folder} holds shards of different exports; patience verify names them")
     shards = manifests[0]["shards"]
     if len(manifests) != shards or any(m["shard"] != i for i, m in enumerate(manifests)):
@@ -41,7 +45,7 @@ def missing_files(folder: Path, manifest: dict[str, Any]) -> list[Path]:
     return [path for path, size in sizes.items() if not path.is_file() or path.stat().st_size != size]
 
 
-def check_file(folder: Path, file: dict[str, Any]) -> None:
+def check_file(folder: Path, file: Mapping[str, Any]) -> None:
     digest = hashlib.sha256()
     with (folder / file["path"]).open("rb") as stream:
         while block := stream.read(1 << 20):

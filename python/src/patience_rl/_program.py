@@ -1,6 +1,7 @@
-"""Finds the files that the wheel carries."""
+"""Finds the files that the wheel carries, and runs its program."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +16,14 @@ def bundled(name: str) -> Path:
 def program() -> Path:
     """Returns the path of the package's ``patience`` program, which does everything but train."""
     return bundled("patience.exe" if os.name == "nt" else "patience")
+
+
+def run_program(*arguments: str, stdin: str = "") -> str:
+    """Returns what the program prints. Bad input is a ValueError."""
+    ended = subprocess.run([program(), *arguments], input=stdin, capture_output=True, encoding="utf-8", check=False)
+    if ended.returncode != 0:
+        raise (ValueError if ended.returncode == 2 else RuntimeError)(ended.stderr.strip().removeprefix("patience: "))
+    return ended.stdout
 
 
 def main() -> None:

@@ -1,53 +1,87 @@
-"""Streams a dataset from ``patience export`` as NumPy arrays. It never loads the engine, so it may be forked."""
+"""Streams datasets from ``patience export`` as NumPy arrays, in bounded memory.
+
+It needs no engine, and so may be forked, except to work out the last of the ``next_masks`` of a truncated game.
+"""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from patience_rl._manifests import check_file, read_manifests
+from patience_rl._manifests import read_manifests
+from patience_rl._tables import FilePair, Span, byte_rows, flat_lists
+from patience_rl.env import PatienceEnv
 
 Batch: TypeAlias = dict[str, NDArray[Any]]
+_Path: TypeAlias = str | os.PathLike[str]
 
-# Each key of a batch, and the column that it comes from.
-_COLUMNS = {
-    "observations": "observation",
-    "masks": "legal_actions",
-    "actions": "action",
-    "rewards": "reward",
-    "terminated": "terminated",
-    "truncated": "truncated",
-    "episodes": "episode",
-    "steps": "step",
-    "action_probs": "action_prob",
-    "action_values": "action_values",
+# Each key of a batch, and the columns of the steps and of the episodes that it comes from.
+_SOURCES: dict[str, tuple[list[str], list[str]]] = {
+    "observations": (["observation"], []),
+    "masks": (["legal_actions"], []),
+    "actions": (["action"], []),
+    "rewards": (["reward"], []),
+    "terminated": (["terminated"], []),
+    "truncated": (["truncated"], []),
+    "episodes": (["episode"], []),
+    "steps": (["step"], []),
+    "action_probs": (["action_prob"], []),
+    "action_values": (["action_values", "legal_actions"], []),
+    "winnable_after": (["winnable_after", "legal_actions"], []),
+    "next_observations": (["observation"], ["final_observation"]),
+    "next_masks": (["legal_actions", "action", "truncated"], ["deal"]),
+    "returns": (["reward"], []),
+    "won": (["step"], ["won"]),
 }
 _DEFAULT_KEYS = ("observations", "masks", "actions", "rewards", "terminated", "truncated")
-_ROWS_AT_ONCE = 8192
+# The buffer of shuffle=True.
+_SHUFFLED_BYTES, _MOST_SHUFFLED_ROWS = 96 << 20, 500_000
 
 
 class Dataset:
-    """A finished dataset. Opening one refuses a missing or doubled shard; reading checks each file's checksum."""
+    """A finished dataset, or a mixture of several of one game.
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
-        self.manifests = read_manifests(self.path)
+    Opening one refuses a missing or doubled shard; reading checks each file's checksum. ``path``, ``manifests`` and
+    ``split`` are those of the first.
+    """
+
+    def __init__(self, path: _Path | Sequence[_Path]) -> None:
+        self.paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
+        if not self.paths:
+            raise ValueError("the list of datasets is empty")
+        self._manifests = [read_manifests(folder) for folder in self.paths]
+        self.path, self.manifests = self.paths[0], self._manifests[0]
         first = self.manifests[0]
         self.game: str = first["game"]
         self.split: str = first["split"]
         self.observation_shape: tuple[int, ...] = tuple(first["observation_shape"])
         self.actions: int = first["actions"]
-        self._files = [file for m in self.manifests for file in m["files"] if file["path"].startswith("steps/")]
+        self._files: list[list[FilePair]] = []
+        for folder, shards in zip(self.paths, self._manifests, strict=True):
+            if shards[0]["game"] != self.game:
+                raise ValueError(
+                    f"{self.path} holds {first['game_name']}, but {folder} holds {shards[0]['game_name']}; "
+                    "a mixture has one game and one encoding"
+                )
+            files = [file for manifest in shards for file in manifest["files"]]
+            self._files.append([FilePair(folder, *pair) for pair in zip(files[::2], files[1::2], strict=True)])
 
     def __len__(self) -> int:
         """Counts the steps."""
-        return sum(file["rows"] for file in self._files)
+        return sum(pair.steps["rows"] for files in self._files for pair in files)
+
+    @property
+    def win_rate(self) -> float:
+        """The share of all the games that were won."""
+        shards = [manifest for manifests in self._manifests for manifest in manifests]
+        return float(sum(m["wins"] for m in shards) / sum(m["episodes"] for m in shards))
 
     def batches(
         self,
@@ -61,65 +95,121 @@ class Dataset:
         """Yields every step once, in batches of which only the last may be short.
 
         Args:
-            keys: the arrays wanted. Beside the default ones there are episodes, steps, action_probs and
-                action_values (a row like a mask, with NaN where the agent gave no value).
-            shuffle: read row groups in a random order, and mix at least this many rows at a time. 0 keeps the order.
-            part: (i, n) takes the i-th of every n row groups, for one of n workers.
+            keys: the arrays wanted. Beside the default ones there are next_observations and next_masks (after the
+                action), returns (the sum of the rewards from this step on), won, episodes, steps and action_probs.
+                action_values and winnable_after have a row like a mask, with NaN where there is no number.
+            shuffle: True, or the number of rows to mix at a time. The datasets are then read in a random order, and
+                evenly mixed. 0 keeps the order.
+            part: (i, n) takes the i-th of n nearly equal parts, for one of n workers.
         """
-        if batch_size < 1 or shuffle < 0 or not 0 <= part[0] < part[1]:
-            raise ValueError(
-                "want a batch_size of 1 or more, a shuffle of 0 or more, and a part (i, n) with 0 <= i < n"
-            )
-        if not keys or set(keys) - set(_COLUMNS):
-            raise ValueError(f"keys are {json.dumps(list(keys))}, want some of {', '.join(_COLUMNS)}")
+        if batch_size < 1 or shuffle < 0:
+            raise ValueError("want a batch_size of 1 or more, and a shuffle of True, or 0 or more")
+        self._check(keys, part)
         rng = np.random.default_rng(seed)
-        groups = self._row_groups()[part[0] :: part[1]]
-        if shuffle:
-            groups = [groups[i] for i in rng.permutation(len(groups))]
-        return _rebatch(self._read(groups, keys), batch_size, shuffle, rng)
+        if shuffle is True:
+            row_bytes = 2 * math.prod(self.observation_shape) + 4 * self.actions
+            shuffle = min(_SHUFFLED_BYTES // row_bytes, _MOST_SHUFFLED_ROWS)
+        pieces = (self._arrays(*games, keys) for games in self._games(keys, part, rng if shuffle else None))
+        return _rebatch(pieces, batch_size, shuffle, rng)
 
-    def _row_groups(self) -> list[tuple[dict[str, Any], int]]:
-        return [
-            (f, group) for f in self._files for group in range(pq.read_metadata(self.path / f["path"]).num_row_groups)
-        ]
+    def episodes(self, *, keys: Sequence[str] | None = None, part: tuple[int, int] = (0, 1)) -> Iterator[Batch]:
+        """Yields whole games in order, each as one batch. The keys default to all that every dataset has."""
+        keys = [key for key in _SOURCES if key not in ("action_values", "winnable_after")] if keys is None else keys
+        self._check(keys, part)
+        for steps, episodes in self._games(keys, part, None):
+            arrays, ends = self._arrays(steps, episodes, keys), np.cumsum(episodes["steps"].to_numpy()).tolist()
+            for start, end in zip([0, *ends], ends, strict=False):
+                yield {key: array[start:end].copy() for key, array in arrays.items()}
 
-    def _read(self, groups: list[tuple[dict[str, Any], int]], keys: Sequence[str]) -> Iterator[Batch]:
-        columns = {_COLUMNS[key] for key in keys} | ({"legal_actions"} if "action_values" in keys else set())
-        checked: set[str] = set()
-        for file, group in groups:
-            if file["path"] not in checked:
-                check_file(self.path, file)
-                checked.add(file["path"])
-            with pq.ParquetFile(self.path / file["path"]) as parquet:
-                for rows in parquet.iter_batches(_ROWS_AT_ONCE, [group], sorted(columns), use_threads=False):
-                    yield {key: self._array(rows, key) for key in keys}
+    def _check(self, keys: Sequence[str], part: tuple[int, int]) -> None:
+        if not 0 <= part[0] < part[1]:
+            raise ValueError(f"part is {part}, want (i, n) with 0 <= i < n")
+        if not keys or set(keys) - set(_SOURCES):
+            raise ValueError(f"keys are {json.dumps(list(keys))}, want some of {', '.join(_SOURCES)}")
+        if "winnable_after" in keys and not all(shards[0].get("solve_states") for shards in self._manifests):
+            raise ValueError("winnable_after is only in a dataset that was exported with --solve")
 
-    def _array(self, rows: pa.RecordBatch, key: str) -> NDArray[Any]:
-        column = rows.column(_COLUMNS[key])
-        if key == "observations":
-            size = column.type.byte_width
-            cells = np.frombuffer(column.buffers()[1], np.uint8, len(column) * size, column.offset * size)
-            return cells.reshape(len(column), *self.observation_shape)
-        if key in ("masks", "action_values"):
-            legal = rows.column("legal_actions")
-            owners, actions = np.repeat(np.arange(len(legal)), _lengths(legal)), _flat(legal)
-            if key == "masks":
-                masks = np.zeros((len(legal), self.actions), np.int8)
-                masks[owners, actions] = 1
+    def _games(
+        self, keys: Sequence[str], part: tuple[int, int], rng: np.random.Generator | None
+    ) -> Iterator[tuple[pa.Table, pa.Table]]:
+        """Yields a few whole games at a time: in order, or else from a dataset drawn by the rows that it has left."""
+        step_columns, episode_columns = (sorted({c for key in keys for c in _SOURCES[key][i]}) for i in (0, 1))
+        streams, rows_left = [], []
+        for files in self._files:
+            spans = _spans(files, part)
+            if rng is not None:
+                spans = [spans[i] for i in rng.permutation(len(spans))]
+            streams.append(games for span in spans for games in span.read(step_columns, episode_columns))
+            rows_left.append(sum(span.end_row - span.first_row for span in spans))
+        left = np.array(rows_left)
+        while left.any():
+            chosen = int(np.flatnonzero(left)[0] if rng is None else rng.choice(len(left), p=left / left.sum()))
+            steps, episodes = next(streams[chosen])
+            left[chosen] -= len(steps)
+            yield steps, episodes
+
+    def _arrays(self, steps: pa.Table, episodes: pa.Table, keys: Sequence[str]) -> Batch:
+        return {key: self._array(steps, episodes, key) for key in keys}
+
+    def _array(self, steps: pa.Table, episodes: pa.Table, key: str) -> NDArray[Any]:
+        lengths = episodes["steps"].to_numpy()
+        last = np.cumsum(lengths) - 1
+        match key:
+            case "observations":
+                return byte_rows(steps["observation"], self.observation_shape)
+            case "masks":
+                masks = np.zeros((len(steps), self.actions), np.int8)
+                masks[_legal_places(steps)] = 1
                 return masks
-            values, valued = np.full((len(legal), self.actions), np.nan, np.float32), _lengths(column)[owners] > 0
-            values[owners[valued], actions[valued]] = _flat(column)
-            return values
-        return np.asarray(column.to_numpy(zero_copy_only=False), {"actions": np.int64, "rewards": np.float32}.get(key))
+            case "next_observations":
+                following = np.roll(self._array(steps, episodes, "observations"), -1, axis=0)
+                following[last] = byte_rows(episodes["final_observation"], self.observation_shape)
+                return following
+            case "next_masks":
+                following = np.roll(self._array(steps, episodes, "masks"), -1, axis=0)
+                following[last] = 0
+                for game in np.flatnonzero(steps["truncated"].to_numpy()[last]):
+                    actions = steps["action"].slice(last[game] + 1 - lengths[game], lengths[game])
+                    following[last[game]] = self._mask_after(episodes["deal"][game].as_py(), actions.to_pylist())
+                return following
+            case "returns":
+                rewards = steps["reward"].to_numpy()
+                earned = np.cumsum(rewards)
+                return np.asarray(np.repeat(earned[last], lengths) - earned + rewards, np.float32)
+            case "won":
+                return np.repeat(episodes["won"].to_numpy(), lengths)
+            case "action_values" | "winnable_after":
+                counts, numbers = flat_lists(steps[key])
+                rows, actions = _legal_places(steps)
+                by_action, given = np.full((len(steps), self.actions), np.nan, np.float32), counts[rows] > 0
+                by_action[rows[given], actions[given]] = numbers.cast(pa.float32()).to_numpy(zero_copy_only=False)
+                return by_action
+        return np.asarray(steps[_SOURCES[key][0][0]].to_numpy(), {"actions": np.int64, "rewards": np.float32}.get(key))
+
+    def _mask_after(self, deal: str, actions: Sequence[int]) -> NDArray[np.int8]:
+        with closing(PatienceEnv(self.game, deals=[deal], illegal_action="raise")) as env:
+            env.reset()
+            for action in actions:
+                env.step(action)
+            return env.action_masks()
 
 
-def _lengths(lists: pa.ListArray) -> NDArray[Any]:
-    return np.diff(lists.offsets.to_numpy())
+def _legal_places(steps: pa.Table) -> tuple[NDArray[Any], NDArray[Any]]:
+    counts, actions = flat_lists(steps["legal_actions"])
+    return np.repeat(np.arange(len(steps)), counts), actions.to_numpy()
 
 
-def _flat(lists: pa.ListArray) -> NDArray[Any]:
-    offsets = lists.offsets.to_numpy()
-    return np.asarray(lists.values.to_numpy()[offsets[0] : offsets[-1]])
+def _spans(files: Sequence[FilePair], part: tuple[int, int]) -> list[Span]:
+    """Lists the games of one dataset that start in a part of its rows."""
+    total = sum(pair.steps["rows"] for pair in files)
+    low, high = total * part[0] // part[1], total * (part[0] + 1) // part[1]
+    spans = []
+    for pair in files:
+        rows = pair.steps["rows"]
+        if low < rows and high > 0:
+            spans += pair.spans(max(low, 0), min(high, rows))
+        low, high = low - rows, high - rows
+    return spans
 
 
 def _rebatch(pieces: Iterable[Batch], size: int, shuffle: int, rng: np.random.Generator) -> Iterator[Batch]:

@@ -1,32 +1,41 @@
 """One game as a Gymnasium Env."""
 
+import copy
+import inspect
 import operator
 import os
+import warnings
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from patience_rl._deals import DealList, Deals
-from patience_rl._engine import Engine, game_name
-from patience_rl._shared import OnEngine, checked_render_mode
+from patience_rl._deals import Choice, DealList, Deals, KeptList
+from patience_rl._engine import Engine
+from patience_rl._games import game_name
+from patience_rl._shared import MaskInObservation, OnEngine
 
 
-class PatienceEnv(OnEngine, gymnasium.Env[NDArray[np.uint8], Any]):
+class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
     """A game of patience. Copies and pickles continue from the same position.
 
     Args:
         game: a preset, with or without options, as for ``patience --game``.
         split: "train" (the default), "validation" or "test".
         start: the number of the first deal; without it, the seed picks one. Later deals follow in order.
+        episodes: play only this many deals, round and round.
         deals: a list of deals, or the path of a deals file, in place of a split.
+        deal_order: the order of their cards, as for ``--deal-order``.
         illegal_action: "lose", "raise", "ignore" or "replace".
-        render_mode: "ansi" returns text, and "human" prints it after each call.
+        mask_in_observation: True makes the observation a dict of "observation" and "action_mask". A pair gives
+            other keys.
+        render_mode: "ansi" returns text, "human" prints it after each call, and "rgb_array" returns a picture.
         **rules: the game's options, such as ``passes=3``.
     """
 
-    metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}  # noqa: RUF012
+    metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
+    _is_resampled = False
 
     def __init__(
         self,
@@ -34,66 +43,88 @@ class PatienceEnv(OnEngine, gymnasium.Env[NDArray[np.uint8], Any]):
         *,
         split: str | None = None,
         start: int | None = None,
+        episodes: int | None = None,
         deals: DealList | None = None,
+        deal_order: str | None = None,
         illegal_action: str = "lose",
+        mask_in_observation: MaskInObservation = False,
         render_mode: str | None = None,
         **rules: object,
     ) -> None:
-        self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
-        self._engine = Engine(game_name(game, rules), 1, 1, "disabled", illegal_action)
-        self._deals = Deals().changed(self._engine, {"split": split, "start": start, "deals": deals})
+        self._choose_outputs(render_mode, mask_in_observation)
+        self._engine = Engine(game_name(game, rules), lazy=True, illegal_action=illegal_action, keep_actions=True)
+        chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
+        self._deals = Deals().changed(self._engine, chosen)
         self._in_sequence = False
         self.observation_space, self.action_space = self._spaces()
+        if start is not None and _is_one_of_several():
+            warnings.warn(f"every environment of this vector starts at deal {start}; leave start out", stacklevel=2)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
-        """Starts the next deal. A seed, or the options split, start or deals, begin the sequence anew.
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        """Starts the next deal. A seed, or an option that chooses deals, begins the sequence anew.
 
         The option ``deal``, a deal's text or its number, plays that deal once; the next reset begins anew.
         """
-        super().reset(seed=seed)
-        options = dict(options or {})
-        deal = options.pop("deal", None)
-        deals = self._deals.changed(self._engine, options)
-        if isinstance(deal, str):
-            self._engine.deal({"list": [deal]})
-        elif deal is not None:
-            self._engine.deal(deals.changed(self._engine, {"start": deal}).choice(self.np_random))
-        elif seed is None and not options and self._in_sequence:
-            self._engine.restart(np.ones(1, np.bool_))
-        else:
-            self._engine.deal(deals.choice(self.np_random))
-        self._deals, self._in_sequence = deals, deal is None
-        return self._observe()
+        with self._engine.turn:
+            super().reset(seed=seed)
+            options = self._own_options(options, "deal")
+            self._check_seed(seed, options)
+            deal = options.pop("deal", None)
+            deals = self._deals.changed(self._engine, options)
+            if isinstance(deal, str):
+                self._engine.deal(Choice(Deals(listed=KeptList([deal]))))
+            elif deal is not None:
+                self._engine.deal(Choice(Deals(deals.split, operator.index(deal), deals.listed)))
+            elif seed is None and not options and self._in_sequence:
+                self._engine.restart(np.ones(1, np.bool_))
+            else:
+                self._engine.deal(Choice(deals, (deals.pick(self.np_random, seeded=seed is not None),)))
+            self._deals, self._in_sequence, self._is_resampled = deals, deal is None, False
+            return self._observe()
 
-    def step(self, action: Any) -> tuple[NDArray[np.uint8], float, bool, bool, dict[str, Any]]:
-        engine = self._started()
-        if engine.terminated[0] or engine.truncated[0]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        engine = self._engine
+        with engine.turn:
+            self._require_a_game()
+            engine.step([operator.index(action)])
+            observation, info = self._observe()
+            return observation, float(engine.rewards[0]), bool(engine.terminated[0]), bool(engine.truncated[0]), info
+
+    def _require_a_game(self) -> None:
+        if self._started().terminated[0] or self._engine.truncated[0]:
             raise gymnasium.error.ResetNeeded("the episode has ended; call reset")
-        engine.step([operator.index(action)])
-        observation, info = self._observe()
-        return observation, float(engine.rewards[0]), bool(engine.terminated[0]), bool(engine.truncated[0]), info
 
-    def _observe(self) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        engine = self._engine
-        return engine.observations[0], {
-            "action_mask": self.action_masks(),
-            "won": bool(engine.won[0]),
-            "illegal_action": bool(engine.illegal[0]),
-        }
+        engine, mask = self._engine, self.action_masks()
+        won, illegal = bool(engine.won[0]), bool(engine.illegal[0])
+        info = {"action_mask": mask, "won": won, "is_success": won, "illegal_action": illegal}
+        return self._observation(engine.observations[0], mask), info
 
     def action_masks(self) -> NDArray[np.int8]:
-        """Returns 1 for each legal action."""
+        """Returns 1 for each legal action. A truncated game still has those of its position."""
         return np.array(self._started().masks[0])
 
     def agent_action(self, agent: str | os.PathLike[str], seed: int = 0) -> int:
         """Returns the action that a built-in agent or a policy file would take. Asking changes nothing."""
-        if not self.action_masks().any():
-            raise gymnasium.error.ResetNeeded("the episode has ended; call reset")
+        self._require_a_game()
         return int(self._engine.agent_actions(agent, seed)[0])
+
+    def resample(self, seed: int | None = None) -> "PatienceEnv":
+        """Returns a new environment that looks the same, with the unseen cards drawn afresh: for a planner.
+
+        It holds nothing that gives this one's cards away, and its next reset takes a deal of the train split.
+        """
+        rng = np.random.default_rng(seed)
+        with self._engine.turn:
+            self._require_a_game()
+            saved = self._engine.request("resample", seed=rng.integers(2**63)).decode()
+            twin = copy.deepcopy(self)
+        twin._engine.deal(Choice(Deals()), saved)
+        twin._deals, twin._in_sequence, twin._is_resampled = Deals(), False, True
+        twin.np_random, twin.spec, twin._last_seed = rng, None, None
+        return twin
 
     def legal_moves(self) -> dict[int, str]:
         """Returns each legal action's hand moves, separated by spaces."""
@@ -101,22 +132,36 @@ class PatienceEnv(OnEngine, gymnasium.Env[NDArray[np.uint8], Any]):
 
     def deal(self) -> str:
         """Returns this episode's deal, hidden cards included: for records, not for a player."""
+        self._require_a_deal()
         return str(self._describe()[0]["deal"])
 
     def deal_number(self) -> int:
         """Returns the number of this episode's deal, which gives its cards away: for records, not for a player."""
+        self._require_a_deal()
         return int(self._started().deal_numbers[0])
 
+    def _require_a_deal(self) -> None:
+        if self._is_resampled:
+            raise ValueError("a resampled game comes from no deal")
+
     def render(self) -> Any:
-        """Shows what the player knows, as text."""
+        """Shows what the player knows."""
         if self.render_mode is None:
-            gymnasium.logger.warn('render needs render_mode="ansi" or "human" when the environment is made')
+            gymnasium.logger.warn('render needs a render_mode, such as "ansi", when the environment is made')
             return None
-        text = self._describe()[0]["text"]
-        if self.render_mode == "ansi":
-            return text
-        print(text)
+        if self.render_mode != "human":
+            return self._frames()[0]
+        print(self._frames()[0])
         return None
 
     def close(self) -> None:
         self._engine.close()
+
+
+def _is_one_of_several() -> bool:
+    """Reports whether Gymnasium or Stable-Baselines3 is making a vector of environments with the same arguments."""
+    counts = {"make_vec": "num_envs", "make_vec_env": "n_envs"}
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_code.co_name not in counts:
+        frame = frame.f_back
+    return frame is not None and bool(frame.f_locals.get(counts[frame.f_code.co_name], 1) > 1)

@@ -1,86 +1,127 @@
-"""Evaluates a Python policy beside the built-in agents. The statistics are the Go code's."""
+"""Evaluates or exports a Python policy. The games, the statistics and the files are the Go code's."""
 
+import json
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import warnings
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
-from numpy.typing import ArrayLike
+from patience_rl._deals import Choice, DealList, Deals
+from patience_rl._engine import Engine
+from patience_rl._games import game_name
+from patience_rl._policy import Caller, Policy
 
-from patience_rl._deals import DealList, Deals
-from patience_rl._engine import Engine, game_name
+_Path: TypeAlias = str | os.PathLike[str]
 
 
 def evaluate(
-    policy: Callable[..., ArrayLike],
+    policy: Policy,
     game: str,
-    agents: Sequence[str | os.PathLike[str]] = ("heuristic",),
+    agents: Sequence[_Path] = ("heuristic",),
     *,
     episodes: int | None = None,
     split: str | None = None,
     start: int = 0,
     deals: DealList | None = None,
+    deal_order: str | None = None,
     seed: int = 0,
     name: str = "python",
     features: bool | str = False,
+    stateful: bool = False,
     illegal_action: str = "raise",
     batch_size: int = 1024,
     workers: int = 0,
+    out: _Path | None = None,
+    trace: _Path | None = None,
+    solve: bool = False,
+    max_states: int | None = None,
+    repeats: int = 1,
+    agreement: bool = False,
+    resume: bool = False,
+    force: bool = False,
     **rules: object,
 ) -> dict[str, Any]:
     """Plays every deal to its end with the policy and each agent, and returns what ``patience eval --json`` prints.
 
-    ``policy(observations, masks)`` gets a row for each unfinished game, and returns an action for each. With
-    ``features`` (True, or a set's name) it gets their :class:`Features` as a third argument.
+    ``policy(observations, masks)`` gets a row for each of up to ``batch_size`` unfinished games, and returns an action
+    for each, or an :class:`Answer`. With ``features`` (True, or a set's name) it next gets their :class:`Features`.
+    With ``stateful`` it also gets ``slots`` and ``starts``: each row's slot, a number below ``batch_size`` that a game
+    keeps to its end, and whether this is that game's first step.
 
     The deals are 1,000 of the test split, or all of a list, unless the arguments say otherwise. ``seed`` seeds the
-    built-in agents. With ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned".
+    built-in agents. With ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned". The arguments
+    from ``out`` on are the flags of ``patience eval``.
     """
-    if illegal_action == "ignore":
-        raise ValueError('with illegal_action="ignore" a game may never end; choose "raise", "lose" or "replace"')
-    if episodes is not None and episodes < 1:
-        raise ValueError(f"episodes is {episodes}, want 1 or more")
     names = [os.fspath(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
-    engine = Engine(
-        game_name(game, rules), min(batch_size, episodes or batch_size), workers, "disabled", illegal_action
-    )
-    # The engine is closed first, which stops its work after a Ctrl-C; a call on this thread would hold that back.
-    with ThreadPoolExecutor(1) as thread, closing(engine):
-        engine.load_agents(names)
-        chosen = Deals("test").changed(engine, {"split": split, "start": start, "deals": deals})
-        engine.deal(chosen.choice(np.random.default_rng()))
-        count = _count(chosen, episodes)
-        for done in range(0, count, engine.games):
-            games = min(engine.games, count - done)
-            _play(engine, games, policy, features)
-            engine.request("record", count=games)
-            engine.restart(np.ones(engine.games, np.bool_))
-        return dict(thread.submit(engine.ask, "compare", name=name, agents=names, seed=seed).result())
+    task = {"name": name, "seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
+    task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
+    task |= {"solve": solve, "max_states": max_states or 0}
+    chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
+    with closing(Engine(game_name(game, rules), games=batch_size, workers=workers, illegal_action=illegal_action)) as e:
+        return _run(e, "start_evaluate", Caller(policy, stateful, e.spec), features, Deals("test"), chosen, task)
 
 
-def _count(deals: Deals, episodes: int | None) -> int:
-    if deals.listed is None:
-        return episodes or 1000
-    left = len(deals.listed) - (deals.start or 0)
-    if episodes is not None and episodes > left:
-        raise ValueError(f"episodes is {episodes}, but the list has only {left} deals from start on")
-    return episodes or left
+def export(
+    policy: Policy,
+    game: str,
+    out: _Path,
+    *,
+    episodes: int | None = None,
+    split: str | None = None,
+    start: int = 0,
+    deals: DealList | None = None,
+    deal_order: str | None = None,
+    seed: int = 0,
+    name: str = "python",
+    features: bool | str = False,
+    stateful: bool = False,
+    illegal_action: str = "raise",
+    batch_size: int = 1024,
+    workers: int = 0,
+    store_features: bool = False,
+    solve: bool = False,
+    max_states: int | None = None,
+    format_version: int | None = None,
+    shard: tuple[int, int] = (0, 1),
+    resume: bool = False,
+    force: bool = False,
+    **rules: object,
+) -> dict[str, Any]:
+    """Writes the policy's games as a dataset in ``out``, and returns what ``patience export --json`` prints.
+
+    The arguments are those of :func:`evaluate`, but the deals are of the train split. Those from ``store_features``
+    (``--features``) on are the flags of ``patience export``. After an error the finished games are kept for ``resume``.
+    """
+    task = {"name": name, "seed": seed, "out": _text("out", out), "resume": resume, "force": force, "shard": shard}
+    task |= {"store_features": store_features, "format_version": format_version or 0}
+    task |= {"solve": solve, "max_states": max_states or 0}
+    chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
+    with closing(Engine(game_name(game, rules), games=batch_size, workers=workers, illegal_action=illegal_action)) as e:
+        return _run(e, "start_export", Caller(policy, stateful, e.spec), features, Deals("train"), chosen, task)
 
 
-def _play(engine: Engine, games: int, policy: Callable[..., ArrayLike], features: bool | str) -> None:
-    """Lets the policy play the first few games to their ends."""
-    while (rows := np.flatnonzero(~(engine.terminated | engine.truncated)[:games])).size:
-        inputs: list[object] = [engine.observations[rows], engine.masks[rows]]
-        if features:
-            inputs.append(engine.features(None if features is True else features).of_games(rows))
-        chosen = np.asarray(policy(*inputs))
-        if chosen.shape != rows.shape or chosen.dtype.kind not in "iu":
-            raise ValueError(
-                f"the policy returned {chosen.dtype} of shape {chosen.shape}, want integers of {rows.shape}"
-            )
-        actions = np.zeros(engine.games, np.int64)
-        # Games past the last deal count for nothing, but still need a legal action.
-        actions[games:], actions[rows] = engine.masks[games:].argmax(1), chosen
-        engine.step(actions)
+def _text(name: str, path: _Path | None) -> str:
+    if path == "":
+        raise ValueError(f"{name} is empty, want a path")
+    return "" if path is None else os.fspath(path)
+
+
+def _run(
+    engine: Engine,
+    request: str,
+    caller: Caller,
+    features: bool | str,
+    deals: Deals,
+    chosen: Mapping[str, Any],
+    task: Mapping[str, object],
+) -> dict[str, Any]:
+    deals = deals.changed(engine, chosen)
+    task = {**task, **Choice(deals).keys(engine)}
+    task["features"] = next(iter(engine.feature_sets())) if features is True else features or ""
+    if isinstance(chosen["deals"], str | os.PathLike):
+        task["inputs"] = {"deals": [os.fspath(chosen["deals"])]}
+    reply = json.loads(engine.run_job(request, caller.answer_request, task=task))
+    for note in reply["notes"]:
+        warnings.warn(note, stacklevel=3)
+    return dict(reply["result"])

@@ -1,6 +1,7 @@
 """Many games as a Gymnasium VectorEnv, stepped by one call into Go."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -9,9 +10,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from patience_rl._deals import DealList, Deals
-from patience_rl._engine import Engine, game_name
-from patience_rl._shared import OnEngine, checked_render_mode
+from patience_rl._deals import Choice, DealList, Deals
+from patience_rl._engine import Engine
+from patience_rl._games import game_name
+from patience_rl._shared import MaskInObservation, OnEngine
 
 
 def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
@@ -21,18 +23,23 @@ def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
     raise ValueError(f"autoreset_mode is {given!r}, want one of {', '.join(mode.value for mode in AutoresetMode)}")
 
 
-class PatienceVectorEnv(OnEngine, VectorEnv[NDArray[np.uint8], Any, NDArray[Any]]):
+class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
     """Of n games, the i-th plays deals start+i, start+i+n and so on. Every call returns new arrays.
 
     Args:
         num_envs: the number of games.
         autoreset_mode: any of Gymnasium's three.
         workers: the most threads to use, or 0 for all cores. Results do not depend on it.
+        max_episode_steps: truncates each game, as Gymnasium's TimeLimit does.
 
     The other arguments are those of :class:`PatienceEnv`.
     """
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 4, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {  # noqa: RUF012
+        "render_modes": ["ansi", "rgb_array"],
+        "render_fps": 4,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
 
     def __init__(
         self,
@@ -41,20 +48,31 @@ class PatienceVectorEnv(OnEngine, VectorEnv[NDArray[np.uint8], Any, NDArray[Any]
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         workers: int = 0,
+        max_episode_steps: int | None = None,
         split: str | None = None,
         start: int | None = None,
+        episodes: int | None = None,
         deals: DealList | None = None,
+        deal_order: str | None = None,
         illegal_action: str = "lose",
+        mask_in_observation: MaskInObservation = False,
         render_mode: str | None = None,
         **rules: object,
     ) -> None:
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
+        self._choose_outputs(render_mode, mask_in_observation)
         self._engine = Engine(
-            game_name(game, rules), num_envs, workers, self.autoreset_mode.name.lower(), illegal_action
+            game_name(game, rules),
+            games=num_envs,
+            workers=workers,
+            autoreset=self.autoreset_mode.name.lower(),
+            illegal_action=illegal_action,
+            max_episode_steps=max_episode_steps or 0,
+            keep_actions=render_mode is not None,
         )
-        self._deals = Deals().changed(self._engine, {"split": split, "start": start, "deals": deals})
+        chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
+        self._deals = Deals().changed(self._engine, chosen)
         self.num_envs = num_envs
         self._all = np.ones(num_envs, np.bool_)
         self.single_observation_space, self.single_action_space = self._spaces()
@@ -62,46 +80,65 @@ class PatienceVectorEnv(OnEngine, VectorEnv[NDArray[np.uint8], Any, NDArray[Any]
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.uint8], dict[str, Any]]:
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
         """Moves every game to its next deal, or only those flagged in the option ``reset_mask``.
 
-        A seed, or the options split, start or deals, begin the sequence anew.
+        A seed, or an option that chooses deals, begins the sequence anew. With a list of seeds, each game starts on
+        the deal that a single environment would with its seed.
         """
-        options = dict(options or {})
-        if (chosen := options.pop("reset_mask", None)) is not None:
-            chosen = np.asarray(chosen)
-            if seed is not None or options:
-                raise ValueError("reset_mask keeps the other games' deals, so it takes no seed and no other option")
-            if chosen.dtype != np.bool_ or chosen.shape != self._all.shape:
-                raise ValueError(
-                    f"reset_mask is {chosen.dtype} of shape {chosen.shape}, want bool of {self._all.shape}"
-                )
-            self._started().restart(chosen)
-        elif seed is None and not options and self._engine.dealt:
-            self._engine.restart(self._all)
+        engine = self._engine
+        with engine.turn:
+            options = self._own_options(options, "reset_mask")
+            if (chosen := options.pop("reset_mask", None)) is not None:
+                if seed is not None or options:
+                    raise ValueError("reset_mask keeps the other games' deals, so it takes no seed and no other option")
+                self._restart(np.asarray(chosen))
+            elif seed is None and not options and engine.dealt:
+                engine.restart(self._all)
+            else:
+                deals = self._deals.changed(engine, options)
+                engine.deal(Choice(deals, self._pick(deals, seed)))
+                self._deals = deals
+            return self._observation(engine.observations, engine.masks), self._info()
+
+    def _restart(self, chosen: NDArray[Any]) -> None:
+        if chosen.dtype != np.bool_ or chosen.shape != self._all.shape:
+            raise ValueError(f"reset_mask is {chosen.dtype} of shape {chosen.shape}, want bool of {self._all.shape}")
+        self._started().restart(chosen)
+
+    def _pick(self, deals: Deals, seed: int | Sequence[int | None] | None) -> tuple[int, ...]:
+        """Returns the index among the deals at which each game starts."""
+        if seed is None or isinstance(seed, int | np.integer):
+            super().reset(seed=None if seed is None else int(seed))
+            first = deals.pick(self.np_random, seeded=seed is not None)
+        elif len(seed) != self.num_envs:
+            raise ValueError(f"got {len(seed)} seeds, want one, or one for each of {self.num_envs} games")
+        elif deals.start is None:
+            return tuple(deals.pick(np.random.default_rng(own), seeded=True) for own in seed)
         else:
-            super().reset(seed=seed)
-            deals = self._deals.changed(self._engine, options)
-            self._engine.deal(deals.choice(self.np_random))
-            self._deals = deals
-        return self._engine.observations, self._info()
+            first = 0
+        return tuple(range(first, first + self.num_envs))
 
     def step(
         self, actions: ArrayLike
-    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+    ) -> tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         engine = self._started()
-        engine.step(actions)
-        info = self._info()
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := engine.terminated | engine.truncated).any():
-            final = {"won": info["won"], "illegal_action": info["illegal_action"]}
-            info |= _flagged({"final_obs": engine.final_observations, "final_info": _flagged(final, ended)}, ended)
-        return engine.observations, engine.rewards.copy(), engine.terminated.copy(), engine.truncated.copy(), info
+        with engine.turn:
+            engine.step(actions)
+            info = self._info()
+            if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := engine.terminated | engine.truncated).any():
+                masks = engine.final_masks()
+                final = {"action_mask": masks, **{key: info[key] for key in ("won", "is_success", "illegal_action")}}
+                last = self._observation(engine.final_observations, masks)
+                info |= _flagged({"final_obs": last, "final_info": _flagged(final, ended)}, ended)
+            observations = self._observation(engine.observations, engine.masks)
+            return observations, engine.rewards.copy(), engine.terminated.copy(), engine.truncated.copy(), info
 
     def _info(self) -> dict[str, Any]:
         engine = self._engine
-        info = {"action_mask": engine.masks, "won": engine.won.copy(), "illegal_action": engine.illegal.copy()}
-        return _flagged(info, self._all.copy())
+        info = {"action_mask": engine.masks.copy(), "won": engine.won.copy(), "is_success": engine.won.copy()}
+        return _flagged(info | {"illegal_action": engine.illegal.copy()}, self._all.copy())
 
     def action_masks(self) -> NDArray[np.int8]:
         """Returns 1 for each legal action, a row for each game. A game that has terminated has none."""
@@ -116,11 +153,11 @@ class PatienceVectorEnv(OnEngine, VectorEnv[NDArray[np.uint8], Any, NDArray[Any]
         return self._started().agent_actions(agent, seed)
 
     def render(self) -> Any:
-        """Returns what the player knows of each game, as text."""
+        """Returns what the player knows of each game, as text or as a picture."""
         if self.render_mode is None:
-            gymnasium.logger.warn('render needs render_mode="ansi" when the environment is made')
+            gymnasium.logger.warn('render needs a render_mode, such as "ansi", when the environment is made')
             return None
-        return tuple(game["text"] for game in self._describe())
+        return tuple(self._frames())
 
     def close_extras(self, **kwargs: Any) -> None:
         # Gymnasium also closes an environment whose constructor failed.

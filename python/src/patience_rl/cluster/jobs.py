@@ -2,11 +2,12 @@
 
 import json
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from patience_rl._manifests import missing_files, read_manifest, read_manifests
-from patience_rl._program import program
+from patience_rl._program import program, run_program
 from patience_rl.cluster.task import JOB_FILE, BadInput, Task
 
 _RESULTS = ("manifest*.json", "evaluation.json", "shards/*/evaluation.json", "shards/*.jsonl", "runs/*/*/result.json")
@@ -51,6 +52,35 @@ def is_finished(task: Task) -> bool:
     if task.arguments[0] == "export" and task.result.exists():
         return not missing_files(task.result.parent, read_manifest(task.result))
     return task.result.exists()
+
+
+def confirm(task: Task) -> None:
+    """Has the program refuse a finished shard whose policy, pack or deals have since changed under their old names.
+
+    It compares the other shards with this one when they are joined.
+    """
+    if task.arguments[0] != "solve":
+        _run_here(task.arguments)
+        return
+    # Verdicts cannot be resumed, so their deals are named afresh, with no search to speak of.
+    now = _run_here((*task.arguments, "--max-states", "1"))
+    with task.result.open() as earlier, tempfile.TemporaryDirectory() as folder:
+        first = earlier.readline()
+        if not first or not now:
+            return
+        # Set out as the next shard, the new line is one that merge can compare.
+        lines = [json.loads(first), json.loads(now.partition("\n")[0])]
+        lines[1]["episode"] = lines[0]["episode"] + 1
+        path = Path(folder, "now")
+        path.write_text("\n".join(map(json.dumps, lines)))
+        _run_here(("merge", str(path)))
+
+
+def _run_here(arguments: Sequence[str]) -> str:
+    try:
+        return run_program(*arguments)
+    except (ValueError, RuntimeError) as error:
+        raise BadInput(f"the finished tasks are not this call's: {error}") from None
 
 
 def merge(command: str, tasks: Sequence[Task], out: Path, as_json: bool) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from patience_rl.cluster.local import loopback_only, node_options
-from patience_rl.cluster.task import BadInput, Site, Task, TaskFailed, run_task
+from patience_rl.cluster.task import BadInput, Site, Task, run_task
 
 # Enough to fill a large cluster, and few enough to keep waiting cheap.
 _MAX_SUBMITTED = 10_000
@@ -63,24 +63,27 @@ def run_all(tasks: Sequence[Task], site: Site, cluster: Cluster) -> dict[str, st
 def _gather(tasks: Sequence[Task], site: Site, cluster: Cluster) -> dict[str, str]:
     import ray
 
-    remote = ray.remote(run_task).options(
-        num_cpus=site.cpus, num_gpus=cluster.gpus, max_retries=cluster.retries, retry_exceptions=[TaskFailed, OSError]
-    )
-    waiting = list(reversed(tasks))
-    running: dict[ray.ObjectRef[None], Task] = {}
+    # The retries are counted here, as Ray would try a task that runs out of memory again for ever.
+    remote = ray.remote(run_task).options(num_cpus=site.cpus, num_gpus=cluster.gpus, max_retries=0)
+    waiting = [(task, cluster.retries) for task in reversed(tasks)]
+    running: dict[ray.ObjectRef[None], tuple[Task, int]] = {}
     failures: dict[str, str] = {}
-    for done in range(1, len(tasks) + 1):
+    while waiting or running:
         while waiting and len(running) < _MAX_SUBMITTED:
-            task = waiting.pop()
-            running[remote.remote(task, site)] = task
+            task, retries = waiting.pop()
+            running[remote.remote(task, site)] = (task, retries)
         (ready,), _ = ray.wait(list(running))
-        name = running.pop(ready).name
+        task, retries = running.pop(ready)
         try:
             ray.get(ready)
         except ray.exceptions.RayError as error:
             cause = getattr(error, "cause", error)
             if isinstance(cause, BadInput):
-                raise BadInput(f"{name}: {cause}") from None
-            failures[name] = str(cause)
-        print(f"{name} {'failed' if name in failures else 'finished'} ({done} of {len(tasks)})", file=sys.stderr)
+                raise BadInput(f"{task.name}: {cause}") from None
+            if retries > 0:
+                waiting.append((task, retries - 1))
+                continue
+            failures[task.name] = str(cause)
+        outcome, done = "failed" if task.name in failures else "finished", len(tasks) - len(waiting) - len(running)
+        print(f"{task.name} {outcome} ({done} of {len(tasks)})", file=sys.stderr)
     return failures

@@ -1,4 +1,4 @@
-"""Trains each combination of settings with each seed, and reports the spread over the seeds."""
+"""Trains each combination of settings with each seed, and has ``patience compare`` judge them."""
 
 import itertools
 import json
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from patience_rl._program import run_program
 from patience_rl.cluster.jobs import write_whole
 from patience_rl.cluster.task import Task
 
@@ -44,16 +45,35 @@ class Sweep:
         return {"settings": settings, **figures, "runs": runs}
 
     def report(self, as_json: bool) -> None:
-        """Prints the finished runs' validation win rates, best mean first, and saves them as sweep.json."""
+        """Prints the comparison of the finished runs on validation deals, and saves it in sweep.json."""
         rows = sorted(filter(None, map(self._row, self._settings)), key=lambda row: -row["mean"])
-        text = json.dumps({"format": "patience-sweep", "format_version": 1, "rows": rows}, indent=2) + "\n"
+        comparison = None
+        if rows:
+            folders = [run["dir"] for row in rows for run in row["runs"]]
+            comparison = json.loads(run_program("compare", "--split=validation", "--json", "--", *folders))
+        sweep = {"format": "patience-sweep", "format_version": 1, "rows": rows, "comparison": comparison}
+        text = json.dumps(sweep, indent=2) + "\n"
         write_whole(self._out / "sweep.json", text)
-        print(text if as_json else self._table(rows), end="")
+        print(text if as_json else _describe(comparison), end="")
 
-    def _table(self, rows: Sequence[dict[str, Any]]) -> str:
-        table = [[*map(str.upper, self._names), "SEEDS", "VALIDATION DEALS", "MEAN", "SD", "MIN", "MAX"]]
-        for row in rows:
-            figures = ["-" if row[key] is None else f"{row[key]:.2%}" for key in ("mean", "sd", "min", "max")]
-            table.append([*row["settings"].values(), str(len(row["runs"])), str(row["runs"][0]["episodes"]), *figures])
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        return "".join("  ".join(map(str.ljust, cells, widths)).rstrip() + "\n" for cells in table)
+
+def _describe(comparison: Mapping[str, Any] | None) -> str:
+    if comparison is None:
+        return ""
+
+    def interval(figure: Mapping[str, Any]) -> str:
+        return "cannot tell" if figure["ci95"] is None else "{:.2%} to {:.2%}".format(*figure["ci95"])
+
+    settings = [["SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL"]]
+    for i, setting in enumerate(comparison["settings"], 1):
+        differs = " ".join(f"{name}={json.dumps(value)}" for name, value in setting["differs"].items())
+        settings.append([str(i), differs or "-", str(setting["seeds"]), f"{setting['win_rate']:.2%}", interval(setting)])
+    pairs = [["A", "B", "A - B", "95% INTERVAL"]]
+    pairs += [[str(p["a"] + 1), str(p["b"] + 1), f"{p['difference']:.2%}", interval(p)] for p in comparison["pairs"]]
+    heading = f"{comparison['episodes']} validation deals; intervals are over seeds and deals\n"
+    return "\n".join([heading, *(_table(rows) for rows in (settings, pairs) if len(rows) > 1)])
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join("  ".join(map(str.ljust, cells, widths)).rstrip() + "\n" for cells in rows)

@@ -1,0 +1,88 @@
+//go:build cgo
+
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// A job is long work on a goroutine of its own. A request named start_… begins
+// one, and the caller repeats the request continue until the result comes. So
+// the caller never has to be called back, and is soon free to notice a Ctrl-C.
+// The first byte of each reply says what the rest is.
+const (
+	replyPending  = 'P' // nothing
+	replyQuestion = 'Q' // a request of package wire, which the next continue answers in Answer
+	replyResult   = 'R'
+)
+
+const longestWait = 50 * time.Millisecond
+
+type job struct {
+	cancel    context.CancelFunc
+	questions chan []byte
+	answers   chan []byte
+	// done is closed once result and err are set.
+	done   chan struct{}
+	result []byte
+	err    error
+}
+
+func (s *session) startJob(work func(context.Context, *job) ([]byte, error)) ([]byte, error) {
+	_, _ = s.stopJob(arguments{})
+	ctx, cancel := context.WithCancel(s.ctx)
+	j := &job{cancel: cancel, questions: make(chan []byte), answers: make(chan []byte, 1), done: make(chan struct{})}
+	s.job = j
+	go func() {
+		defer close(j.done)
+		j.result, j.err = recovering(func() ([]byte, error) { return work(ctx, j) })
+	}()
+	return s.continueJob(arguments{})
+}
+
+func (s *session) continueJob(args arguments) ([]byte, error) {
+	j := s.job
+	if j == nil || args.Answer != nil && len(j.answers) > 0 {
+		return nil, usage.Errorf("no job is under way, or it has asked nothing")
+	}
+	if args.Answer != nil {
+		j.answers <- args.Answer
+	}
+	select {
+	case question := <-j.questions:
+		return append([]byte{replyQuestion}, question...), nil
+	case <-j.done:
+		_, _ = s.stopJob(args)
+		return append([]byte{replyResult}, j.result...), j.err
+	case <-time.After(longestWait):
+		return []byte{replyPending}, nil
+	}
+}
+
+// stopJob returns once any job has ended, and an export has kept its finished games.
+func (s *session) stopJob(arguments) ([]byte, error) {
+	if s.job != nil {
+		s.job.cancel()
+		<-s.job.done
+		s.job = nil
+	}
+	return nil, nil
+}
+
+// ask hands a question to the caller, and waits for the answer.
+func (j *job) ask(ctx context.Context, question []byte) ([]byte, error) {
+	select {
+	case j.questions <- question:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	select {
+	case answer := <-j.answers:
+		return answer, nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}

@@ -1,0 +1,190 @@
+//go:build cgo
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/agents/external"
+	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/wire"
+)
+
+// task is an evaluation or an export of the caller's own policy, which plays the
+// session's number of games at once. Its keys are the program's flags.
+type task struct {
+	dealChoice
+	// Name is the policy's. It gets the set Features, if that is named, after each question.
+	Name     string `json:"name"`
+	Features string `json:"features"`
+	// Inputs lists the files that no output may replace, by the settings that name them.
+	Inputs map[string][]string `json:"inputs"`
+
+	Seed      uint64 `json:"seed"`
+	Out       string `json:"out"`
+	Solve     bool   `json:"solve"`
+	MaxStates int64  `json:"max_states"`
+	Resume    bool   `json:"resume"`
+	Force     bool   `json:"force"`
+
+	Agents    []string `json:"agents"`
+	Trace     string   `json:"trace"`
+	Repeats   int      `json:"repeats"`
+	Agreement bool     `json:"agreement"`
+
+	StoreFeatures bool   `json:"store_features"`
+	FormatVersion int    `json:"format_version"`
+	Shard         [2]int `json:"shard"`
+}
+
+const defaultEpisodes = 1000
+
+func (t *task) solveStates(fallback int64) int64 {
+	if !t.Solve {
+		return 0
+	}
+	return cmp.Or(t.MaxStates, fallback)
+}
+
+// startTask starts a job whose result is JSON: what run returns, and the notes on the way.
+func (s *session) startTask(t *task, run func(context.Context, agents.Player, env.Deals, func(string)) (any, error)) (_ []byte, err error) {
+	if t == nil || s.IllegalAction == "ignore" {
+		return nil, usage.Errorf(`want a task, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
+	}
+	deals, err := t.deals(s.spec, defaultEpisodes)
+	if err != nil {
+		return nil, err
+	}
+	agent := &caller{codec: wire.NewCodec(s.spec), slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
+	if t.Features != "" {
+		if agent.features, err = env.FindFeatureSet(s.game, t.Features); err != nil {
+			return nil, err
+		}
+	}
+	return s.startJob(func(ctx context.Context, j *job) ([]byte, error) {
+		agent.job = j
+		notes := []string{}
+		player := agents.Player{Name: t.Name, Serial: true, New: func() agents.Agent { return agent }}
+		result, err := run(ctx, player, deals, func(note string) { notes = append(notes, note) })
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(map[string]any{"result": result, "notes": notes})
+	})
+}
+
+// startEvaluate gives what `patience eval --json` prints.
+func (s *session) startEvaluate(args arguments) ([]byte, error) {
+	t := args.Task
+	return s.startTask(t, func(ctx context.Context, own agents.Player, deals env.Deals, note func(string)) (any, error) {
+		config := eval.Config{
+			Game: s.game, Players: []agents.Player{own}, Deals: deals, Seed: t.Seed, Workers: s.Workers,
+			Repeats: t.Repeats, Agreement: t.Agreement, SolveStates: t.solveStates(solver.DefaultMaxStates),
+		}
+		outputs := eval.Outputs{Out: t.Out, Trace: t.Trace, Resume: t.Resume, Force: t.Force, Note: note}
+		roster := catalog.Roster{Note: note, Timeout: external.DefaultTimeout}
+		defer roster.Close()
+		inputs := map[string][]string{}
+		maps.Copy(inputs, t.Inputs)
+		for _, name := range t.Agents {
+			player, err := roster.Parse(s.game, name)
+			if err != nil {
+				return nil, err
+			}
+			config.Players, inputs["agents"] = append(config.Players, player), append(inputs["agents"], catalog.Files(name)...)
+		}
+		if err := output.CheckApart(outputs.Paths(), inputs); err != nil {
+			return nil, err
+		}
+		result, err := eval.RunAndSave(ctx, config, outputs)
+		if err != nil {
+			return nil, err
+		}
+		return result.Report, nil
+	})
+}
+
+// startExport gives what `patience export --json` prints.
+func (s *session) startExport(args arguments) ([]byte, error) {
+	t := args.Task
+	return s.startTask(t, func(ctx context.Context, own agents.Player, deals env.Deals, note func(string)) (any, error) {
+		if s.IllegalAction == "lose" {
+			return nil, usage.Errorf(`a dataset holds only legal actions; choose an illegal_action of "raise" or "replace"`)
+		}
+		manifest, err := datasets.Export(ctx, t.Out, datasets.Config{
+			Game: s.game, Player: own, Deals: deals, Seed: t.Seed, Workers: s.Workers, Shard: t.Shard[0], Shards: t.Shard[1],
+			Features: t.StoreFeatures, SolveStates: t.solveStates(datasets.DefaultSolveStates), FormatVersion: t.FormatVersion,
+			Resume: t.Resume, Force: t.Force, Note: note,
+		})
+		if err != nil {
+			return nil, err
+		}
+		return struct {
+			Dir string `json:"dir"`
+			datasets.Header
+			datasets.Totals
+		}{t.Out, manifest.Header, manifest.Totals()}, nil
+	})
+}
+
+// caller is the agent that passes its questions to whoever started the job.
+type caller struct {
+	job       *job
+	codec     *wire.Codec
+	slots     int
+	features  env.FeatureSet
+	onIllegal env.OnIllegal
+}
+
+func (c *caller) BatchSize() int { return c.slots }
+
+func (c *caller) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
+	return c.ActBatch([]agents.Question{{View: view, Rand: rng, Decision: d}})
+}
+
+func (c *caller) ActBatch(questions []agents.Question) error {
+	request := c.codec.Request(questions)
+	if c.features.Fill != nil {
+		batch := newFeatureBatch(c.features)
+		for _, q := range questions {
+			batch.add(q.View, q.Legal)
+		}
+		request = batch.appendTo(request)
+	}
+	line, err := c.job.ask(questions[0].Context(), request)
+	if err != nil {
+		return err
+	}
+	answer, err := wire.ParseAnswer(line, len(questions))
+	for row := 0; row < len(questions) && err == nil; row++ {
+		err = c.fill(answer, row, questions[row].Decision)
+	}
+	if err != nil {
+		return usage.Errorf("%w", err)
+	}
+	return nil
+}
+
+func (c *caller) fill(answer *wire.Answer, row int, d *agents.Decision) error {
+	err := answer.Fill(row, d)
+	switch {
+	case !errors.Is(err, env.ErrIllegalAction) || c.onIllegal == env.IllegalFails:
+		return err
+	case c.onIllegal == env.IllegalLoses:
+		d.GiveUp = true
+	default:
+		d.Action = d.Legal[int(d.Action)%len(d.Legal)]
+	}
+	return nil
+}

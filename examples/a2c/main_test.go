@@ -1,0 +1,20 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/patience-rl/patience/train"
+)
+
+func TestItLearns(t *testing.T) {
+	config := defaults()
+	config.Steps, config.Games = 60_000, 16
+	status, err := run(t.Context(), config, train.Options{Out: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Random play wins 5.7%.
+	if got := status.Last; got.CI95[0] < 0.057 {
+		t.Errorf("it wins %v, from %v to %v", got.WinRate, got.CI95[0], got.CI95[1])
+	}
+}
