@@ -32,26 +32,41 @@ func (l *lookahead) Act(view env.View, _ *env.Rand, d *Decision) error {
 	return nil
 }
 
-var W = [10]int{40, 3, 20, 4, 3, 2, 0, 0, 0, 0}
+// The points that an action earns. They were tuned on train deals of draw 3.
+const (
+	forTurningACard = 174
+	// For each face-down card of the pile that it turns.
+	perFaceDown = 13
+	// For each other face-down card that can still be turned afterwards.
+	perTurnable = 33
+	// If it turns no card, for each action that must come before one can be turned.
+	perDelay = -23
+	// For each card of the stock that can still come to the top.
+	perReachable = 22
+	// For each card that can get to a foundation.
+	perHome = 7
+
+	forLeavingTheStock = 20
+	forGoingHome       = -6
+	// A card that nothing can need goes home before anything else is done.
+	forASafeCard = 10_000
+)
 
 func weigh(p klondike.Prospect) int {
 	if p.Safe {
-		return 10000
+		return forASafeCard
 	}
-	points := W[1]*p.FaceDown + W[2]*p.Turnable + W[4]*p.Playable + W[5]*p.Reachable + W[6]*p.Home
+	points := perTurnable*p.Turnable + perReachable*p.Reachable + perHome*p.Home
 	if p.Turns {
-		points += W[0]
+		points += forTurningACard + perFaceDown*p.FaceDown
 	} else {
-		points -= W[3] * p.Delay
+		points += perDelay * p.Delay
 	}
 	if p.From == klondike.Stock {
-		points += W[7]
+		points += forLeavingTheStock
 	}
 	if p.To == klondike.Foundation {
-		points += W[8]
-	}
-	if p.Card == klondike.Unknown {
-		points += W[9]
+		points += forGoingHome
 	}
 	return points
 }

@@ -44,6 +44,9 @@ type FeatureSet struct {
 	// Fill overwrites dst, given the view's legal actions. It is safe for
 	// concurrent use.
 	Fill func(view View, legal []Action, dst *Features)
+	// Extends names an earlier set, if this one's first inputs are that set's.
+	// A network on that set is then a good start for one on this.
+	Extends string
 }
 
 // Kind returns the part of a set's name that its versions share, such as

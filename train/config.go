@@ -22,7 +22,7 @@ type Config struct {
 	Time  Duration `json:"time" range:"0s 8760h" help:"stop after this long, such as 2m; without --steps, schedules follow the clock"`
 	Seed  int64    `json:"seed" range:"0 1e19" help:"seed of the first weights, the choice of deals and all sampling"`
 
-	Init     string `json:"init" help:"start from this policy file, or from the shipped one with 'policy'; it sets the inputs and the shape"`
+	Init     string `json:"init" help:"start from this policy file, or from the shipped one with 'policy'; it sets the inputs and the shape, unless you give inputs that extend its own, or other widths"`
 	Features string `json:"features" help:"the network's inputs: actions (features of each legal action, the default if the game has them), relative (the observation, re-indexed around each action), tensor, or a set's name"`
 	Hidden   []int  `json:"hidden" help:"widths of the hidden layers, each a multiple of 16; 64,32 unless --init says otherwise"`
 

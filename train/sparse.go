@@ -3,7 +3,7 @@ package train
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
+	"fmt"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
@@ -61,21 +61,27 @@ func (m *sparseModel) Start(setup Setup) (err error) {
 		}
 		setup.Note(parent.Note(m.game))
 		c.inheritShape(parent.Features, parent.Hidden)
-		if c.Features != parent.Features || !slices.Equal(c.Hidden, parent.Hidden) {
-			return usage.Mismatchf("`init` %s has the inputs %s and the hidden layers %v; leave out `features` and `hidden`", setup.Init, parent.Features, parent.Hidden)
-		}
 	}
 	if err := m.newPolicy(setup.Seed); err != nil {
 		return err
 	}
 	if parent != nil {
-		copy(m.policy.Weights, parent.Weights)
-		if json.Valid([]byte(parent.Training)) {
-			m.continues = json.RawMessage(parent.Training)
+		if err := m.inherit(parent); err != nil {
+			return usage.Mismatchf("`init` %s: %w; leave out `features` and `hidden`", setup.Init, err)
 		}
 	}
 	m.learner, err = torch.New(m.policy.Network, torch.Options{Device: setup.Device, Threads: setup.Threads, Workers: setup.Workers})
 	return err
+}
+
+func (m *sparseModel) inherit(parent *policy.Policy) error {
+	if parent.Features != m.features.Name && parent.Features != m.features.Extends {
+		return fmt.Errorf("it has the inputs %s, which %s does not extend", parent.Features, m.features.Name)
+	}
+	if json.Valid([]byte(parent.Training)) {
+		m.continues = json.RawMessage(parent.Training)
+	}
+	return m.policy.Inherit(parent.Network)
 }
 
 func (m *sparseModel) newPolicy(seed int64) (err error) {

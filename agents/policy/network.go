@@ -1,4 +1,5 @@
-// Package policy plays trained networks in plain Go.
+// Package policy plays trained networks in plain Go. Start at [Load] and
+// [Policy.Player]; scorer.go has the forward pass.
 //
 // A network scores each legal action by itself. Its first layer adds up one
 // row of weights for each active input, of the position and of the action;
@@ -106,4 +107,28 @@ func NewNetwork(shape Shape, seed uint64) (*Network, error) {
 		}
 	}
 	return n, nil
+}
+
+// Inherit takes the weights of a parent with as many layers. Inputs and units
+// that the parent lacks start with no effect, and its surplus ones are left out.
+func (n *Network) Inherit(parent *Network) error {
+	if len(n.Hidden) != len(parent.Hidden) {
+		return usage.Mismatchf("the hidden layers %v cannot start from %v, as their number differs", n.Hidden, parent.Hidden)
+	}
+	parentLayers := parent.Layers()
+	for i, layer := range n.Layers() {
+		from := parentLayers[i]
+		matrix, bias := layer.split(n.Weights)
+		parentMatrix, parentBias := from.split(parent.Weights)
+		copy(bias, parentBias)
+		for in := range layer.In {
+			row := matrix[in*layer.Out:][:layer.Out]
+			if in < from.In {
+				copy(row, parentMatrix[in*from.Out:][:from.Out])
+			} else {
+				clear(row)
+			}
+		}
+	}
+	return nil
 }

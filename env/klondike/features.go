@@ -32,6 +32,8 @@ type outcome struct {
 
 var describers = sync.Pool{New: func() any { return new(describer) }}
 
+const firstActionInputs = "klondike-actions-v1"
+
 // actionInputs is one version of the inputs that describe each action.
 type actionInputs struct {
 	horizon horizon
@@ -41,7 +43,7 @@ type actionInputs struct {
 
 func (v actionInputs) named(name string) env.FeatureSet {
 	if v.extended {
-		return env.FeatureSet{Name: name, Size: extendedLayout.Size(), Fill: v.fill}
+		return env.FeatureSet{Name: name, Size: extendedLayout.Size(), Fill: v.fill, Extends: firstActionInputs}
 	}
 	return env.FeatureSet{Name: name, Size: featureLayout.Size(), Fill: v.fill}
 }
@@ -101,6 +103,7 @@ func (d *describer) addEach(cards uint64, input uint16) {
 	d.out = inputs.Repeat(d.out, input, cardset.Count(cards))
 }
 
+// lookAhead fills in each action's outcome, and the best of their outlooks.
 func (d *describer) lookAhead(legal []env.Action, v actionInputs) {
 	d.search.begin(&d.board, v.horizon)
 	d.outcomes, d.best = d.outcomes[:0], outlook{}
@@ -143,27 +146,34 @@ func (o *outlook) depthOf(card uint8) int {
 	return turnDepths
 }
 
+// position describes the table as it stands, which all actions share.
 func (d *describer) position(actions int) {
 	d.add(inFaceDown.Of(d.faceDownCount()), inTalonSize.Of(int(d.size)), inActionCount.Of(actions), inUnseenFitNow.Of(d.unseenFit))
 	if !d.mode.has(freeStock) {
 		d.add(inStockLeft.At(int(d.redeals), int(d.size-d.waste)))
 	}
-	for suit := range 4 {
-		d.add(inFoundation.Of(cardset.Count(d.home & (cardset.Clubs << suit))))
+	for suit := range uint8(4) {
+		d.add(inFoundation.Of(cardset.Count(d.home & cardset.SuitOf(suit))))
 	}
 	for cards := d.faceUp | d.talon; cards != 0; cards &= cards - 1 {
 		card := int(cardset.Lowest(cards))
-		d.add(inRankWhere.At(card/4, d.where.of(card)))
+		d.add(inRankWhere.At(card/oneRank, d.where.of(card)))
 	}
 	for pile := range Piles {
 		down := int(d.down[pile])
-		if d.add(inPile.At(down, cardset.Count(d.up[pile]))); down == 0 {
+		d.add(inPile.At(down, cardset.Count(d.up[pile])))
+		if down == 0 {
 			continue
 		}
 		base := cardset.Highest(d.up[pile])
 		left, right := d.where.parents(int(base))
-		d.add(inCoverParent.At(down/2, left), inCoverParent.At(down/2, right), inCoverTwin.Of(d.where.twin(int(base))),
-			inCoverHome.At(cardset.Count(d.up[pile])-1, d.homeDistance(base)), inAnyTurnable.At(d.best.depthOf(base), down))
+		d.add(
+			inCoverParent.At(down/2, left),
+			inCoverParent.At(down/2, right),
+			inCoverTwin.Of(d.where.twin(int(base))),
+			inCoverHome.At(cardset.Count(d.up[pile])-1, d.homeDistance(base)),
+			inAnyTurnable.At(d.best.depthOf(base), down),
+		)
 	}
 	uses := d.uses()
 	d.talonByUse(&d.board, &uses, &inTalonNow)
@@ -174,6 +184,7 @@ func (d *describer) unseenPlayable(b *board) int {
 	return cardset.Count(d.unseen & (b.fitting() | cardset.NextHome(b.home)))
 }
 
+// talonByUse counts the talon's cards by what they are good for, and by how hard they are to reach.
 func (d *describer) talonByUse(b *board, uses *[talonUses]uint64, block *inputs.Block) {
 	accesses, out := b.accesses(), d.out
 	for use, useful := range uses {
@@ -188,6 +199,7 @@ func (d *describer) talonByUse(b *board, uses *[talonUses]uint64, block *inputs.
 	d.out = out
 }
 
+// after describes the table after an action, and what the lookahead found from it.
 func (d *describer) after(after *outcome, v actionInputs) {
 	o := &after.outlook
 	turned := inputs.Flag(after.covering != d.covering)

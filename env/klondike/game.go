@@ -115,7 +115,7 @@ var deepInputs = actionInputs{horizon: horizon{moves: 400, endgameMoves: 60, rep
 // FeatureSets implements env.Featurer.
 func (g *Game) FeatureSets() []env.FeatureSet {
 	return []env.FeatureSet{
-		actionInputs{horizon: horizon{moves: 40, endgameMoves: 12}}.named("klondike-actions-v1"),
+		actionInputs{horizon: horizon{moves: 40, endgameMoves: 12}}.named(firstActionInputs),
 		actionInputs{horizon: horizon{moves: 300, endgameMoves: 60, repeats: 1}, extended: true}.named("klondike-actions-v2"),
 		deepInputs.named("klondike-deep-v1"),
 		{Name: "klondike-relative-v1", Size: relativeLayout.Size(), Fill: fillRelative},

@@ -16,9 +16,8 @@ type Prospect struct {
 	// Turnable counts the other face-down cards that can still be turned, and
 	// Delay the actions before the first of them can be.
 	Turnable, Delay int
-	// Playable counts the cards of the stock and waste that can still be played
-	// at some point, and Reachable those that can still come to the top.
-	Playable, Reachable int
+	// Reachable counts the cards of the stock and waste that can still come to the top.
+	Reachable int
 	// Home counts the cards that can get to a foundation, or are there.
 	Home int
 }
@@ -36,7 +35,7 @@ func (v *View) Prospects(dst []Prospect, legal []env.Action) []Prospect {
 		o := &after.outlook
 		p := Prospect{
 			Move: v.Move(action), Turnable: cardset.Count(o.turnable), Home: cardset.Count(o.home),
-			Playable: cardset.Count(o.playable), Reachable: cardset.Count(o.reach & after.talon),
+			Reachable: cardset.Count(o.reach & after.talon),
 		}
 		p.Safe = p.To == Foundation && safe&cardset.Of(uint8(p.Card)) != 0
 		if p.Turns {
