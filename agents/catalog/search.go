@@ -1,37 +1,52 @@
 package catalog
 
 import (
+	"fmt"
+
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/agents/search"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 var searchEntry = Entry{"search", "plans over tables sampled from its view; docs/search.md has each game's defaults", []Option{
+	{"effort", "full", "full, or quick for about a tenth of the time"},
+	{"version", fmt.Sprint(shipped.Newest), "a version has its own defaults and policy, and always plays the same games"},
 	{"samples", "by game", "most tables sampled for one plan"},
 	{"lines", "by game", "most lines compared in one plan"},
 	{"playout", "by game", "actions that the policy takes after a line, before the table is judged"},
 	{"states", "by game", "budget of the solver that judges a table; with 0 the policy's estimate judges"},
 	{"prior", "by game", "chance of a win that one unit of the policy's log-probability is worth"},
+	{"endgame", "by game", "unseen cards from which Metro Solo's chances are worked out exactly"},
 	{"policy", "shipped", "the " + policySuffix + " policy that proposes lines"},
 	epsilon,
 }, buildSearch}
 
 func buildSearch(r request) (agents.Player, error) {
+	isQuick := r.set.Switch("effort", false, "full", "quick")
+	version := r.set.Int("version", shipped.Newest, 1, shipped.Newest)
 	settings := search.Defaults(r.game)
+	switch {
+	case isQuick && version == 1:
+		return agents.Player{}, usage.Errorf("search: version 1 has no quick effort; leave out one of the two")
+	case isQuick:
+		settings = search.QuickDefaults(r.game)
+	case version == 1:
+		settings = search.FirstDefaults(r.game)
+	}
 	settings.Samples = r.set.Int("samples", settings.Samples, 1, 100_000)
 	settings.Lines = r.set.Int("lines", settings.Lines, 1, 256)
 	settings.Playout = r.set.Int("playout", settings.Playout, 0, 1000)
 	settings.States = r.set.Int("states", settings.States, 0, 1_000_000)
 	settings.Prior = r.set.Float("prior", settings.Prior, 0, 1)
-	settings.Blend = r.set.Float("blend", settings.Blend, 0, 1)
 	settings.Endgame = r.set.Int("endgame", settings.Endgame, 0, 12)
 	var guide *policy.Policy
 	var err error
 	if path, given := r.set.Text("policy"); given && path != "shipped" {
 		guide, err = policy.Load(path)
 	} else {
-		guide, err = shipped.For(r.game)
+		guide, err = shipped.OfVersion(r.game, version)
 	}
 	if err != nil {
 		return agents.Player{}, err

@@ -10,6 +10,23 @@ import (
 // Defaults returns settings that did well on validation deals, and that take
 // well under a second a game.
 func Defaults(game env.Game) Settings {
+	settings := FirstDefaults(game)
+	if _, isMetro := game.(*metro.Game); isMetro {
+		settings.Endgame = 9
+	}
+	return settings
+}
+
+// QuickDefaults returns settings that take about a tenth of the time.
+func QuickDefaults(game env.Game) Settings {
+	settings := Defaults(game)
+	settings.Samples = 32
+	settings.Lines = min(settings.Lines, 6)
+	return settings
+}
+
+// FirstDefaults returns the settings of version 1, which never change.
+func FirstDefaults(game env.Game) Settings {
 	switch game := game.(type) {
 	case *klondike.Game:
 		switch rules := game.Rules(); {

@@ -21,14 +21,10 @@ func (a *agent) judge(l *line) float64 {
 		action, _, _ := a.askPolicy()
 		_, _ = a.state.Apply(action)
 	}
-	switch {
-	case a.States == 0 || a.state.Status() != env.Playing:
+	if a.States == 0 || a.state.Status() != env.Playing {
 		return a.estimate()
-	case a.Blend == 0:
-		return a.solve()
 	}
-	solved := a.solve() // first, as estimate moves the table on
-	return float64((1-a.Blend)*solved) + float64(a.Blend*a.estimate())
+	return a.solve()
 }
 
 // solve says whether the table can be won with every card known.

@@ -37,17 +37,14 @@ type Settings struct {
 	// Prior is how much chance of a win one unit of the policy's
 	// log-probability is worth.
 	Prior float64
-	// Blend is the share of the judgement that stays with the policy's estimate, beside the solver.
-	Blend float64
 	// Endgame is the number of unseen cards from which Metro Solo's chances are worked out exactly.
 	Endgame int
 }
 
 // New returns the player of a game that is env.Plannable, guided by a policy that fits it.
 func New(game env.Game, guide *policy.Policy, settings Settings) (agents.Player, error) {
-	if min(settings.Samples, settings.Lines) < 1 || min(settings.Playout, settings.States, settings.Endgame) < 0 ||
-		!(settings.Prior >= 0 && settings.Blend >= 0 && settings.Blend <= 1) {
-		return agents.Player{}, usage.Errorf("search needs a sample, a line, no negative setting and a blend of at most 1, but got %+v", settings)
+	if min(settings.Samples, settings.Lines) < 1 || min(settings.Playout, settings.States, settings.Endgame) < 0 || !(settings.Prior >= 0) {
+		return agents.Player{}, usage.Errorf("search needs a sample, a line and no negative setting, but got %+v", settings)
 	}
 	rules, ok := game.(env.Plannable)
 	if !ok || rules.CanLoop() || guide == nil {
