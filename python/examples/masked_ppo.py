@@ -87,7 +87,9 @@ def main() -> None:
         return np.asarray(network(observations, masks)[0].argmax(1))
 
     agents = ["random", "heuristic"]
-    report = patience_rl.evaluate(policy, args.game, agents, episodes=2000, name="ppo", batch_size=256, observation="planes")
+    report = patience_rl.evaluate(
+        policy, args.game, agents, episodes=2000, name="ppo", batch_size=256, observation="planes"
+    )
     for score in report["agents"]:
         low, high = score["ci95"]
         print(

@@ -48,7 +48,9 @@ def train(data: Dataset, updates: int, conservatism: float, seed: int) -> CardNe
     torch.manual_seed(seed)
     network = CardNet(data.game)
     optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE)
-    batches = (b for epoch in itertools.count() for b in data.batches(BATCH, keys=KEYS, shuffle=True, seed=seed + epoch))
+    batches = (
+        b for epoch in itertools.count() for b in data.batches(BATCH, keys=KEYS, shuffle=True, seed=seed + epoch)
+    )
     for update, batch in enumerate(itertools.islice(batches, updates)):
         if update % TARGET_EVERY == 0:
             target_network = copy.deepcopy(network)

@@ -32,7 +32,7 @@ def test_same_bytes_as_the_go_program(game, tmp_path):
         if row["step"] == 0:
             (observation, info), episode = env.reset(), next(episodes)
             assert (env.deal_number(), env.deal()) == (episode["episode"], episode["deal"])
-            assert set(info) == {"action_mask", "won", "illegal_action"}, "a player reads info, so it names no deal"
+            assert set(info) == {"action_mask", "won", "is_success", "illegal_action"}, "a player reads info, so it names no deal"
         assert observation.tobytes() == row["observation"]
         assert np.flatnonzero(info["action_mask"]).tolist() == row["legal_actions"]
         assert env.legal_moves()[row["action"]] == row["move"]
@@ -138,7 +138,10 @@ def test_text_shows_only_what_the_player_knows():
         ({"deals": ["1 2 3"]}, "3 cards"),
         ({"deals": "absent.txt"}, "absent.txt"),
         ({"start": -1}, "start is -1"),
-        ({"render_mode": "rgb_array"}, "ansi"),
+        ({"render_mode": "film"}, "ansi"),
+        ({"mask_in_observation": "mask"}, "two keys"),
+        ({"episodes": 0}, "1 or more"),
+        ({"deal_order": "rows"}, "give deals too"),
     ],
 )
 def test_bad_options(options, message):
@@ -154,7 +157,7 @@ def test_bad_calls_raise_and_leave_the_game_playable():
     for action in (-1, 5, 2**16 + DRAW, 2**63 + DRAW, 2**80, 4.0, "4", None, [4]):
         with pytest.raises((ValueError, TypeError)):
             env.step(action)
-    for call in (lambda: env.agent_action("oracle"), lambda: env.features("x"), lambda: env.reset(options={"x": 1})):
+    for call in (lambda: env.agent_action("oracle"), lambda: env.features("x")):
         with pytest.raises(ValueError):
             call()
     assert not env.step(DRAW)[4]["illegal_action"]

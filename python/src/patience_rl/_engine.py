@@ -142,7 +142,9 @@ class Engine:
         """Returns the last mask of each game that the last step ended. Only a truncated one's is not empty."""
         masks = np.zeros(self.masks.shape, np.int8)
         if self.truncated.any():
-            masks[self.truncated] = np.frombuffer(self.request("final_masks"), np.int8).reshape(masks.shape)[self.truncated]
+            masks[self.truncated] = np.frombuffer(self.request("final_masks"), np.int8).reshape(masks.shape)[
+                self.truncated
+            ]
         return masks
 
     def request(self, request: str, **arguments: object) -> bytes:

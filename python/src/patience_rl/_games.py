@@ -34,9 +34,8 @@ def game_name(game: str, options: Mapping[str, object]) -> str:
     for keyword, value in options.items():
         key = keyword.rstrip("_").replace("_", "-")
         if known and key not in known[0]:
-            raise UnknownOptionError(
-                f"got an unexpected keyword argument {keyword!r}: {name} has no option {key}, only {', '.join(known[0])}"
-            )
+            advice = f"{name} has no option {key}, only {', '.join(known[0])}"
+            raise UnknownOptionError(f"got an unexpected keyword argument {keyword!r}: {advice}")
         text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
         if "," in text or '"' in text:
             text = '"' + text.replace('"', '""') + '"'

@@ -50,7 +50,9 @@ class _Painter:
     def pile(self, place: Mapping[str, Any], pile: Mapping[str, Any]) -> None:
         x = _MARGIN + place["column"] * self.pitch
         y = _MARGIN + _LABEL + place["row"] * (self.height + _MARGIN + _LABEL)
-        self.canvas.text((x, y - _LABEL), self._cut(f"{place['name']}: {pile['size']}", 11, self.pitch), _PAPER, _font(11))
+        self.canvas.text(
+            (x, y - _LABEL), self._cut(f"{place['name']}: {pile['size']}", 11, self.pitch), _PAPER, _font(11)
+        )
         cards = pile["cards"] or []
         self._blank(x, y, _BACK if pile["size"] and not cards else None)
         steps = [9 if i < pile["down"] else 22 for i in range(len(cards) - 1)]

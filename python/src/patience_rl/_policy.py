@@ -35,7 +35,7 @@ class Caller:
     game: Mapping[str, Any]
 
     def body_size(self, rows: int) -> int:
-        return rows * (math.prod(self.game["observation_shape"]) + int(self.game["actions"]))
+        return rows * int(math.prod(self.game["observation_shape"]) + self.game["actions"])
 
     def answer(self, header: Mapping[str, Any], body: bytearray) -> dict[str, Any]:
         """The body holds the observations, the masks and then any features."""
@@ -52,7 +52,9 @@ class Caller:
         given = returned if isinstance(returned, Answer) else Answer(returned)
         actions = np.asarray(given.actions)
         if actions.shape != (rows,) or actions.dtype.kind not in "iu":
-            raise ValueError(f"the policy returned {actions.dtype} of shape {actions.shape}, want integers of {(rows,)}")
+            raise ValueError(
+                f"the policy returned {actions.dtype} of shape {actions.shape}, want integers of {(rows,)}"
+            )
         reply = {"actions": actions.tolist()}
         for name, numbers in (("probs", given.probs), ("values", given.values)):
             if numbers is not None:

@@ -39,7 +39,9 @@ class OnEngine:
             self._keys = ("observation", "action_mask")
         elif mask_in_observation:
             if not isinstance(mask_in_observation, tuple | list) or len(set(mask_in_observation)) != 2:
-                raise ValueError(f'mask_in_observation is {mask_in_observation!r}, want True or two keys: ("obs", "mask")')
+                raise ValueError(
+                    f'mask_in_observation is {mask_in_observation!r}, want True or two keys: ("obs", "mask")'
+                )
             self._keys = (mask_in_observation[0], mask_in_observation[1])
 
     @property
@@ -50,7 +52,9 @@ class OnEngine:
     @spec.setter
     def spec(self, spec: EnvSpec | None) -> None:
         if spec is not None:
-            spec = replace(spec, kwargs={k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in spec.kwargs.items()})
+            spec = replace(
+                spec, kwargs={k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in spec.kwargs.items()}
+            )
         self._spec = spec
 
     @property
@@ -91,8 +95,8 @@ class OnEngine:
         cells = spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
         if self._keys is None:
             return cells, spaces.Discrete(actions)
-        both = {self._keys[0]: cells, self._keys[1]: spaces.Box(0, 1, (actions,), np.int8)}
-        return spaces.Dict(both), spaces.Discrete(actions)
+        mask = spaces.Box(0, 1, (actions,), np.int8)
+        return spaces.Dict({self._keys[0]: cells, self._keys[1]: mask}), spaces.Discrete(actions)
 
     def _observation(self, cells: NDArray[np.uint8], masks: NDArray[np.int8]) -> Any:
         return cells if self._keys is None else {self._keys[0]: cells, self._keys[1]: masks.copy()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,7 @@ class FilePair:
             raise ValueError(f"the games of {self.folder / self.episodes['path']} do not add up to their steps")
         edges = _group_edges(pq.read_metadata(self.folder / self.steps["path"]))
         cuts = np.unique(np.searchsorted(starts, np.clip(edges, low, high))).tolist()
-        return [Span(self, a, b, int(starts[a]), int(starts[b])) for a, b in zip(cuts, cuts[1:], strict=False)]
+        return [Span(self, a, b, int(starts[a]), int(starts[b])) for a, b in pairwise(cuts)]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Span:
             games = episodes.take(min(_ROWS_AT_ONCE, self.end_game - game))
             starts = np.append(0, np.cumsum(games["steps"].to_numpy()))
             cuts = np.unique(np.searchsorted(starts, [*range(0, starts[-1], _ROWS_AT_ONCE), starts[-1]])).tolist()
-            for a, b in zip(cuts, cuts[1:], strict=False):
+            for a, b in pairwise(cuts):
                 yield steps.take(int(starts[b] - starts[a])), games.slice(a, b - a)
 
 

@@ -36,7 +36,9 @@ class Policy(nn.Module):
 
     def forward(self, features: Features) -> tuple[Tensor, Tensor]:
         """Returns a score and a value for each legal action: the k-th is ``features.actions[k]`` of its game."""
-        games, _, inputs, offsets, shared, starts = (torch.as_tensor(a, device=self.embed_bias.device) for a in features)
+        games, _, inputs, offsets, shared, starts = (
+            torch.as_tensor(a, device=self.embed_bias.device) for a in features
+        )
         x = self.embed(inputs, offsets) + (self.embed(shared, starts) + self.embed_bias)[games]
         for layer in self.layers:
             x = layer(x.relu())
@@ -44,7 +46,7 @@ class Policy(nn.Module):
 
     def logits(self, features: Features, actions: int) -> Tensor:
         """Returns the scores as a row of that many actions for each game, with -inf for the illegal ones."""
-        scores = self(features)[0]
+        scores: Tensor = self(features)[0]
         places = tuple(torch.as_tensor(array, device=scores.device) for array in (features.games, features.actions))
         return scores.new_full((len(features.shared_offsets) - 1, actions), -torch.inf).index_put(places, scores)
 
@@ -70,7 +72,9 @@ def load_policy(source: str | os.PathLike[str] = "policy", game: str = "klondike
 def save_policy(policy: Policy, path: str | os.PathLike[str]) -> None:
     """Writes a file that ``--agent`` plays and ``--init`` trains on, in place of any at that path."""
     if not isinstance(policy, Policy):
-        raise TypeError(f"got a {type(policy).__name__}, want a Policy from load_policy; patience_rl.serve plays others")
+        raise TypeError(
+            f"got a {type(policy).__name__}, want a Policy from load_policy; patience_rl.serve plays others"
+        )
     weights = torch.cat([tensor.detach().flatten() for tensor in policy._in_file_order()]).float().cpu().numpy()
     # The weights may have changed, so the old record of their training is only where they came from.
     training = f'{{"algorithm": "pytorch", "continues": {policy._about["training"] or json.dumps(None)}}}'
@@ -101,7 +105,14 @@ class CardNet(nn.Module):
         self._shape, self._actions = tuple(spec["observation_shape"]), spec["actions"]
         planes, cards = self._shape
         # In Metro Solo, these planes say which card each action covers.
-        self._tops = next((slice(f["offset"] // cards, (f["offset"] + f["length"]) // cards) for f in spec["fields"] if f["name"] == "top"), None)
+        self._tops = next(
+            (
+                slice(f["offset"] // cards, (f["offset"] + f["length"]) // cards)
+                for f in spec["fields"]
+                if f["name"] == "top"
+            ),
+            None,
+        )
         relations, traits = _klondike_ties() if self._tops is None else _metro_ties(spec["game"])
         self.register_buffer("relations", relations.float().flatten(0, 1), persistent=False)
         self.register_buffer("traits", traits.float(), persistent=False)
@@ -116,7 +127,9 @@ class CardNet(nn.Module):
         """Returns a logit for each row and action, and a value for each row. Given masks, illegal logits are -1e9."""
         planes = torch.as_tensor(observations, device=self.traits.device).float()
         if planes.shape[-2:] != self._shape:
-            raise ValueError(f'got observations of shape {tuple(planes.shape)}, want rows of {self._shape}: observation="planes"')
+            raise ValueError(
+                f'got observations of shape {tuple(planes.shape)}, want rows of {self._shape}: observation="planes"'
+            )
         planes = planes.reshape(-1, *self._shape)
         x = (self.embed(planes.transpose(1, 2)) + self.embed_traits(self.traits)).relu()  # rows, cards, width
         for mix, mix_table in zip(self.mix, self.mix_table, strict=True):

@@ -108,8 +108,8 @@ def _run(args: argparse.Namespace, flags: list[str]) -> int:
         return 0 if finished else 1
     jobs.claim(out, {"command": [args.command, *flags], "shards": args.shards})
     tasks = jobs.shard_tasks(args.command, flags, out, args.shards)
-    if finished := next(filter(jobs.is_finished, tasks), None):
-        jobs.confirm(finished)
+    if earlier := next(filter(jobs.is_finished, tasks), None):
+        jobs.confirm(earlier)
     return jobs.merge(args.command, tasks, out, args.json) if _do_missing(args, tasks, out) else 1
 
 

@@ -67,7 +67,9 @@ def _describe(comparison: Mapping[str, Any] | None) -> str:
     settings = [["SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL"]]
     for i, setting in enumerate(comparison["settings"], 1):
         differs = " ".join(f"{name}={json.dumps(value)}" for name, value in setting["differs"].items())
-        settings.append([str(i), differs or "-", str(setting["seeds"]), f"{setting['win_rate']:.2%}", interval(setting)])
+        settings.append(
+            [str(i), differs or "-", str(setting["seeds"]), f"{setting['win_rate']:.2%}", interval(setting)]
+        )
     pairs = [["A", "B", "A - B", "95% INTERVAL"]]
     pairs += [[str(p["a"] + 1), str(p["b"] + 1), f"{p['difference']:.2%}", interval(p)] for p in comparison["pairs"]]
     heading = f"{comparison['episodes']} validation deals; intervals are over seeds and deals\n"
