@@ -96,6 +96,10 @@ func (t *tally) estimate(preference float64) {
 // series of 2 artanh((f-1)/(f+1)) for the fraction f of x.
 func log(x float64) float64 {
 	fraction, exponent := math.Frexp(x)
+	if fraction < math.Sqrt2/2 {
+		// Around 1, so that lines of equal probability tie exactly.
+		fraction, exponent = 2*fraction, exponent-1
+	}
 	z, sum := (fraction-1)/(fraction+1), 0.0
 	for n := 31.0; n > 0; n -= 2 {
 		sum = float64(sum*float64(z*z)) + 2/n
