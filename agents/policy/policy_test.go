@@ -168,14 +168,14 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		}
 	}
 	check("")
+	for _, data := range [][]byte{nil, good[:len(good)-1], append(slices.Clone(good), 0), swap(`[3,16]`, `[9,16]`)} {
+		must.Get(0, os.WriteFile(path, data, 0o666))
+		check("damaged, or not a safetensors file")
+	}
 	for want, data := range map[string][]byte{
-		"EOF":                   nil,
 		"header claims":         []byte("<html>Not found</html>"),
-		"past the end":          good[:len(good)-1],
-		"belong to no tensor":   append(slices.Clone(good), 0),
 		"crc32":                 flipped,
 		"want F32":              swap(`"F32"`, `"I32"`),
-		"does not fit":          swap(`[3,16]`, `[9,16]`),
 		"not a Patience policy": swap("patience-policy", "something-else!"),
 		"format version":        swap(`"format_version":"1"`, `"format_version":"2"`),
 		"want [3 16]":           swap(`[3,16]`, `[16,3]`),

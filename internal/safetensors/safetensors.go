@@ -1,25 +1,24 @@
-// Package safetensors reads and writes safetensors files of float32 tensors.
+// Package safetensors keeps float32 tensors in safetensors files, with a
+// checksum. Start at [File]. The format itself is nlpodyssey/safetensors's work.
 package safetensors
 
 import (
-	"bytes"
 	"encoding/binary"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"maps"
 	"math"
 	"os"
 	"slices"
 
+	format "github.com/nlpodyssey/safetensors"
+
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 const (
-	maxHeader   = 1 << 20
-	metadataKey = "__metadata__"
+	// maxHeader bounds the memory that parsing a header takes.
+	maxHeader = 1 << 20
 	// checksumKey is optional when reading, as other programs do not write it.
 	checksumKey = "crc32"
 )
@@ -36,35 +35,57 @@ type File struct {
 	Tensors  map[string]Tensor
 }
 
-type entry struct {
-	Type    string `json:"dtype"`
-	Shape   []int  `json:"shape"`
-	Offsets [2]int `json:"data_offsets"`
+// stored is a tensor as bytes. The library's own TensorView cannot hold a scalar.
+type stored struct {
+	shape []uint64
+	data  []byte
+}
+
+func (s stored) DType() format.DType { return format.F32 }
+func (s stored) Shape() []uint64     { return s.shape }
+func (s stored) Data() []byte        { return s.data }
+func (s stored) DataLen() uint64     { return uint64(len(s.data)) }
+
+func store(t Tensor) stored {
+	s := stored{shape: []uint64{}, data: make([]byte, 0, 4*len(t.Data))}
+	for _, length := range t.Shape {
+		s.shape = append(s.shape, uint64(length))
+	}
+	for _, value := range t.Data {
+		s.data = binary.LittleEndian.AppendUint32(s.data, math.Float32bits(value))
+	}
+	return s
+}
+
+func (s stored) tensor() Tensor {
+	t := Tensor{Shape: []int{}, Data: make([]float32, len(s.data)/4)}
+	for _, length := range s.shape {
+		t.Shape = append(t.Shape, int(length))
+	}
+	for i := range t.Data {
+		t.Data[i] = math.Float32frombits(binary.LittleEndian.Uint32(s.data[4*i:]))
+	}
+	return t
+}
+
+// checksum covers the tensors' bytes, in the order of their names.
+func checksum(tensors map[string]stored) string {
+	var sum uint32
+	for _, name := range slices.Sorted(maps.Keys(tensors)) {
+		sum = crc32.Update(sum, crc32.IEEETable, tensors[name].data)
+	}
+	return fmt.Sprintf("%08x", sum)
 }
 
 // Encode returns the file's bytes, which depend on nothing but its contents.
 func (f File) Encode() ([]byte, error) {
-	header := map[string]any{}
-	var body []byte
-	sum := crc32.NewIEEE()
-	for _, name := range slices.Sorted(maps.Keys(f.Tensors)) {
-		t, start := f.Tensors[name], len(body)
-		body = slices.Grow(body, 4*len(t.Data))
-		for _, v := range t.Data {
-			body = binary.LittleEndian.AppendUint32(body, math.Float32bits(v))
-		}
-		header[name] = entry{"F32", append([]int{}, t.Shape...), [2]int{start, len(body)}}
+	tensors := map[string]stored{}
+	for name, tensor := range f.Tensors {
+		tensors[name] = store(tensor)
 	}
-	_, _ = sum.Write(body) // a hash never fails
-	metadata := map[string]string{checksumKey: fmt.Sprintf("%08x", sum.Sum32())}
+	metadata := map[string]string{checksumKey: checksum(tensors)}
 	maps.Copy(metadata, f.Metadata)
-	header[metadataKey] = metadata
-	text, err := json.Marshal(header)
-	if err != nil {
-		return nil, err
-	}
-	text = append(text, bytes.Repeat([]byte{' '}, -len(text)&7)...)
-	return slices.Concat(binary.LittleEndian.AppendUint64(nil, uint64(len(text))), text, body), nil
+	return format.Serialize(tensors, metadata)
 }
 
 // ReadFile decodes the file at path, and refuses one of more than limit bytes unread.
@@ -99,75 +120,33 @@ func Decode(data []byte) (File, error) {
 }
 
 func decode(data []byte) (File, error) {
-	if len(data) < 8 {
-		return File{}, io.ErrUnexpectedEOF
+	if len(data) >= 8 && binary.LittleEndian.Uint64(data) > maxHeader {
+		return File{}, fmt.Errorf("its header claims %d bytes", binary.LittleEndian.Uint64(data))
 	}
-	size := binary.LittleEndian.Uint64(data)
-	if size > maxHeader || int(size) > len(data)-8 {
-		return File{}, fmt.Errorf("its header claims %d bytes", size)
-	}
-	var header map[string]json.RawMessage
-	if err := json.Unmarshal(data[8:8+size], &header); err != nil {
+	headerSize, header, err := format.ReadMetadata(data)
+	if err != nil {
 		return File{}, err
 	}
-	f := File{Tensors: map[string]Tensor{}}
-	if raw, ok := header[metadataKey]; ok {
-		if err := json.Unmarshal(raw, &f.Metadata); err != nil {
-			return File{}, err
+	body, tensors := data[8+headerSize:], map[string]stored{}
+	infos := header.Tensors()
+	for _, name := range slices.Sorted(maps.Keys(infos)) {
+		info := infos[name]
+		if info.DType != format.F32 {
+			return File{}, fmt.Errorf("tensor %.100q has the type %v, want F32", name, info.DType)
 		}
-		delete(header, metadataKey)
+		start, end := info.DataOffsets[0], info.DataOffsets[1]
+		if start == end || end > uint64(len(body)) {
+			return File{}, fmt.Errorf("tensor %.100q is empty, or lies past the end of the file", name)
+		}
+		tensors[name] = stored{info.Shape, body[start:end]}
 	}
-	body := data[8+size:]
-	left := len(body)
-	sum := crc32.NewIEEE()
-	for _, name := range slices.Sorted(maps.Keys(header)) {
-		shape, raw, err := locate(header[name], body)
-		if err != nil {
-			return File{}, fmt.Errorf("tensor %q: %w", name, err)
-		}
-		left -= len(raw)
-		if left < 0 {
-			return File{}, errors.New("its tensors overlap")
-		}
-		_, _ = sum.Write(raw)
-		values := make([]float32, len(raw)/4)
-		for i := range values {
-			values[i] = math.Float32frombits(binary.LittleEndian.Uint32(raw[4*i:]))
-		}
-		f.Tensors[name] = Tensor{shape, values}
-	}
-	if left > 0 {
-		return File{}, fmt.Errorf("%d bytes belong to no tensor", left)
-	}
-	if want, ok := f.Metadata[checksumKey]; ok && want != fmt.Sprintf("%08x", sum.Sum32()) {
+	f := File{Metadata: header.Metadata(), Tensors: map[string]Tensor{}}
+	if want, ok := f.Metadata[checksumKey]; ok && want != checksum(tensors) {
 		return File{}, fmt.Errorf("its tensors do not match the %s in its metadata", checksumKey)
 	}
 	delete(f.Metadata, checksumKey)
+	for name, each := range tensors {
+		f.Tensors[name] = each.tensor()
+	}
 	return f, nil
-}
-
-// locate finds the bytes that one entry of the header describes.
-func locate(text json.RawMessage, body []byte) (shape []int, raw []byte, err error) {
-	var e entry
-	if err := json.Unmarshal(text, &e); err != nil {
-		return nil, nil, err
-	}
-	if e.Type != "F32" {
-		return nil, nil, fmt.Errorf("its type is %q, want F32", e.Type)
-	}
-	start, end := e.Offsets[0], e.Offsets[1]
-	if start < 0 || start > end || end > len(body) {
-		return nil, nil, errors.New("it lies past the end of the file")
-	}
-	size := 4
-	for _, n := range e.Shape {
-		if n < 1 || n > len(body)/size {
-			return nil, nil, fmt.Errorf("its shape %v does not fit the file", e.Shape)
-		}
-		size *= n
-	}
-	if size != end-start {
-		return nil, nil, fmt.Errorf("its shape %v does not fit its %d bytes", e.Shape, end-start)
-	}
-	return e.Shape, body[start:end], nil
 }
