@@ -117,7 +117,8 @@ func (r *Runner) Advance() error {
 	if r.Observer != nil {
 		r.Observer.After(r.state, reward)
 	}
-	r.actions, d.Start = append(r.actions, d.Action), false
+	r.actions = append(r.actions, d.Action)
+	d.Start = false
 	episode.Steps++
 	episode.TotalReward += reward
 	episode.Status = r.state.Status()

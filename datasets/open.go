@@ -151,7 +151,8 @@ func (d *Dataset) add(m *Manifest, first int64) {
 		d.parts = append(d.parts, &part{&m.Header, pair[0], pair[1], first, checker(pair[0]), checker(pair[1])})
 		first += pair[1].Rows
 	}
-	d.Manifests, d.end = append(d.Manifests, m), first
+	d.Manifests = append(d.Manifests, m)
+	d.end = first
 }
 
 // partOf returns the part that holds an episode.

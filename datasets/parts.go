@@ -85,7 +85,8 @@ func (s *shardWriter) closePart() error {
 	if err := cmp.Or(part.steps.commit(), part.episodes.commit()); err != nil {
 		return err
 	}
-	s.part, m.Files = nil, append(m.Files, part.steps.File, part.episodes.File)
+	s.part = nil
+	m.Files = append(m.Files, part.steps.File, part.episodes.File)
 	m.Steps += part.steps.Rows
 	m.Episodes += int(part.episodes.Rows)
 	m.Wins += part.wins

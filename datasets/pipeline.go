@@ -103,7 +103,8 @@ func (p *pipeline) newRecorder(ctx context.Context, memory *solver.Memory) func(
 func (p *pipeline) add(records []record) error {
 	blockSteps := p.shard.manifest.blockSteps()
 	for _, played := range records {
-		p.records, p.steps = append(p.records, played), p.steps+len(played.Actions)
+		p.records = append(p.records, played)
+		p.steps += len(played.Actions)
 		if p.steps >= blockSteps {
 			if err := p.startBlock(); err != nil {
 				return err
@@ -134,7 +135,8 @@ func (p *pipeline) startBlock() error {
 		p.idle = append(p.idle, encoder)
 	}
 	next, records := pendingBlock{p.idle[0], make(chan block, 1)}, p.records
-	p.idle, p.pending = p.idle[1:], append(p.pending, next)
+	p.idle = p.idle[1:]
+	p.pending = append(p.pending, next)
 	p.records, p.steps = make([]record, 0, len(records)*9/8), 0
 	go func() {
 		p.cores <- struct{}{}
@@ -147,7 +149,8 @@ func (p *pipeline) startBlock() error {
 func (p *pipeline) writeOldest() error {
 	oldest := p.pending[0]
 	encoded := <-oldest.done
-	p.idle, p.pending = append(p.idle, oldest.encoder), p.pending[1:]
+	p.pending = p.pending[1:]
+	p.idle = append(p.idle, oldest.encoder)
 	if encoded.err != nil {
 		return encoded.err
 	}

@@ -75,7 +75,8 @@ func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
 	game, i := &eval.Playthrough{Game: d.Game, Episode: number, Moves: []string{}}, int(number-d.first)
 	err := d.Slice(i, i+1).walk(true, func(episode *Episode, step *Step) error {
 		game.Agent, game.Deal, game.Won, game.EndReason = episode.Agent, episode.Deal, episode.Won, episode.EndReason
-		game.Moves, game.Actions = append(game.Moves, strings.Fields(string(step.Move))...), append(game.Actions, step.Action)
+		game.Moves = append(game.Moves, strings.Fields(string(step.Move))...)
+		game.Actions = append(game.Actions, step.Action)
 		return nil
 	})
 	if err != nil {

@@ -104,7 +104,8 @@ func (d *Dataset) verifyRange(ctx context.Context, game env.Game, labeller *labe
 		if labeller == nil {
 			return nil
 		}
-		actions, labels = append(actions[:step.Number], step.Action), append(labels[:step.Number], slices.Clone(step.WinnableAfter))
+		actions = append(actions[:step.Number], step.Action)
+		labels = append(labels[:step.Number], slices.Clone(step.WinnableAfter))
 		if len(actions) < episode.Steps {
 			return nil
 		}

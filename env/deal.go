@@ -79,7 +79,8 @@ func (s Spec) ParseDeal(text string) (Deal, error) {
 		if seen[card] {
 			return nil, usage.Errorf("card %s stands twice in the deal, at places %d and %d; want each card once", s.Cards[card], slices.Index(deal, card)+1, len(deal)+1)
 		}
-		deal, seen[card] = append(deal, card), true
+		deal = append(deal, card)
+		seen[card] = true
 	}
 	for card, name := range s.Cards {
 		if !seen[uint8(card)] {

@@ -124,7 +124,8 @@ func (w *actor) decide() error {
 			s.finish(w.config.Consolation)
 			continue
 		}
-		w.waiting, w.inputs = append(w.waiting, s), append(w.inputs, &s.input)
+		w.waiting = append(w.waiting, s)
+		w.inputs = append(w.inputs, &s.input)
 	}
 	if len(w.inputs) == 0 {
 		return nil

@@ -172,7 +172,8 @@ func (r *Run) keepSources(record runs.Record, before *Config, saved *checkpoint)
 	}
 	last := record.Sources[len(record.Sources)-1]
 	if last.Setting == "init" && (init == before.Init || init == last.Path) {
-		r.config.Init, r.record.Sources = before.Init, append(data.sources(), last)
+		r.config.Init = before.Init
+		r.record.Sources = append(data.sources(), last)
 		return nil
 	}
 	r.record.Sources, err = r.sources()

@@ -113,7 +113,8 @@ func (r *replayer) countAgreement(a *Agreement, index int, taken, answered []env
 	stages := Stages()
 	var legal []env.Action
 	_ = env.Replay(r.state, r.dealOf(index), taken, func(step int) error {
-		if legal = r.state.Legal(legal[:0]); len(legal) < 2 {
+		legal = r.state.Legal(legal[:0])
+		if len(legal) < 2 {
 			return nil
 		}
 		one := Tally{Positions: 1}
@@ -122,7 +123,9 @@ func (r *replayer) countAgreement(a *Agreement, index int, taken, answered []env
 		}
 		kind := kindOf(r.game, r.state, r.view, taken[step])
 		stage := stages[min(int(3*env.Progress(r.state, r.spec.CardsToPlace)), 2)]
-		a.Tally, a.ByKind[kind], a.ByStage[stage] = a.plus(one), a.ByKind[kind].plus(one), a.ByStage[stage].plus(one)
+		a.Tally = a.plus(one)
+		a.ByKind[kind] = a.ByKind[kind].plus(one)
+		a.ByStage[stage] = a.ByStage[stage].plus(one)
 		return nil
 	})
 }

@@ -159,7 +159,8 @@ func Run(ctx context.Context, config Config) (_ *Result, err error) {
 				return nil, fmt.Errorf("agent %s: %w", player.Name, err)
 			}
 		}
-		result.Agents, result.players = append(result.Agents, p.score), append(result.players, &p.playerResult)
+		result.Agents = append(result.Agents, p.score)
+		result.players = append(result.players, &p.playerResult)
 		result.Elapsed = append(result.Elapsed, p.elapsed)
 		result.Agreement = append(result.Agreement, p.agreements...)
 	}

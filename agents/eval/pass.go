@@ -61,7 +61,7 @@ func (p *pass) play(ctx context.Context) error {
 
 // newDigester returns the function that does, on one worker, all that takes time for a game.
 func (p *pass) newDigester(ctx context.Context) func([]rollout.Game) ([]playedGame, error) {
-	r, judge := newReplayer(p.Game, p.Deals), &reviewer{Config: p.Config}
+	r, review := newReplayer(p.Game, p.Deals), &reviewer{Config: p.Config}
 	wantsDetails := p.verdicts != nil || p.Record != nil || p.saveGames != nil
 	return func(games []rollout.Game) (_ []playedGame, err error) {
 		played := make([]playedGame, len(games))
@@ -72,7 +72,7 @@ func (p *pass) newDigester(ctx context.Context) func([]rollout.Game) ([]playedGa
 			}
 			details := &gameDetails{blocker: env.NoCard}
 			if p.verdicts != nil && !game.Won() {
-				if details.loss, err = judge.explain(ctx, r.dealOf(game.Index), game); err != nil {
+				if details.loss, err = review.explain(ctx, r.dealOf(game.Index), game); err != nil {
 					return nil, err
 				}
 			}

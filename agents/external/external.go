@@ -90,7 +90,8 @@ func (a agent) ActBatch(questions []agents.Question) error {
 	if p.failure != nil {
 		return p.failure
 	}
-	if p.failure = p.ask(questions[0].Context(), questions); p.failure != nil && p.process != nil {
+	p.failure = p.ask(questions[0].Context(), questions)
+	if p.failure != nil && p.process != nil {
 		p.process.stop(0)
 		p.failure = fmt.Errorf("%w%s", p.failure, p.process.stderr.quote())
 		p.process = nil

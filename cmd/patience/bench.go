@@ -98,7 +98,8 @@ func measure(c *cli.Context, games []env.Game, workloads []bench.Workload) (resu
 		for _, workload := range workloads {
 			for _, workers := range cores {
 				result, err := workload.Measure(c.Context, game, workers, c.Duration("time"))
-				switch bar.add(1); {
+				bar.add(1)
+				switch {
 				case errors.Is(err, torch.ErrNotBuilt) && !c.IsSet("workload"):
 					skipped = err
 				case err != nil:
@@ -110,7 +111,8 @@ func measure(c *cli.Context, games []env.Game, workloads []bench.Workload) (resu
 			}
 		}
 	}
-	if bar.close(); skipped != nil {
+	bar.close()
+	if skipped != nil {
 		notef(c, "note: training is left out: %v", skipped)
 	}
 	return results, nil

@@ -1,5 +1,8 @@
 // Patience is a reinforcement-learning environment for Klondike and Metro
 // Solo. It trains agents, compares them, solves deals and exports rollouts.
+//
+// Start at commands, in this file. A command's own file holds its flags and
+// its printing, and calls the library for the rest.
 package main
 
 import (

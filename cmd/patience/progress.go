@@ -33,7 +33,8 @@ func newProgressBar(unit string, total int) *progressBar {
 
 // add counts n more things as done.
 func (p *progressBar) add(n int) {
-	if p.done += n; p.isDue() {
+	p.done += n
+	if p.isDue() {
 		speed := float64(p.done) / time.Since(p.began).Seconds()
 		p.show(float64(p.done)/float64(p.total), fmt.Sprintf("%s/%s %s, %s/s", compact(float64(p.done)), compact(float64(p.total)), p.unit, compact(speed)))
 	}

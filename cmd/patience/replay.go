@@ -35,7 +35,8 @@ func findRecording(c *cli.Context) (_ recordings.Recording, err error) {
 	}
 	query := recordings.Query{Episode: -1, Agent: c.String("agent"), Repeat: c.Int("repeat")}
 	if c.IsSet("episode") {
-		if query.Episode = c.Int64("episode"); query.Episode < 0 {
+		query.Episode = c.Int64("episode")
+		if query.Episode < 0 {
 			return recordings.Recording{}, usage.Errorf("--episode is %d, want a whole number from 0", query.Episode)
 		}
 	}

@@ -96,7 +96,8 @@ func runTraining(c *cli.Context, config train.Config, run func(train.Options) (t
 			notes(c, "note")(text)
 		},
 		Progress: func(now train.Status) {
-			if first = cmp.Or(first, &now); !bar.isDue() || now.Steps == first.Steps {
+			first = cmp.Or(first, &now)
+			if !bar.isDue() || now.Steps == first.Steps {
 				return
 			}
 			seconds, share := now.Seconds-first.Seconds, (now.Done-first.Done)/(1-first.Done)

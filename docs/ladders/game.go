@@ -107,7 +107,8 @@ func (s *state) Apply(action env.Action) (reward float64, err error) {
 		return 0, fmt.Errorf("%w %d", env.ErrIllegalAction, action)
 	}
 	s.tops[action] = s.turned
-	if s.turn(); s.Status() == env.Won {
+	s.turn()
+	if s.Status() == env.Won {
 		return 1, nil
 	}
 	return 0, nil

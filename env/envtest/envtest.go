@@ -216,7 +216,8 @@ func (c *checker) step(seen sight) error {
 		return errors.New("the same action has another outcome in a copy")
 	}
 	observation := make([]uint8, len(seen.observation))
-	if seen.view.Encode(observation); !bytes.Equal(observation, seen.observation) {
+	seen.view.Encode(observation)
+	if !bytes.Equal(observation, seen.observation) {
 		return errors.New("a view changed with the state that it came from")
 	}
 	return nil

@@ -1,4 +1,5 @@
-// Package games turns a name such as "klondike-draw3:passes=3" into a game.
+// Package games turns a name such as "klondike-draw3:passes=3" into a game. Start
+// at [Presets], which has a line for each.
 package games
 
 import (

@@ -5,6 +5,7 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
+	"github.com/patience-rl/patience/env/internal/inputs"
 )
 
 // board is the part of the table that the player can see, and the moves on it.
@@ -50,7 +51,7 @@ const (
 // classOf is the same for cards that fit the same piles: twins, and all kings.
 var classOf = func() (table [64]uint8) {
 	for card := range uint8(len(table)) {
-		table[card] = min(card>>2<<1|(card^card>>1)&1, kingClass)
+		table[card] = min(uint8(2*Card(card).Rank()+inputs.Flag(Card(card).Red())), kingClass)
 	}
 	return table
 }()
@@ -59,8 +60,9 @@ var classOf = func() (table [64]uint8) {
 var classWanted = func() (table [65]uint8) {
 	for top := range table {
 		table[top] = wantsEmpty
-		if top >= 4 && top < packSize {
-			table[top] = classOf[top-4] ^ 1
+		if top >= oneRank && top < packSize {
+			const otherColour = 1
+			table[top] = classOf[top-oneRank] ^ otherColour
 		}
 	}
 	return table
@@ -162,4 +164,14 @@ func (b *board) faceDownCount() int {
 	return int(d[1] + d[2] + d[3] + d[4] + d[5] + d[6])
 }
 
+// flagOf returns the place of a destination's flag: the top bit of its byte.
+func flagOf(destination uint8) uint8 { return 8*destination + 7 }
+
+// noPile is the lowestPile of no flags.
+const noPile = 8
+
+// lowestPile returns the first destination whose flag is set.
 func lowestPile(flags uint64) uint8 { return uint8(bits.TrailingZeros64(flags) >> 3) }
+
+// withoutLowest clears the flag of that destination.
+func withoutLowest(flags uint64) uint64 { return flags & (flags - 1) }

@@ -23,7 +23,7 @@ func (b *board) crossers() uint64 {
 func (b *board) crossingDestinations(card uint8) (piles uint64) {
 	movers, crossers := cardset.Of(card)&b.toPile&(b.talon|b.bases), b.crossers()
 	if twin := cardset.Twins(movers) & crossers; twin != 0 {
-		piles = 0x80 << (8 * b.pileOf(cardset.Lowest(twin)))
+		piles = 1 << flagOf(b.pileOf(cardset.Lowest(twin)))
 	}
 	if parent := cardset.Parents(movers) & crossers; parent != 0 {
 		piles |= b.pilesWanting(classOf[cardset.Lowest(parent)&63])

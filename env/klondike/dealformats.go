@@ -75,7 +75,8 @@ func (p *dealParser) readTalon(line string) (env.Deal, error) {
 			return p.fromTable(piles, stock, func(name string) bool { return strings.HasPrefix(name, "<") })
 		}
 		var found bool
-		if line, found = p.nextLine(); !found {
+		line, found = p.nextLine()
+		if !found {
 			return nil, fmt.Errorf("the deal ends after %d piles, want %d", len(piles), Piles)
 		}
 	}

@@ -44,6 +44,9 @@ func (v *View) Encode(dst []uint8) {
 	v.encodeCells((*[observationSize]uint8)(dst))
 }
 
+// oneIfLess compares two numbers below 128 without a branch.
+func oneIfLess(a, b uint8) uint8 { return (a - b) >> 7 }
+
 func (v *View) encodeCells(cells *[observationSize]uint8) {
 	// These sets hold the four binary digits of each card's place, so eight
 	// cards are written at once. Each field's last word spills into the next
@@ -67,7 +70,7 @@ func (v *View) encodeCells(cells *[observationSize]uint8) {
 
 	waste := v.waste
 	for i, card := range v.stock[:v.size-v.unseen] {
-		inWaste := (uint8(i) - waste) >> 7
+		inWaste := oneIfLess(uint8(i), waste)
 		cells[placeAt+card&63], cells[orderAt+card&63] = placeStock+inWaste*(placeWaste-placeStock), uint8(i)+1
 	}
 	if v.mode.has(openView) {

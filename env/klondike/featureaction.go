@@ -10,14 +10,18 @@ func (m Move) kind() int {
 	switch {
 	case m.Card == Unknown:
 		return turnsStock
+	case m.From == Stock && m.To == Foundation:
+		return stockToHome
 	case m.From == Stock:
-		return stockToPile - inputs.Flag(m.To == Foundation)
+		return stockToPile
 	case m.From == Foundation:
 		return homeToPile
 	case m.Frees:
 		return splitRun
+	case m.To == Foundation:
+		return pileToHome
 	}
-	return runToPile - inputs.Flag(m.To == Foundation)
+	return runToPile
 }
 
 // action describes an action's card, its relatives and the piles concerned.
@@ -32,7 +36,7 @@ func (d *describer) action(action env.Action) {
 	case move.Empties:
 		effect = Piles
 	}
-	d.add(inKindRank.At(kind, int(card)/4), inKindEffect.At(kind, effect))
+	d.add(inKindRank.At(kind, Card(card).Rank()), inKindEffect.At(kind, effect))
 	if card == uint8(Unknown) {
 		return
 	}
@@ -41,7 +45,7 @@ func (d *describer) action(action env.Action) {
 		return
 	}
 	if move.Frees {
-		d.relatives(d.under(card), roleOfKind[pileToHome])
+		d.relatives(d.under(card), goesHome)
 	}
 	if move.From < Piles {
 		d.add(inSource.At(int(d.down[move.From]), cardset.Count(d.up[move.From])-1))
@@ -51,8 +55,12 @@ func (d *describer) action(action env.Action) {
 	if move.To < Piles && d.up[move.To] != 0 {
 		run := d.up[move.To]
 		top := cardset.Lowest(run)
-		d.add(inTarget.At(int(d.down[move.To]), cardset.Count(run)-1), inTargetHome.At(inputs.Flag(d.covering&cardset.Of(top) != 0), d.homeDistance(top)),
-			inTargetNext.Of(d.where.of(int(top)+4)), inTargetTwin.Of(d.where.twin(int(top))))
+		d.add(
+			inTarget.At(int(d.down[move.To]), cardset.Count(run)-1),
+			inTargetHome.At(inputs.Flag(d.covering&cardset.Of(top) != 0), d.homeDistance(top)),
+			inTargetNext.Of(d.where.inSuit(int(top), 1)),
+			inTargetTwin.Of(d.where.twin(int(top))),
+		)
 	}
 }
 
@@ -67,28 +75,29 @@ func (d *describer) relatives(card uint8, role int) {
 		inParent.At(role, parent1), inParent.At(role, parent2),
 		inChild.At(role, child1), inChild.At(role, child2),
 		inGrandchild.At(role, grandchild1), inGrandchild.At(role, grandchild2),
-		inNextInSuit.At(role, w.of(c+4)), inSecondInSuit.At(role, w.of(c+8)),
-		inLink.At(role, int(first>>card&1|second>>card&1<<1|third>>card&1<<2)),
+		inNextInSuit.At(role, w.inSuit(c, 1)), inSecondInSuit.At(role, w.inSuit(c, 2)),
+		inLink.At(role, int(cardset.Bit(first, card)+2*cardset.Bit(second, card)+4*cardset.Bit(third, card))),
 		inHomeChain.At(role, d.homeChain(card)),
 	)
-	if role != roleOfKind[pileToHome] {
-		d.add(inHomeDistance.At(role, d.homeDistance(card)), inBeforeInSuit.At(role, w.of(c-4)))
+	if role != goesHome {
+		d.add(inHomeDistance.At(role, d.homeDistance(card)), inBeforeInSuit.At(role, w.inSuit(c, -1)))
 		return
 	}
 	// A card is safe to send home once the other colour no longer needs it.
-	behind1, behind2 := d.homeDistance(card^1), d.homeDistance(card^2)
-	twinHeight := cardset.Count(d.home & (cardset.Clubs << (card&3 ^ 3)))
-	d.add(inSafety.At(min(behind1, behind2), max(behind1, behind2)), inTwinLead.Of(max(0, 4+twinHeight-c/4)))
+	behind1, behind2 := d.homeDistance(card^oppositeSuit), d.homeDistance(card^secondSuit)
+	twinHeight := cardset.Count(d.home & cardset.SuitOf(card^twinSuit))
+	d.add(inSafety.At(min(behind1, behind2), max(behind1, behind2)), inTwinLead.Of(max(0, 4+twinHeight-Card(card).Rank())))
 }
 
 // homeChain counts the ranks from card up its suit to a covering card, through
 // cards in the talon or on top of piles: 0 if there is no such chain.
 func (d *describer) homeChain(card uint8) int {
-	next := cardset.Of(card) << 4
-	for steps := 1; next&(d.talon|d.tops|d.covering) != 0; steps, next = steps+1, next<<4 {
+	next := cardset.Of(card) << oneRank
+	for steps := 1; next&(d.talon|d.tops|d.covering) != 0; steps++ {
 		if next&d.covering != 0 {
 			return steps
 		}
+		next <<= oneRank
 	}
 	return 0
 }

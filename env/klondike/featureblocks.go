@@ -14,14 +14,26 @@ const (
 	kinds
 )
 
-// roleOfKind groups the kinds whose card plays a like part. For a draw, the
-// card is the one that gets buried.
-var roleOfKind = [kinds]int{0, 1, 0, 2, 2, 1, 3}
-
+// The parts that an action's card can play.
 const (
-	roles = 4
-	ranks = 13
+	goesHome = iota
+	joinsPiles
+	changesPile
+	getsBuried // the top of the waste, by a draw
+	roles
 )
+
+var roleOfKind = [kinds]int{
+	stockToHome: goesHome,
+	pileToHome:  goesHome,
+	stockToPile: joinsPiles,
+	homeToPile:  joinsPiles,
+	runToPile:   changesPile,
+	splitRun:    changesPile,
+	turnsStock:  getsBuried,
+}
+
+const ranks = 13
 
 // The inputs of klondike-actions-v1. Saved policies depend on every block's
 // order, size and meaning, which a golden test pins: a change needs a new set.

@@ -54,10 +54,10 @@ func (d *describer) extras(action env.Action, after *outcome) {
 		inKindDown.At(kind, (d.faceDownCount()+2)/3),
 	)
 	for cards := stuck & d.best.playable; cards != 0; cards &= cards - 1 {
-		d.add(inLostRank.At(turned, int(cardset.Lowest(cards))/4))
+		d.add(inLostRank.At(turned, Card(cardset.Lowest(cards)).Rank()))
 	}
 	for cards := lostReach; cards != 0; cards &= cards - 1 {
-		d.add(inReachLostAt.Of(int(cardset.Lowest(cards)) / 4))
+		d.add(inReachLostAt.Of(Card(cardset.Lowest(cards)).Rank()))
 	}
 	if d.mode.has(freeStock) {
 		d.add(inKindTalon.At(kind, int(d.size+2)/3))
@@ -86,7 +86,7 @@ func (d *describer) wasteCards(kind int, after *board) {
 		blocked += inputs.Flag(blocks)
 		hopeless += inputs.Flag(blocks && parentsOut == 2)
 		if depth := int(after.waste) - 1 - i; depth < 4 {
-			d.add(inWasteCard.At(2*depth+inputs.Flag(blocks), parentsOut+inputs.Flag(card >= packSize-4)*3))
+			d.add(inWasteCard.At(2*depth+inputs.Flag(blocks), parentsOut+inputs.Flag(card >= firstKing)*3))
 		}
 		below |= cardset.Of(card)
 	}

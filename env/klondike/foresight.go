@@ -64,7 +64,9 @@ func (f *foresight) prepare(b *board) {
 	var later uint64
 	for i := b.size - b.unseen; i > 0; i-- {
 		card := b.stock[i-1] & 63
-		f.order[i], f.before[card], f.later[card] = cardset.Of(card), 1<<i-1, later
+		f.order[i] = cardset.Of(card)
+		f.before[card] = 1<<i - 1
+		f.later[card] = later
 		later |= cardset.Of(card)
 	}
 	for pile, count := range b.down {
@@ -117,7 +119,8 @@ func (f *foresight) reachAfter(p *foreseen, taken uint64, card uint8) uint64 {
 
 // setPlaces sets the places that are still in the talon.
 func (f *foresight) setPlaces(p *foreseen, places uint32) {
-	p.places, p.always = places, f.lastOf(places)&f.drawsThrees|p.talon&f.drawsAny
+	p.places = places
+	p.always = f.lastOf(places)&f.drawsThrees | p.talon&f.drawsAny
 }
 
 // parentsOf gives the two cards that each card can go on.
@@ -131,7 +134,7 @@ var parentsOf = func() (table [64]uint64) {
 // leftmost returns the one of two twins that lies further left, or the only
 // card of a set. A lookahead tries only that one, as twins serve alike.
 func (p *foreseen) leftmost(tops uint64) uint64 {
-	if tops&(tops-1) != 0 {
+	if cardset.HasSeveral(tops) {
 		for i := range p.up {
 			if p.up[i]&tops != 0 {
 				return p.up[i] & tops
@@ -253,7 +256,7 @@ func safeCards(cards, home, talon uint64, m mode) uint64 {
 }
 
 // acesAndTwos go home if they can: no card needs one to lie on.
-const acesAndTwos = cardset.Aces | cardset.Aces<<4
+const acesAndTwos = cardset.Aces | cardset.Aces<<oneRank
 
 // positionKey tells positions apart. It leaves out the arrangement of the
 // face-up cards, which rarely matters.

@@ -44,15 +44,18 @@ func (b *board) findActions() {
 	}
 }
 
-// destinations has the top bit of byte d set if card can go to destination d.
+// destinations has flagOf(d) set if card can go to destination d. It spells out
+// its bit operations, as calls would keep it from being inlined in Legal.
 func (b *board) destinations(card uint8) uint64 {
 	card &= 63
+	// The mask is all ones if the card may go to a pile, and otherwise 0.
 	piles := b.pilesWanting(classOf[card]) & -(b.toPile >> card & 1)
 	// Empty piles are all alike, so progress actions use the leftmost.
-	if card >= packSize-4 && !b.mode.has(atomic) {
+	if card >= firstKing && !b.mode.has(atomic) {
 		piles &= -piles
 	}
-	return piles | b.toHome>>card<<63
+	const foundationFlag = 8*Foundation + 7
+	return piles | b.toHome>>card<<foundationFlag
 }
 
 func (b *board) isLegal(action env.Action) bool {
@@ -60,7 +63,7 @@ func (b *board) isLegal(action env.Action) bool {
 		return action == b.other
 	}
 	card, to := splitAction(action)
-	return b.destinations(card)>>(8*to+7)&1 != 0 || b.crossingDestinations(card)>>(8*to+7)&1 != 0
+	return b.destinations(card)>>flagOf(to)&1 != 0 || b.crossingDestinations(card)>>flagOf(to)&1 != 0
 }
 
 // Legal appends the legal actions in ascending order.
@@ -71,20 +74,25 @@ func (b *board) Legal(dst []env.Action) []env.Action {
 	}
 	for ; cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
-		first, places := env.Action(card)<<3, b.destinations(card)
-		// Most cards have one destination or two. Appending two and cutting
-		// back spares a branch that would often be mispredicted.
-		others := places & (places - 1)
-		dst = append(dst, first|env.Action(lowestPile(places)), first|env.Action(lowestPile(others)))
-		dst = dst[:len(dst)-int(lowestPile(others)>>3)]
-		for others &= others - 1; others != 0; others &= others - 1 {
-			dst = append(dst, first|env.Action(lowestPile(others)))
+		places := b.destinations(card)
+		others := withoutLowest(places)
+		dst = appendOneOrTwo(dst, Card(card), lowestPile(places), lowestPile(others))
+		for others = withoutLowest(others); others != 0; others = withoutLowest(others) {
+			dst = append(dst, MoveAction(Card(card), int(lowestPile(others))))
 		}
 	}
 	if b.other != 0 {
 		dst = append(dst, b.other)
 	}
 	return dst
+}
+
+// appendOneOrTwo appends a card's moves to two destinations, or to the first
+// alone if the second is noPile. Most cards have one or two, so it appends both
+// and cuts back, which spares a branch that would often be mispredicted.
+func appendOneOrTwo(dst []env.Action, card Card, first, second uint8) []env.Action {
+	dst = append(dst, MoveAction(card, int(first)), MoveAction(card, int(second)))
+	return dst[:len(dst)-int(second/noPile)]
 }
 
 // end closes the episode, after which no action is legal.

@@ -16,6 +16,9 @@ const (
 	// dealtToPiles is also where the stock begins in a deal.
 	dealtToPiles = packSize - stockSize
 	faceDown     = dealtToPiles - Piles
+	// oneRank is how far apart the numbers of a card and the next of its suit lie.
+	oneRank   = 4
+	firstKing = packSize - oneRank
 )
 
 // Card is 4*rank + suit, with the ace as rank 0 and the suits in the order
@@ -119,9 +122,11 @@ func (b *board) AppendMoves(dst []byte, action env.Action) []byte {
 	if b.inTalon(card) {
 		for waste := b.waste; waste == 0 || b.stock[waste-1] != card; {
 			if waste == b.size {
-				dst, waste = append(dst, "redeal "...), 0
+				dst = append(dst, "redeal "...)
+				waste = 0
 			}
-			dst, waste = append(dst, "draw "...), b.afterDraw(waste)
+			dst = append(dst, "draw "...)
+			waste = b.afterDraw(waste)
 		}
 	}
 	dst = appendCardMove(dst, card, to)

@@ -23,7 +23,9 @@ type novelty struct {
 func (n *novelty) admits(m movable, moved, homeward uint64, repeats int) bool {
 	toPile, toHome := m.toPile&^n.toPile, m.toHome&^n.toHome
 	often := &n.opened[repeats-1]
-	if toPile&^often.toPile|toHome&^often.toHome|moved&^homeward&^n.wentToPile|homeward&^n.wentHome == 0 {
+	rarelyOpened := toPile&^often.toPile | toHome&^often.toHome
+	firstTime := moved&^homeward&^n.wentToPile | homeward&^n.wentHome
+	if rarelyOpened|firstTime == 0 {
 		return moved == 0 || n.forced
 	}
 	n.wentToPile |= moved &^ homeward

@@ -43,14 +43,10 @@ const (
 	talonSides
 )
 
-// A relation is a difference in rank, and the bits that turn one suit into the other.
-type relation struct{ ranks, suitBits, input int }
+// A relation is a difference in rank and a change of suit.
+type relation struct{ ranks, suit, input int }
 
-const (
-	ownSuit   = 0
-	twinSuit  = 3
-	relations = 18
-)
+const relations = 18
 
 // relatives lists the cards within four ranks that can share a run or a
 // foundation with a card. The two suits of the other colour share an input.
@@ -59,11 +55,11 @@ var relatives = func() (list []relation) {
 		input := 2 * (ranks + 4)
 		switch {
 		case ranks == 0:
-			list = append(list, relation{0, twinSuit, input}, relation{0, 1, input + 1}, relation{0, 2, input + 1})
+			list = append(list, relation{0, twinSuit, input}, relation{0, oppositeSuit, input + 1}, relation{0, secondSuit, input + 1})
 		case ranks%2 == 0:
 			list = append(list, relation{ranks, ownSuit, input}, relation{ranks, twinSuit, input + 1})
 		default:
-			list = append(list, relation{ranks, ownSuit, input}, relation{ranks, 1, input + 1}, relation{ranks, 2, input + 1})
+			list = append(list, relation{ranks, ownSuit, input}, relation{ranks, oppositeSuit, input + 1}, relation{ranks, secondSuit, input + 1})
 		}
 	}
 	return list
@@ -207,7 +203,7 @@ func (s *sight) position(out []uint16) []uint16 {
 	out = append(out, relCounts.At(0, faceDown), relCounts.At(1, int(s.cells[stockAt])), relCounts.At(2, s.size))
 	for card, state := range s.state {
 		if state != cardUnseen {
-			out = append(out, relRankState.At(card/4, int(state)))
+			out = append(out, relRankState.At(card/oneRank, int(state)))
 		}
 	}
 	for cards := s.covering; cards != 0; cards &= cards - 1 {
@@ -221,7 +217,7 @@ func (s *sight) position(out []uint16) []uint16 {
 		if neighbourhood := near.of(card); neighbourhood != 0 {
 			out = append(out, relTalon.At(3*int(s.state[card]-cardInTalon)+min(movableBefore, 2), neighbourhood))
 		}
-		movableBefore += int(s.movable >> card & 1)
+		movableBefore += int(cardset.Bit(s.movable, card))
 	}
 	return out
 }
@@ -233,7 +229,7 @@ func (s *sight) action(out []uint16, action env.Action) []uint16 {
 			return append(out, relKindRank.At(drawing, ranks))
 		}
 		card = s.talon[s.cells[wasteAt]-1]
-		return s.relatives(append(out, relKindRank.At(drawing, int(card)/4)), card, drawing)
+		return s.relatives(append(out, relKindRank.At(drawing, Card(card).Rank())), card, drawing)
 	}
 	fromTalon := s.inTalon&cardset.Of(card) != 0
 	kind := tableToPile
@@ -241,7 +237,7 @@ func (s *sight) action(out []uint16, action env.Action) []uint16 {
 		kind = talonToPile
 	}
 	kind += inputs.Flag(to == Foundation)
-	out = append(out, relKindRank.At(kind, int(card)/4))
+	out = append(out, relKindRank.At(kind, Card(card).Rank()))
 	if state := s.state[card]; state >= cardFaceUp && state < cardInTalon {
 		out = append(out, relKindSource.At(4*kind+s.exposure(card), s.under(card)))
 	}
@@ -250,7 +246,7 @@ func (s *sight) action(out []uint16, action env.Action) []uint16 {
 		covered := s.topOf[to]
 		tops, home = s.tops&^cardset.Of(covered)|cardset.Of(card), s.home
 		if covered != uint8(Unknown) {
-			out = append(out, relTarget.At(int(cardset.NextHome(s.home)>>covered&1), int(s.cells[faceDownAt+to])))
+			out = append(out, relTarget.At(int(cardset.Bit(cardset.NextHome(s.home), covered)), int(s.cells[faceDownAt+to])))
 		}
 	}
 	if fromTalon {
@@ -261,7 +257,7 @@ func (s *sight) action(out []uint16, action env.Action) []uint16 {
 
 func (s *sight) relatives(out []uint16, card uint8, kind int) []uint16 {
 	for _, r := range relatives {
-		other := int(card) ^ r.suitBits + 4*r.ranks
+		other := relative(int(card), r.ranks, r.suit)
 		if other < 0 || other >= packSize {
 			continue
 		}
@@ -296,7 +292,7 @@ func (s *sight) otherTalonCards(out []uint16, taken uint8, near neighbours) []ui
 				out = append(out, relInStep.Of(neighbourhood))
 			}
 		}
-		movableBefore += int(s.movable >> card & 1)
+		movableBefore += int(cardset.Bit(s.movable, card))
 	}
 	return out
 }

@@ -41,7 +41,8 @@ func (s *State) MarshalBinary() ([]byte, error) {
 	}
 	cards := record.Cards[:0]
 	for i, stack := range t.stacks() {
-		record.Lengths[i], cards = uint8(len(*stack)), append(cards, *stack...)
+		record.Lengths[i] = uint8(len(*stack))
+		cards = append(cards, *stack...)
 	}
 	return binary.Append([]byte(s.Rules().id()+"\n"), binary.LittleEndian, record)
 }
@@ -77,7 +78,8 @@ func (s *State) UnmarshalBinary(data []byte) error {
 		return err
 	}
 	restored.steps = record.Steps
-	if restored.settle(); restored.other == Resign && record.Status == env.Resigned {
+	restored.settle()
+	if restored.other == Resign && record.Status == env.Resigned {
 		restored.end(env.Resigned)
 	}
 	if restored.status != record.Status {

@@ -51,9 +51,11 @@ func (b *board) table(t *Table, deal []uint8) {
 	}
 	t.Waste, t.Stock = appendCards(t.Waste[:0], b.stock[:b.waste]), appendCards(t.Stock[:0], b.stock[b.waste:b.size])
 	for suit := range t.Foundations {
-		t.Foundations[suit] = cardset.Count(b.home & (cardset.Clubs << suit))
+		t.Foundations[suit] = cardset.Count(b.home & cardset.SuitOf(uint8(suit)))
 	}
-	if t.UnseenStock, t.RedealsLeft = int(b.unseen), int(b.redeals); b.redeals == endlessRedeals {
+	t.UnseenStock = int(b.unseen)
+	t.RedealsLeft = int(b.redeals)
+	if b.redeals == endlessRedeals {
 		t.RedealsLeft = Unlimited
 	}
 }

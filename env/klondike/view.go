@@ -76,7 +76,8 @@ func (v *View) Move(action env.Action) Move {
 	if v.inTalon(card) {
 		move.From = Stock
 	} else if v.faceUp&cardset.Of(card) != 0 {
-		if move.From = int(v.pileOf(card)); move.Frees {
+		move.From = int(v.pileOf(card))
+		if move.Frees {
 			card = v.under(card)
 		}
 		move.Turns = v.covering&cardset.Of(card) != 0

@@ -26,7 +26,7 @@ const (
 // end of the pack are nowhere.
 type whereabouts [packSize + 2*margin]uint8
 
-const margin = 8
+const margin = 2 * oneRank
 
 func (w *whereabouts) of(card int) int { return int(w[card+margin]) }
 
@@ -53,26 +53,47 @@ func (w *whereabouts) fill(v *View) {
 	}
 	for pile := range uint8(Piles) {
 		for depth, card := range v.buried[pileStart(pile):][:v.down[pile]] {
-			if w[card+margin] = deepFaceDown; uint8(depth)+1 == v.down[pile] {
+			w[card+margin] = deepFaceDown
+			if uint8(depth)+1 == v.down[pile] {
 				w[card+margin] = nextFaceDown
 			}
 		}
 	}
 }
 
-// The relatives of a card. Flipping both suit bits gives its twin, and
-// flipping either gives a card of the other colour.
-func (w *whereabouts) twin(card int) int { return w.of(card ^ 3) }
+// A change of suit is the bits that it flips in a card's number.
+const (
+	ownSuit      = 0
+	oppositeSuit = 1 // one suit of the other colour
+	secondSuit   = 2 // the other suit of that colour
+	twinSuit     = 3
+)
 
-func (w *whereabouts) parents(card int) (int, int) { return w.of(card ^ 1 + 4), w.of(card ^ 2 + 4) }
+// relative returns the card that is so many ranks higher, after a change of suit.
+func relative(card, ranks, suit int) int { return (card ^ suit) + ranks*oneRank }
 
-func (w *whereabouts) children(card int) (int, int) { return w.of(card ^ 1 - 4), w.of(card ^ 2 - 4) }
+func (w *whereabouts) twin(card int) int { return w.of(relative(card, 0, twinSuit)) }
 
-func (w *whereabouts) grandchildren(card int) (int, int) { return w.of(card - 8), w.of(card ^ 3 - 8) }
+// inSuit is for the card of the same suit that is so many ranks higher.
+func (w *whereabouts) inSuit(card, ranks int) int { return w.of(relative(card, ranks, ownSuit)) }
+
+// parents is for the two cards that a card can lie on in a pile.
+func (w *whereabouts) parents(card int) (int, int) {
+	return w.of(relative(card, 1, oppositeSuit)), w.of(relative(card, 1, secondSuit))
+}
+
+// children is for the two cards that can lie on a card.
+func (w *whereabouts) children(card int) (int, int) {
+	return w.of(relative(card, -1, oppositeSuit)), w.of(relative(card, -1, secondSuit))
+}
+
+func (w *whereabouts) grandchildren(card int) (int, int) {
+	return w.of(relative(card, -2, ownSuit)), w.of(relative(card, -2, twinSuit))
+}
 
 // homeDistance counts the cards that must go to a card's foundation before it.
 func (b *board) homeDistance(card uint8) int {
-	return cardset.Count(cardset.Clubs << (card & 3) & (cardset.Of(card) - 1) &^ b.home)
+	return cardset.Count(cardset.SuitOf(card) & cardset.Below(card) &^ b.home)
 }
 
 const (
@@ -97,7 +118,7 @@ func (b *board) uses() [talonUses]uint64 {
 		fit & (second | third),
 		fit &^ (first | second | third),
 		next,
-		next << 4,
+		next << oneRank,
 		first &^ fit,
 		second &^ fit,
 		cardset.Kings,
@@ -117,7 +138,8 @@ func (b *board) accesses() (sets [talonAccesses]uint64) {
 		// the first of each three into reach.
 		var early uint64
 		for _, card := range b.stock[:b.size] {
-			if early |= cardset.Of(card); (b.toHome|b.toPile)&cardset.Of(card) != 0 {
+			early |= cardset.Of(card)
+			if (b.toHome|b.toPile)&cardset.Of(card) != 0 {
 				break
 			}
 		}

@@ -82,7 +82,8 @@ func (b *board) AppendMoves(dst []byte, action env.Action) []byte {
 	return append(dst, moveNames[action]...)
 }
 
-// fits has a bit for each Stacking Pile that takes card.
+// fits has a bit for each Stacking Pile that takes card: it moves each top's bit
+// of the card's matches to that pile's place. A loop or calls would not be inlined.
 func (b *board) fits(card uint8) uint8 {
 	m := b.game.matches[card&63]
 	return uint8(m>>(b.tops[0]&63)&1 | m>>(b.tops[1]&63)&1<<1 | m>>(b.tops[2]&63)&1<<2 | m>>(b.tops[3]&63)&1<<3)

@@ -66,8 +66,10 @@ var degreeClass = func() (table [PackSize + 1]int) {
 	return table
 }()
 
+// degree returns the class of a set's size.
 func degree(cards uint64) int { return degreeClass[bits.OnesCount64(cards)] }
 
+// share returns part over whole, to the nearest sixteenth.
 func share(part, whole int) int { return (shares*part + whole/2) / max(whole, 1) }
 
 // chance groups the share of whole that lies in part, in 24ths. Only none is class 0.

@@ -21,6 +21,7 @@ type prospect struct {
 	next int
 }
 
+// measure works out the sets and the sum from the tops and the cards left.
 func (p *prospect) measure(unseen uint64) {
 	for _, top := range p.tops {
 		p.twice |= p.once & p.matches[top&63]
@@ -34,21 +35,24 @@ func (p *prospect) measure(unseen uint64) {
 		card, best := cardset.Lowest(cards), 0
 		brought := p.matches[card&63]
 		for pile, top := range p.tops {
-			matched := (p.once&^p.only[pile] | brought&p.left | cardBit(card)) & -(brought >> (top & 63) & 1)
-			best = max(best, bits.OnesCount64(matched))
+			matched := p.once&^p.only[pile] | brought&p.left | cardBit(card)
+			best = max(best, bits.OnesCount64(matched&cardset.AllIfIn(brought, top)))
 		}
 		p.next += best
 	}
 }
 
-func (p *prospect) cover(card uint8) int { return int(p.once>>(card&63)&1 + p.twice>>(card&63)&1) }
+// cover counts the tops that a card matches, up to two.
+func (p *prospect) cover(card uint8) int {
+	return int(cardset.Bit(p.once, card) + cardset.Bit(p.twice, card))
+}
 
 // risk is the chance that a card would take the one top that this card
 // matches, for want of another, and leave it none.
 func (p *prospect) risk(card uint8) int {
 	var rivals uint64
 	for _, cards := range p.only {
-		rivals |= cards & -(cards >> (card & 63) & 1)
+		rivals |= cards & cardset.AllIfIn(cards, card)
 	}
 	return chance(rivals&^p.matches[card&63]&^cardBit(card), p.left)
 }
@@ -66,7 +70,8 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	mostMatched, mostNext := 0, 0
 	for i, action := range legal {
 		p := &prospects[i]
-		if *p = now; action != Draw {
+		*p = now
+		if action != Draw {
 			p.tops[action] = v.seen[v.playing-1]
 			p.left &^= cardBit(p.tops[action])
 		}
@@ -78,7 +83,8 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	for i, action := range legal {
 		p := &prospects[i]
 		dst.Index = v.describeAction(dst.Index, action, &now, p, unseen)
-		dst.Index = v.describeKnown(p.describe(dst.Index, unseen), action, p, unseen)
+		dst.Index = p.describe(dst.Index, unseen)
+		dst.Index = v.describeKnown(dst.Index, action, p, unseen)
 		behindNext := (4*(mostNext-p.next) + bits.OnesCount64(unseen) - 1) / max(bits.OnesCount64(unseen), 1)
 		dst.Index = append(dst.Index, inBehindNow.Of(mostMatched-bits.OnesCount64(p.once)), inBehindNext.Of(max(behindNext, 0)))
 		dst.EndAction()
@@ -116,7 +122,7 @@ func (v *View) describeAction(out []uint16, action env.Action, now, p *prospect,
 		if p.cover(card) > 0 {
 			block = &inGained
 		}
-		out = append(out, block.At(int(unseen>>card&1), degree(p.matches[card&63]&p.left)))
+		out = append(out, block.At(int(cardset.Bit(unseen, card)), degree(p.matches[card&63]&p.left)))
 	}
 	return out
 }
@@ -134,7 +140,7 @@ func (p *prospect) describe(out []uint16, unseen uint64) []uint16 {
 		partners, cover := p.matches[card&63]&p.left, p.cover(card)
 		class := degree(partners)
 		if cover == 1 && class < degrees-2 {
-			out = append(out, inRisk.At(int(unseen>>card&1)*degrees+class, p.risk(card)))
+			out = append(out, inRisk.At(int(cardset.Bit(unseen, card))*degrees+class, p.risk(card)))
 		}
 		switch {
 		case cover == 0 && partners == 0:

@@ -70,7 +70,8 @@ func readStations(name string, r io.Reader) (pack Pack, fileLines []int, err err
 		if !ok {
 			return nil, nil, file.Errorf("points of %.60q is %.20q, want a whole number from 0 to %d", station, points, MaxPoints)
 		}
-		pack, fileLines = append(pack, Station{station, strings.Split(lines, "|"), number}), append(fileLines, file.Line())
+		pack = append(pack, Station{station, strings.Split(lines, "|"), number})
+		fileLines = append(fileLines, file.Line())
 	}
 	return pack, fileLines, file.Err()
 }

@@ -112,7 +112,7 @@ func (s *sight) play(out []uint16, pile int) []uint16 {
 	withPlayed, withCovered := s.matches[s.toPlay&63], s.matches[covered&63]
 	for cards := s.left & (withPlayed | withCovered); cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
-		row := 4*int(s.state[card]) + int(withPlayed>>card&1) + 2*int(withCovered>>card&1)
+		row := 4*int(s.state[card]) + int(cardset.Bit(withPlayed, card)+2*cardset.Bit(withCovered, card))
 		out = append(out, relMatches.At(3*row+s.topsMatched(card, pile), s.degree(card)))
 	}
 	return out

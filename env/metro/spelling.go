@@ -77,7 +77,8 @@ func (p Pack) lineSpellings() spellings {
 			if key == "" {
 				continue
 			}
-			if uses[line]++; uses[line] > uses[names[key]] {
+			uses[line]++
+			if uses[line] > uses[names[key]] {
 				names[key] = line
 			}
 		}

@@ -77,7 +77,8 @@ func (s *State) settle() {
 	if s.stock > 0 && (legal == 0 || s.game.rules.OptionalPlay) {
 		legal |= 1 << Draw
 	}
-	if s.legal = legal; legal == 0 {
+	s.legal = legal
+	if legal == 0 {
 		s.status = env.Stuck
 		if s.playing == 0 {
 			s.status = env.Won

@@ -1,5 +1,6 @@
 // Package identity says what a result is of, and is the one place that
 // compares two results: for resuming, for joining shards and for verifying.
+// Start at [Identity] and [Comparer.Check].
 package identity
 
 import (
@@ -94,7 +95,8 @@ func (c *Comparer) difference(got, want Identity) string {
 	for _, key := range keys {
 		difference = cmp.Or(difference, differ(key, cmp.Or(got.Settings[key], "none"), cmp.Or(want.Settings[key], "none")))
 	}
-	if difference = cmp.Or(difference, differ("a number of agents of", len(got.Agents), len(want.Agents))); difference != "" {
+	difference = cmp.Or(difference, differ("a number of agents of", len(got.Agents), len(want.Agents)))
+	if difference != "" {
 		return difference
 	}
 	for i, agent := range got.Agents {

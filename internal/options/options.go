@@ -1,4 +1,5 @@
 // Package options reads the name[:key=value,…] notation of games and agents.
+// Start at [Parse].
 package options
 
 import (

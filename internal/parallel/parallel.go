@@ -1,5 +1,6 @@
 // Package parallel spreads numbered work over goroutines and hands the
 // results back in order, so that they do not depend on the number of workers.
+// Start at [Job]. A [Crew] is for rounds too short to start goroutines for.
 package parallel
 
 import (

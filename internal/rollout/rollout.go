@@ -141,7 +141,8 @@ func (j *Job[T]) newWorker(ctx context.Context, agent agents.Agent) func(low, hi
 		}
 		var games []Game
 		games, o.err = t.play(ctx, low, high)
-		if o.games = len(games); o.games > 0 {
+		o.games = len(games)
+		if o.games > 0 {
 			o.result, err = digest(games)
 		}
 		o.err = cmp.Or(err, o.err)
@@ -160,7 +161,8 @@ type agentPool struct {
 // prime makes the first agent, so that its kind is known before the work is shared out.
 func (p *agentPool) prime() (first agents.Agent, err error) {
 	defer parallel.Recover(&err)
-	if first = p.newAgent(); first == nil {
+	first = p.newAgent()
+	if first == nil {
 		return nil, usage.Errorf("the player's New returned no agent")
 	}
 	p.made = append(p.made, first)

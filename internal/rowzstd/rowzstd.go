@@ -54,7 +54,8 @@ func Append(dst, src []byte, width int) []byte {
 		dst = e.appendLiterals(append(dst, 0, 0, 0), src[low:high])
 		dst = appendSequences(dst, e.edges, offset)
 		if len(dst)-at-3 >= high-low {
-			dst, kind = append(dst[:at+3], src[low:high]...), rawBlock
+			dst = append(dst[:at+3], src[low:high]...)
+			kind = rawBlock
 		} else if len(e.edges) > 0 {
 			offset = repeatOffset
 		}

@@ -1,5 +1,6 @@
 // Package settings treats a struct's fields as named, bounded values, so that
 // one declaration gives a hyperparameter its flag, its JSON key and its check.
+// Start at [List].
 //
 // A field's json tag names it, with dashes for underscores; help describes it;
 // and range ("low high") or choices ("a b c") bounds it.

@@ -24,7 +24,8 @@ func split(line, delimiter string, more func() (string, bool)) (cells []string, 
 			if cell, line, err = unquote(rest, more, &budget); err != nil {
 				return nil, err
 			}
-			if after, line, found = strings.Cut(line, delimiter); strings.TrimSpace(after) != "" {
+			after, line, found = strings.Cut(line, delimiter)
+			if strings.TrimSpace(after) != "" {
 				return nil, errAfterQuote
 			}
 		} else {
@@ -52,7 +53,8 @@ func unquote(line string, more func() (string, bool), budget *int) (cell, rest s
 			line = after[1:]
 		default:
 			var ok bool
-			if line, ok = more(); !ok || *budget < len(line) {
+			line, ok = more()
+			if !ok || *budget < len(line) {
 				return "", "", errOpenQuote
 			}
 			*budget -= len(line) + 1

@@ -34,12 +34,12 @@ func (s *Seeds) Mean() float64 { return stat.Mean(s.Rates, nil) }
 
 // Interval returns the 95% interval of the mean over all seeds and deals. It needs two of each.
 //
-// The spread that resampling seeds, and deals, would give is worked out exactly,
+// The variance that resampling seeds, and deals, would give is worked out exactly,
 // in place of drawing samples. Percentiles of such samples would be far too
 // narrow with a few seeds, so the seeds' part is widened by Student's t.
 func (s *Seeds) Interval() [2]float64 {
 	margin := combinedMargin(s.dealVariance(nil), s)
-	// Seeds that all win or lose every deal have no spread, and yet prove no more than one of them.
+	// Seeds that all win or lose every deal have no variance, and yet prove no more than one of them.
 	floor := WilsonOfRate(s.Mean(), float64(len(s.Wins)*len(s.Rates)), 0.95)
 	return [2]float64{max(min(s.Mean()-margin, floor[0]), 0), min(max(s.Mean()+margin, floor[1]), 1)}
 }

@@ -65,7 +65,8 @@ func (c *chunk) closePage() {
 	case c.layout.dictionary:
 		c.indices = c.dictionary.appendIndices(c.indices[:0], v)
 		c.part = c.keep(parquet.RLEDictionary.EncodeInt32(c.part[:0], c.indices))
-		c.plain, encoding = append(c.plain, c.part...), format.RLEDictionary
+		c.plain = append(c.plain, c.part...)
+		encoding = format.RLEDictionary
 		page = c.plain
 	case len(v.bytes) == 0:
 		c.plain = c.appendPlain(c.plain, v.numbers...)
@@ -117,7 +118,8 @@ func (c *chunk) finish(dst []byte) ([]byte, format.ColumnMetaData) {
 		header := format.PageHeader{Type: format.DictionaryPage}
 		header.DictionaryPageHeader = thrift.New(format.DictionaryPageHeader{NumValues: int32(c.dictionary.len()), Encoding: format.Plain})
 		dst = c.appendPage(dst, &header, c.appendPlain(append(c.plain[:0], entries.bytes...), entries.numbers...))
-		meta.DictionaryPageOffset, meta.Encoding = start, append(meta.Encoding, format.RLEDictionary)
+		meta.DictionaryPageOffset = start
+		meta.Encoding = append(meta.Encoding, format.RLEDictionary)
 		meta.Statistics = c.bounds(entries.numbers)
 	}
 	meta.DataPageOffset = int64(len(dst))

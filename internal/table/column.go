@@ -2,9 +2,10 @@
 // column. Start at [Column], then write.go or read.go.
 //
 // parquet-go gives the schema, the encodings, the footer and the reading of
-// pages. Rows are put into pages here, because its own writer passes every
-// value through a parquet.Value or through reflection: with it, a whole export
-// takes about half as long again. It also has no way to leave out the page index.
+// pages. Rows are put into pages here, for speed. Release 0.1.0 used parquet-go's
+// writer, and takes 1.26 times the CPU time to export 20,000 random games of
+// klondike-draw3 in format version 1, and 1.38 times for metro (one worker,
+// medians of five runs by turns).
 package table
 
 import (

@@ -47,7 +47,8 @@ func (d *dictionary) appendIndices(dst []int32, v *values) []int32 {
 			d.ofBytes[string(value)] = index
 			d.entries.bytes = append(d.entries.bytes, value...)
 		}
-		dst, rest = append(dst, index), rest[len(value):]
+		dst = append(dst, index)
+		rest = rest[len(value):]
 	}
 	return dst
 }

@@ -14,13 +14,15 @@ import (
 // depth-1 others. Its first item has the repetition level first.
 func (v *values) addLevels(count int, first, depth uint8) {
 	if count == 0 {
-		v.repetitions, v.definitions = append(v.repetitions, first), append(v.definitions, depth-1)
+		v.repetitions = append(v.repetitions, first)
+		v.definitions = append(v.definitions, depth-1)
 		return
 	}
 	start := len(v.repetitions)
 	for ; count > 0; count -= levelRun {
 		run := sameLevels[depth][:min(count, levelRun)]
-		v.repetitions, v.definitions = append(v.repetitions, run...), append(v.definitions, run...)
+		v.repetitions = append(v.repetitions, run...)
+		v.definitions = append(v.definitions, run...)
 	}
 	v.repetitions[start] = first
 }

@@ -132,7 +132,8 @@ func (c *cursor) nextRow() ([]parquet.Value, error) {
 		if len(c.row) > 0 && value.RepetitionLevel() == 0 {
 			return c.row, nil
 		}
-		c.row, c.unread = append(c.row, value), c.unread[1:]
+		c.row = append(c.row, value)
+		c.unread = c.unread[1:]
 		switch {
 		case len(c.row) > maxRowValues:
 			return nil, fmt.Errorf("a row has more than %d values", maxRowValues)

@@ -97,7 +97,8 @@ func (e *Encoder[T]) closeGroup() {
 		group.TotalByteSize += meta.TotalUncompressedSize
 		group.TotalCompressedSize += meta.TotalCompressedSize
 	}
-	e.done.groups, e.inGroup = append(e.done.groups, group), 0
+	e.done.groups = append(e.done.groups, group)
+	e.inGroup = 0
 }
 
 // Finish returns the rows added since the last Finish, for File.Append.

@@ -109,7 +109,8 @@ func (m *Model) Start(setup train.Setup) (err error) {
 	}
 	var refusal error
 	err = guard.Do(func() {
-		if refusal = native.CheckDevice(m.device); refusal == nil {
+		refusal = native.CheckDevice(m.device)
+		if refusal == nil {
 			guard.Seed(uint64(setup.Seed) << 1)
 			refusal = m.buildModule()
 		}

@@ -84,7 +84,8 @@ func Group(dirs []string) (settings []Setting, _ error) {
 		place := slices.IndexFunc(recipes, func(other recipe) bool { return maps.Equal(other.compared, r.compared) })
 		if place < 0 {
 			place = len(recipes)
-			recipes, settings = append(recipes, r), append(settings, Setting{Differs: map[string]json.RawMessage{}})
+			recipes = append(recipes, r)
+			settings = append(settings, Setting{Differs: map[string]json.RawMessage{}})
 		}
 		settings[place].Runs = append(settings[place].Runs, dir)
 	}

@@ -1,6 +1,10 @@
 // Package cardset holds sets of playing cards as bits of a word. Card
 // 4*rank+suit is that bit, with the ace as rank 0 and the suits in the order
 // clubs, diamonds, hearts, spades.
+//
+// Two idioms recur in the games. A loop over a set takes its [Lowest] card, and
+// drops it with set &= set - 1. And card&63 changes no card's number: it only
+// spares the compiler a test of a shift's count or of an index.
 package cardset
 
 import "math/bits"
@@ -18,6 +22,16 @@ const (
 // Of returns the set of one card.
 func Of(card uint8) uint64 { return 1 << (card & 63) }
 
+// Bit returns 1 if a card is in a set, and otherwise 0.
+func Bit(set uint64, card uint8) uint64 { return set >> (card & 63) & 1 }
+
+// AllIfIn returns a word of ones if a card is in a set, and otherwise of zeros.
+// Masking with it takes the place of a branch.
+func AllIfIn(set uint64, card uint8) uint64 { return -Bit(set, card) }
+
+// HasSeveral reports whether a set has more than one card.
+func HasSeveral(set uint64) bool { return set&(set-1) != 0 }
+
 // Lowest returns the lowest card of a set, which is the top of a run, or 64.
 func Lowest(set uint64) uint8 { return uint8(bits.TrailingZeros64(set)) }
 
@@ -32,6 +46,9 @@ func Count(set uint64) int { return bits.OnesCount64(set) }
 
 // UpTo returns a card and all that are numbered lower.
 func UpTo(card uint8) uint64 { return Of(card)<<1 - 1 }
+
+// Below returns the cards that are numbered lower than a card.
+func Below(card uint8) uint64 { return Of(card) - 1 }
 
 // SuitOf returns all cards of a card's suit.
 func SuitOf(card uint8) uint64 { return Clubs << (card & 3) }

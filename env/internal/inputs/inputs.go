@@ -1,4 +1,4 @@
-// Package inputs numbers a network's inputs in named blocks.
+// Package inputs numbers a network's inputs in named blocks. Start at [Layout].
 package inputs
 
 // Layout hands out consecutive blocks. Their order is part of a feature set's

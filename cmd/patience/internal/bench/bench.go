@@ -1,4 +1,5 @@
-// Package bench times the work that users wait for.
+// Package bench times the work that users wait for. Start at [Workload];
+// workloads.go lists them.
 package bench
 
 import (

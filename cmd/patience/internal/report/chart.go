@@ -119,7 +119,8 @@ func (p *plot) layOut(intervals int, format func(float64) string, include ...flo
 	steps := 10.0 // a run that has only begun still gets whole numbers
 	for _, s := range p.Series {
 		for _, point := range slices.Concat(s.values, s.low, s.high) {
-			steps, include = max(steps, float64(point.Step)), append(include, point.Value)
+			steps = max(steps, float64(point.Step))
+			include = append(include, point.Value)
 		}
 	}
 	p.X = newAxis(0, steps, intervals+1, short).endAt(steps)

@@ -112,7 +112,8 @@ func (s *section) showDatasets() error {
 		wanted := map[bool]bool{true: true, false: true}
 		for _, game := range d.first {
 			if wanted[game.won] {
-				wanted[game.won], shown = false, append(shown, []pick{{d, game.episode}})
+				wanted[game.won] = false
+				shown = append(shown, []pick{{d, game.episode}})
 			}
 		}
 	}

@@ -100,7 +100,8 @@ func (s *section) addEnding(row winRate, source string, lost *losses) {
 	for _, reason := range reasons {
 		if count := row.Ends[reason]; count > 0 {
 			part := slice{Name: reason, Count: count, From: from, Width: share(count, row.Episodes)}
-			e.Reasons, from = append(e.Reasons, part), from+part.Width
+			e.Reasons = append(e.Reasons, part)
+			from += part.Width
 		}
 	}
 	if lost != nil && total(lost.Placed) > 0 {

@@ -101,7 +101,9 @@ func (s *section) addRun(dir string, of *setting) error {
 		played, _ := catalog.Parse(s.game, path, nil) // a model of the user's own has no digest here
 		row.Player.digest = played.Digest
 	}
-	s.Runs, of.runs, s.players = append(s.Runs, row), append(of.runs, row), append(s.players, row.Player)
+	s.Runs = append(s.Runs, row)
+	of.runs = append(of.runs, row)
+	s.players = append(s.players, row.Player)
 	return nil
 }
 
@@ -156,7 +158,8 @@ func (s *section) drawCurves(ctx context.Context) error {
 func (s *section) curve(deals int) *curve {
 	i := slices.IndexFunc(s.Curves, func(c *curve) bool { return c.Deals == deals })
 	if i < 0 {
-		i, s.Curves = len(s.Curves), append(s.Curves, &curve{Deals: deals, plot: plot{Title: "Validation win rate by steps of training"}})
+		i = len(s.Curves)
+		s.Curves = append(s.Curves, &curve{Deals: deals, plot: plot{Title: "Validation win rate by steps of training"}})
 	}
 	return s.Curves[i]
 }

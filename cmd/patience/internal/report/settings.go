@@ -50,7 +50,8 @@ func (s *setting) series(members []*run) *series {
 			if i == len(shortest.rates)-1 && float64(end(member)) < 1.05*float64(point.Step) {
 				rate = member.rates[len(member.rates)-1].Value
 			}
-			rates, total = append(rates, rate), total+rate
+			rates = append(rates, rate)
+			total += rate
 		}
 		line.values = append(line.values, runs.Point{Step: point.Step, Value: total / float64(len(rates))})
 		line.low = append(line.low, runs.Point{Step: point.Step, Value: slices.Min(rates)})

@@ -123,9 +123,11 @@ func (s *section) show(source string, games []playedGame) error {
 		if err != nil {
 			return err
 		}
-		deal.Games, s.Viewer.frames = append(deal.Games, shown), s.Viewer.frames+len(shown.Frames)
+		deal.Games = append(deal.Games, shown)
+		s.Viewer.frames += len(shown.Frames)
 	}
-	s.Viewer.Deals, s.Viewer.Total = append(s.Viewer.Deals, deal), s.game.Spec().CardsToPlace
+	s.Viewer.Deals = append(s.Viewer.Deals, deal)
+	s.Viewer.Total = s.game.Spec().CardsToPlace
 	return nil
 }
 

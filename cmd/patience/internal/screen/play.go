@@ -121,7 +121,8 @@ func (p *player) followPlan() tea.Cmd {
 		return nil
 	}
 	p.epoch++
-	if p.plan = p.plan[1:]; len(p.plan) == 0 {
+	p.plan = p.plan[1:]
+	if len(p.plan) == 0 {
 		return p.ask()
 	}
 	// The draws on the way to a card are not decisions, so they go quickly.

@@ -19,6 +19,12 @@ func fromGame(card uint8) uint8 { return (card&3^card>>1&1)<<4 | card>>2 }
 // toGame is the inverse of fromGame.
 func toGame(card uint8) uint8 { return card&15<<2 | (card>>4 ^ card>>5) }
 
+// rankOf returns 0 for an ace, up to 12 for a king.
+func rankOf(card uint8) int32 { return int32(card & 15) }
+
+// twinOf returns the other card of the same rank and colour.
+func twinOf(card uint8) uint8 { return card ^ 32 }
+
 func only(card uint8) set { return 1 << (card & 63) }
 
 func (s set) has(card uint8) bool { return s>>(card&63)&1 != 0 }
@@ -32,6 +38,9 @@ func (s set) last() uint8 { return uint8(bits.Len64(uint64(s)) - 1) }
 
 func (s set) count() int { return bits.OnesCount64(uint64(s)) }
 
+// beyondFirst drops the first card, so it is empty for a set of at most one.
+func (s set) beyondFirst() set { return s & (s - 1) }
+
 func (s set) rotate(by int) set { return set(bits.RotateLeft64(uint64(s), by)) }
 
 // twins swaps each card for the other of its rank and colour.
@@ -40,6 +49,9 @@ func (s set) twins() set { return s.rotate(32) }
 // either returns the pairs of twins with a card in s, and both those with two.
 func (s set) either() set { return s | s.twins() }
 func (s set) both() set   { return s & s.twins() }
+
+// otherColour swaps each card for one of its rank and the other colour.
+func (s set) otherColour() set { return s.rotate(16) }
 
 // A card can lie on two parents in a pile: call them straight and crossed.
 // Kings' parents and aces' children are bits outside the pack.
@@ -76,10 +88,11 @@ func room(up, lying set) set {
 // safe returns the cards that no pile will ever need, given the foundations:
 // whatever could be built on them can go home instead (Blake and Gent).
 func safe(home set, canReturn bool) set {
-	two, three := home<<2|aces*3, home<<3|aces*7
-	cards := two.rotate(16).both() & three.twins()
+	// These hold the cards that are at most one, two and three ranks above their foundations.
+	withinOne, withinTwo, withinThree := home<<1|aces, home<<2|aces*0b11, home<<3|aces*0b111
+	cards := withinTwo.otherColour().both() & withinThree.twins()
 	if !canReturn {
-		cards |= (home<<1 | aces).rotate(16).both()
+		cards |= withinOne.otherColour().both()
 	}
 	return cards
 }

@@ -58,7 +58,8 @@ func (p *position) rearrange(m move) {
 	if m.kind() == toCrosser {
 		p.crossed ^= parent.either()
 	}
-	if p.crossed &^= card.either(); parent == card.crossedParents() {
+	p.crossed &^= card.either()
+	if parent == card.crossedParents() {
 		p.crossed |= card.either()
 	}
 }
@@ -79,7 +80,8 @@ func (h *speller) parentAfterCrossing(m move) set {
 		default:
 			continue
 		}
-		if h.toPile(top.first(), under.twins()); !h.byHand {
+		h.toPile(top.first(), under.twins())
+		if !h.byHand {
 			h.actions = h.actions[:len(h.actions)-1] // it is part of the next action
 		}
 		break

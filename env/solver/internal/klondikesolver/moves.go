@@ -115,12 +115,13 @@ func (s *search) forcedFromStock(p *position, safe set, now places) (forced set,
 	case s.reserve(p):
 		return cards, 0
 	case s.draw == 1:
-		return s.cardsAt(p, cards, 1<<p.drawn>>1), 0
+		return s.cardsAt(p, cards, lastOfFirst(int(p.drawn))), 0
 	case p.redeals() != endless:
 		return 0, 0
 	}
-	last := places(1) << p.stock.count() >> 1
-	if cards = s.cardsAt(p, cards, last); cards == 0 {
+	last := lastOfFirst(p.stock.count())
+	cards = s.cardsAt(p, cards, last)
+	if cards == 0 {
 		return 0, 0
 	}
 	if now&^(everyThird|last) == 0 {
@@ -156,7 +157,8 @@ func (s *search) choose(p *position, safe set, at places) (c choices) {
 		s.chooseParents(p, &c)
 	}
 	f := moveSet{p.futile.home & c.home, p.futile.straight & c.straight, p.futile.crossed & c.crossed}
-	p.futile, c.moveSet = f, moveSet{c.home &^ f.home, c.straight &^ f.straight, c.crossed &^ f.crossed}
+	p.futile = f
+	c.moveSet = moveSet{c.home &^ f.home, c.straight &^ f.straight, c.crossed &^ f.crossed}
 	s.dropWaiting(p, &c, stock, safe)
 	if s.wholeRuns && !s.canShift {
 		c.addCrossings(p, toPile)

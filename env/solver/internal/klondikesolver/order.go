@@ -8,9 +8,14 @@ const undoable = -1 << 16
 // scored is a move under its score, so that the greatest is the best.
 type scored int32
 
+const moveBits = 8
+
 // rate appends the choices with their scores.
 func (s *search) rate(dst []scored, p *position, c *choices, safe set, now places) []scored {
-	if cards := c.home | c.straight; cards&(cards-1)|c.home&c.straight|c.crossed|c.ontoCrosser == 0 {
+	cards := c.home | c.straight
+	secondMoves := cards.beyondFirst() | c.home&c.straight | c.crossed | c.ontoCrosser
+	if secondMoves == 0 {
+		// An only move needs no score.
 		return append(dst, scored(toStraight*move(c.straight.bit(cards.first()))|move(cards.first())))
 	}
 	playable := c.open | p.home.next()
@@ -30,7 +35,7 @@ func (s *search) rateHome(dst []scored, p *position, cards, safe, playable, want
 	w, heads, unplaced := s.weights, p.heads(), p.locked|p.stock
 	for ; cards != 0; cards &= cards - 1 {
 		card := cards.first()
-		score := w[homeRank]*int32(card&15) + w[homeSafe]*safe.bit(card) +
+		score := w[homeRank]*rankOf(card) + w[homeSafe]*safe.bit(card) +
 			w[homeOrphans]*(unplaced.straightParents().bit(card)+unplaced.crossedParents().bit(card)) +
 			w[homeFeedsHead]*heads.bit(card+1) + w[homeFeeds]*(p.up|p.stock).bit(card+1)
 		switch {
@@ -53,8 +58,8 @@ func (s *search) ratePile(dst []scored, p *position, c *choices, playable, wante
 	blocking, overStock, overLocked := (next & p.up).children(), p.stock.parents(), p.locked.parents()
 	for cards := c.straight | c.crossed | c.ontoCrosser; cards != 0; cards &= cards - 1 {
 		card := cards.first()
-		twin := card ^ 32
-		score := w[pileRank]*int32(card&15) + w[pileKing]*kings.bit(card) + w[pileNext]*next.bit(card) + w[pileParentNext]*blocking.bit(card)
+		twin := twinOf(card)
+		score := w[pileRank]*rankOf(card) + w[pileKing]*kings.bit(card) + w[pileNext]*next.bit(card) + w[pileParentNext]*blocking.bit(card)
 		switch {
 		case p.stock.has(card):
 			score += w[stockPile] + s.rateStock(p, card, playable, now) +
@@ -83,7 +88,8 @@ func (s *search) ratePile(dst []scored, p *position, c *choices, playable, wante
 // vary adds to a score what this search has learnt of the move, and after a
 // restart some noise.
 func (s *search) vary(score int32, m move) scored {
-	return scored(score+int32(s.history[m])+s.jitter.Next(s.weights[noise]))<<8 | scored(m)
+	score += int32(s.history[m]) + s.jitter.Next(s.weights[noise])
+	return scored(score)<<moveBits | scored(m)
 }
 
 // learn notes how a move turned out. One that was still being tried at a

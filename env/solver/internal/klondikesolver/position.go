@@ -73,11 +73,18 @@ func (p *position) covered() set {
 
 // identity returns all of the position but the size of the waste.
 func (p *position) identity() (key uint64, tag uint32) {
-	h := uint64(p.home)
-	home := bits.OnesCount16(uint16(h)) | bits.OnesCount16(uint16(h>>16))<<4 |
-		bits.OnesCount16(uint16(h>>32))<<8 | bits.OnesCount64(h>>48)<<12
-	return p.key | uint64(home)<<homeAt, uint32(p.crossed&0xfff | p.crossed>>4&0xfff000)
+	return p.key | heights(p.home)<<homeAt, pairs(p.crossed)
 }
+
+// heights packs the four foundations' heights, in four bits each.
+func heights(home set) uint64 {
+	h := uint64(home)
+	return uint64(bits.OnesCount16(uint16(h)) | bits.OnesCount16(uint16(h>>16))<<4 |
+		bits.OnesCount16(uint16(h>>32))<<8 | bits.OnesCount64(h>>48)<<12)
+}
+
+// pairs packs a set of twins below the kings into 24 bits, one for each pair.
+func pairs(twins set) uint32 { return uint32(twins&0xfff | twins>>4&0xfff000) }
 
 // place returns the number of cards before a card in the waste and the stock.
 func (l *layout) place(p *position, card uint8) uint8 {

@@ -56,7 +56,9 @@ func (s *search) run(p *position, recall bool) seen.Outcome {
 
 // attempt searches once, in an order that depends on number.
 func (s *search) attempt(p position, number uint64, recall bool) seen.Outcome {
-	s.jitter, s.line, s.recall, s.recalled = seen.Jitter(number), s.line[:0], recall, false
+	s.jitter = seen.Jitter(number)
+	s.line = s.line[:0]
+	s.recall, s.recalled = recall, false
 	s.wary = number > 1 || s.cyclic()
 	outcome := s.visit(&p, allPlaces, false)
 	if outcome != seen.Lost && s.cyclic() {
@@ -82,11 +84,12 @@ func (s *search) visit(p *position, inPlay places, recall bool) seen.Outcome {
 	key, tag := p.identity()
 	entry := s.table.Find(key, tag)
 	before := entry.Value()
-	if win := uint8(before >> winAt); recall && win != 0 && (now|anyWaste)>>(win-1)&1 != 0 {
+	if win := uint8(before >> winAt); recall && win != 0 && (now | anyWaste).has(win-1) {
 		s.winPlace, s.recalled = win-1, true
 		return seen.Won
 	}
-	if inPlay &= (now | anyWaste) &^ places(before); inPlay == 0 {
+	inPlay &= (now | anyWaste) &^ places(before)
+	if inPlay == 0 {
 		return seen.Lost
 	}
 	if !s.budget.Spend() {
@@ -146,7 +149,8 @@ func (s *search) try(p *position, m move, inPlay, now places) seen.Outcome {
 	if outcome == seen.Won {
 		s.line = append(s.line, m)
 		if fromStock {
-			if s.winPlace = s.place(p, m.card()); now>>s.winPlace&1 == 0 {
+			s.winPlace = s.place(p, m.card())
+			if !now.has(s.winPlace) {
 				s.winPlace = stockSize
 			}
 		}

@@ -1,4 +1,9 @@
 // Package klondikesolver decides Klondike tables with every card known.
+//
+// Start at visit in search.go, the depth-first search itself. It works on a
+// position (position.go) of card sets (cards.go). moves.go lists the moves,
+// needed.go drops those that can wait, and order.go ranks the rest. hopeless.go
+// and deadlock.go prove a loss early, and spell.go turns a win into actions.
 package klondikesolver
 
 import (

@@ -127,9 +127,11 @@ func (h *speller) lift(card uint8) {
 	}
 	for h.draws && h.drawn != at+1 {
 		if h.drawn == len(h.stock) {
-			h.drawn, h.actions = 0, append(h.actions, klondike.Redeal)
+			h.drawn = 0
+			h.actions = append(h.actions, klondike.Redeal)
 		} else {
-			h.drawn, h.actions = min(h.drawn+int(h.search.draw), len(h.stock)), append(h.actions, klondike.Draw)
+			h.drawn = min(h.drawn+int(h.search.draw), len(h.stock))
+			h.actions = append(h.actions, klondike.Draw)
 		}
 	}
 	h.stock, h.drawn = slices.Delete(h.stock, at, at+1), at

@@ -10,19 +10,31 @@ const (
 	anyWaste  places = 1 << stockSize
 	allPlaces        = anyWaste<<1 - 1
 
+	// everyThird holds the places 2, 5, 8 and so on, which a pass of threes shows.
 	everyThird places = 0x924924
 )
+
+func (p places) has(place uint8) bool { return p>>place&1 != 0 }
+
+// firstPlaces returns the first n places.
+func firstPlaces(n int) places { return 1<<n - 1 }
+
+// lastOfFirst returns the last of the first n places, or none if n is 0.
+func lastOfFirst(n int) places { return 1 << n >> 1 }
+
+// threesAfter returns the top of a waste of that size, and every third place from it.
+func threesAfter(waste uint8) places { return (everyThird<<1 | 1) << waste >> 1 }
 
 // reach returns the places whose cards drawing can bring to the top of the
 // waste: now those that cost no redeal, and later those that need one.
 func (s *search) reach(p *position) (now, later places) {
-	all := places(1)<<p.stock.count() - 1
-	waste := places(1)<<p.drawn - 1
+	all, waste := firstPlaces(p.stock.count()), firstPlaces(int(p.drawn))
 	if s.draw == 1 {
 		now, later = all&^(waste>>1), all
 	} else {
 		last := all ^ all>>1
-		now, later = (everyThird<<1|1)<<p.drawn>>1&all|last, everyThird&all|last
+		now = threesAfter(p.drawn)&all | last
+		later = everyThird&all | last
 	}
 	switch p.redeals() {
 	case 0:
@@ -49,7 +61,7 @@ func (s *search) cardsAt(p *position, cards set, at places) (found set) {
 func (s *search) takeFromStock(p *position, card uint8) {
 	place := s.place(p, card)
 	if redeals := p.redeals(); redeals != 0 && redeals != endless {
-		if now, _ := s.reach(p); now>>place&1 == 0 {
+		if now, _ := s.reach(p); !now.has(place) {
 			p.key -= 1 << redealsAt
 		}
 	}

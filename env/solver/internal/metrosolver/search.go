@@ -34,7 +34,9 @@ type position struct {
 
 func (s *Solver) run(recall bool) seen.Outcome {
 	return s.budget.Restart(firstRun, func(attempt uint64) seen.Outcome {
-		s.jitter, s.line, s.recall, s.recalled = seen.Jitter(attempt), s.line[:0], recall, false
+		s.jitter = seen.Jitter(attempt)
+		s.line = s.line[:0]
+		s.recall, s.recalled = recall, false
 		return s.visit(s.start, false)
 	})
 }
@@ -47,6 +49,7 @@ func (s *Solver) top(playing uint64) uint8 {
 	return s.row[(bits.Len64(playing)-1)&63] & 63
 }
 
+// matched returns the cards that match at least one of the tops, and at least two.
 func (s *Solver) matched(tops *[metro.Piles]uint8) (once, twice uint64) {
 	a, b, c, d := s.matches[tops[0]&63], s.matches[tops[1]&63], s.matches[tops[2]&63], s.matches[tops[3]&63]
 	return a | b | c | d, a&b | c&d | (a|b)&(c|d)
@@ -55,6 +58,7 @@ func (s *Solver) matched(tops *[metro.Piles]uint8) (once, twice uint64) {
 // identity ignores the order of the piles, and which of a kind a top is.
 func (s *Solver) identity(p *position) (key uint64, tag uint32) {
 	a, b, c, d := s.kind[p.tops[0]&63], s.kind[p.tops[1]&63], s.kind[p.tops[2]&63], s.kind[p.tops[3]&63]
+	// Sort the four; b and c are put in order below.
 	a, b, c, d = min(a, b), max(a, b), min(c, d), max(c, d)
 	a, c, b, d = min(a, c), max(a, c), min(b, d), max(b, d)
 	return p.unplaced | uint64(p.drawn)<<metro.PackSize, uint32(a) | uint32(min(b, c))<<6 | uint32(max(b, c))<<12 | uint32(d)<<18
@@ -71,6 +75,7 @@ func (s *Solver) stranded(p *position, matched uint64) bool {
 	return false
 }
 
+// stock returns the cards that have not been drawn.
 func (s *Solver) stock(p *position) uint64 {
 	if p.drawn == 0 {
 		return s.cards
@@ -78,6 +83,7 @@ func (s *Solver) stock(p *position) uint64 {
 	return s.later[s.row[(p.drawn-1)&63]&63]
 }
 
+// visit searches from p. With recall, a win that the table holds ends the search.
 func (s *Solver) visit(p position, recall bool) seen.Outcome {
 	if p.unplaced == 0 {
 		return seen.Won

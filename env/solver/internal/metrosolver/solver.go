@@ -1,4 +1,5 @@
 // Package metrosolver decides Metro Solo tables with every card known.
+// Start at visit in search.go.
 package metrosolver
 
 import (

@@ -38,7 +38,8 @@ type Lease struct {
 
 // Add makes a table take its larger arrays from the lease.
 func (l *Lease) Add(t *Table) {
-	t.lease, l.tables = l, append(l.tables, t)
+	t.lease = l
+	l.tables = append(l.tables, t)
 }
 
 func (l *Lease) isShared() bool { return l != nil && l.Memory != nil }
@@ -78,7 +79,8 @@ func (l *Lease) Release() {
 				held = l.large
 			}
 			if entries := t.levels[index].entries; entries != nil {
-				held[index], t.levels[index] = append(held[index], entries), level{}
+				held[index] = append(held[index], entries)
+				t.levels[index] = level{}
 			}
 		}
 		t.Reset()

@@ -1,5 +1,6 @@
 // Package seen holds what the searches of both games share: a table of the
 // positions met so far, the count of work left, and the three verdicts.
+// Start at [Table] and [Budget].
 package seen
 
 import "math/bits"
