@@ -14,7 +14,7 @@ from torch import Tensor
 import patience_rl
 from patience_rl.torch import CardNet
 
-GAMES, STEPS, MINIBATCH = 256, 32, 256
+GAMES, STEPS, MINIBATCH = 256, 32, 128
 GAE_LAMBDA, CLIP, ENTROPY, LEARNING_RATE = 0.88, 0.2, 0.02, 3e-3
 
 

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import subprocess
 import sys
@@ -38,3 +39,18 @@ def python(source, **options):
 
 def random_legal(masks, rng):
     return np.argmax(masks * (1 + rng.random(masks.shape)), axis=-1)
+
+
+def joined(batches):
+    batches = list(batches)
+    return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+
+
+def update_manifest(original, rewritten):
+    """Gives a rewritten dataset the original's manifests, with its own files' sizes and checksums."""
+    for path in original.glob("manifest*.json"):
+        manifest = json.loads(path.read_text())
+        for file in manifest["files"]:
+            data = (rewritten / file["path"]).read_bytes()
+            file.update(bytes=len(data), sha256=hashlib.sha256(data).hexdigest())
+        (rewritten / path.name).write_text(json.dumps(manifest))

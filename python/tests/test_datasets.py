@@ -3,8 +3,10 @@ import shutil
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from support import patience
+from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from support import CHECKOUT, joined, patience, update_manifest
 
+from patience_rl import PatienceEnv
 from patience_rl.datasets import Dataset
 
 KEYS = ["observations", "masks", "actions", "rewards", "terminated", "episodes", "steps", "action_probs"]
@@ -16,11 +18,6 @@ def folder(tmp_path_factory):
     for shard in range(3):
         patience(f"export --game metro:reward=cards --agent random --episodes 600 --shard {shard}/3 --out", folder)
     return folder
-
-
-def joined(batches):
-    batches = list(batches)
-    return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
 
 
 def test_batches_hold_the_tables_rows(folder):
@@ -45,6 +42,80 @@ def test_shuffled_parts_hold_every_row_once(folder):
     order = np.lexsort((mixed["steps"], mixed["episodes"]))
     for key in KEYS:
         assert (mixed[key][order] == whole[key]).all()
+
+
+def test_parts_are_nearly_equal_and_true_shuffles_well(tmp_path):
+    patience("export --game metro --agent heuristic --episodes 1000 --out", tmp_path)
+    dataset = Dataset(tmp_path)
+    sizes = [len(joined(dataset.batches(keys=["steps"], part=(i, 4)))["steps"]) for i in range(4)]
+    assert sum(sizes) == len(dataset) and max(sizes) < 1.02 * min(sizes)
+    # Among 256 rows drawn evenly from 1,000 games, about 226 differ.
+    assert len(set(next(dataset.batches(256, keys=["episodes"], shuffle=True, seed=0))["episodes"])) > 200
+
+
+@pytest.mark.parametrize(
+    "game", ["metro:reward=cards", "klondike-draw3:reward=cards", "klondike-draw3:actions=atomic,max-steps=9"]
+)
+def test_transitions_are_those_of_a_replay(game, tmp_path):
+    patience(f"export --game {game} --agent heuristic:epsilon=0.2 --episodes 200 --out", tmp_path)
+    env, episodes = PatienceEnv(game, start=0, illegal_action="raise"), list(Dataset(tmp_path).episodes())
+    assert [episode["episodes"][0] for episode in episodes] == list(range(200))
+    for episode in episodes:
+        first = env.reset()[0]
+        observations, rewards, _, _, infos = zip(*map(env.step, episode["actions"]), strict=True)
+        assert_array_equal(episode["observations"], [first, *observations[:-1]])
+        assert_array_equal(episode["next_observations"], observations)
+        assert_array_equal(episode["next_masks"], [info["action_mask"] for info in infos])
+        assert_allclose(episode["returns"], np.cumsum(rewards[::-1])[::-1], atol=1e-6)
+        assert (episode["won"] == infos[-1]["won"]).all()
+    assert_equal(joined(Dataset(tmp_path).batches(999, keys=list(episodes[0]))), joined(episodes))
+
+
+def test_a_mixture_holds_all_rows_evenly_mixed(folder, tmp_path):
+    patience("export --game metro:reward=cards --agent heuristic --start 600 --episodes 600 --out", tmp_path)
+    mixture, parts = Dataset([folder, tmp_path]), [Dataset(folder), Dataset(tmp_path)]
+    assert mixture.win_rate == pytest.approx((parts[0].win_rate + parts[1].win_rate) / 2)
+    assert_equal(joined(mixture.batches()), joined(batch for part in parts for batch in part.batches()))
+    episodes = joined(mixture.batches(keys=["episodes"], shuffle=True, seed=0))["episodes"]
+    assert len(episodes) == len(mixture)
+    assert np.mean(episodes[:2000] < 600) == pytest.approx(len(parts[0]) / len(mixture), abs=0.05)
+
+
+@pytest.mark.parametrize("other", ["klondike-draw3", "metro:reward=cards,observation=planes"])
+def test_a_mixture_of_games_or_encodings_is_refused(folder, tmp_path, other):
+    patience(f"export --game {other} --agent random --episodes 1 --out", tmp_path)
+    with pytest.raises(ValueError, match=f"{folder} holds metro:reward=cards, but {tmp_path} holds {other};"):
+        Dataset([folder, tmp_path])
+
+
+def test_version_1_opens(tmp_path):
+    released = Dataset(CHECKOUT / "datasets/testdata/v1")
+    made = released.manifests[0]
+    assert made["format_version"] == 1
+    flags = [f"--{key}={made[key]}" for key in ("game", "agent", "seed", "split", "start", "episodes")]
+    patience("export --out", tmp_path, *flags)
+    assert_equal(joined(released.episodes()), joined(Dataset(tmp_path).episodes()))
+
+
+def test_files_that_pyarrow_has_rewritten_are_read(folder, tmp_path):
+    for path in folder.glob("*/*.parquet"):
+        target = tmp_path / path.relative_to(folder)
+        target.parent.mkdir(exist_ok=True)
+        pq.write_table(pq.read_table(path), target, row_group_size=997)  # which cuts games in two
+    update_manifest(folder, tmp_path)
+    parts = (episode for i in range(2) for episode in Dataset(tmp_path).episodes(part=(i, 2)))
+    assert_equal(joined(Dataset(folder).episodes()), joined(parts))
+
+
+def test_the_solvers_labels_have_a_row_like_a_mask(folder, tmp_path):
+    patience("export --game klondike-draw3 --agent heuristic --episodes 3 --solve --max-states 200 --out", tmp_path)
+    got = joined(Dataset(tmp_path).batches(keys=["winnable_after", "masks"]))
+    labels = [label for row in pq.read_table(tmp_path / "steps")["winnable_after"].to_pylist() for label in row]
+    assert set(labels) == {True, False, None}
+    assert_array_equal(got["winnable_after"][got["masks"] == 1], np.array(labels, float))
+    assert np.isnan(got["winnable_after"][got["masks"] == 0]).all()
+    with pytest.raises(ValueError, match="--solve"):
+        Dataset(folder).batches(keys=["winnable_after"])
 
 
 def flip_a_bit(folder):

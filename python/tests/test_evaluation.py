@@ -1,6 +1,10 @@
+import os
+import shutil
+import warnings
+
 import numpy as np
 import pytest
-from support import patience, patience_json, python
+from support import CHECKOUT, patience, patience_json, python
 
 from patience_rl import IllegalActionError, PatienceEnv, PatienceVectorEnv, evaluate
 
@@ -83,3 +87,44 @@ def test_ctrl_c_stops_the_built_in_agents():
             print("stopped")
     """)
     assert printed == "stopped\n"
+
+
+def test_ctrl_c_stops_a_vectors_search_and_leaves_it_playable():
+    # The search would take hours.
+    printed = python("""
+        import signal, patience_rl
+        envs = patience_rl.PatienceVectorEnv("klondike-draw3", 2048, workers=1)
+        envs.reset()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        try:
+            envs.agent_actions("search:samples=100000")
+        except KeyboardInterrupt:
+            print(envs.step(envs.agent_actions("heuristic"))[4]["illegal_action"].any())
+    """)
+    assert printed == "False\n"
+
+
+@pytest.mark.parametrize("game", ["metro", "klondike-draw3"])
+def test_asking_the_search_twice_gives_one_answer(game):
+    env, over = PatienceEnv(game, start=0), False
+    env.reset()
+    while not over:
+        first, second = (env.agent_action("search:samples=4") for _ in range(2))
+        assert first == second
+        over = env.step(first)[2]
+
+
+def test_a_replaced_policy_file_is_read_again(tmp_path):
+    path, envs = tmp_path / "p.safetensors", PatienceVectorEnv("klondike-draw3", 200, start=0)
+    envs.reset()
+    answers = []
+    for name in ("klondike-draw3", "klondike-draw1"):
+        source = CHECKOUT / f"agents/policy/shipped/{name}.safetensors"
+        shutil.copyfile(source, path)
+        os.utime(path, (len(answers), len(answers)))  # long ago, as a new file is never cached
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # one was trained on other rules
+            answers.append(envs.agent_actions(path).tolist())
+            assert answers[-1] == envs.agent_actions(source).tolist()
+    assert answers[0] != answers[1]

@@ -1,6 +1,8 @@
 """The other tests run on the installed wheel. This one installs as from a git host."""
 
+import importlib.metadata
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +15,13 @@ import patience_rl
 
 def test_the_package_under_test_is_outside_the_checkout():
     assert CHECKOUT not in patience_rl.program().parents
+
+
+def test_the_wheels_tag_names_the_glibc_that_it_needs():
+    library = patience_rl.program().with_name("libpatience.so")
+    needs = re.findall(r"Name: GLIBC_2\.(\d+)", subprocess.check_output(["readelf", "-V", library], text=True))
+    wheel = importlib.metadata.distribution("patience-rl").read_text("WHEEL")
+    assert f"Tag: py3-none-manylinux_2_{max(map(int, needs))}_" in wheel
 
 
 @pytest.mark.extras

@@ -1,11 +1,12 @@
+import copy
 import ctypes
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import python
+from support import patience, python
 
-from patience_rl import PatienceVectorEnv, _library
+from patience_rl import PatienceEnv, PatienceVectorEnv, _library
 
 
 def test_bad_handles_and_buffers_are_errors():
@@ -41,6 +42,18 @@ def test_threads_take_turns():
     assert envs.deal_numbers()[0] == 101 * 600
 
 
+def test_each_thread_plays_its_own_actions():
+    draw, reserved = 416, 447
+    envs = PatienceVectorEnv("klondike-draw1", 2000, illegal_action="ignore", actions="atomic")
+    envs.reset()
+
+    def count_illegal(action):
+        return sum(envs.step(np.full(2000, action))[4]["illegal_action"].sum() for _ in range(24))
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(count_illegal, [draw, reserved])) == [0, 24 * 2000]
+
+
 def test_fork_works_before_first_use_and_is_a_clear_error_after():
     printed = python("""
         import os, sys, gymnasium, patience_rl
@@ -58,11 +71,13 @@ def test_fork_works_before_first_use_and_is_a_clear_error_after():
         play = lambda: gymnasium.make("patience/Metro-v1").reset()
         in_fork(play)
         env = gymnasium.make("patience/Metro-v1")
+        in_fork(env.reset)
+        env.reset()
         in_fork(play)
         in_fork(env.reset)
         env.reset()
     """)
-    assert printed.split() == ["played", "True", "True"]
+    assert printed.split() == ["played", "played", "True", "True"]
 
 
 def test_spawned_workers_play():
@@ -73,3 +88,34 @@ def test_spawned_workers_play():
         envs.close()
     """)
     assert printed.strip() == str([[0, 0, 0, 0, 1]] * 2)
+
+
+def test_a_list_of_deals_is_sent_to_the_library_once(monkeypatch):
+    deals = patience("deal --game metro --episodes 2000").splitlines()
+    env = PatienceEnv("metro", deals=deals)
+    env.reset()
+    sizes, call = [], _library.call
+
+    def measured(name, *arguments):
+        sizes.extend(len(argument) for argument in arguments if isinstance(argument, bytes))
+        return call(name, *arguments)
+
+    monkeypatch.setattr(_library, "call", measured)
+    twin = copy.deepcopy(env)
+    env.reset(seed=1), twin.reset(seed=1)
+    assert env.deal() == twin.deal() in deals
+    assert sum(sizes) < 20 * len(deals[0])
+
+
+def test_copies_share_a_policys_weights():
+    printed = python("""
+        import copy, resource, patience_rl
+        env = patience_rl.PatienceEnv("klondike-draw3")
+        env.reset()
+        env.agent_action("policy")
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        copies = [copy.deepcopy(env) for _ in range(300)]
+        assert len({twin.agent_action("policy") for twin in copies}) == 1
+        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+    """)
+    assert int(printed) < 100_000  # kilobytes

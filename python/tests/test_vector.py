@@ -100,3 +100,11 @@ def test_bad_calls_raise_and_change_nothing():
         envs.reset(options={"reset_mask": [True]})
     assert pickle.dumps(envs) == before
     envs.step(np.full(2 * N, 4, np.uint8)[::2])
+
+
+def test_editing_what_was_returned_changes_nothing():
+    envs = PatienceVectorEnv("metro", N, mask_in_observation=True)
+    observations, info = envs.reset()
+    for masks in (info["action_mask"], observations["action_mask"], envs.action_masks()):
+        masks[:] = 7
+    assert envs.action_masks().tolist() == [[0, 0, 0, 0, 1]] * N

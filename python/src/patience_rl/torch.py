@@ -93,78 +93,86 @@ class CardNet(nn.Module):
         game: a game's name or id, or an environment. The observations must be those of ``observation="planes"``.
     """
 
-    relations: Tensor
-    traits: Tensor
-
     def __init__(self, game: Any, width: int = 24, layers: int = 2) -> None:
         super().__init__()
         name = game if isinstance(game, str) else game.unwrapped.game_spec["game"]
         spec = read_spec(name if "observation=" in name else f"{name}{',' if ':' in name else ':'}observation=planes")
         if len(spec["observation_shape"]) != 2:
             raise ValueError(f"CardNet reads planes, but {spec['name']} has cells; give it observation=planes")
-        self._shape, self._actions = tuple(spec["observation_shape"]), spec["actions"]
-        planes, cards = self._shape
-        # In Metro Solo, these planes say which card each action covers.
-        self._tops = next(
-            (
-                slice(f["offset"] // cards, (f["offset"] + f["length"]) // cards)
-                for f in spec["fields"]
-                if f["name"] == "top"
-            ),
-            None,
-        )
-        relations, traits = _klondike_ties() if self._tops is None else _metro_ties(spec["game"])
-        self.register_buffer("relations", relations.float().flatten(0, 1), persistent=False)
-        self.register_buffer("traits", traits.float(), persistent=False)
-        self.embed, self.embed_traits = nn.Linear(planes, width), nn.Linear(traits.shape[1], width, bias=False)
-        self.mix = nn.ModuleList(nn.Linear(relations.shape[1] * width, width) for _ in range(layers))
+        self._shape = tuple(spec["observation_shape"])
+        cards = self.cards = (_MetroCards if spec["game"].startswith("metro") else _KlondikeCards)(spec, width)
+        self.embed = nn.Linear(self._shape[0], width)
+        self.embed_traits = nn.Linear(cards.traits.shape[1], width, bias=False)
+        self.mix = nn.ModuleList(nn.Linear(cards.relations * width, width) for _ in range(layers))
         self.mix_table = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in range(layers))
-        self.card_logits = nn.Linear(width, 2 if self._tops is None else 1)
-        self.other_logits = nn.Linear(width, self._actions - (8 * cards if self._tops is None else 4))
+        self.other_logits = nn.Linear(width, spec["actions"] - cards.moves)
         self.value = nn.Sequential(nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, 1))
 
     def forward(self, observations: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
         """Returns a logit for each row and action, and a value for each row. Given masks, illegal logits are -1e9."""
-        planes = torch.as_tensor(observations, device=self.traits.device).float()
+        planes = torch.as_tensor(observations, device=self.cards.traits.device)
         if planes.shape[-2:] != self._shape:
-            raise ValueError(
-                f'got observations of shape {tuple(planes.shape)}, want rows of {self._shape}: observation="planes"'
-            )
-        planes = planes.reshape(-1, *self._shape)
-        x = (self.embed(planes.transpose(1, 2)) + self.embed_traits(self.traits)).relu()  # rows, cards, width
+            raise ValueError(f"got observations of shape {tuple(planes.shape)}, want planes: rows of {self._shape}")
+        by_card = planes.reshape(-1, *self._shape).transpose(1, 2).contiguous().float()
+        x = (self.embed(by_card) + self.embed_traits(self.cards.traits)).relu()  # rows, cards, width
         for mix, mix_table in zip(self.mix, self.mix_table, strict=True):
-            related = torch.bmm(self.relations.expand(len(x), -1, -1), x).view(*x.shape[:2], -1)
-            x = x + (mix(related) + mix_table(x.mean(1))[:, None]).relu()
-        if self._tops is None:
-            # One logit serves for all seven piles, and one for the foundation.
-            to_pile, to_foundation = self.card_logits(x).split(1, dim=2)
-            moves = torch.cat([to_pile.expand(-1, -1, 7), to_foundation], dim=2).flatten(1)
-        else:
-            moves = self.card_logits(planes[:, self._tops] @ x)[..., 0]
+            x = x + (mix(self.cards.related(x)) + mix_table(x.mean(1))[:, None]).relu()
         table = x.mean(1)
-        logits = torch.cat([moves, self.other_logits(table)], dim=1)
+        logits = torch.cat([self.cards.move_logits(x, by_card), self.other_logits(table)], dim=1)
         if masks is not None:
             logits = logits.masked_fill(torch.as_tensor(masks, device=logits.device).view(logits.shape) == 0, -1e9)
         return logits, self.value(table)[:, 0]
 
 
-def _klondike_ties() -> tuple[Tensor, Tensor]:
-    """Returns, by card, relation and other card, whether the two are so related; and each card's rank."""
-    rank, suit = torch.arange(52) // 4, torch.arange(52) % 4
-    red = (suit == 1) | (suit == 2)
-    rise, same_suit, same_colour = rank - rank[:, None], suit == suit[:, None], red == red[:, None]
-    relations = [same_suit & (rise == step) for step in (0, 1, -1)]
-    relations += [~same_colour & (rise == step) for step in (1, -1)]
-    relations.append(same_colour & ~same_suit & (rise == 0))
-    return torch.stack(relations, dim=1), nn.functional.one_hot(rank)
+class _KlondikeCards(nn.Module):
+    """A card is known by its rank, and tied to those that it can lie on or under, and to its like in colour."""
+
+    relations, moves = 6, 52 * 8
+    traits: Tensor
+
+    def __init__(self, spec: Mapping[str, Any], width: int) -> None:
+        super().__init__()
+        self.register_buffer("traits", torch.eye(13).repeat_interleave(4, dim=0), persistent=False)
+        self.logits = nn.Linear(width, 2)
+
+    def related(self, x: Tensor) -> Tensor:
+        # By rank and suit, with an empty rank at each end. The suits are black, red, red, black.
+        grid = nn.functional.pad(x.unflatten(1, (13, 4)), (0, 0, 0, 0, 1, 1))
+        twin = grid.flip(2)
+        other_colour = (grid + twin).roll(2, dims=2)
+        ties = [grid[:, 1:-1], twin[:, 1:-1], grid[:, 2:], grid[:, :-2], other_colour[:, 2:], other_colour[:, :-2]]
+        return torch.cat(ties, dim=3).flatten(1, 2)
+
+    def move_logits(self, x: Tensor, by_card: Tensor) -> Tensor:
+        # One logit serves for all seven piles, and one for the foundation.
+        to_pile, to_foundation = self.logits(x).split(1, dim=2)
+        return torch.cat([to_pile.expand(-1, -1, 7), to_foundation], dim=2).flatten(1)
 
 
-def _metro_ties(game: str) -> tuple[Tensor, Tensor]:
-    """Returns each card's ties to itself and to those that share a line with it; and its lines."""
-    with closing(Engine(game)) as engine:
-        look = engine.ask("look")
-    lines = torch.tensor([[i in face["lines"] for i in range(len(look["lines"]))] for face in look["faces"]]).float()
-    itself = torch.eye(len(lines))
-    matches = (lines @ lines.T > 0) * (1 - itself)
-    # A card has up to 40 matches, so their sum is scaled down.
-    return torch.stack([itself, matches / 4], dim=1), lines
+class _MetroCards(nn.Module):
+    """A card is known by its lines, and tied to those that share one with it."""
+
+    relations, moves = 2, 4
+    traits: Tensor
+    matches: Tensor
+
+    def __init__(self, spec: Mapping[str, Any], width: int) -> None:
+        super().__init__()
+        with closing(Engine(spec["game"])) as engine:
+            look = engine.ask("look")
+        lines = torch.tensor([[float(i in face["lines"]) for i in range(len(look["lines"]))] for face in look["faces"]])
+        matches = (lines @ lines.T > 0).float().fill_diagonal_(0)
+        self.register_buffer("traits", lines, persistent=False)
+        # A card has up to 40 matches, so their sum is scaled down.
+        self.register_buffer("matches", matches / 4, persistent=False)
+        self._first_top = next(field["offset"] for field in spec["fields"] if field["name"] == "top") // len(lines)
+        self.logits = nn.Linear(width, 1)
+
+    def related(self, x: Tensor) -> Tensor:
+        return torch.cat([x, self.matches @ x], dim=2)
+
+    def move_logits(self, x: Tensor, by_card: Tensor) -> Tensor:
+        # A move is judged by the card that it covers.
+        tops = by_card[:, :, self._first_top : self._first_top + self.moves]
+        logits: Tensor = self.logits(tops.transpose(1, 2) @ x)
+        return logits[..., 0]
