@@ -1,4 +1,5 @@
 // Package envtest checks that a game keeps the promises of package env.
+// Start at [Check]; hidden.go has the checks of what a view may know.
 package envtest
 
 import (
@@ -16,6 +17,10 @@ const maxSteps = 1 << 20
 
 // Check plays that many seeded random games, and returns the first broken
 // promise, or nil. Call it from a test of your own game.
+//
+// At one position of each of the first three games, it also shuffles the cards
+// that the observations have not shown. The view must not change with them, and
+// its samples must be uniform in the cards that the next six steps turn up.
 func Check(game env.Game, episodes int) error {
 	c := &checker{
 		game: game, spec: game.Spec(), sets: env.FeatureSets(game), rng: env.NewRand(1),
@@ -32,6 +37,12 @@ func Check(game env.Game, episodes int) error {
 		env.Train.Fill(deal, number)
 		if err := c.episode(deal); err != nil {
 			return fmt.Errorf("train deal %d: %w", number, err)
+		}
+		if number < hiddenEpisodes {
+			step := len(c.taken) * int(number) / hiddenEpisodes
+			if err := c.hiddenCards(deal, c.taken, step); err != nil {
+				return fmt.Errorf("train deal %d: step %d: %w", number, step, err)
+			}
 		}
 	}
 	return nil
@@ -66,6 +77,8 @@ type checker struct {
 	sets         []env.FeatureSet
 	rng          env.Rand
 	state, other env.State
+	// taken holds the actions of the latest episode.
+	taken []env.Action
 }
 
 // sight is all that a player can get from a state's view.
@@ -99,6 +112,7 @@ func (c *checker) episode(deal env.Deal) error {
 	if c.state.Status() != env.Playing {
 		return errors.New("the game is over before its first step")
 	}
+	c.taken = c.taken[:0]
 	for step := range maxSteps {
 		seen := c.look(c.state, 0)
 		for _, check := range []func(sight) error{c.legalActions, c.withinSpec, c.samples, c.saving, c.illegalActions, c.step} {
@@ -202,6 +216,7 @@ func (c *checker) step(seen sight) error {
 		return nil
 	}
 	action := seen.legal[c.rng.IntN(len(seen.legal))]
+	c.taken = append(c.taken, action)
 	before, _ := c.state.MarshalBinary()
 	c.other.CopyFrom(c.state)
 	copyReward, err := c.other.Apply(action)

@@ -24,6 +24,8 @@ type flawedView struct {
 	env.View
 	flaw   string
 	secret uint8
+	// whole is the true table, behind a function, where no comparison can see it.
+	whole func() env.State
 }
 
 func (g flawed) NewState() env.State { return &flawedState{g.Game.NewState(), g.flaw} }
@@ -33,8 +35,13 @@ func (s *flawedState) ViewInto(dst env.View) {
 	view := dst.(*flawedView)
 	s.State.ViewInto(view.View)
 	var table metro.Table
-	if s.State.(*metro.State).Table(&table); s.flaw == "leak" && len(table.Stock) > 0 {
+	s.State.(*metro.State).Table(&table)
+	if (s.flaw == "leak" || s.flaw == "holds a card") && len(table.Stock) > 0 {
 		view.secret = uint8(table.Stock[0]) % 40
+	}
+	if s.flaw == "holds the table" {
+		whole := *s.State.(*metro.State)
+		view.whole = func() env.State { return &whole }
 	}
 }
 
@@ -55,7 +62,24 @@ func (s *flawedState) Apply(action env.Action) (float64, error) {
 }
 
 func (v *flawedView) SampleInto(dst env.State, rng *env.Rand) {
-	v.View.SampleInto(dst.(*flawedState).State, rng)
+	sample := dst.(*flawedState).State.(*metro.State)
+	switch v.flaw {
+	case "holds the table":
+		sample.CopyFrom(v.whole())
+	case "one sample":
+		fixed := env.NewRand(1)
+		v.View.SampleInto(sample, &fixed)
+	case "biased samples":
+		// It has a second try for an even card third in the stock.
+		v.View.SampleInto(sample, rng)
+		var table metro.Table
+		sample.Table(&table)
+		if len(table.Stock) > 0 && table.Stock[2]%2 == 1 {
+			v.View.SampleInto(sample, rng)
+		}
+	default:
+		v.View.SampleInto(sample, rng)
+	}
 }
 
 func (v *flawedView) Encode(dst []uint8) {
@@ -78,6 +102,7 @@ func TestCheckFindsEachFlaw(t *testing.T) {
 	}
 	for flaw, want := range map[string]string{
 		"leak": "leaks a hidden card", "shared copy": "changed the original", "lenient": "is not legal", "too large": "past its Max",
+		"holds a card": "holds a hidden card", "holds the table": "holds a hidden card", "one sample": "not uniform", "biased samples": "not uniform",
 	} {
 		if err := envtest.Check(flawed{game, flaw}, 3); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", flaw, err, want)
