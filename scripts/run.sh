@@ -20,7 +20,7 @@ tour() {
 	dir=$out/$1
 	policy=$dir/training/policy.safetensors
 	patience train ppo --game "$1" --time "$2" --out "$dir/training"
-	patience eval --game "$1" --agent "$policy" --agent heuristic --agent random --episodes "$episodes" --out "$dir/evaluation"
+	patience eval --game "$1" --agent "$policy" --agent heuristic --agent random --episodes "$episodes" --agreement --out "$dir/evaluation"
 	patience export --game "$1" --agent "$policy" --episodes "$episodes" --out "$dir/dataset"
 	patience verify "$dir/dataset"
 }

@@ -1,12 +1,19 @@
 package main
 
 import (
+	"hash/crc32"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 // readAll returns the files that match the patterns, by path.
@@ -52,7 +59,8 @@ func TestTheManualShowsOnlyRealFlags(t *testing.T) {
 func TestTheManualsGoCodeComesFromExamples(t *testing.T) {
 	flatten := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	var tested string
-	for _, code := range readAll(t, "datasets/example_test.go", "env/example_test.go", "env/solver/example_test.go", "docs/ladders/*.go") {
+	for _, code := range readAll(t, "datasets/example_test.go", "env/example_test.go", "env/solver/example_test.go",
+		"docs/*.go", "docs/ladders/*.go", "examples/*/*.go", "train/autograd/model.go") {
 		tested += flatten(code)
 	}
 	for path, page := range manual(t) {
@@ -79,6 +87,81 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.ContainsFunc(submatches(`(?m)^#+ (.*)`, pages[target]), isAnchor) {
 				t.Errorf("%s links to %s, which is missing", path, link)
 			}
+		}
+	}
+}
+
+func readPage(name string) string {
+	return string(must.Get(os.ReadFile(filepath.Join("../../docs", name))))
+}
+
+// shownCommands returns the lines of a page's shell blocks that hold some text.
+func shownCommands(page, text string) []string {
+	lines := strings.Split(strings.Join(codeBlocks("sh", page), ""), "\n")
+	return slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, text) })
+}
+
+// runShown runs a command of the manual in dir, and returns its standard output.
+func runShown(t *testing.T, dir, line string) string {
+	t.Helper()
+	words := must.Get(shellquote.Split(line))
+	command := exec.Command(words[0], words[1:]...)
+	var stderr strings.Builder
+	command.Dir, command.Stderr = dir, &stderr
+	stdout, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", line, err, &stderr)
+	}
+	return string(stdout)
+}
+
+// saveAgent returns a new folder that holds a page's Python as agent.py.
+func saveAgent(t *testing.T, page string) string {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("python3 is not on PATH")
+	}
+	dir := t.TempDir()
+	must.Get(0, os.WriteFile(filepath.Join(dir, "agent.py"), []byte(codeBlocks("python", page)[0]), 0o666))
+	return dir
+}
+
+func TestTheFirstPagesComparisonPrintsWhatItShows(t *testing.T) {
+	page := readPage("start.md")
+	got := runShown(t, saveAgent(t, page), shownCommands(page, "exec:")[0])
+	if want := codeBlocks("text", page)[0]; !strings.HasSuffix(got, want) {
+		t.Errorf("it prints:\n%s\nbut the page shows:\n%s", got, want)
+	}
+}
+
+func TestTheProtocolsAgentTakesTheActionsInTurn(t *testing.T) {
+	dir := saveAgent(t, readPage("protocol.md"))
+	// There are more games than slots, so that some take over another's.
+	runShown(t, dir, "patience export --game metro:observation=planes --agent 'exec:python3 agent.py' --episodes 300 --out data")
+	for step, err := range must.Get(datasets.Open(filepath.Join(dir, "data"))).Steps() {
+		if err != nil || step.Action != step.Legal[step.Number%len(step.Legal)] {
+			t.Fatalf("got %+v, %v", step, err)
+		}
+	}
+}
+
+// The checksums are of what the first release wrote. The manual promises these rows for ever.
+func TestTheStandardDatasetsKeepTheirRows(t *testing.T) {
+	want := map[string]uint32{
+		"metro/random": 0xc5b8eec2, "metro/medium": 0x4f4bd239, "metro/expert": 0x0b7fd2fe,
+		"draw3/random": 0xcc21406d, "draw3/medium": 0xd42c4171, "draw3/expert": 0x1d7fc3b9,
+	}
+	dir, page := t.TempDir(), readPage("datasets.md")
+	for name, checksum := range want {
+		runShown(t, dir, shownCommands(page, "--out "+name)[0]+" --episodes 50")
+		rows := crc32.NewIEEE()
+		for step, err := range must.Get(datasets.Open(filepath.Join(dir, name))).Steps() {
+			if err != nil {
+				t.Fatal(err)
+			}
+			must.Get(rows.Write(slices.Concat(step.Observation, step.Move)))
+		}
+		if rows.Sum32() != checksum {
+			t.Errorf("%s has other rows; keep the old agent under a version, and name that in docs/datasets.md", name)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"os"
 	"regexp"
 	"testing"
+
+	"github.com/patience-rl/patience/env"
 )
 
 // The tables on each game's page are written from its Spec, by -update.
@@ -15,6 +17,7 @@ func TestDocsShowTheSpec(t *testing.T) {
 		for _, field := range spec.Fields {
 			observation += fmt.Sprintf("| %s | `%s` | %d | %s |\n", span(field.Offset, field.Offset+field.Length-1), field.Name, field.Max, field.Meaning)
 		}
+		planes := planesTable(parse(t, name+":observation=planes").Spec())
 		actions := fmt.Sprintf("There are %d actions, and the mask has a 1 for each legal one.\n\n| Numbers | Meaning |\n| --- | --- |\n", spec.Actions)
 		for _, each := range spec.ActionRanges {
 			actions += fmt.Sprintf("| %s | %s |\n", span(int(each.First), int(each.Last)), each.Meaning)
@@ -23,7 +26,7 @@ func TestDocsShowTheSpec(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for mark, table := range map[string]string{"observation": observation, "actions": actions} {
+		for mark, table := range map[string]string{"observation": observation, "planes": planes, "actions": actions} {
 			section := regexp.MustCompile(`(?s)<!-- ` + mark + ` -->.*?<!-- end -->`)
 			if !section.Match(page) {
 				t.Errorf("%s has no place for its %s table", path, mark)
@@ -32,6 +35,15 @@ func TestDocsShowTheSpec(t *testing.T) {
 		}
 		compareGolden(t, path, string(page))
 	}
+}
+
+func planesTable(spec env.Spec) string {
+	table := fmt.Sprintf("`%s` is `uint8`, of shape %v.\n\n| Planes | Field | Meaning, for each card |\n| --- | --- | --- |\n", spec.Encoding, spec.ObservationShape)
+	cards := len(spec.Cards)
+	for _, field := range spec.Fields {
+		table += fmt.Sprintf("| %s | `%s` | %s |\n", span(field.Offset/cards, (field.Offset+field.Length)/cards-1), field.Name, field.Meaning)
+	}
+	return table
 }
 
 func span(first, last int) string {
