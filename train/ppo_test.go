@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -158,4 +159,52 @@ func TestALossThatIsNotFiniteKeepsTheLastCheckpoint(t *testing.T) {
 	game.spoiled.Store(false)
 	must.Get(PPO(background, game, brief(), Options{Out: broken, Resume: true}))
 	sameRuns(t, broken, whole)
+}
+
+func TestAReleasedRunResumes(t *testing.T) {
+	dir, config := t.TempDir(), DefaultPPO()
+	must.Get(0, os.CopyFS(dir, os.DirFS("testdata/run-v1")))
+	record := must.Get(ReadSettings(dir, "ppo", &config))
+	config.Time = 0
+	saved, before := must.Get(readCheckpoint(filepath.Join(dir, runs.CheckpointFile))), must.Get(runs.ReadMetrics(dir))[runs.WinRate]
+	config.Steps = saved.Steps + 3000
+
+	var first Status
+	status := must.Get(PPO(background, must.Get(games.FromID(record.Game)), config, Options{Out: dir, Resume: true, Progress: func(s Status) {
+		if first.Steps == 0 {
+			first = s
+			if weights := must.Get(policy.Load(filepath.Join(dir, runs.PolicyFile))).Weights; !slices.Equal(weights, saved.tensors["weights"].Data) {
+				t.Error("it did not start from the checkpoint's weights")
+			}
+		}
+	}}))
+	after := must.Get(runs.ReadMetrics(dir))[runs.WinRate]
+	if first.Steps != saved.Steps || status.Steps < config.Steps || len(after) <= len(before) || !slices.Equal(after[:len(before)], before) {
+		t.Errorf("from step %d it went from %d to %d, and its win rates from %v to %v", saved.Steps, first.Steps, status.Steps, before, after)
+	}
+}
+
+func TestValidationIsFrequentEarlyAndCostsLittle(t *testing.T) {
+	config, dir := DefaultPPO(), t.TempDir()
+	config.Steps, config.Games, config.Hidden, config.EvalEpisodes = 100_000, 16, []int{16}, 5
+	must.Get(PPO(background, must.Get(games.Parse("metro")), config, Options{Out: dir}))
+	points := must.Get(runs.ReadMetrics(dir))[runs.WinRate]
+	const longestGame = 48 + 16
+	if len(points) < 5 || points[3].Step > config.Steps/3 || int64(len(points)*config.EvalEpisodes*longestGame) > config.Steps/20 {
+		t.Errorf("it validated at %v", points)
+	}
+}
+
+func TestInitTakesInputsThatExtendThePolicys(t *testing.T) {
+	game, first := must.Get(games.Parse("klondike-draw3")), t.TempDir()
+	config := brief()
+	config.Features, config.Steps = "klondike-actions-v1", 1
+	must.Get(PPO(background, game, config, Options{Out: first}))
+	config.Init = filepath.Join(first, runs.PolicyFile)
+	for features, fits := range map[string]bool{"deep": true, "relative": false} {
+		config.Features = features
+		if _, err := PPO(background, game, config, Options{Out: t.TempDir()}); fits && err != nil || !fits && !usage.Is(err) {
+			t.Errorf("the inputs %s gave %v", features, err)
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package search_test
 
 import (
+	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"testing"
@@ -127,5 +129,31 @@ func TestValuesRankTheChosenActionFirst(t *testing.T) {
 		if checker.seen < 10 {
 			t.Errorf("%s: only %d decisions had values", name, checker.seen)
 		}
+	}
+}
+
+// countdown is a context that ends once it has been asked often enough.
+type countdown struct {
+	context.Context
+	cancel func()
+	left   int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left == 0 {
+		c.cancel()
+	}
+	return c.Context.Err()
+}
+
+func TestAPlanStopsWithItsContext(t *testing.T) {
+	game, guide := setUp(t, "metro")
+	runner, checker := agents.NewRunner(game, newSearch(t, game, guide, 100_000).New(), 0), &valueChecker{t: t}
+	runner.Observer = checker
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := runner.Play(&countdown{ctx, cancel, 20}, env.Validation.Deals(0, 1), 0)
+	if !errors.Is(err, context.Canceled) || checker.seen > 0 {
+		t.Errorf("got %v after %d whole plans", err, checker.seen)
 	}
 }
