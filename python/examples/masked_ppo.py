@@ -78,6 +78,7 @@ def main() -> None:
     parser.add_argument("--game", default="metro", choices=["metro", "klondike", "klondike-draw1", "klondike-draw3"])
     parser.add_argument("--minutes", type=float, default=4, help="how long to train")
     parser.add_argument("--updates", type=int, help=f"rounds of {GAMES * STEPS} steps, in place of a time")
+    parser.add_argument("--episodes", type=int, default=2000, help="test deals to judge it on")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     network = train(args.game, args.updates, args.minutes, args.seed)
@@ -88,7 +89,7 @@ def main() -> None:
 
     agents = ["random", "heuristic"]
     report = patience_rl.evaluate(
-        policy, args.game, agents, episodes=2000, name="ppo", batch_size=256, observation="planes"
+        policy, args.game, agents, episodes=args.episodes, name="ppo", batch_size=256, observation="planes"
     )
     for score in report["agents"]:
         low, high = score["ci95"]

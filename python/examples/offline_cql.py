@@ -1,8 +1,9 @@
 """Masked conservative Q-learning (Kumar et al., 2020) on a mixture of datasets, with CardNet as the Q-function.
 
-patience export --game metro:observation=planes --agent random --episodes 5000 --out data/random
-patience export --game metro:observation=planes --agent heuristic:epsilon=0.3 --episodes 5000 --start 5000 --out data/medium
-python offline_cql.py data/random data/medium
+game=metro:observation=planes
+patience export --game $game --agent random --episodes 5000 --out planes/random
+patience export --game $game --agent heuristic:epsilon=0.3 --start 5000 --episodes 5000 --out planes/medium
+python offline_cql.py planes/random planes/medium
 """
 
 import argparse
@@ -65,7 +66,7 @@ def train(data: Dataset, updates: int, conservatism: float, seed: int) -> CardNe
 def main() -> None:
     parser = argparse.ArgumentParser(description="Masked conservative Q-learning on datasets of planes.")
     parser.add_argument("datasets", nargs="+", help="folders from patience export, with observation=planes")
-    parser.add_argument("--updates", type=int, default=3000, help=f"steps of the optimiser, on {BATCH} rows each")
+    parser.add_argument("--updates", type=int, default=1000, help=f"steps of the optimiser, on {BATCH} rows each")
     parser.add_argument("--conservatism", type=float, default=0.2)
     parser.add_argument("--episodes", type=int, default=2000, help="test deals to judge it on")
     parser.add_argument("--seed", type=int, default=0)

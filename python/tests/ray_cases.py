@@ -143,6 +143,31 @@ def test_local_solve():
     assert "another call" in drive(f"{line} --start 1 --shards 3 --out solved", 2)[1]
 
 
+def test_replaced_inputs():
+    """A finished shard is not joined with one that read another file of the same name."""
+    policies = CHECKOUT / "agents/policy/shipped"
+    shutil.copy(policies / "metro.safetensors", "p.safetensors")
+    Path("deals").write_text(patience("deal --game metro --episodes 4"))
+    lines = ["eval --agent p.safetensors --out eval", "solve --deals deals --out solved"]
+    lines = [f"{line} --game metro --episodes 4 --shards 2" for line in lines]
+    for line in lines:
+        drive(line)
+    shutil.copy(policies / "metro-optional.safetensors", "p.safetensors")
+    Path("deals").write_text(patience("deal --game metro --start 4 --episodes 4"))
+    for line in lines:
+        assert "not this call's" in drive(line, 2)[1]
+
+
+def test_out_of_memory(monkeypatch):
+    # With this threshold, Ray takes the machine to be always out of memory, and kills every task.
+    monkeypatch.setenv("RAY_memory_usage_threshold", "0.0001")
+    monkeypatch.setenv("RAY_min_memory_free_bytes", "-1")
+    Path("slow").write_text("#!/bin/sh\nexec sleep 600\n")
+    Path("slow").chmod(0o755)
+    notes = drive("eval --shards 1 --out eval --game metro --agent random --program ./slow --retries 1", 1)[1]
+    assert "low on memory" in notes and "1 tasks failed" in notes
+
+
 def test_local_sweep():
     flags = "--game metro --steps 40000 --eval-episodes 300 --threads 1"
     program = CHECKOUT / "bin/patience"
@@ -153,8 +178,13 @@ def test_local_sweep():
     assert (learning["mean"], learning["sd"]) == (statistics.fmean(rates), statistics.stdev(rates))
     alone = f"train ppo {flags} --learning-rate 0.004 --seed 2 --out alone --json"
     assert json.loads(subprocess.check_output([program, *alone.split()]))["last"]["win_rate"] == rates[1]
+
+    comparison = json.loads(Path("sweep/sweep.json").read_text())["comparison"]
+    wanted = patience_json("compare --split validation", *(run["dir"] for run in learning["runs"] + frozen["runs"]))
+    assert comparison == wanted and [setting["seeds"] for setting in wanted["settings"]] == [2, 2]
     table, notes = drive(line.replace("--json", ""))
-    assert "0 of 4 tasks to run" in notes and f"{learning['mean']:.2%}" in table
+    assert "0 of 4 tasks to run" in notes and "learning_rate=0.004" in table
+    assert all(f"{setting['win_rate']:.2%}" in table for setting in wanted["settings"])
 
 
 def test_failures(cluster):

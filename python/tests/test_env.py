@@ -32,7 +32,9 @@ def test_same_bytes_as_the_go_program(game, tmp_path):
         if row["step"] == 0:
             (observation, info), episode = env.reset(), next(episodes)
             assert (env.deal_number(), env.deal()) == (episode["episode"], episode["deal"])
-            assert set(info) == {"action_mask", "won", "is_success", "illegal_action"}, "a player reads info, so it names no deal"
+            assert set(info) == {"action_mask", "won", "is_success", "illegal_action"}, (
+                "a player reads info, so it names no deal"
+            )
         assert observation.tobytes() == row["observation"]
         assert np.flatnonzero(info["action_mask"]).tolist() == row["legal_actions"]
         assert env.legal_moves()[row["action"]] == row["move"]

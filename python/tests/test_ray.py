@@ -16,7 +16,9 @@ def unshare():
 
 
 @pytest.mark.extras
-@pytest.mark.parametrize("case", ["two_nodes", "local_solve", "local_sweep", "failures"])
+@pytest.mark.parametrize(
+    "case", ["two_nodes", "local_solve", "replaced_inputs", "out_of_memory", "local_sweep", "failures"]
+)
 def test_ray(case, tmp_path):
     name = f"{Path(__file__).with_name('ray_cases.py')}::test_{case}"
     subprocess.run([*unshare(), sys.executable, "-m", "pytest", "-q", "--basetemp", tmp_path, name], check=True)

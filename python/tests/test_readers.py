@@ -92,7 +92,9 @@ def test_the_manuals_queries_give_the_same_answers_on_both_versions(tmp_path):
     answers = []
     for version in (1, 2):
         folder = tmp_path / str(version)
-        patience(f"export --game klondike-draw3 --agent heuristic --episodes 40 --format-version {version} --out", folder)
+        patience(
+            f"export --game klondike-draw3 --agent heuristic --episodes 40 --format-version {version} --out", folder
+        )
         # Only version 2 can hold the solver's labels.
         asked = [query for query in queries.split(";") if "data/draw3/" in query and "winnable_after" not in query]
         rows = [connect().execute(query.replace("data/draw3", str(folder))).fetchall() for query in asked]

@@ -71,4 +71,4 @@ def test_cardnet_gives_masked_logits_and_values(game):
     with pytest.raises(ValueError, match="planes"):
         CardNet(envs)(PatienceVectorEnv(game, 3).reset()[0])
     with pytest.raises(ValueError, match="planes"):
-        CardNet(PatienceEnv(game))
+        CardNet("metro:observation=cells")
