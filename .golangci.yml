@@ -30,10 +30,21 @@ linters:
           deny:
             - { pkg: github.com/patience-rl/patience/cmd, desc: nothing imports the commands }
             - { pkg: github.com/urfave/cli, desc: flags belong in cmd }
-        gotch:
-          files: ["$all", "!${base-path}/train/torch/**"]
+        games:
+          files: ["${base-path}/cmd/**", "!$test"]
           deny:
-            - { pkg: github.com/sugarme/gotch, desc: only train/torch may need libtorch }
+            - { pkg: github.com/patience-rl/patience/env/klondike, desc: the commands ask any game through env's interfaces }
+            - { pkg: github.com/patience-rl/patience/env/metro, desc: the commands ask any game through env's interfaces }
+        gotch:
+          files:
+            - $all
+            - "!${base-path}/train/torch/**"
+            - "!${base-path}/train/guard/**"
+            - "!${base-path}/train/autograd/**"
+            - "!${base-path}/train/internal/native/**"
+            - "!${base-path}/examples/**"
+          deny:
+            - { pkg: github.com/sugarme/gotch, desc: the rest must build without libtorch }
 
 formatters:
   enable: [gofmt]

@@ -7,7 +7,7 @@ STAMP := -X github.com/patience-rl/patience/internal/version.commit=$(COMMIT)
 .DEFAULT_GOAL := build
 include $(wildcard scripts/*.mk)
 
-.PHONY: help build run test bench fuzz lint clean
+.PHONY: help build run test bench fuzz lint api clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,9 +22,14 @@ EPISODES ?= 10000
 run: build ## Train on both games, compare with the heuristic, export and report, in a new folder of out/
 	@scripts/run.sh $(KLONDIKE_TIME) $(METRO_TIME) $(EPISODES)
 
-test: ## Run the Go tests, training included
+# The commands' tests start the program hundreds of times, and libtorch is slow to
+# load. So they run without it, and only those named for training run again with it.
+test: ## Run the Go tests, training and the examples included
 	CGO_ENABLED=0 go vet ./...
-	$(TORCH_ENV) go test -tags torch ./...
+	CGO_ENABLED=0 go test ./cmd/patience
+	$(TORCH_ENV) go test -tags torch -run Training ./cmd/patience
+	$(TORCH_ENV) go test -tags torch $$($(TORCH_ENV) go list -tags torch ./... | grep -v '/cmd/patience$$')
+	cd examples && DEVICE=$(DEVICE) ../scripts/patience-go test ./...
 
 bench: ## Run the Go benchmarks, on one core and on all
 	$(TORCH_ENV) go test -tags torch -p 1 -run '^$$' -bench . -cpu "1,$$(getconf _NPROCESSORS_ONLN)" ./...
@@ -36,7 +41,11 @@ fuzz: ## Run each fuzz target for FUZZ_TIME
 
 lint: ## Run golangci-lint and shellcheck, installing them if need be
 	$(TORCH_ENV) scripts/linter.sh golangci-lint run
-	scripts/linter.sh shellcheck .ci/run scripts/*.sh
+	cd examples && DEVICE=$(DEVICE) PATIENCE_GO=../scripts/linter.sh ../scripts/patience-go golangci-lint run
+	scripts/linter.sh shellcheck .ci/run scripts/*.sh scripts/patience-go
+
+api: ## Check that the Go API has not broken since the last release
+	$(TORCH_ENV) scripts/api.sh
 
 clean: ## Remove bin/ and dist/; results in out/ stay
 	rm -rf bin dist

@@ -10,7 +10,7 @@ esac
 root=${DESTDIR:-}$PREFIX
 
 # The program comes last, so that it is never there without its libraries.
-parts='lib/patience share/doc/patience share/bash-completion/completions/patience
+parts='lib/patience share/patience bin/patience-go share/doc/patience share/bash-completion/completions/patience
 share/zsh/site-functions/_patience share/fish/vendor_completions.d/patience.fish bin/patience'
 
 if [ "$1" = uninstall ]; then
@@ -30,7 +30,7 @@ else
 fi
 for part in $parts; do
 	rm -rf "${root:?}/$part"
-	if [ -e "$stage/$part" ]; then
+	if [ -e "$stage/$part" ] || [ -L "$stage/$part" ]; then
 		mkdir -p "$(dirname "$root/$part")"
 		mv "$stage/$part" "$root/$part"
 	fi

@@ -1,11 +1,23 @@
 #!/bin/sh
-# Runs golangci-lint or shellcheck: from conda-forge at a fixed version, or
-# without conda from PATH.
+# Runs golangci-lint, shellcheck or apidiff at a fixed version. The first two come
+# from conda-forge, or without conda from PATH. Go builds the third.
 set -eu
 
 golangci=2.12.2
 shellcheck=0.11.0
-prefix=${XDG_CACHE_HOME:-$HOME/.cache}/patience/linters-$golangci-$shellcheck
+apidiff=v0.0.0-20261009195045-ca0d7ba23607
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/patience
+
+linter=$1
+shift
+
+if [ "$linter" = apidiff ]; then
+	bin=$cache/apidiff-$apidiff-$(go env GOVERSION)
+	[ -x "$bin/apidiff" ] || GOBIN=$bin GOFLAGS='' go install "golang.org/x/exp/cmd/apidiff@$apidiff"
+	exec "$bin/apidiff" "$@"
+fi
+
+prefix=$cache/linters-$golangci-$shellcheck
 # Written last, so that an interrupted install is redone.
 marker=$prefix/.installed
 
@@ -16,8 +28,6 @@ if [ ! -f "$marker" ] && [ -n "$conda" ]; then
 	: >"$marker"
 fi
 
-linter=$1
-shift
 if [ -f "$marker" ]; then
 	linter=$prefix/bin/$linter
 elif ! command -v "$linter" >/dev/null; then

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Fills a new folder with the program, its completions and all its licences:
 #
-#   stage.sh DIR train        for this machine, with its own copy of libtorch
+#   stage.sh DIR train        for this machine, with its own copy of libtorch, and patience-go
 #   stage.sh DIR OS/ARCH      without libtorch
 #
 # STAMP holds the linker's flag for the version.
@@ -68,10 +68,22 @@ libtorch_licences() {
 	if [ -f /usr/share/common-licenses/GPL-3 ]; then cp /usr/share/common-licenses/GPL-3 "$docs/licenses/"; fi
 }
 
+# copy_source takes what patience-go needs to build a user's module, and the examples.
+copy_source() {
+	source=$dir/share/patience
+	mkdir -p "$source/scripts"
+	cp -R LICENSE go.mod go.sum agents datasets env examples internal train "$source/"
+	find "$source" \( -name testdata -o -name '*_test.go' -o -name '*.test' \) -prune -exec rm -rf {} +
+	rm -rf "$source/examples/runs"
+	cp scripts/patience-go scripts/with-torch.sh scripts/libtorch.sh "$source/scripts/"
+	ln -s ../share/patience/scripts/patience-go "$dir/bin/patience-go"
+}
+
 if [ "$kind" = train ]; then
 	libtorch=$(scripts/libtorch.sh)
 	scripts/with-torch.sh go build -tags torch -ldflags "-s -w ${STAMP:-} -extld '$PWD/scripts/link-bundled.sh'" -o "$dir/bin/" ./cmd/patience
 	copy_libtorch
+	copy_source
 	libtorch_licences
 	go_licences scripts/with-torch.sh go list -tags torch
 else

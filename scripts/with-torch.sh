@@ -33,7 +33,13 @@ export CGO_ENABLED=1
 export CGO_CXXFLAGS="-isystem '$libtorch/include' -isystem '$libtorch/include/torch/csrc/api/include'"
 export CGO_LDFLAGS="'-L$libtorch/lib' '-L$glue' '-Wl,-rpath,$libtorch/lib'"
 if [ -f "$libtorch/lib/libtorch_cuda.so" ]; then
-	# Nothing calls this library by name: it registers itself when loaded.
-	CGO_LDFLAGS="$CGO_LDFLAGS -Wl,--no-as-needed"
+	# The real libcaffe2_nvrtc needs NVIDIA's driver, and libtorch loads it for
+	# itself. An empty one that is found first lets a machine without a driver link.
+	if [ ! -s "$glue/first/libcaffe2_nvrtc.a" ]; then
+		mkdir -p "$glue/first"
+		cp "$glue/libcaffe2_nvrtc.a" "$glue/first/"
+	fi
+	# Nothing calls libtorch_cuda by name: it registers itself when loaded.
+	CGO_LDFLAGS="'-L$glue/first' $CGO_LDFLAGS -Wl,--no-as-needed"
 fi
 exec "$@"

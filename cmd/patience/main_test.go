@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/patience-rl/patience/train/torch"
 )
 
 func TestMain(m *testing.M) {
@@ -18,6 +20,16 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, scriptParams("testdata/script"))
+}
+
+// needTorch skips a test without libtorch. With it, `make test` picks tests by their names.
+func needTorch(t *testing.T) {
+	if !strings.Contains(t.Name(), "Training") {
+		t.Fatal("a test that needs libtorch must have Training in its name")
+	}
+	if !torch.Built {
+		t.Skip("needs libtorch: run make test")
+	}
 }
 
 func scriptParams(dir string) testscript.Params {

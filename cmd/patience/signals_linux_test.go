@@ -16,7 +16,6 @@ import (
 
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/output"
-	"github.com/patience-rl/patience/train/torch"
 )
 
 // background is the program, running in a folder.
@@ -69,21 +68,25 @@ func TestAHangUpKeepsAnExportsGames(t *testing.T) {
 	startLine(t, dir, "export --game metro --agent random --episodes 100000000 --out data").expect(exitBadInput, "unfinished")
 }
 
-func TestOneWriterAtATime(t *testing.T) {
-	lines := map[string]string{"eval --game metro --agent random --episodes 100000000 --out r": ".unfinished-evaluation/games"}
-	if torch.Built {
-		lines["train ppo --game metro --steps 1000M --hidden 16 --eval-episodes 10 --out r"] = "checkpoint.safetensors"
+func TestOneEvaluationAtATime(t *testing.T) {
+	checkOneWriter(t, "eval --game metro --agent random --episodes 100000000 --out r", ".unfinished-evaluation/games")
+}
+
+func TestOneTrainingAtATime(t *testing.T) {
+	needTorch(t)
+	checkOneWriter(t, "train ppo --game metro --steps 1000M --hidden 16 --eval-episodes 10 --out r", "checkpoint.safetensors")
+}
+
+// checkOneWriter starts a line twice more, once the first has written the file sign.
+func checkOneWriter(t *testing.T, line, sign string) {
+	dir := t.TempDir()
+	first := startLine(t, dir, line)
+	waitForFile(t, dir, "r", sign)
+	for _, flag := range []string{"--resume", "--force"} {
+		startLine(t, dir, line, flag).expect(exitBadInput, "is being written by another process")
 	}
-	for line, sign := range lines {
-		dir := t.TempDir()
-		first := startLine(t, dir, line)
-		waitForFile(t, dir, "r", sign)
-		for _, flag := range []string{"--resume", "--force"} {
-			startLine(t, dir, line, flag).expect(exitBadInput, "is being written by another process")
-		}
-		must.Get(0, first.Process.Signal(syscall.SIGHUP))
-		first.expect(exitInterrupted, "interrupted")
-	}
+	must.Get(0, first.Process.Signal(syscall.SIGHUP))
+	first.expect(exitInterrupted, "interrupted")
 }
 
 func TestAClosedPipeLosesNoResult(t *testing.T) {

@@ -16,7 +16,6 @@ import (
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/train/runs"
-	"github.com/patience-rl/patience/train/torch"
 )
 
 // runLine runs a command line in this process, with OUT and SHARDS standing for folders.
@@ -71,7 +70,6 @@ func TestAStopAtAnyFileOperationLosesNothing(t *testing.T) {
 	for i := range 2 {
 		must.Get(0, runLine(fmt.Sprintf("eval --game metro --agent random --episodes 4 --shard %d/2 --out SHARDS/%d", i, i), "", shards))
 	}
-	const train = "train ppo --game metro --steps 100 --games 2 --hidden 16 --eval-episodes 2 --threads 1 --out OUT"
 	for name, c := range map[string]stoppable{
 		"eval":  {old: "eval --game metro --agent advice --episodes 3 --out OUT", new: "eval --game metro --agent random --episodes 4 --out OUT"},
 		"merge": {old: "merge SHARDS/0 --out OUT", new: "merge SHARDS/0 SHARDS/1 --out OUT"},
@@ -82,23 +80,27 @@ func TestAStopAtAnyFileOperationLosesNothing(t *testing.T) {
 				return maps.Equal(got, want)
 			},
 		},
-		"train": {
-			old: train + " --seed 1", new: train,
-			unfinished: func(got, want map[string]string) bool {
-				return len(got) == len(want) && got[runs.RecordFile] == want[runs.RecordFile] && strings.Contains(got[runs.PolicyFile], `\"seed\":0`)
-			},
-		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			if name == "train" && !torch.Built {
-				t.Skip("needs libtorch: run make test")
-			}
-			for _, forced := range []bool{false, true} {
-				for _, sudden := range []bool{false, true} {
-					c.stopEverywhere(t, shards, forced, sudden)
-				}
-			}
-		})
+		t.Run(name, func(t *testing.T) { c.stopInEveryWay(t, shards) })
+	}
+}
+
+func TestAStopAtAnyFileOperationOfTrainingLosesNothing(t *testing.T) {
+	needTorch(t)
+	const train = "train ppo --game metro --steps 100 --games 2 --hidden 16 --eval-episodes 2 --threads 1 --out OUT"
+	stoppable{
+		old: train + " --seed 1", new: train,
+		unfinished: func(got, want map[string]string) bool {
+			return len(got) == len(want) && got[runs.RecordFile] == want[runs.RecordFile] && strings.Contains(got[runs.PolicyFile], `\"seed\":0`)
+		},
+	}.stopInEveryWay(t, "")
+}
+
+func (c stoppable) stopInEveryWay(t *testing.T, shards string) {
+	for _, forced := range []bool{false, true} {
+		for _, sudden := range []bool{false, true} {
+			c.stopEverywhere(t, shards, forced, sudden)
+		}
 	}
 }
 

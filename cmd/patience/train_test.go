@@ -16,11 +16,20 @@ import (
 	"github.com/patience-rl/patience/train/runs"
 )
 
-func TestTrainScripts(t *testing.T) {
+// With libtorch, `make test` runs only the tests that have Training in their names.
+
+func TestTrainingScripts(t *testing.T) {
 	testscript.Run(t, scriptParams("testdata/train"))
 }
 
-func TestAKilledRunResumesBitForBit(t *testing.T) {
+func TestDoctorTriesTraining(t *testing.T) {
+	output, err := exec.Command("patience", "doctor").CombinedOutput()
+	if err != nil || !bytes.Contains(output, []byte("libtorch made an update on the CPU")) {
+		t.Errorf("%v: %s", err, output)
+	}
+}
+
+func TestKilledTrainingResumesBitForBit(t *testing.T) {
 	command := func(dir string, workers int) *exec.Cmd {
 		return exec.Command("patience", "train", "ppo", "--game", "metro", "--steps", "120k", "--games", "32", "--hidden", "16",
 			"--checkpoint-every", "5k", "--log-every", "1", "--eval-every", "20k", "--eval-episodes", "50",
