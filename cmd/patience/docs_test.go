@@ -115,28 +115,28 @@ func runShown(t *testing.T, dir, line string) string {
 	return string(stdout)
 }
 
-// saveAgent returns a new folder that holds a page's Python as agent.py.
-func saveAgent(t *testing.T, page string) string {
+// saveAgent returns a new folder that holds a page's Python under a name.
+func saveAgent(t *testing.T, page, name string) string {
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip("python3 is not on PATH")
 	}
 	dir := t.TempDir()
-	must.Get(0, os.WriteFile(filepath.Join(dir, "agent.py"), []byte(codeBlocks("python", page)[0]), 0o666))
+	must.Get(0, os.WriteFile(filepath.Join(dir, name), []byte(codeBlocks("python", page)[0]), 0o666))
 	return dir
 }
 
 func TestTheFirstPagesComparisonPrintsWhatItShows(t *testing.T) {
 	page := readPage("start.md")
-	got := runShown(t, saveAgent(t, page), shownCommands(page, "exec:")[0])
+	got := runShown(t, saveAgent(t, page, "agent.py"), shownCommands(page, "exec:")[0])
 	if want := codeBlocks("text", page)[0]; !strings.HasSuffix(got, want) {
 		t.Errorf("it prints:\n%s\nbut the page shows:\n%s", got, want)
 	}
 }
 
 func TestTheProtocolsAgentTakesTheActionsInTurn(t *testing.T) {
-	dir := saveAgent(t, readPage("protocol.md"))
+	dir := saveAgent(t, readPage("protocol.md"), "turns.py")
 	// There are more games than slots, so that some take over another's.
-	runShown(t, dir, "patience export --game metro:observation=planes --agent 'exec:python3 agent.py' --episodes 300 --out data")
+	runShown(t, dir, "patience export --game metro:observation=planes --agent 'exec:python3 turns.py' --episodes 300 --out data")
 	for step, err := range must.Get(datasets.Open(filepath.Join(dir, "data"))).Steps() {
 		if err != nil || step.Action != step.Legal[step.Number%len(step.Legal)] {
 			t.Fatalf("got %+v, %v", step, err)
