@@ -1,13 +1,11 @@
 // Package cardnet is a small network over Klondike's planes, in plain gotch.
 //
-// Each card has a few numbers, and every layer mixes them with those of the cards
-// that the rules tie it to. All cards share their weights, so what is learnt
-// about one holds for the rest.
+// It scores each card that can move by the cards around it: those within two
+// ranks, in an order that is relative to its suit. All cards share the weights,
+// so what is learnt about one holds for the rest.
 package cardnet
 
 import (
-	"fmt"
-
 	"github.com/sugarme/gotch"
 	"github.com/sugarme/gotch/nn"
 	"github.com/sugarme/gotch/ts"
@@ -18,31 +16,23 @@ import (
 )
 
 const (
-	cards  = 52
-	width  = 24
-	layers = 2
+	// Card number 4*rank+suit has that column of the planes.
+	ranks, suits, cards = 13, 4, 52
 	// A card has eight actions: to each of seven piles, and to its foundation.
 	destinations = 8
+	// Only so many cards of a position are scored. More can seldom move, and those get a logit of 0.
+	candidates = 8
+	neighbours = 5 * suits
+	// cardWidth numbers stand for a card, and width for a candidate or the whole table.
+	cardWidth, width = 12, 64
 )
 
-// Each relation says whether card b stands in it to card a.
-var relations = []func(a, b klondike.Card) bool{
-	func(a, b klondike.Card) bool { return a == b },
-	func(a, b klondike.Card) bool { return a != b && a.Rank() == b.Rank() && a.Red() == b.Red() },
-	func(a, b klondike.Card) bool { return a.Rank()+1 == b.Rank() && a.Suit() == b.Suit() },
-	func(a, b klondike.Card) bool { return a.Rank()-1 == b.Rank() && a.Suit() == b.Suit() },
-	func(a, b klondike.Card) bool { return a.Rank()+1 == b.Rank() && a.Red() != b.Red() },
-	func(a, b klondike.Card) bool { return a.Rank()-1 == b.Rank() && a.Red() != b.Red() },
-}
-
 type network struct {
-	embed, cardLogits, otherLogits, value *nn.Linear
-	mix, mixTable                         []*nn.Linear
-	// neighbours has a row for each card and relation, with a 1 for each card in that relation.
-	neighbours *ts.Tensor
-	// ranks has a column for each rank, and byRank turns those into each card's own numbers.
-	ranks  *ts.Tensor
-	byRank *nn.Linear
+	embed, table, around, hidden, cardLogits, otherLogits, value *nn.Linear
+	// ownNumbers lets each card's numbers tell its rank.
+	ownNumbers *ts.Tensor
+	// neighboursOf has a row for each card, which lists the cards around it.
+	neighboursOf *ts.Tensor
 	// toPileOrHome picks the first of a card's two logits for every pile, and the second for its foundation.
 	toPileOrHome *ts.Tensor
 }
@@ -54,48 +44,68 @@ func New(game env.Game) (*autograd.Model, error) {
 		linear := func(name string, in, out int) *nn.Linear {
 			return nn.NewLinear(path.Sub(name), int64(in), int64(out), nn.DefaultLinearConfig())
 		}
-		n := &network{
-			embed: linear("embed", spec.ObservationShape[0], width), byRank: linear("rank", 13, width), cardLogits: linear("cards", width, 2),
-			otherLogits: linear("others", width, spec.Actions-cards*destinations), value: linear("value", width, 1),
+		return &network{
+			embed:        linear("embed", spec.ObservationShape[0], cardWidth),
+			table:        linear("table", cards*cardWidth, width),
+			around:       linear("around", neighbours*cardWidth, width),
+			hidden:       linear("hidden", width, width),
+			cardLogits:   linear("cards", width, 2),
+			otherLogits:  linear("others", width, spec.Actions-cards*destinations),
+			value:        linear("value", width, 1),
+			ownNumbers:   path.MustZeros("rank", []int64{ranks, 1, cardWidth}),
+			neighboursOf: tabulate(path, cards, neighbours, neighbour),
+			toPileOrHome: tabulate(path, 2, destinations, func(logit, to int) float32 {
+				if (logit == 1) == (to == klondike.Foundation) {
+					return 1
+				}
+				return 0
+			}),
 		}
-		for i := range layers {
-			n.mix = append(n.mix, linear(fmt.Sprint("mix", i), len(relations)*width, width))
-			n.mixTable = append(n.mixTable, linear(fmt.Sprint("table", i), width, width))
-		}
-		n.neighbours = matrix(path, cards*len(relations), cards, func(row, other int) bool {
-			return relations[row%len(relations)](klondike.Card(row/len(relations)), klondike.Card(other))
-		})
-		n.ranks = matrix(path, cards, 13, func(card, rank int) bool { return klondike.Card(card).Rank() == rank })
-		n.toPileOrHome = matrix(path, 2, destinations, func(logit, to int) bool { return (logit == 1) == (to == klondike.Foundation) })
-		return n
 	}, autograd.Options{})
 }
 
-func matrix(path *nn.Path, rows, columns int, isOne func(row, column int) bool) *ts.Tensor {
-	numbers := make([]float32, rows*columns)
+// neighbour returns the ith card around a card, or the number after the last card if there is none.
+func neighbour(card, i int) int64 {
+	rank := card/suits + i/suits - 2
+	if rank < 0 || rank >= ranks {
+		return cards
+	}
+	// One exclusive or keeps every suit, one swaps it for its twin, and two change its colour.
+	suit := card%suits ^ i%suits
+	return int64(rank*suits + suit)
+}
+
+func tabulate[T int64 | float32](path *nn.Path, rows, columns int, entry func(row, column int) T) *ts.Tensor {
+	numbers := make([]T, rows*columns)
 	for i := range numbers {
-		if isOne(i/columns, i%columns) {
-			numbers[i] = 1
-		}
+		numbers[i] = entry(i/columns, i%columns)
 	}
 	return ts.MustOfSlice(numbers).MustView([]int64{int64(rows), int64(columns)}, false).MustTo(path.Device(), false)
 }
 
 // Forward implements autograd.Module. A last argument of true frees the receiver at once, which only saves memory.
-func (n *network) Forward(planes, _ *ts.Tensor, _ bool) (logits, values *ts.Tensor) {
+func (n *network) Forward(planes, masks *ts.Tensor, _ bool) (logits, values *ts.Tensor) {
 	rows := planes.MustSize()[0]
-	byCard := planes.MustTranspose(1, 2, false).MustContiguous(true)
-	x := n.embed.Forward(byCard).MustAdd(n.byRank.Forward(n.ranks), true).MustRelu(true) // rows × cards × width
-	for i := range layers {
-		related := n.neighbours.MustExpand([]int64{rows, -1, -1}, false, false).MustBmm(x, true).MustView([]int64{rows, cards, -1}, true)
-		table := n.mixTable[i].Forward(meanOfCards(x)).MustUnsqueeze(1, true)
-		x = n.mix[i].Forward(related).MustAdd(table, true).MustRelu(true).MustAdd(x, true)
+	shape := func(x *ts.Tensor, sizes ...int64) *ts.Tensor {
+		return x.MustReshape(append([]int64{rows}, sizes...), false)
 	}
-	moves := n.cardLogits.Forward(x).MustMatmul(n.toPileOrHome, true).MustView([]int64{rows, -1}, true)
-	table := meanOfCards(x)
-	return ts.MustCat([]*ts.Tensor{moves, n.otherLogits.Forward(table)}, 1), n.value.Forward(table)
-}
 
-func meanOfCards(x *ts.Tensor) *ts.Tensor {
-	return x.MustMeanDim([]int64{1}, false, gotch.Float, false)
+	x := n.embed.Forward(planes.MustTranspose(1, 2, false).MustContiguous(true))
+	x = shape(x, ranks, suits, cardWidth).MustAdd(n.ownNumbers, true).MustRelu(true)
+	table := n.table.Forward(shape(x, -1)).MustRelu(true)
+
+	cardMasks := shape(masks.MustNarrow(1, 0, cards*destinations, false), cards, destinations)
+	canMove, chosen := cardMasks.MustAnyDim(2, false, true).MustTotype(gotch.Float, true).MustTopK(candidates, 1, true, true)
+	picks := shape(n.neighboursOf.MustIndexSelect(0, chosen.MustView([]int64{-1}, false), false), -1, 1)
+	withBlank := shape(x, cards, cardWidth).MustConstantPadNd([]int64{0, 0, 0, 1}, true)
+	around := withBlank.MustGather(1, picks.MustExpand([]int64{-1, -1, cardWidth}, false, true), false, true)
+
+	y := n.around.Forward(shape(around, candidates, -1)).MustAdd(shape(table, 1, width), true).MustRelu(true)
+	y = n.hidden.Forward(y).MustRelu(true).MustMul(shape(canMove, candidates, 1), true)
+
+	scores := n.cardLogits.Forward(y).MustMatmul(n.toPileOrHome, true)
+	places := shape(chosen, candidates, 1).MustExpand([]int64{-1, -1, destinations}, false, true)
+	moves := ts.MustZeros([]int64{rows, cards, destinations}, gotch.Float, planes.MustDevice()).MustScatter(1, places, scores, true)
+	whole := y.MustMeanDim([]int64{1}, false, gotch.Float, false).MustAdd(table, true)
+	return ts.MustCat([]*ts.Tensor{shape(moves, -1), n.otherLogits.Forward(whole)}, 1), n.value.Forward(whole)
 }

@@ -1,7 +1,7 @@
 // This program trains a network of its own with Patience's PPO. It then compares
 // it with the heuristic, exports its games, and verifies them.
 //
-//	patience-go run ./ppo -time 4m -out runs/cardnet
+//	patience-go run ./ppo -out runs/cardnet
 package main
 
 import (
@@ -25,7 +25,7 @@ import (
 
 func defaults() train.PPOConfig {
 	config := train.DefaultPPO()
-	config.Minibatches, config.EvalEvery = 8, 250_000
+	config.Steps, config.Games, config.Minibatches, config.EvalEvery = 1_200_000, 256, 12, 200_000
 	return config
 }
 
