@@ -9,8 +9,8 @@ import (
 	"github.com/patience-rl/patience/env"
 )
 
-// Agent chooses actions. It gets a View and nothing else, so it cannot read a
-// hidden card. It must carry nothing from one episode to the next, and take
+// Agent chooses actions. It gets a View and nothing else, and a View holds
+// no hidden card. It must carry nothing from one episode to the next, and take
 // all its randomness from rng, or results would depend on the workers.
 //
 // An agent that is also an io.Closer is closed when its worker has finished.

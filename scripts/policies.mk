@@ -1,20 +1,40 @@
 # How each shipped policy is trained. One libtorch thread each suits `make -j policies`.
-POLICY_klondike-draw3 := --game klondike-draw3 --steps 100M --hidden 256,64 --games 512 --learning-rate 0.0015 \
-	--eval-every 5M --eval-episodes 4000
-POLICY_klondike-draw1 := --game klondike-draw1 --steps 30M --hidden 128,64 --games 256 --learning-rate 0.002 \
-	--eval-every 10M --eval-episodes 4000
-POLICY_klondike := --game klondike --steps 40M --hidden 128,64 --games 512 --learning-rate 0.002 \
-	--eval-every 10M --eval-episodes 10000
-POLICY_METRO := --hidden 128,64 --learning-rate 0.002 --gae-lambda 0.7 --value-weight 16 --eval-every 20M --eval-episodes 20000
-POLICY_metro := --game metro --steps 150M --games 1024 $(POLICY_METRO)
-POLICY_metro-optional := --game metro:play=optional --steps 60M --games 512 $(POLICY_METRO)
+SHIPPED := agents/policy/shipped
 
-POLICIES ?= klondike klondike-draw1 klondike-draw3 metro metro-optional
+# Version 1. These files never change, so `make policies` leaves them out.
+FIRST_KLONDIKE := --features klondike-actions-v1 --entropy 0.02
+FIRST_METRO := --hidden 128,64 --learning-rate 0.002 --entropy 0.02 --gae-lambda 0.7 --value-weight 16 --eval-every 20M --eval-episodes 20000
+POLICY_klondike-draw3 := --game klondike-draw3 $(FIRST_KLONDIKE) --steps 100M --hidden 256,64 --games 512 --learning-rate 0.0015 \
+	--eval-every 5M --eval-episodes 4000
+POLICY_klondike-draw1 := --game klondike-draw1 $(FIRST_KLONDIKE) --steps 30M --hidden 128,64 --games 256 --learning-rate 0.002 \
+	--eval-every 10M --eval-episodes 4000
+POLICY_klondike := --game klondike $(FIRST_KLONDIKE) --steps 40M --hidden 128,64 --games 512 --learning-rate 0.002 \
+	--eval-every 10M --eval-episodes 10000
+POLICY_metro := --game metro --steps 150M --games 1024 $(FIRST_METRO)
+POLICY_metro-optional := --game metro:play=optional --steps 60M --games 512 $(FIRST_METRO)
+
+# Version 2 goes on from version 1, with inputs that extend its own. A width of 240 keeps the file under 2 MB.
+POLICY_klondike-draw3-v2 := --game klondike-draw3 --init $(SHIPPED)/klondike-draw3.safetensors --features deep --hidden 240,64 \
+	--steps 24M --games 1024 --minibatches 6 --learning-rate 0.001 --entropy 0.02 --gae-lambda 0.8 --value-weight 16 \
+	--eval-every 6M --eval-episodes 2000
+POLICY_klondike-draw1-v2 := --game klondike-draw1 --init $(SHIPPED)/klondike-draw1.safetensors --features deep \
+	--steps 8M --games 512 --minibatches 4 --learning-rate 0.001 --entropy 0.02 --gae-lambda 0.8 --value-weight 16 \
+	--eval-every 4M --eval-episodes 2000
+
+# On the observation alone.
+POLICY_klondike-draw3-relative := --game klondike-draw3 --features relative --hidden 96,32 \
+	--steps 24M --games 512 --minibatches 4 --learning-rate 0.003 --entropy 0.04 --gae-lambda 0.85 --value-weight 16 \
+	--eval-every 8M --eval-episodes 4000
+POLICY_metro-relative := --game metro --features relative --hidden 64,32 \
+	--steps 20M --games 512 --learning-rate 0.003 --entropy 0.02 --gae-lambda 0.7 --value-weight 16 \
+	--eval-every 10M --eval-episodes 10000
+
+POLICIES ?= klondike-draw1-v2 klondike-draw3-v2 klondike-draw3-relative metro-relative
 
 .PHONY: policies
 policies: $(POLICIES:%=policy-%) ## Train the shipped POLICIES again, in out/policies; an interrupted call resumes
 	$(MAKE) build
 
 policy-%: build
-	bin/patience train ppo $(POLICY_$*) --entropy 0.02 --threads 1 --out out/policies/$* --resume
-	cp out/policies/$*/policy.safetensors agents/policy/shipped/$*.safetensors
+	bin/patience train ppo $(POLICY_$*) --threads 1 --out out/policies/$* --resume
+	cp out/policies/$*/policy.safetensors $(SHIPPED)/$*.safetensors

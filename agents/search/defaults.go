@@ -20,8 +20,11 @@ func Defaults(game env.Game) Settings {
 // QuickDefaults returns settings that take about a tenth of the time.
 func QuickDefaults(game env.Game) Settings {
 	settings := Defaults(game)
-	settings.Samples = 32
-	settings.Lines = min(settings.Lines, 6)
+	settings.Lines = 4
+	settings.Samples = 24
+	if _, isMetro := game.(*metro.Game); isMetro {
+		settings.Samples, settings.Playout, settings.Endgame = 128, 4, 8
+	}
 	return settings
 }
 

@@ -38,7 +38,7 @@ func listGames(c *cli.Context) error {
 	for i, game := range list {
 		printf(c, "%s: %s\n  %s\n", game.Name, game.About, game.ID)
 		// Presets of one game follow one another, and share their options.
-		if i+1 < len(list) && slices.Equal(game.Options, list[i+1].Options) {
+		if len(game.Options) == 0 || i+1 < len(list) && slices.Equal(game.Options, list[i+1].Options) {
 			continue
 		}
 		rows := table{{"  OPTION", "VALUES", "MEANING"}}

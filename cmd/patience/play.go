@@ -25,7 +25,7 @@ func playCommand() *cli.Command {
 			example("patience play --game klondike-draw3 --start 7", "echo draw hint auto | patience play --game metro --agent heuristic"),
 		Flags: append([]cli.Flag{
 			gameFlag(),
-			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "policy, or heuristic where none fits"},
+			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "the first of policy, heuristic and random that plays the game"},
 			execTimeoutFlag(), seedFlag(), delayFlag(),
 			switchFlag("json", "read standard input, and print only the game as a line of a trace"),
 		}, unshardedDealFlags(env.Test, 1000)...),

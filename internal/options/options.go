@@ -154,6 +154,9 @@ func (s *Set) Done() error {
 		return s.err
 	}
 	unknown := slices.Min(slices.Collect(maps.Keys(s.values)))
+	if len(s.known) == 0 {
+		return usage.Errorf("%s has no option %.60q, nor any other", s.name, unknown)
+	}
 	return usage.Errorf("%s has no option %.60q; its options are %s%s", s.name, unknown, strings.Join(s.known, ", "), quotingAdvice(s.given-1))
 }
 

@@ -15,6 +15,9 @@ func percent(rate float64) string { return fmt.Sprintf("%.1f%%", 100*rate) }
 
 // points writes a difference of rates in percentage points.
 func points(difference float64) string {
+	if math.Abs(100*difference) < 0.05 {
+		return "0.0"
+	}
 	return strings.Replace(fmt.Sprintf("%+.1f", 100*difference), "-", "−", 1)
 }
 
