@@ -51,9 +51,13 @@ func reshuffled(deal env.Deal, observation []uint8, rng *env.Rand) env.Deal {
 }
 
 func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
-	everywhere := []string{"random", "heuristic", "heuristic:epsilon=0.2", "policy", "policy:temperature=1", "search:samples=8"}
+	everywhere := []string{
+		"random", "heuristic", "heuristic:epsilon=0.2", "policy", "policy:temperature=1", "policy:version=1", "policy:inputs=relative",
+		"search:samples=8", "search:samples=8,version=1", "search:effort=quick",
+	}
+	klondike := append([]string{"lookahead"}, everywhere...)
 	for name, players := range map[string][]string{
-		"klondike": everywhere, "klondike-draw1": everywhere, "klondike-draw3": everywhere, "klondike-draw3:passes=3": everywhere,
+		"klondike": klondike, "klondike-draw1": klondike, "klondike-draw3": klondike, "klondike-draw3:passes=3": klondike,
 		"klondike-draw3:actions=atomic": everywhere[:3], "metro": append(everywhere, "advice"), "metro:play=optional": everywhere,
 	} {
 		rng := env.NewRand(2)
@@ -70,7 +74,11 @@ func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
 			agent, deal, changed := player.New(), game.Spec().NewDeal(), 0
 			for number := range int64(6) {
 				env.Train.Fill(deal, number)
-				want := playDeal(t, game, agent, deal, 1+rng.IntN(30))
+				steps := 1 + rng.IntN(30)
+				if strings.HasPrefix(name, "metro") && number == 0 {
+					steps = 56 // into the search's endgame
+				}
+				want := playDeal(t, game, agent, deal, steps)
 				other := reshuffled(deal, want[len(want)-1].observation, &rng)
 				if !slices.Equal(deal, other) {
 					changed++
