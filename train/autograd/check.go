@@ -49,15 +49,18 @@ func (m *Model) check() error {
 	if err := cmp.Or(use(), m.Backward(inputs, 0, func(int, train.Outputs, train.Outputs) {})); err != nil {
 		return err
 	}
+	// Each trial starts where the last ended, so what is only freed late cannot show in all.
 	var growth int64
+	heap := settledHeap()
 	for range leakTrials {
-		before := settledHeap()
+		before := heap
 		for range passesInTrial {
 			if err := use(); err != nil {
 				return err
 			}
 		}
-		growth = (settledHeap() - before) / passesInTrial
+		heap = settledHeap()
+		growth = (heap - before) / passesInTrial
 		if growth < leakedBytes {
 			return nil
 		}
@@ -84,14 +87,15 @@ func (m *Model) sampleInputs() (inputs []*train.Input, _ error) {
 
 // settledHeap returns the bytes of C's heap that are in use once every dead tensor is freed.
 func settledHeap() int64 {
-	// Finalizers run one at a time, so when a second round's has run, all of the first round's have.
-	for range 2 {
+	// Finalizers run in batches, newest first. The second round's may overtake
+	// what is left of the first round, but the third's comes in a later batch.
+	for range 3 {
 		ran := make(chan struct{})
 		runtime.SetFinalizer(new([64]byte), func(*[64]byte) { close(ran) })
 		runtime.GC()
 		select {
 		case <-ran:
-		case <-time.After(time.Second):
+		case <-time.After(5 * time.Second):
 		}
 	}
 	_ = guard.NoGrad(func() {}) // which makes the frees that were waiting
