@@ -87,6 +87,7 @@ func TestAStopAtAnyFileOperationLosesNothing(t *testing.T) {
 
 func TestAStopAtAnyFileOperationOfTrainingLosesNothing(t *testing.T) {
 	needTorch(t)
+	t.Parallel() // the others that are parallel write only from processes of their own
 	const train = "train ppo --game metro --steps 100 --games 2 --hidden 16 --eval-episodes 2 --threads 1 --out OUT"
 	stoppable{
 		old: train + " --seed 1", new: train,

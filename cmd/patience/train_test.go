@@ -19,6 +19,7 @@ import (
 // With libtorch, `make test` runs only the tests that have Training in their names.
 
 func TestTrainingScripts(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, scriptParams("testdata/train"))
 }
 
@@ -30,6 +31,7 @@ func TestDoctorTriesTraining(t *testing.T) {
 }
 
 func TestKilledTrainingResumesBitForBit(t *testing.T) {
+	t.Parallel()
 	command := func(dir string, workers int) *exec.Cmd {
 		return exec.Command("patience", "train", "ppo", "--game", "metro", "--steps", "120k", "--games", "32", "--hidden", "16",
 			"--checkpoint-every", "5k", "--log-every", "1", "--eval-every", "20k", "--eval-episodes", "50",
