@@ -21,7 +21,8 @@ func Defaults(game env.Game) Settings {
 func QuickDefaults(game env.Game) Settings {
 	settings := Defaults(game)
 	settings.Lines = 4
-	settings.Samples = 24
+	settings.Samples = 16
+	settings.States = min(settings.States, 120)
 	if _, isMetro := game.(*metro.Game); isMetro {
 		settings.Samples, settings.Playout, settings.Endgame = 128, 4, 8
 	}

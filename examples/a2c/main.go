@@ -1,7 +1,7 @@
 // This program has an algorithm of its own, a masked advantage actor-critic.
 // Patience keeps its run folder, metrics, validation and checkpoints.
 //
-//	patience-go run ./a2c -steps 500k -out runs/a2c
+//	patience-go run ./a2c -out runs/a2c
 package main
 
 import (
@@ -27,8 +27,8 @@ type settings struct {
 }
 
 func defaults() settings {
-	s := settings{Config: train.DefaultConfig(), Games: 24, Lambda: 0.9, Entropy: 0.02}
-	s.Steps, s.EvalEvery, s.LogEvery = 500_000, 100_000, 20_000
+	s := settings{Config: train.DefaultConfig(), Games: 12, Lambda: 0.9, Entropy: 0.02}
+	s.Steps, s.EvalEvery, s.LogEvery = 120_000, 40_000, 10_000
 	return s
 }
 
@@ -47,7 +47,7 @@ func main() {
 }
 
 func run(ctx context.Context, config settings, options train.Options) (train.Status, error) {
-	game, err := games.Parse("klondike-draw3:observation=planes,reward=cards")
+	game, err := games.Parse("klondike-draw1:observation=planes")
 	if err != nil {
 		return train.Status{}, err
 	}
