@@ -44,6 +44,7 @@ func start(words []string) (_ *process, err error) {
 	isolate(p.cmd)
 
 	if err = errors.Join(inErr, outErr); err == nil {
+		widen(childIn)
 		started := make(chan error)
 		go p.run(started)
 		err = <-started
