@@ -24,7 +24,7 @@ func QuickDefaults(game env.Game) Settings {
 	settings.Samples = 16
 	settings.States = min(settings.States, 120)
 	if _, isMetro := game.(*metro.Game); isMetro {
-		settings.Samples, settings.Playout, settings.Endgame = 128, 4, 8
+		settings.Samples, settings.Playout, settings.Endgame = 80, 4, 8
 	}
 	return settings
 }
