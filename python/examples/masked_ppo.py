@@ -4,6 +4,7 @@ python masked_ppo.py --game klondike-draw3 --minutes 4
 """
 
 import argparse
+import sys
 import time
 from typing import Any
 
@@ -14,8 +15,8 @@ from torch import Tensor
 import patience_rl
 from patience_rl.torch import CardNet
 
-GAMES, STEPS, MINIBATCH = 256, 32, 128
-GAE_LAMBDA, CLIP, ENTROPY, LEARNING_RATE = 0.88, 0.2, 0.02, 3e-3
+GAMES, STEPS, MINIBATCH = 256, 32, 256
+GAE_LAMBDA, CLIP, ENTROPY, LEARNING_RATE = 0.88, 0.2, 0.02, 6e-3
 
 
 @torch.no_grad()
@@ -25,13 +26,14 @@ def collect(envs: patience_rl.PatienceVectorEnv, network: CardNet, now: dict[str
     for _ in range(STEPS):
         step = {key: torch.from_numpy(array) for key, array in now.items()}
         logits, step["value"] = network(step["observation"], step["action_mask"])
-        policy = torch.distributions.Categorical(logits=logits)
+        policy = torch.distributions.Categorical(logits=logits, validate_args=False)
         step["action"] = torch.multinomial(policy.probs, 1)[:, 0]
         step["log_prob"] = policy.logits.gather(1, step["action"][:, None])[:, 0]
         # Only actions=atomic ever truncates, so with these games every end is a termination.
-        after, reward, terminated, _, _ = envs.step(step["action"].numpy())
+        after, reward, terminated, _, info = envs.step(step["action"].numpy())
         now.update(after)
-        steps.append(step | {"reward": torch.from_numpy(reward), "goes_on": torch.from_numpy(~terminated)})
+        outcome = {"reward": reward, "goes_on": ~terminated, "won": info["won"]}
+        steps.append(step | {key: torch.from_numpy(array) for key, array in outcome.items()})
 
     advantage, next_value = torch.zeros(GAMES), network(now["observation"])[1]
     for step in reversed(steps):
@@ -57,7 +59,7 @@ def train(game: str, updates: int | None, minutes: float, seed: int) -> CardNet:
     options: dict[str, Any] = {"observation": "planes", "reward": "cards", "mask_in_observation": True, "workers": 1}
     envs = patience_rl.PatienceVectorEnv(game, GAMES, autoreset_mode="SameStep", **options)
     now, _ = envs.reset(seed=seed)
-    network = CardNet(envs)
+    network = CardNet(envs, width=16, layers=1)  # smaller than the default, for twice the steps a second
     optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE)
     began, update = time.monotonic(), 0
     while (done := update / updates if updates else (time.monotonic() - began) / 60 / minutes) < 1:
@@ -69,6 +71,7 @@ def train(game: str, updates: int | None, minutes: float, seed: int) -> CardNet:
             torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimizer.step()
         update += 1
+        print(f"update {update}: won {rollout['won'].sum()} of {(~rollout['goes_on']).sum()} games", file=sys.stderr)
     print(f"trained for {update * GAMES * STEPS} steps")
     return network
 

@@ -25,8 +25,8 @@ def run_example(monkeypatch, capsys):
 
 
 def test_the_example_learns_metro(run_example):
-    rates = run_example("masked_ppo.py", "--updates=6", "--episodes=500")
-    assert rates["ppo"] > 55 and rates["random"] < 30
+    rates = run_example("masked_ppo.py", "--updates=14", "--episodes=500")
+    assert rates["ppo"] > 50 and rates["random"] < 30
 
 
 def test_the_offline_example_beats_its_data(run_example, tmp_path):

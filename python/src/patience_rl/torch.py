@@ -102,11 +102,12 @@ class CardNet(nn.Module):
         self._shape = tuple(spec["observation_shape"])
         cards = self.cards = (_MetroCards if spec["game"].startswith("metro") else _KlondikeCards)(spec, width)
         self.embed = nn.Linear(self._shape[0], width)
+        nn.init.normal_(self.embed.weight, std=cards.first_weights)
         self.embed_traits = nn.Linear(cards.traits.shape[1], width, bias=False)
         self.mix = nn.ModuleList(nn.Linear(cards.relations * width, width) for _ in range(layers))
         self.mix_table = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in range(layers))
         self.other_logits = nn.Linear(width, spec["actions"] - cards.moves)
-        self.value = nn.Sequential(nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, 1))
+        self.value = nn.Sequential(nn.Linear(width + self._shape[0], 64), nn.ReLU(), nn.Linear(64, 1))
 
     def forward(self, observations: Any, masks: Any = None) -> tuple[Tensor, Tensor]:
         """Returns a logit for each row and action, and a value for each row. Given masks, illegal logits are -1e9."""
@@ -121,13 +122,17 @@ class CardNet(nn.Module):
         logits = torch.cat([self.cards.move_logits(x, by_card), self.other_logits(table)], dim=1)
         if masks is not None:
             logits = logits.masked_fill(torch.as_tensor(masks, device=logits.device).view(logits.shape) == 0, -1e9)
-        return logits, self.value(table)[:, 0]
+        # How many cards are in each plane says much of a position's worth, before anything else has been learnt.
+        counts = by_card.sum(1) / 16
+        return logits, self.value(torch.cat([table, counts], dim=1))[:, 0]
 
 
 class _KlondikeCards(nn.Module):
     """A card is known by its rank, and tied to those that it can lie on or under, and to its like in colour."""
 
     relations, moves = 6, 52 * 8
+    # Only a few of a card's planes are 1, so the usual weights would be too small to tell cards apart.
+    first_weights = 0.5
     traits: Tensor
 
     def __init__(self, spec: Mapping[str, Any], width: int) -> None:
@@ -137,7 +142,7 @@ class _KlondikeCards(nn.Module):
 
     def related(self, x: Tensor) -> Tensor:
         # By rank and suit, with an empty rank at each end. The suits are black, red, red, black.
-        grid = nn.functional.pad(x.unflatten(1, (13, 4)), (0, 0, 0, 0, 1, 1))
+        grid = nn.functional.pad(x.view(len(x), 13, 4, -1), (0, 0, 0, 0, 1, 1))
         twin = grid.flip(2)
         other_colour = (grid + twin).roll(2, dims=2)
         ties = [grid[:, 1:-1], twin[:, 1:-1], grid[:, 2:], grid[:, :-2], other_colour[:, 2:], other_colour[:, :-2]]
@@ -153,6 +158,7 @@ class _MetroCards(nn.Module):
     """A card is known by its lines, and tied to those that share one with it."""
 
     relations, moves = 2, 4
+    first_weights = 0.1
     traits: Tensor
     matches: Tensor
 
@@ -163,16 +169,19 @@ class _MetroCards(nn.Module):
         lines = torch.tensor([[float(i in face["lines"]) for i in range(len(look["lines"]))] for face in look["faces"]])
         matches = (lines @ lines.T > 0).float().fill_diagonal_(0)
         self.register_buffer("traits", lines, persistent=False)
-        # A card has up to 40 matches, so their sum is scaled down.
-        self.register_buffer("matches", matches / 4, persistent=False)
-        self._first_top = next(field["offset"] for field in spec["fields"] if field["name"] == "top") // len(lines)
-        self.logits = nn.Linear(width, 1)
+        self.register_buffer("matches", matches, persistent=False)
+        first_plane = {field["name"]: field["offset"] // len(lines) for field in spec["fields"]}
+        self._shown = [*range(first_plane["top"], first_plane["top"] + self.moves), first_plane["to_play"]]
+        self.logits = nn.Linear(width + 2 * spec["observation_shape"][0], 1)
 
     def related(self, x: Tensor) -> Tensor:
-        return torch.cat([x, self.matches @ x], dim=2)
+        # A card has up to 40 matches, so their sum is scaled down.
+        return torch.cat([x, self.matches @ x / 4], dim=2)
 
     def move_logits(self, x: Tensor, by_card: Tensor) -> Tensor:
-        # A move is judged by the card that it covers.
-        tops = by_card[:, :, self._first_top : self._first_top + self.moves]
-        logits: Tensor = self.logits(tops.transpose(1, 2) @ x)
-        return logits[..., 0]
+        # A move is judged by the card that it covers, by its matches, and by those that no other shown card has.
+        shown = by_card[:, :, self._shown].transpose(1, 2)
+        matched = shown @ self.matches
+        matched_alone = matched * (matched.sum(1, keepdim=True) == 1)
+        logits: Tensor = self.logits(torch.cat([shown @ x, matched @ by_card / 4, matched_alone @ by_card / 4], dim=2))
+        return logits[:, : self.moves, 0]
