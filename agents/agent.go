@@ -62,13 +62,12 @@ type Decision struct {
 
 // Ask puts a view, which must have a legal action, to an agent.
 func (d *Decision) Ask(agent Agent, view env.View, rng *env.Rand) error {
-	d.pose(view)
+	d.pose(view.Legal(d.Legal[:0]))
 	return agent.Act(view, rng, d)
 }
 
-func (d *Decision) pose(view env.View) {
-	d.Legal, d.Probs, d.Values = view.Legal(d.Legal[:0]), d.Probs[:0], d.Values[:0]
-	d.GiveUp = false
+func (d *Decision) pose(legal []env.Action) {
+	d.Legal, d.Probs, d.Values, d.GiveUp = legal, d.Probs[:0], d.Values[:0], false
 }
 
 // SetContext sets the context that Context returns.

@@ -33,7 +33,7 @@ func (h *byHand) Act(view env.View, rng *env.Rand, d *Decision) error {
 	if !v.AsProgress(&h.view) {
 		return nil
 	}
-	h.plan.pose(&h.view)
+	h.plan.pose(h.view.Legal(h.plan.Legal[:0]))
 	if len(h.plan.Legal) == 0 {
 		return nil
 	}

@@ -66,15 +66,8 @@ func EpisodeRand(seed uint64, episode int64) env.Rand {
 // Play plays the i-th of deals to its end, or until ctx ends.
 func (r *Runner) Play(ctx context.Context, deals env.Deals, i int) (Episode, error) {
 	err := r.Begin(ctx, deals, i)
-	for err == nil && r.episode.Status == env.Playing {
-		if r.episode.Steps%stepsBetweenChecks == 0 && ctx.Err() != nil {
-			return r.episode, r.fault(context.Cause(ctx))
-		}
-		r.state.ViewInto(r.view)
-		if err := r.decision.Ask(r.agent, r.view, &r.rng); err != nil {
-			return r.episode, r.fault(err)
-		}
-		err = r.Advance()
+	if err == nil {
+		err = r.fault(r.takeSteps(true))
 	}
 	return r.episode, err
 }
@@ -95,36 +88,53 @@ func (r *Runner) Begin(ctx context.Context, deals env.Deals, i int) error {
 // Question returns the next question for the agent.
 func (r *Runner) Question() Question {
 	r.state.ViewInto(r.view)
-	r.decision.pose(r.view)
+	r.decision.pose(r.view.Legal(r.decision.Legal[:0]))
 	return Question{r.view, &r.rng, &r.decision}
 }
 
 // Advance takes the action that answers the question.
-func (r *Runner) Advance() error {
-	d, episode := &r.decision, &r.episode
-	if d.GiveUp {
+func (r *Runner) Advance() error { return r.fault(r.takeSteps(false)) }
+
+// takeSteps asks the agent and acts until the game ends, or else only takes the
+// action that has been chosen. It is one loop, as a call for each step slows random play by a fifth.
+func (r *Runner) takeSteps(toTheEnd bool) error {
+	state, view, d, episode := r.state, r.view, &r.decision, &r.episode
+	for episode.Status == env.Playing {
+		if toTheEnd {
+			if episode.Steps%stepsBetweenChecks == 0 && d.ctx.Err() != nil {
+				return context.Cause(d.ctx)
+			}
+			state.ViewInto(view)
+			d.pose(view.Legal(d.Legal[:0]))
+			if err := r.agent.Act(view, &r.rng, d); err != nil {
+				return err
+			}
+		}
+		if d.GiveUp {
+			episode.Steps++
+			episode.Status = env.Abandoned
+			break
+		}
+		if r.Observer != nil {
+			r.Observer.Before(state, view, d)
+		}
+		reward, err := state.Apply(d.Action)
+		if err != nil {
+			return fmt.Errorf("step %d: %w", episode.Steps, err)
+		}
+		if r.Observer != nil {
+			r.Observer.After(state, reward)
+		}
+		r.actions = append(r.actions, d.Action)
+		d.Start = false
 		episode.Steps++
-		episode.Status, episode.Placed = env.Abandoned, r.state.Placed()
-		return nil
+		episode.TotalReward += reward
+		episode.Status = state.Status()
+		if !toTheEnd && episode.Status == env.Playing {
+			return nil
+		}
 	}
-	if r.Observer != nil {
-		r.Observer.Before(r.state, r.view, d)
-	}
-	reward, err := r.state.Apply(d.Action)
-	if err != nil {
-		return r.fault(fmt.Errorf("step %d: %w", episode.Steps, err))
-	}
-	if r.Observer != nil {
-		r.Observer.After(r.state, reward)
-	}
-	r.actions = append(r.actions, d.Action)
-	d.Start = false
-	episode.Steps++
-	episode.TotalReward += reward
-	episode.Status = r.state.Status()
-	if episode.Status != env.Playing {
-		episode.Placed = r.state.Placed()
-	}
+	episode.Placed = state.Placed()
 	return nil
 }
 

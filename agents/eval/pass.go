@@ -2,6 +2,8 @@ package eval
 
 import (
 	"context"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/patience-rl/patience/env"
@@ -49,8 +51,12 @@ func (p *pass) play(ctx context.Context) error {
 	p.won = append(p.won, nil)
 	err := rollout.Job[[]playedGame]{
 		Game: p.Game, Player: p.Players[p.index], Deals: p.Deals, Seed: repeatSeed(p.Seed, p.repeat), Workers: p.Workers,
+		OmitActions: !p.wantsDetails() && !p.Agreement,
 		NewDigester: p.newDigester,
-		Consume:     func(games []playedGame) error { return p.add(ctx, games) },
+		Consume: func(games []playedGame) error {
+			defer spareGames.Put(&games)
+			return p.add(ctx, games)
+		},
 	}.Run(ctx)
 	if err == nil {
 		err = p.askOthers(ctx)
@@ -59,14 +65,19 @@ func (p *pass) play(ctx context.Context) error {
 	return err
 }
 
+func (p *pass) wantsDetails() bool { return p.verdicts != nil || p.Record != nil || p.saveGames != nil }
+
+// spareGames holds slices that have been counted. Making new ones costs random play a tenth of its time.
+var spareGames = sync.Pool{New: func() any { return new([]playedGame) }}
+
 // newDigester returns the function that does, on one worker, all that takes time for a game.
 func (p *pass) newDigester(ctx context.Context) func([]rollout.Game) ([]playedGame, error) {
 	r, review := newReplayer(p.Game, p.Deals), &reviewer{Config: p.Config}
-	wantsDetails := p.verdicts != nil || p.Record != nil || p.saveGames != nil
+	wantsDetails := p.wantsDetails()
 	return func(games []rollout.Game) (_ []playedGame, err error) {
-		played := make([]playedGame, len(games))
+		played := slices.Grow((*spareGames.Get().(*[]playedGame))[:0], len(games))[:len(games)]
 		for i, game := range games {
-			played[i].Game = game
+			played[i] = playedGame{Game: game}
 			if !wantsDetails {
 				continue
 			}

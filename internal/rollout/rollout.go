@@ -64,6 +64,8 @@ type Job[T any] struct {
 	Workers int
 	// Estimates asks for each step's probability and values.
 	Estimates bool
+	// OmitActions leaves each game's Actions empty, which spares quick agents the collector.
+	OmitActions bool
 	// Follow, if set, gives the actions to take on the i-th deal in place of the agent's own.
 	Follow func(i int) []env.Action
 	// Cores, if set, holds a token for each goroutine that is at work.
@@ -132,7 +134,7 @@ func (j Job[T]) Run(ctx context.Context) (err error) {
 }
 
 func (j *Job[T]) newWorker(ctx context.Context, agent agents.Agent) func(low, high int) (outcome[T], error) {
-	t := &table{game: j.Game, agent: agent, deals: j.Deals, seed: j.Seed, estimates: j.Estimates, follow: j.Follow}
+	t := &table{game: j.Game, agent: agent, deals: j.Deals, seed: j.Seed, estimates: j.Estimates, omitActions: j.OmitActions, follow: j.Follow}
 	digest := j.NewDigester(ctx)
 	return func(low, high int) (o outcome[T], err error) {
 		if j.Cores != nil {

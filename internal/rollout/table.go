@@ -13,12 +13,13 @@ import (
 
 // table is where one worker's agent plays.
 type table struct {
-	game      env.Game
-	agent     agents.Agent
-	deals     env.Deals
-	seed      uint64
-	estimates bool
-	follow    func(i int) []env.Action
+	game   env.Game
+	agent  agents.Agent
+	deals  env.Deals
+	seed   uint64
+	follow func(i int) []env.Action
+
+	estimates, omitActions bool
 
 	slots     []*slot
 	questions []agents.Question
@@ -185,6 +186,9 @@ func (t *table) finish(s *slot, low int) {
 	chosen := s.Actions()
 	if t.follow != nil {
 		chosen = s.chosen
+	}
+	if t.omitActions {
+		chosen = nil
 	}
 	if cap(t.actions)-len(t.actions) <= len(chosen) {
 		t.actions = make([]env.Action, 0, max(len(chosen), actionsRoom))
