@@ -100,7 +100,10 @@ class CardNet(nn.Module):
         if len(spec["observation_shape"]) != 2:
             raise ValueError(f"CardNet reads planes, but {spec['name']} has cells; give it observation=planes")
         self._shape = tuple(spec["observation_shape"])
-        cards = self.cards = (_MetroCards if spec["game"].startswith("metro") else _KlondikeCards)(spec, width)
+        family = spec["game"].partition(":")[0]
+        if family not in ("klondike-v1", "metro-v1"):
+            raise ValueError(f"CardNet knows the cards of Klondike and Metro Solo, but not those of {spec['name']}")
+        cards = self.cards = (_MetroCards if family == "metro-v1" else _KlondikeCards)(spec, width)
         self.embed = nn.Linear(self._shape[0], width)
         nn.init.normal_(self.embed.weight, std=cards.first_weights)
         self.embed_traits = nn.Linear(cards.traits.shape[1], width, bias=False)
