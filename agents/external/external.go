@@ -23,8 +23,9 @@ const Prefix = "exec:"
 // DefaultTimeout leaves a program time to load a large model.
 const DefaultTimeout = time.Minute
 
-// slots is how many games are played side by side.
-const slots = 256
+// slots is how many games are played side by side. With fewer, waking the
+// program for each request costs more than a quick game's steps.
+const slots = 1024
 
 // Program is a command that plays one game. It is started at its first
 // question, and runs until Close.

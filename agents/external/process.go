@@ -15,7 +15,7 @@ import (
 const (
 	// timeToFinish is how long a program may take to end once its input has.
 	timeToFinish = 5 * time.Second
-	// maxLineBytes holds probabilities and values for every action of every slot.
+	// maxLineBytes holds probabilities and values for the legal actions of every slot.
 	maxLineBytes = 16 << 20
 	keptStderr   = 2000
 )

@@ -14,7 +14,7 @@ import (
 )
 
 // sampleAgent is an exec: agent written from docs/protocol.md alone. It takes the
-// first legal action. Its argument names a way to go wrong, after 300 good answers if it is "tires".
+// first legal action. Its argument names a way to go wrong, after 100 good answers if it is "tires".
 func sampleAgent() {
 	fault, in := os.Args[1], bufio.NewReader(os.Stdin)
 	if fault == "sleeps" {
@@ -57,7 +57,7 @@ func sampleAgent() {
 			}
 			steps[slot]++
 		}
-		if fault != "tires" || answers == 300 {
+		if fault != "tires" || answers == 100 {
 			actions = goWrong(fault, actions)
 		}
 		must.Get(0, json.NewEncoder(os.Stdout).Encode(map[string]any{"actions": actions, "values": values}))

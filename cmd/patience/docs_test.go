@@ -136,7 +136,7 @@ func TestTheFirstPagesComparisonPrintsWhatItShows(t *testing.T) {
 func TestTheProtocolsAgentTakesTheActionsInTurn(t *testing.T) {
 	dir := saveAgent(t, readPage("protocol.md"), "turns.py")
 	// There are more games than slots, so that some take over another's.
-	runShown(t, dir, "patience export --game metro:observation=planes --agent 'exec:python3 turns.py' --episodes 300 --out data")
+	runShown(t, dir, "patience export --game metro:observation=planes --agent 'exec:python3 turns.py' --episodes 1200 --out data")
 	for step, err := range must.Get(datasets.Open(filepath.Join(dir, "data"))).Steps() {
 		if err != nil || step.Action != step.Legal[step.Number%len(step.Legal)] {
 			t.Fatalf("got %+v, %v", step, err)

@@ -5,10 +5,12 @@ package wire
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
@@ -63,18 +65,33 @@ func (c *Codec) Request(questions []agents.Question) []byte {
 // Answer is an agent's reply. Probs and Values may be left out, or have for
 // each row a number for each of its legal actions, or none.
 type Answer struct {
-	Actions []wholeNumber `json:"actions"`
-	Probs   [][]float32   `json:"probs"`
-	Values  [][]float32   `json:"values"`
+	Actions wholeNumbers `json:"actions"`
+	Probs   [][]float32  `json:"probs"`
+	Values  [][]float32  `json:"values"`
 }
 
-// wholeNumber refuses null, which encoding/json would leave as action 0.
-type wholeNumber int64
+// wholeNumbers is a JSON list. It refuses null, which encoding/json would leave
+// as action 0, and reads a quick game's answer without reflection on each row.
+type wholeNumbers []int64
 
-func (n *wholeNumber) UnmarshalJSON(text []byte) error {
-	value, err := strconv.ParseInt(string(text), 10, 64)
-	*n = wholeNumber(value)
-	return err
+func (n *wholeNumbers) UnmarshalJSON(text []byte) error {
+	items, isList := strings.CutPrefix(string(text), "[")
+	if !isList {
+		return errors.New("not a list")
+	}
+	items = strings.TrimSpace(strings.TrimSuffix(items, "]"))
+	*n = make(wholeNumbers, 0, strings.Count(items, ",")+1)
+	if items == "" {
+		return nil
+	}
+	for item := range strings.SplitSeq(items, ",") {
+		value, err := strconv.ParseInt(strings.TrimSpace(item), 10, 64)
+		if err != nil {
+			return err
+		}
+		*n = append(*n, value)
+	}
+	return nil
 }
 
 // ParseAnswer reads the reply to that many rows.
@@ -96,7 +113,7 @@ func ParseAnswer(line []byte, rows int) (*Answer, error) {
 func (a *Answer) Fill(row int, d *agents.Decision) error {
 	action := a.Actions[row]
 	d.Action = env.Action(action)
-	if wholeNumber(d.Action) != action || !slices.Contains(d.Legal, d.Action) {
+	if int64(d.Action) != action || !slices.Contains(d.Legal, d.Action) {
 		return fmt.Errorf("it answered row %d with the %w %d; the legal ones are %v", row, env.ErrIllegalAction, action, d.Legal)
 	}
 	if a.Probs != nil {

@@ -60,13 +60,13 @@ def test_one_policy_plays_the_same_games_in_all_three_ways(tmp_path):
 
 
 def test_a_policy_may_have_a_memory(tmp_path):
-    export(InTurn(), "metro", tmp_path / "data", split="test", episodes=300, stateful=True, batch_size=7)
+    export(InTurn(), "metro", tmp_path / "data", split="test", episodes=1200, stateful=True, batch_size=7)
     steps = pq.read_table(tmp_path / "data/steps", columns=["step", "action", "legal_actions"]).to_pylist()
     assert all(row["action"] == row["legal_actions"][row["step"] % len(row["legal_actions"])] for row in steps)
 
-    evaluate(InTurn(), "metro", [], episodes=300, stateful=True, batch_size=50, out=tmp_path / "called")
+    evaluate(InTurn(), "metro", [], episodes=1200, stateful=True, batch_size=50, out=tmp_path / "called")
     agent = as_agent(tmp_path, InTurn, "serve(InTurn(), stateful=True)")
-    patience("eval --game metro --episodes 300", agent, "--out", tmp_path / "served")
+    patience("eval --game metro --episodes 1200", agent, "--out", tmp_path / "served")
     for way in ("called", "served"):
         assert games(tmp_path / way / "games.parquet") == games(tmp_path / "data/episodes")
 
