@@ -13,13 +13,21 @@ POLICY_klondike := --game klondike $(FIRST_KLONDIKE) --steps 40M --hidden 128,64
 POLICY_metro := --game metro --steps 150M --games 1024 $(FIRST_METRO)
 POLICY_metro-optional := --game metro:play=optional --steps 60M --games 512 $(FIRST_METRO)
 
-# Version 2 goes on from version 1, with inputs that extend its own. A width of 240 keeps the file under 2 MB.
+# Version 2 goes on from version 1. With unlimited passes, a first run widens the inputs, and is not shipped.
+# A width of 240 keeps the file under 2 MB.
 POLICY_klondike-draw3-v2 := --game klondike-draw3 --init $(SHIPPED)/klondike-draw3.safetensors --features deep --hidden 240,64 \
 	--steps 24M --games 1024 --minibatches 6 --learning-rate 0.001 --entropy 0.02 --gae-lambda 0.8 --value-weight 16 \
 	--eval-every 6M --eval-episodes 2000
-POLICY_klondike-draw1-v2 := --game klondike-draw1 --init $(SHIPPED)/klondike-draw1.safetensors --features deep \
+POLICY_klondike-draw1-deep := --game klondike-draw1 --init $(SHIPPED)/klondike-draw1.safetensors --features deep \
 	--steps 8M --games 512 --minibatches 4 --learning-rate 0.001 --entropy 0.02 --gae-lambda 0.8 --value-weight 16 \
 	--eval-every 4M --eval-episodes 2000
+POLICY_klondike-draw1-v2 := --game klondike-draw1 --init out/policies/klondike-draw1-deep/policy.safetensors --seed 1 \
+	--steps 40M --games 1024 --minibatches 6 --learning-rate 0.001 --entropy 0.015 --gae-lambda 0.8 --value-weight 16 \
+	--eval-every 10M --eval-episodes 4000
+# Wins are so rare in one pass that the usual consolation outweighs them.
+POLICY_klondike-v2 := --game klondike --init $(SHIPPED)/klondike.safetensors --seed 1 --consolation 0.02 \
+	--steps 60M --games 4096 --minibatches 8 --learning-rate 0.001 --entropy 0.005 --gae-lambda 0.8 --value-weight 32 \
+	--eval-every 20M --eval-episodes 20000
 
 # On the observation alone.
 POLICY_klondike-draw3-relative := --game klondike-draw3 --features relative --hidden 96,32 \
@@ -29,12 +37,15 @@ POLICY_metro-relative := --game metro --features relative --hidden 64,32 \
 	--steps 20M --games 512 --learning-rate 0.003 --entropy 0.02 --gae-lambda 0.7 --value-weight 16 \
 	--eval-every 10M --eval-episodes 10000
 
-POLICIES ?= klondike-draw1-v2 klondike-draw3-v2 klondike-draw3-relative metro-relative
+POLICIES ?= klondike-v2 klondike-draw1-v2 klondike-draw3-v2 klondike-draw3-relative metro-relative
 
 .PHONY: policies
 policies: $(POLICIES:%=policy-%) ## Train the shipped POLICIES again, in out/policies; an interrupted call resumes
 	$(MAKE) build
 
-policy-%: build
-	bin/patience train ppo $(POLICY_$*) --threads 1 --out out/policies/$* --resume
+policy-%: train-%
 	cp out/policies/$*/policy.safetensors $(SHIPPED)/$*.safetensors
+
+train-klondike-draw1-v2: train-klondike-draw1-deep
+train-%: build
+	bin/patience train ppo $(POLICY_$*) --threads 1 --out out/policies/$* --resume
