@@ -55,7 +55,7 @@ func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
 		"random", "heuristic", "heuristic:epsilon=0.2", "policy", "policy:temperature=1", "policy:version=1", "policy:inputs=relative",
 		"search:samples=8", "search:samples=8,version=1", "search:effort=quick",
 	}
-	klondike := append([]string{"lookahead"}, everywhere...)
+	klondike := append([]string{"lookahead", "search:samples=8,hopeless=0.03"}, everywhere...)
 	for name, players := range map[string][]string{
 		"klondike": klondike, "klondike-draw1": klondike, "klondike-draw3": klondike, "klondike-draw3:passes=3": klondike,
 		"klondike-draw3:actions=atomic": everywhere[:3], "metro": append(everywhere, "advice"), "metro:play=optional": everywhere,

@@ -19,6 +19,7 @@ var searchEntry = Entry{"search", "plans over tables sampled from its view; docs
 	{"states", "by game", "budget of the solver that judges a table; with 0 the policy's estimate judges"},
 	{"prior", "by game", "chance of a win that one unit of the policy's log-probability is worth"},
 	{"endgame", "by game", "unseen cards from which Metro Solo's chances are worked out exactly"},
+	{"hopeless", "by game", "the policy's estimate below which it follows the policy and samples nothing"},
 	{"policy", "shipped", "the " + policySuffix + " policy that proposes lines"},
 	epsilon,
 }, buildSearch}
@@ -41,6 +42,7 @@ func buildSearch(r request) (agents.Player, error) {
 	settings.States = r.set.Int("states", settings.States, 0, 1_000_000)
 	settings.Prior = r.set.Float("prior", settings.Prior, 0, 1)
 	settings.Endgame = r.set.Int("endgame", settings.Endgame, 0, 12)
+	settings.Hopeless = r.set.Float("hopeless", settings.Hopeless, 0, 1)
 	var guide *policy.Policy
 	var err error
 	if path, given := r.set.Text("policy"); given && path != "shipped" {

@@ -11,11 +11,22 @@ import (
 // well under a second a game.
 func Defaults(game env.Game) Settings {
 	settings := FirstDefaults(game)
-	if _, isMetro := game.(*metro.Game); isMetro {
+	switch game := game.(type) {
+	case *metro.Game:
 		settings.Endgame = 9
+	case *klondike.Game:
+		if isOneBlindPass(game.Rules()) {
+			// Whole playouts judge best here, and pay only in the few games that may be won.
+			settings = Settings{Samples: 256, Lines: 4, Playout: toTheEnd, Prior: 0.002, Hopeless: 0.1}
+		}
 	}
 	return settings
 }
+
+// toTheEnd is more actions than any game has.
+const toTheEnd = 1000
+
+func isOneBlindPass(rules klondike.Rules) bool { return rules.Passes == 1 && rules.Draw == 1 }
 
 // QuickDefaults returns settings that take about a tenth of the time.
 func QuickDefaults(game env.Game) Settings {
@@ -36,7 +47,7 @@ func FirstDefaults(game env.Game) Settings {
 		switch rules := game.Rules(); {
 		case rules.Passes == klondike.Unlimited:
 			return Settings{Samples: 512, Lines: 12, States: 200, Prior: 0.002}
-		case rules.Passes == 1 && rules.Draw == 1:
+		case isOneBlindPass(rules):
 			// A solver that knows the whole stock is no guide to one blind pass.
 			return Settings{Samples: 256, Lines: 6, Playout: 4, Prior: 0.001}
 		}

@@ -39,11 +39,15 @@ type Settings struct {
 	Prior float64
 	// Endgame is the number of unseen cards from which Metro Solo's chances are worked out exactly.
 	Endgame int
+	// Hopeless is the policy's estimate below which the search takes the
+	// policy's favourite line, and samples nothing.
+	Hopeless float64
 }
 
 // New returns the player of a game that is env.Plannable, guided by a policy that fits it.
 func New(game env.Game, guide *policy.Policy, settings Settings) (agents.Player, error) {
-	if min(settings.Samples, settings.Lines) < 1 || min(settings.Playout, settings.States, settings.Endgame) < 0 || !(settings.Prior >= 0) {
+	if min(settings.Samples, settings.Lines) < 1 || min(settings.Playout, settings.States, settings.Endgame) < 0 ||
+		!(min(settings.Prior, settings.Hopeless) >= 0) {
 		return agents.Player{}, usage.Errorf("search needs a sample, a line and no negative setting, but got %+v", settings)
 	}
 	rules, ok := game.(env.Plannable)
@@ -148,11 +152,20 @@ func (a *agent) plan(ctx context.Context, view env.View, rng *env.Rand) error {
 		return nil
 	}
 	a.propose(view)
-	a.judged = len(a.lines) > 1 && !canSolve
+	a.judged = len(a.lines) > 1 && !canSolve && !a.isHopeless()
 	if !a.judged {
 		return nil
 	}
 	return a.race(ctx, view, rng)
+}
+
+// isHopeless says whether a win is too unlikely for samples to tell the lines apart.
+func (a *agent) isHopeless() bool {
+	if a.Hopeless == 0 {
+		return false
+	}
+	a.state.CopyFrom(a.planned)
+	return a.estimate() < a.Hopeless
 }
 
 // playEndgame takes the action with the best chance of a win.

@@ -132,6 +132,28 @@ func TestValuesRankTheChosenActionFirst(t *testing.T) {
 	}
 }
 
+func TestOnlyHopefulPositionsAreSampled(t *testing.T) {
+	game, guide := setUp(t, "klondike")
+	judged := func(hopeless float64) int {
+		player, err := search.New(game, guide, search.Settings{Samples: 2, Lines: 2, Hopeless: hopeless})
+		if err != nil {
+			t.Fatal(err)
+		}
+		runner, checker := agents.NewRunner(game, player.New(), 0), &valueChecker{t: t}
+		runner.Observer = checker
+		for i := range 40 {
+			if _, err := runner.Play(t.Context(), env.Validation.Deals(0, 40), i); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return checker.seen
+	}
+	all, some, none := judged(0), judged(0.1), judged(2)
+	if some == 0 || some > all/2 || none != 0 {
+		t.Errorf("%d, %d and %d decisions were judged, want many, a few and none", all, some, none)
+	}
+}
+
 // countdown is a context that ends once it has been asked often enough.
 type countdown struct {
 	context.Context
