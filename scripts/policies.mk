@@ -15,9 +15,12 @@ POLICY_metro-optional := --game metro:play=optional --steps 60M --games 512 $(FI
 
 # Version 2 goes on from version 1. With unlimited passes, a first run widens the inputs, and is not shipped.
 # A width of 240 keeps the file under 2 MB.
-POLICY_klondike-draw3-v2 := --game klondike-draw3 --init $(SHIPPED)/klondike-draw3.safetensors --features deep --hidden 240,64 \
+POLICY_klondike-draw3-deep := --game klondike-draw3 --init $(SHIPPED)/klondike-draw3.safetensors --features deep --hidden 240,64 \
 	--steps 24M --games 1024 --minibatches 6 --learning-rate 0.001 --entropy 0.02 --gae-lambda 0.8 --value-weight 16 \
 	--eval-every 6M --eval-episodes 2000
+POLICY_klondike-draw3-v2 := --game klondike-draw3 --init out/policies/klondike-draw3-deep/policy.safetensors --seed 1 \
+	--steps 60M --games 2048 --minibatches 8 --learning-rate 0.0008 --entropy 0.014 --gae-lambda 0.8 --value-weight 16 \
+	--eval-every 15M --eval-episodes 4000
 POLICY_klondike-draw1-deep := --game klondike-draw1 --init $(SHIPPED)/klondike-draw1.safetensors --features deep \
 	--steps 8M --games 512 --minibatches 4 --learning-rate 0.001 --entropy 0.02 --gae-lambda 0.8 --value-weight 16 \
 	--eval-every 4M --eval-episodes 2000
@@ -46,6 +49,7 @@ policies: $(POLICIES:%=policy-%) ## Train the shipped POLICIES again, in out/pol
 policy-%: train-%
 	cp out/policies/$*/policy.safetensors $(SHIPPED)/$*.safetensors
 
+train-klondike-draw3-v2: train-klondike-draw3-deep
 train-klondike-draw1-v2: train-klondike-draw1-deep
 train-%: build
 	bin/patience train ppo $(POLICY_$*) --threads 1 --out out/policies/$* --resume
