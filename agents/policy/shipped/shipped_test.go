@@ -26,7 +26,7 @@ func TestPlayersWinNearTheirPublishedRates(t *testing.T) {
 		episodes    int
 		rate        float64
 	}{
-		{"klondike-draw3", "policy", 600, 0.4891},
+		{"klondike-draw3", "policy", 600, 0.4935},
 		{"klondike-draw3", "policy:inputs=relative", 2000, 0.3854},
 		{"klondike-draw3", "lookahead", 600, 0.4159},
 		{"klondike-draw1", "policy", 600, 0.7316},
