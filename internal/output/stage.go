@@ -76,33 +76,46 @@ func Stages(dir string) (names []string) {
 	return names
 }
 
+// acquire makes the stage and locks it. The last holder removes the lock's file
+// and the folders, perhaps just now, so an error that this can cause gets more tries.
 func (s *Stage) acquire(note func(string)) error {
-	for {
-		// The last holder removes the folder and the lock's file, perhaps just now.
-		err := Do(func() error { return os.MkdirAll(s.path, 0o777) })
-		if err != nil && !errors.Is(err, fs.ErrExist) {
-			return failed(s.dir, err)
-		}
-		// NFS grants an exclusive lock only on a file that is open for writing.
-		s.lock = flock.New(filepath.Join(s.path, lockName), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-		locked, lockErr := s.lock.TryLock()
-		var cannotOpen *fs.PathError
+	const mostTries = 100
+	for tries := 1; ; tries++ {
+		locked, err := s.tryLock(note)
+		mayBeRace := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist)
 		switch {
-		case errors.Is(lockErr, fs.ErrNotExist) && err == nil:
-		case errors.As(lockErr, &cannotOpen) && cannotOpen.Op == "open":
-			return failed(s.dir, lockErr)
-		case lockErr != nil:
-			if note != nil {
-				note("cannot lock " + s.path + " (" + lockErr.Error() + "), so make sure that nothing else writes this result")
-			}
-			return nil
+		case mayBeRace && tries < mostTries:
+		case err != nil:
+			return failed(s.dir, err)
 		case !locked:
 			return busy(s.dir)
-		case s.holdsNamedFile():
+		default:
 			return nil
 		}
-		_ = s.lock.Unlock()
 	}
+}
+
+func (s *Stage) tryLock(note func(string)) (locked bool, err error) {
+	if err := Do(func() error { return os.MkdirAll(s.path, 0o777) }); err != nil {
+		return false, err
+	}
+	// NFS grants an exclusive lock only on a file that is open for writing.
+	s.lock = flock.New(filepath.Join(s.path, lockName), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	locked, err = s.lock.TryLock()
+	var cannotOpen *fs.PathError
+	switch {
+	case errors.As(err, &cannotOpen) && cannotOpen.Op == "open":
+		return false, err
+	case err != nil:
+		if note != nil {
+			note("cannot lock " + s.path + " (" + err.Error() + "), so make sure that nothing else writes this result")
+		}
+		return true, nil
+	case locked && !s.holdsNamedFile():
+		_ = s.lock.Unlock()
+		return false, fs.ErrNotExist
+	}
+	return locked, nil
 }
 
 func (s *Stage) holdsNamedFile() bool {
