@@ -7,7 +7,7 @@ STAMP := -X github.com/patience-rl/patience/internal/version.commit=$(COMMIT)
 .DEFAULT_GOAL := build
 include $(wildcard scripts/*.mk)
 
-.PHONY: help build run test bench fuzz lint api clean
+.PHONY: help build run test bench fuzz lint clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -43,9 +43,6 @@ lint: ## Run golangci-lint and shellcheck, installing them if need be
 	$(TORCH_ENV) scripts/linter.sh golangci-lint run
 	cd examples && DEVICE=$(DEVICE) PATIENCE_GO=../scripts/linter.sh ../scripts/patience-go golangci-lint run
 	scripts/linter.sh shellcheck .ci/run scripts/*.sh scripts/patience-go
-
-api: ## Check that the Go API has not broken since the last release
-	$(TORCH_ENV) scripts/api.sh
 
 clean: ## Remove bin/ and dist/; results in out/ stay
 	rm -rf bin dist

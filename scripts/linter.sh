@@ -1,21 +1,14 @@
 #!/bin/sh
-# Runs golangci-lint, shellcheck or apidiff at a fixed version. The first two come
-# from conda-forge, or without conda from PATH. Go builds the third.
+# Runs golangci-lint or shellcheck at a fixed version from conda-forge, or
+# without conda from PATH.
 set -eu
 
 golangci=2.12.2
 shellcheck=0.11.0
-apidiff=v0.0.0-20261009195045-ca0d7ba23607
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/patience
 
 linter=$1
 shift
-
-if [ "$linter" = apidiff ]; then
-	bin=$cache/apidiff-$apidiff-$(go env GOVERSION)
-	[ -x "$bin/apidiff" ] || GOBIN=$bin GOFLAGS='' go install "golang.org/x/exp/cmd/apidiff@$apidiff"
-	exec "$bin/apidiff" "$@"
-fi
 
 prefix=$cache/linters-$golangci-$shellcheck
 # Written last, so that an interrupted install is redone.
