@@ -1,6 +1,8 @@
 package agents
 
 import (
+	klondikeagents "github.com/patience-rl/patience/agents/klondike"
+	metroagents "github.com/patience-rl/patience/agents/metro"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/env/metro"
@@ -10,13 +12,11 @@ import (
 
 // Heuristic returns the rule-based player for Klondike or Metro Solo.
 func Heuristic(game env.Game) (Player, error) {
-	// The number goes up when the heuristic's play changes.
-	digest := identity.Digest("heuristic", 2)
 	switch game := game.(type) {
 	case *klondike.Game:
-		return klondikePlayer(game, "heuristic", digest, func() Agent { return &klondikeHeuristic{rules: game.Rules()} }), nil
+		return handWritten("heuristic", 2, game, klondikeagents.Heuristic), nil
 	case *metro.Game:
-		return Player{Name: "heuristic", Digest: digest, New: func() Agent { return &metroPlayer{game: game, score: coverage} }}, nil
+		return handWritten("heuristic", 2, game, metroagents.Heuristic), nil
 	}
 	return Player{}, usage.Errorf("there is no heuristic for %s; use random or a trained policy", game.Spec().Name)
 }
@@ -25,30 +25,34 @@ func Heuristic(game env.Game) (Player, error) {
 // the matching top with the fewest points.
 func Advice(game env.Game) (Player, error) {
 	if game, ok := game.(*metro.Game); ok {
-		return Player{Name: "advice", Digest: identity.Digest("advice", 1), New: func() Agent { return &metroPlayer{game: game, score: fewestPoints} }}, nil
+		return handWritten("advice", 1, game, metroagents.Advice), nil
 	}
 	return Player{}, usage.Errorf("advice plays only metro, not %s; use heuristic", game.Spec().Name)
 }
 
-// viewAs returns a view as the type that an agent was made for.
-func viewAs[V env.View](view env.View) (V, error) {
-	own, ok := view.(V)
-	if !ok {
-		return own, usage.Mismatchf("the agent was made for another game: it reads a %T, and got a %T", own, view)
+// Lookahead returns a hand-written player of Klondike that has the same
+// lookahead as the shipped policy. So it shows what learning adds to that.
+func Lookahead(game env.Game) (Player, error) {
+	if game, ok := game.(*klondike.Game); ok {
+		return handWritten("lookahead", 1, game, klondikeagents.Lookahead), nil
 	}
-	return own, nil
+	return Player{}, usage.Errorf("lookahead plays only Klondike, not %s; use heuristic", game.Spec().Name)
 }
 
-// chooseBest takes the first of the legal actions with the highest score.
-func chooseBest(d *Decision, score func(env.Action) int) {
-	d.Action = d.Legal[0]
-	if len(d.Legal) == 1 {
-		return
-	}
-	best := score(d.Action)
-	for _, action := range d.Legal[1:] {
-		if points := score(action); points > best {
-			d.Action, best = action, points
-		}
-	}
+// handWritten makes a player of a game's rule for choosing. The version goes up when its play changes.
+func handWritten[G env.Game, V env.View](name string, version int, game G, newChooser func(G) func(V, []env.Action) env.Action) Player {
+	return Player{Name: name, Digest: identity.Digest(name, version), New: func() Agent {
+		choose := newChooser(game)
+		return Func(func(view env.View, _ *env.Rand, d *Decision) error {
+			own, ok := view.(V)
+			if !ok {
+				return usage.Mismatchf("the agent was made for another game: it reads a %T, and got a %T", own, view)
+			}
+			d.Action = d.Legal[0]
+			if len(d.Legal) > 1 {
+				d.Action = choose(own, d.Legal)
+			}
+			return nil
+		})
+	}}
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/torch"
@@ -38,7 +38,7 @@ type sparseModel struct {
 
 func loadInit(game env.Game, name string) (parent *policy.Policy, err error) {
 	if name == shippedInit {
-		parent, err = shipped.For(game)
+		parent, err = catalog.Shipped(game)
 	} else {
 		parent, err = policy.Load(name)
 	}

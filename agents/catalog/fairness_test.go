@@ -53,7 +53,7 @@ func reshuffled(deal env.Deal, observation []uint8, rng *env.Rand) env.Deal {
 func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
 	everywhere := []string{
 		"random", "heuristic", "heuristic:epsilon=0.2", "policy", "policy:temperature=1", "policy:version=1", "policy:inputs=relative",
-		"search:samples=8", "search:samples=8,version=1", "search:effort=quick",
+		"search:samples=8", "search:effort=quick",
 	}
 	klondike := append([]string{"lookahead", "search:samples=8,hopeless=0.03"}, everywhere...)
 	for name, players := range map[string][]string{

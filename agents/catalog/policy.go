@@ -56,11 +56,23 @@ func loadPolicy(r request) (*policy.Policy, error) {
 	version := r.set.Int("version", shipped.Newest, 1, shipped.Newest)
 	switch {
 	case !isRelative:
-		return shipped.OfVersion(r.game, version)
+		return loadShipped(r.game, defaultsFor(r.game).policy, version)
 	case version == 1:
 		return nil, usage.Errorf("policy: version 1 has no relative inputs; leave out one of the two")
 	}
-	return shipped.Relative(r.game)
+	return loadShipped(r.game, defaultsFor(r.game).relative, version)
+}
+
+// Shipped returns the newest policy that was trained on the rules nearest to the game's.
+func Shipped(game env.Game) (*policy.Policy, error) {
+	return loadShipped(game, defaultsFor(game).policy, shipped.Newest)
+}
+
+func loadShipped(game env.Game, name string, version int) (*policy.Policy, error) {
+	if name == "" {
+		return nil, usage.Errorf("no such policy ships for %s; train one with train ppo", game.Spec().Name)
+	}
+	return shipped.Load(name, version)
 }
 
 func playPolicy(r request) (agents.Player, error) {

@@ -1,18 +1,17 @@
 package catalog
 
 import (
-	"fmt"
-
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/agents/search"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
+const searchVersion = "2"
+
 var searchEntry = Entry{"search", "plans over tables sampled from its view; docs/search.md has each game's defaults", []Option{
 	{"effort", "full", "full, or quick for about a tenth of the time"},
-	{"version", fmt.Sprint(shipped.Newest), "a version has its own defaults and policy, and always plays the same games"},
+	{"version", searchVersion, "a version has its own defaults and policy, and always plays the same games"},
 	{"samples", "by game", "most tables sampled for one plan"},
 	{"lines", "by game", "most lines compared in one plan"},
 	{"playout", "by game", "actions that the policy takes after a line, before the table is judged"},
@@ -25,16 +24,13 @@ var searchEntry = Entry{"search", "plans over tables sampled from its view; docs
 }, buildSearch}
 
 func buildSearch(r request) (agents.Player, error) {
-	isQuick := r.set.Switch("effort", false, "full", "quick")
-	version := r.set.Int("version", shipped.Newest, 1, shipped.Newest)
-	settings := search.Defaults(r.game)
-	switch {
-	case isQuick && version == 1:
-		return agents.Player{}, usage.Errorf("search: version 1 has no quick effort; leave out one of the two")
-	case isQuick:
-		settings = search.QuickDefaults(r.game)
-	case version == 1:
-		settings = search.FirstDefaults(r.game)
+	if version, given := r.set.Text("version"); given && version != searchVersion {
+		return agents.Player{}, usage.Errorf("search: version is %.20q, want %s; CHANGELOG.md has the options that play as version 1 did", version, searchVersion)
+	}
+	forGame := defaultsFor(r.game)
+	settings := forGame.full
+	if r.set.Switch("effort", false, "full", "quick") {
+		settings = forGame.quick
 	}
 	settings.Samples = r.set.Int("samples", settings.Samples, 1, 100_000)
 	settings.Lines = r.set.Int("lines", settings.Lines, 1, 256)
@@ -48,12 +44,12 @@ func buildSearch(r request) (agents.Player, error) {
 	if path, given := r.set.Text("policy"); given && path != "shipped" {
 		guide, err = policy.Load(path)
 	} else {
-		guide, err = shipped.OfVersion(r.game, version)
+		guide, err = Shipped(r.game)
 	}
 	if err != nil {
 		return agents.Player{}, err
 	}
-	player, err := search.New(r.game, guide, settings)
+	player, err := search.New(r.game, guide, settings, forGame.newEndgame)
 	if note := guide.Note(r.game); note != "" && err == nil {
 		r.note("search: " + note)
 	}

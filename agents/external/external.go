@@ -12,9 +12,9 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/external/wire"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/internal/wire"
 )
 
 // Prefix begins the name of such an agent. The rest is its command.

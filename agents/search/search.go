@@ -37,15 +37,22 @@ type Settings struct {
 	// Prior is how much chance of a win one unit of the policy's
 	// log-probability is worth.
 	Prior float64
-	// Endgame is the number of unseen cards from which Metro Solo's chances are worked out exactly.
+	// Endgame is the number of unseen cards from which the game's Endgame is asked.
 	Endgame int
 	// Hopeless is the policy's estimate below which the search takes the
 	// policy's favourite line, and samples nothing.
 	Hopeless float64
 }
 
-// New returns the player of a game that is env.Plannable, guided by a policy that fits it.
-func New(game env.Game, guide *policy.Policy, settings Settings) (agents.Player, error) {
+// Endgame works out exact chances, once few cards are unseen.
+type Endgame interface {
+	IsQuick(view env.View) bool
+	Chance(view env.View, action env.Action) float64
+}
+
+// New returns the player of a game that is env.Plannable, guided by a policy
+// that fits it. newEndgame is nil for a game that has none.
+func New(game env.Game, guide *policy.Policy, settings Settings, newEndgame func() Endgame) (agents.Player, error) {
 	if min(settings.Samples, settings.Lines) < 1 || min(settings.Playout, settings.States, settings.Endgame) < 0 ||
 		!(min(settings.Prior, settings.Hopeless) >= 0) {
 		return agents.Player{}, usage.Errorf("search needs a sample, a line and no negative setting, but got %+v", settings)
@@ -69,8 +76,8 @@ func New(game env.Game, guide *policy.Policy, settings Settings) (agents.Player,
 			sample: game.NewState(), state: game.NewState(), view: game.NewView(), planned: game.NewState(),
 			observation: make([]uint8, cells), expected: make([]uint8, cells), advice: make([]advice, rememberedAdvice),
 		}
-		if settings.Endgame > 0 {
-			a.endgame = newEndgame(game)
+		if settings.Endgame > 0 && newEndgame != nil {
+			a.endgame = newEndgame()
 		}
 		return a
 	}}, nil
@@ -84,7 +91,7 @@ type agent struct {
 	advice []advice
 	// A game may have neither of these.
 	solver  *solver.Solver
-	endgame endgameSolver
+	endgame Endgame
 
 	// lines are the latest plan's, the chosen one first. Of its actions, `taken`
 	// have been played, which led to `planned` and should look like `expected`.

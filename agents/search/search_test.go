@@ -3,18 +3,20 @@ package search_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/agents/search"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 func setUp(t *testing.T, name string) (env.Game, *policy.Policy) {
@@ -23,22 +25,15 @@ func setUp(t *testing.T, name string) (env.Game, *policy.Policy) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	guide, err := shipped.For(game)
+	guide, err := catalog.Shipped(game)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return game, guide
 }
 
-func newSearch(t *testing.T, game env.Game, guide *policy.Policy, samples int) agents.Player {
-	t.Helper()
-	settings := search.Defaults(game)
-	settings.Samples = samples
-	player, err := search.New(game, guide, settings)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return player
+func newSearch(game env.Game, samples int) agents.Player {
+	return must.Get(catalog.Parse(game, fmt.Sprint("search:samples=", samples), nil))
 }
 
 func evaluate(t *testing.T, config eval.Config) *eval.Result {
@@ -58,7 +53,7 @@ func TestSearchBeatsItsGuide(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	players := []agents.Player{newSearch(t, game, guide, 16), alone}
+	players := []agents.Player{must.Get(search.New(game, guide, search.Settings{Samples: 16, Lines: 12, States: 200, Prior: 0.002}, nil)), alone}
 	pair := evaluate(t, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 80)}).Pairs[0]
 	if pair.Difference <= 0 || pair.PValue > 0.01 {
 		t.Errorf("search against its guide alone: %+v", pair)
@@ -67,9 +62,9 @@ func TestSearchBeatsItsGuide(t *testing.T) {
 
 func TestWithOpenCardsSearchWinsWhatCanBeWon(t *testing.T) {
 	for _, name := range []string{"klondike-draw3:view=open", "metro:view=open"} {
-		game, guide := setUp(t, name)
+		game, _ := setUp(t, name)
 		deals := env.Validation.Deals(0, 15)
-		result := evaluate(t, eval.Config{Game: game, Players: []agents.Player{newSearch(t, game, guide, 1)}, Deals: deals})
+		result := evaluate(t, eval.Config{Game: game, Players: []agents.Player{newSearch(game, 1)}, Deals: deals})
 		exact, _ := solver.New(game, solver.Options{ProgressOnly: true})
 		state, deal := game.NewState(), game.Spec().NewDeal()
 		for i := range deals.Len() {
@@ -84,11 +79,11 @@ func TestWithOpenCardsSearchWinsWhatCanBeWon(t *testing.T) {
 
 func TestGamesDoNotDependOnTheWorkers(t *testing.T) {
 	for _, name := range []string{"klondike", "klondike-draw3", "metro:play=optional"} {
-		game, guide := setUp(t, name)
+		game, _ := setUp(t, name)
 		var played [2][]*eval.Playthrough
 		for i, workers := range []int{1, 3} {
 			evaluate(t, eval.Config{
-				Game: game, Players: []agents.Player{newSearch(t, game, guide, 8)}, Deals: env.Validation.Deals(0, 8), Workers: workers,
+				Game: game, Players: []agents.Player{newSearch(game, 8)}, Deals: env.Validation.Deals(0, 8), Workers: workers,
 				Record: func(game *eval.Playthrough) error { played[i] = append(played[i], game); return nil },
 			})
 		}
@@ -118,8 +113,8 @@ func (c *valueChecker) Before(_ env.State, _ env.View, d *agents.Decision) {
 
 func TestValuesRankTheChosenActionFirst(t *testing.T) {
 	for _, name := range []string{"klondike-draw3", "metro"} {
-		game, guide := setUp(t, name)
-		runner, checker := agents.NewRunner(game, newSearch(t, game, guide, 16).New(), 0), &valueChecker{t: t}
+		game, _ := setUp(t, name)
+		runner, checker := agents.NewRunner(game, newSearch(game, 16).New(), 0), &valueChecker{t: t}
 		runner.Observer = checker
 		for i := range 5 {
 			if _, err := runner.Play(t.Context(), env.Validation.Deals(0, 5), i); err != nil {
@@ -135,7 +130,7 @@ func TestValuesRankTheChosenActionFirst(t *testing.T) {
 func TestOnlyHopefulPositionsAreSampled(t *testing.T) {
 	game, guide := setUp(t, "klondike")
 	judged := func(hopeless float64) int {
-		player, err := search.New(game, guide, search.Settings{Samples: 2, Lines: 2, Hopeless: hopeless})
+		player, err := search.New(game, guide, search.Settings{Samples: 2, Lines: 2, Hopeless: hopeless}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -169,8 +164,8 @@ func (c *countdown) Err() error {
 }
 
 func TestAPlanStopsWithItsContext(t *testing.T) {
-	game, guide := setUp(t, "metro")
-	runner, checker := agents.NewRunner(game, newSearch(t, game, guide, 100_000).New(), 0), &valueChecker{t: t}
+	game, _ := setUp(t, "metro")
+	runner, checker := agents.NewRunner(game, newSearch(game, 100_000).New(), 0), &valueChecker{t: t}
 	runner.Observer = checker
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -13,12 +13,12 @@ import (
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/external"
+	"github.com/patience-rl/patience/agents/external/wire"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/internal/wire"
 )
 
 // task is an evaluation or an export of the caller's own policy, which plays the

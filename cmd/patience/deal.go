@@ -8,10 +8,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/shuffle"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/limits"
-	"github.com/patience-rl/patience/internal/shuffle"
 	"github.com/patience-rl/patience/internal/usage"
 )
 

@@ -96,7 +96,7 @@ var (
 	inTurnable    = featureLayout.Grid(turnDepths, Piles)
 	inTurnDelay   = featureLayout.Grid(turnDepths, 4)
 	inTurnLost    = featureLayout.Grid(2*turnDepths, 3)
-	inHorizon     = featureLayout.Grid(4, 8)
+	inLookahead   = featureLayout.Grid(4, 8)
 	inPlayable    = featureLayout.Grid(2, 12)
 	inPlayLost    = featureLayout.Grid(2, talonUses+1)
 	inHomeGain    = featureLayout.Line(10)

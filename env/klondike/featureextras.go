@@ -40,7 +40,7 @@ func (d *describer) worthWeighing(legal []env.Action) []env.Action {
 
 // extras tells more of what an action keeps possible, and of the waste.
 func (d *describer) extras(action env.Action, after *outcome) {
-	o, kind := &after.outlook, d.Move(action).kind()
+	o, kind := &after.found, d.Move(action).kind()
 	turned := inputs.Flag(after.covering != d.covering)
 	stuck, lostReach := after.talon&^o.playable, after.talon&d.best.reach&^o.reach
 	placeable := d.unseen & placeableIn(o)
@@ -67,8 +67,8 @@ func (d *describer) extras(action env.Action, after *outcome) {
 	d.wasteCards(kind, &after.board)
 }
 
-// placeableIn returns the cards that would have a place at some point of an outlook.
-func placeableIn(o *outlook) uint64 {
+// placeableIn returns the cards that would have a place at some point of a lookahead.
+func placeableIn(o *lookaheadResult) uint64 {
 	return cardset.Children(o.tops) | cardset.NextHome(o.home) | allIf(o.spaces != 0)&cardset.Kings
 }
 

@@ -19,15 +19,15 @@ type describer struct {
 	unseenFit int
 	search    lookahead
 	outcomes  []outcome
-	// best joins the outlooks of all the actions, counting each action itself.
-	best outlook
+	// best joins the lookaheads of all the actions, counting each action itself.
+	best lookaheadResult
 	out  []uint16
 }
 
 // outcome is the table after an action, with any uncovered card left face down.
 type outcome struct {
 	board
-	outlook outlook
+	found lookaheadResult
 }
 
 var describers = sync.Pool{New: func() any { return new(describer) }}
@@ -36,7 +36,7 @@ const firstActionInputs = "klondike-actions-v1"
 
 // actionInputs is one version of the inputs that describe each action.
 type actionInputs struct {
-	horizon horizon
+	limits lookaheadLimits
 	// extended adds the inputs of featureextras.go.
 	extended bool
 }
@@ -103,10 +103,10 @@ func (d *describer) addEach(cards uint64, input uint16) {
 	d.out = inputs.Repeat(d.out, input, cardset.Count(cards))
 }
 
-// lookAhead fills in each action's outcome, and the best of their outlooks.
+// lookAhead fills in each action's outcome, and the best of their results.
 func (d *describer) lookAhead(legal []env.Action, v actionInputs) {
-	d.search.begin(&d.board, v.horizon)
-	d.outcomes, d.best = d.outcomes[:0], outlook{}
+	d.search.begin(&d.board, v.limits)
+	d.outcomes, d.best = d.outcomes[:0], lookaheadResult{}
 	for i, action := range legal {
 		d.outcomes = append(d.outcomes, outcome{board: d.board})
 		after := &d.outcomes[len(d.outcomes)-1]
@@ -117,17 +117,17 @@ func (d *describer) lookAhead(legal []env.Action, v actionInputs) {
 		}
 		after.findActions()
 		if v.extended && i > 0 && d.mode.alike(legal[i-1], action) {
-			after.outlook = d.outcomes[i-1].outlook
+			after.found = d.outcomes[i-1].found
 			continue
 		}
-		after.outlook = *d.search.from(&after.board)
-		d.best.home |= after.outlook.home
-		d.best.reach |= after.outlook.reach
+		after.found = *d.search.from(&after.board)
+		d.best.home |= after.found.home
+		d.best.reach |= after.found.reach
 		d.best.turnableAfter[0] |= d.covering &^ after.covering
-		for depth, cards := range after.outlook.turnableAfter {
+		for depth, cards := range after.found.turnableAfter {
 			d.best.turnableAfter[min(depth+1, turnDepths-1)] |= cards
 		}
-		d.best.playable |= after.outlook.playable | d.talon&^after.talon
+		d.best.playable |= after.found.playable | d.talon&^after.talon
 	}
 	for depth, cards := range d.best.turnableAfter {
 		d.best.turnableAfter[depth] &^= d.best.turnable
@@ -137,7 +137,7 @@ func (d *describer) lookAhead(legal []env.Action, v actionInputs) {
 
 // depthOf returns how many actions come before a covering card can move, or
 // turnDepths if it cannot.
-func (o *outlook) depthOf(card uint8) int {
+func (o *lookaheadResult) depthOf(card uint8) int {
 	for depth, cards := range o.turnableAfter {
 		if cards&cardset.Of(card) != 0 {
 			return depth
@@ -201,7 +201,7 @@ func (d *describer) talonByUse(b *board, uses *[talonUses]uint64, block *inputs.
 
 // after describes the table after an action, and what the lookahead found from it.
 func (d *describer) after(after *outcome, v actionInputs) {
-	o := &after.outlook
+	o := &after.found
 	turned := inputs.Flag(after.covering != d.covering)
 	fit := d.unseenPlayable(&after.board)
 	d.add(
@@ -237,7 +237,7 @@ func (d *describer) after(after *outcome, v actionInputs) {
 		}
 	}
 	d.add(
-		inHorizon.At(2*complete+inputs.Flag(o.turnable != 0 || turned == 1), o.depth),
+		inLookahead.At(2*complete+inputs.Flag(o.turnable != 0 || turned == 1), o.depth),
 		inPlayable.At(complete, cardset.Count(o.playable)),
 		inHomeGain.Of(cardset.Count(o.home&^d.home)),
 		inCanEmpty.Of(inputs.Flag(o.spaces != 0)),

@@ -110,13 +110,13 @@ func (g *Game) CopyTable(dst, src env.State) error {
 	return dst.(*State).SetTable(&table)
 }
 
-var deepInputs = actionInputs{horizon: horizon{moves: 400, endgameMoves: 60, repeats: 3}, extended: true}
+var deepInputs = actionInputs{limits: lookaheadLimits{moves: 400, endgameMoves: 60, repeats: 3}, extended: true}
 
 // FeatureSets implements env.Featurer.
 func (g *Game) FeatureSets() []env.FeatureSet {
 	return []env.FeatureSet{
-		actionInputs{horizon: horizon{moves: 40, endgameMoves: 12}}.named(firstActionInputs),
-		actionInputs{horizon: horizon{moves: 300, endgameMoves: 60, repeats: 1}, extended: true}.named("klondike-actions-v2"),
+		actionInputs{limits: lookaheadLimits{moves: 40, endgameMoves: 12}}.named(firstActionInputs),
+		actionInputs{limits: lookaheadLimits{moves: 300, endgameMoves: 60, repeats: 1}, extended: true}.named("klondike-actions-v2"),
 		deepInputs.named("klondike-deep-v1"),
 		{Name: "klondike-relative-v1", Size: relativeLayout.Size(), Fill: fillRelative},
 	}

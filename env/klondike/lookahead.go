@@ -2,8 +2,8 @@ package klondike
 
 import "github.com/patience-rl/patience/env/internal/cardset"
 
-// horizon says how far a lookahead goes. It is part of an input set's version.
-type horizon struct {
+// lookaheadLimits says how far a lookahead goes. It is part of an input set's version.
+type lookaheadLimits struct {
 	// moves is the most that one search tries, and endgameMoves the same once no card is face down.
 	moves, endgameMoves int
 	// repeats, unless it is 0, has the search follow only novel positions; see novelty.
@@ -15,8 +15,8 @@ const (
 	turnDepths        = 5
 )
 
-// outlook is what further actions can achieve without a look at a hidden card.
-type outlook struct {
+// lookaheadResult is what further actions can achieve without a look at a hidden card.
+type lookaheadResult struct {
 	// turnableAfter[d] holds the covering cards that can first be moved after
 	// d more actions. The last entry gathers the deeper ones.
 	turnableAfter [turnDepths]uint64
@@ -36,15 +36,15 @@ type outlook struct {
 
 // lookahead is a breadth-first search from the position after each action in turn.
 type lookahead struct {
-	foresight
-	horizon
+	lookaheadMover
+	lookaheadLimits
 	novelty novelty
 	// queue holds the positions found. Most are never expanded, so each is only
 	// a move from its parent until it is.
 	queue     [maxLookaheadMoves + 1]found
-	positions [maxLookaheadMoves + 1]foreseen
+	positions [maxLookaheadMoves + 1]lookaheadNode
 	count     int
-	outlook   outlook
+	found     lookaheadResult
 	// visited is a lossy set, and salt tells one search's entries from another's.
 	visited [256]uint32
 	salt    uint64
@@ -60,9 +60,9 @@ type found struct {
 }
 
 // begin readies l for the actions of a board.
-func (l *lookahead) begin(b *board, h horizon) {
+func (l *lookahead) begin(b *board, h lookaheadLimits) {
 	l.prepare(b)
-	l.horizon = h
+	l.lookaheadLimits = h
 	l.salt, l.visited = 0, [256]uint32{}
 }
 
@@ -76,13 +76,13 @@ func (l *lookahead) isNew(faceUp, home, reach uint64) bool {
 }
 
 // from searches from a board that is one action from the one that l began with.
-func (l *lookahead) from(start *board) *outlook {
+func (l *lookahead) from(start *board) *lookaheadResult {
 	movesLeft := l.moves
 	if start.faceDownCount() == 0 {
 		movesLeft = l.endgameMoves
 	}
 	l.salt += 0x2545f4914f6cdd1d
-	l.count, l.outlook = 0, outlook{}
+	l.count, l.found = 0, lookaheadResult{}
 	p := &l.positions[0]
 	l.load(p, start)
 	l.novelty = novelty{}
@@ -90,8 +90,8 @@ func (l *lookahead) from(start *board) *outlook {
 	for at := 0; at < l.count && movesLeft >= 0; at++ {
 		movesLeft = l.expand(at, movesLeft)
 	}
-	l.outlook.complete = movesLeft >= 0
-	return &l.outlook
+	l.found.complete = movesLeft >= 0
+	return &l.found
 }
 
 // expand tries the moves of a position in the queue, lowest card first and its
@@ -134,8 +134,8 @@ func (l *lookahead) expand(at, movesLeft int) int {
 	return movesLeft
 }
 
-// tryFromTalon works out no more of the next position than the outlook needs.
-func (l *lookahead) tryFromTalon(p *foreseen, at int, moved, homeward uint64) {
+// tryFromTalon works out no more of the next position than the result needs.
+func (l *lookahead) tryFromTalon(p *lookaheadNode, at int, moved, homeward uint64) {
 	card := cardset.Lowest(moved)
 	reach, home, faceUp := l.reachAfter(p, moved, card), p.home|homeward, p.faceUp|moved&^homeward
 	if !l.isNew(faceUp, home, reach) {
@@ -150,11 +150,11 @@ func (l *lookahead) tryFromTalon(p *foreseen, at int, moved, homeward uint64) {
 			spaces &= spaces - 1
 		}
 	}
-	l.outlook.see(home, tops, reach, spaces)
+	l.found.see(home, tops, reach, spaces)
 	l.note(l.movable(p, home, faceUp, tops, reach, spaces), p.talon, moved, homeward)
 }
 
-func (l *lookahead) tryFromTable(from *foreseen, depth int, moved, homeward uint64) {
+func (l *lookahead) tryFromTable(from *lookaheadNode, depth int, moved, homeward uint64) {
 	// The key of the commonest moves is known before they are played.
 	isSimple := homeward != 0 || from.bases&moved != 0
 	if isSimple && !l.isNew(from.faceUp&^homeward, from.home|homeward, from.reach) {
@@ -169,26 +169,26 @@ func (l *lookahead) tryFromTable(from *foreseen, depth int, moved, homeward uint
 }
 
 // noteWhole is note for a position that has been worked out.
-func (l *lookahead) noteWhole(p *foreseen, depth int, moved, homeward uint64) {
+func (l *lookahead) noteWhole(p *lookaheadNode, depth int, moved, homeward uint64) {
 	entry := &l.queue[l.count]
 	entry.moved, entry.depth = 0, depth
-	l.outlook.see(p.home, p.tops, p.reach, p.spaces)
+	l.found.see(p.home, p.tops, p.reach, p.spaces)
 	l.note(l.movable(p, p.home, p.faceUp, p.tops, p.reach, p.spaces), p.talon, moved, homeward)
 }
 
-func (o *outlook) see(home, tops, reach uint64, spaces uint32) {
+func (o *lookaheadResult) see(home, tops, reach uint64, spaces uint32) {
 	o.home |= home
 	o.tops |= tops
 	o.reach |= reach
 	o.spaces |= spaces
 }
 
-// note queues the next position, and adds what it offers to the outlook.
+// note queues the next position, and adds what it offers to the result.
 func (l *lookahead) note(m movable, talon, moved, homeward uint64) {
 	if l.repeats > 0 && !l.novelty.admits(m, moved, homeward, l.repeats) {
 		return
 	}
-	entry, o := &l.queue[l.count], &l.outlook
+	entry, o := &l.queue[l.count], &l.found
 	entry.toHome, entry.toPile = m.toHome, m.toPile
 	l.count++
 	o.turnableAfter[min(entry.depth, turnDepths-1)] |= m.turning &^ o.turnable

@@ -1,6 +1,6 @@
 package klondike
 
-// maxRepeats is the most that a horizon's repeats may be.
+// maxRepeats is the most that a lookahead's repeats may be.
 const maxRepeats = 3
 
 // novelty prunes a lookahead by the idea of width-based planning (Lipovetzky

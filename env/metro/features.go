@@ -8,8 +8,8 @@ import (
 	"github.com/patience-rl/patience/env/internal/inputs"
 )
 
-// prospect is the table after an action, before any card is turned.
-type prospect struct {
+// afterstate is the table after an action, before any card is turned.
+type afterstate struct {
 	matches *[64]uint64
 	tops    [Piles]uint8
 	// left holds the unplaced cards; once and twice, those that match that many tops.
@@ -22,7 +22,7 @@ type prospect struct {
 }
 
 // measure works out the sets and the sum from the tops and the cards left.
-func (p *prospect) measure(unseen uint64) {
+func (p *afterstate) measure(unseen uint64) {
 	for _, top := range p.tops {
 		p.twice |= p.once & p.matches[top&63]
 		p.once |= p.matches[top&63] & p.left
@@ -43,13 +43,13 @@ func (p *prospect) measure(unseen uint64) {
 }
 
 // cover counts the tops that a card matches, up to two.
-func (p *prospect) cover(card uint8) int {
+func (p *afterstate) cover(card uint8) int {
 	return int(cardset.Bit(p.once, card) + cardset.Bit(p.twice, card))
 }
 
 // risk is the chance that a card would take the one top that this card
 // matches, for want of another, and leave it none.
-func (p *prospect) risk(card uint8) int {
+func (p *afterstate) risk(card uint8) int {
 	var rivals uint64
 	for _, cards := range p.only {
 		rivals |= cards & cardset.AllIfIn(cards, card)
@@ -65,11 +65,11 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	for places := v.known; places != 0; places &= places - 1 {
 		unseen &^= cardBit(v.seen[bits.TrailingZeros64(places)])
 	}
-	now := prospect{matches: &v.game.matches, tops: v.tops, left: allCards &^ v.stacked}
-	var prospects [Piles + 1]prospect
+	now := afterstate{matches: &v.game.matches, tops: v.tops, left: allCards &^ v.stacked}
+	var afterstates [Piles + 1]afterstate
 	mostMatched, mostNext := 0, 0
 	for i, action := range legal {
-		p := &prospects[i]
+		p := &afterstates[i]
 		*p = now
 		if action != Draw {
 			p.tops[action] = v.seen[v.playing-1]
@@ -81,7 +81,7 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	now.measure(0)
 	dst.Shared = v.describePosition(dst.Shared, &now, unseen)
 	for i, action := range legal {
-		p := &prospects[i]
+		p := &afterstates[i]
 		dst.Index = v.describeAction(dst.Index, action, &now, p, unseen)
 		dst.Index = p.describe(dst.Index, unseen)
 		dst.Index = v.describeKnown(dst.Index, action, p, unseen)
@@ -91,7 +91,7 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	}
 }
 
-func (v *View) describePosition(out []uint16, now *prospect, unseen uint64) []uint16 {
+func (v *View) describePosition(out []uint16, now *afterstate, unseen uint64) []uint16 {
 	out = append(out, inStock.Of(int(v.stock)/drawSize), inPlaying.Of(int(v.playing)), inShareNow.Of(share(bits.OnesCount64(now.once), bits.OnesCount64(now.left))))
 	if v.playing > 0 {
 		out = append(out, inCardDegree.Of(degree(now.matches[v.seen[v.playing-1]&63]&now.left)))
@@ -110,7 +110,7 @@ func (v *View) describePosition(out []uint16, now *prospect, unseen uint64) []ui
 }
 
 // describeAction tells what the action covers, and which cards stop or start matching.
-func (v *View) describeAction(out []uint16, action env.Action, now, p *prospect, unseen uint64) []uint16 {
+func (v *View) describeAction(out []uint16, action env.Action, now, p *afterstate, unseen uint64) []uint16 {
 	isDraw := inputs.Flag(action == Draw)
 	out = append(out, inKindStock.At(isDraw, int(v.stock)/drawSize), inKindPile.At(isDraw, int(v.playing)))
 	if action == Draw {
@@ -128,7 +128,7 @@ func (v *View) describeAction(out []uint16, action env.Action, now, p *prospect,
 }
 
 // describe tells how well the tops serve the cards that are left.
-func (p *prospect) describe(out []uint16, unseen uint64) []uint16 {
+func (p *afterstate) describe(out []uint16, unseen uint64) []uint16 {
 	left, hidden := bits.OnesCount64(p.left), bits.OnesCount64(unseen)
 	out = append(out, inShare.Of(share(bits.OnesCount64(p.once&unseen), hidden)), inShareTwice.Of(share(bits.OnesCount64(p.twice&unseen), hidden)),
 		inShareNext.Of(share(p.next, hidden*left)))
@@ -157,7 +157,7 @@ func (p *prospect) describe(out []uint16, unseen uint64) []uint16 {
 }
 
 // describeKnown tells of the seen cards in the Playing Pile, from the top down.
-func (v *View) describeKnown(out []uint16, action env.Action, p *prospect, unseen uint64) []uint16 {
+func (v *View) describeKnown(out []uint16, action env.Action, p *afterstate, unseen uint64) []uint16 {
 	size, above := v.playing-1, 0
 	if action == Draw {
 		size, above = v.playing, drawSize

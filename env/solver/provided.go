@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/solver/internal/seen"
+	"github.com/patience-rl/patience/env/internal/seen"
 )
 
 // provided makes an engine of a game's own Engine.
@@ -26,8 +26,8 @@ func (p *provided) Solve(state env.State, _ bool) seen.Outcome {
 	return seen.Outcome(max(slices.Index(verdicts[:], result.Verdict), 0))
 }
 
-func (p *provided) Actions(dst []env.Action, most int) []env.Action {
-	return append(dst, p.line[:min(most, len(p.line))]...)
+func (p *provided) Actions(dst []env.Action) []env.Action {
+	return append(dst, p.line...)
 }
 
 func (p *provided) Moves() []string {

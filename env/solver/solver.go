@@ -1,5 +1,5 @@
 // Package solver decides whether a table can be won when every card is known.
-// Start at [Solver]; the searches themselves are under internal/.
+// Start at [Solver]; the searches themselves are in each game's folder.
 //
 // Its verdicts are exact for Klondike and Metro Solo under every rule option.
 // Work is counted in states, so a search always ends the same way. A step limit
@@ -11,11 +11,11 @@ import (
 	"runtime/debug"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/seen"
 	"github.com/patience-rl/patience/env/klondike"
+	klondikesolver "github.com/patience-rl/patience/env/klondike/solver"
 	"github.com/patience-rl/patience/env/metro"
-	"github.com/patience-rl/patience/env/solver/internal/klondikesolver"
-	"github.com/patience-rl/patience/env/solver/internal/metrosolver"
-	"github.com/patience-rl/patience/env/solver/internal/seen"
+	metrosolver "github.com/patience-rl/patience/env/metro/solver"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -84,7 +84,7 @@ type Provider interface {
 type engine interface {
 	Reset(root env.State)
 	Solve(state env.State, keep bool) seen.Outcome
-	Actions(dst []env.Action, most int) []env.Action
+	Actions(dst []env.Action) []env.Action
 	Moves() []string
 	BeyondProgress() bool
 }
@@ -98,7 +98,6 @@ type Solver struct {
 	budget seen.Budget
 	lease  seen.Lease
 	won    bool
-	first  []env.Action
 }
 
 // New returns a solver for Klondike, Metro Solo, or a game that is a Provider.
@@ -172,19 +171,5 @@ func (s *Solver) Actions(dst []env.Action) []env.Action {
 	if !s.won {
 		return dst
 	}
-	return s.engine.Actions(dst, math.MaxInt)
-}
-
-// FirstAction returns the first of Actions, if there is one, without working
-// out the rest. Solving again after each action always reaches the end, except
-// with atomic actions, which can undo each other: there, follow Actions.
-func (s *Solver) FirstAction() (env.Action, bool) {
-	if !s.won {
-		return 0, false
-	}
-	s.first = s.engine.Actions(s.first[:0], 1)
-	if len(s.first) == 0 {
-		return 0, false
-	}
-	return s.first[0], true
+	return s.engine.Actions(dst)
 }

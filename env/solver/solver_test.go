@@ -56,11 +56,11 @@ func TestAskingAfterEachActionWins(t *testing.T) {
 			checkActions(t, game, state, s.Actions(nil))
 			for state.Status() == env.Playing {
 				got := s.SolveLater(state, solver.DefaultMaxStates)
-				action, ok := s.FirstAction()
-				if !ok {
+				line := s.Actions(nil)
+				if len(line) == 0 {
 					t.Fatalf("%s, deal %d: %+v on a winning line", name, number, got)
 				}
-				must.Get(state.Apply(action))
+				must.Get(state.Apply(line[0]))
 			}
 			if wins++; state.Status() != env.Won {
 				t.Errorf("%s, deal %d: ended as %v", name, number, state.Status())
@@ -125,10 +125,11 @@ func TestSearchDoesNotAllocate(t *testing.T) {
 		game := newGame(name)
 		s := newSolver(game, true)
 		states := []env.State{dealt(game, 0), dealt(game, 1), dealt(game, 2), dealt(game, 3)}
+		var line []env.Action
 		if n := testing.AllocsPerRun(3, func() {
 			for _, state := range states {
 				s.Solve(state, 2000)
-				s.FirstAction()
+				line = s.Actions(line[:0])
 			}
 		}); n != 0 {
 			t.Errorf("%s: %v allocations", name, n)

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/agents/policy/shipped"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
@@ -35,7 +35,7 @@ func (c *collector) After(env.State, float64) {}
 func BenchmarkDecision(b *testing.B) {
 	for _, name := range []string{"klondike-draw3", "metro"} {
 		game := must.Get(games.Parse(name))
-		policy := must.Get(shipped.For(game))
+		policy := must.Get(catalog.Shipped(game))
 		found := &collector{game: game}
 		runner := agents.NewRunner(game, must.Get(policy.Player(game, 0)).New(), 0)
 		runner.Observer = found

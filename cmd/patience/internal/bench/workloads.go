@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/parallel"
@@ -92,7 +92,7 @@ func randomPlay(ctx context.Context, s setting) (round, error) {
 }
 
 func policyPlay(ctx context.Context, s setting) (round, error) {
-	policy, err := shipped.For(s.game)
+	policy, err := catalog.Shipped(s.game)
 	if err != nil {
 		return nil, err
 	}

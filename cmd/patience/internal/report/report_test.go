@@ -13,7 +13,6 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/docs/ladders"
 	"github.com/patience-rl/patience/env"
@@ -210,7 +209,7 @@ func TestLinkedFoldersAreIncluded(t *testing.T) {
 
 // savePolicy gives a run the shipped policy, with one weight changed.
 func savePolicy(dir string, game env.Game, change float32) string {
-	p, path := must(shipped.For(game)), filepath.Join(dir, runs.PolicyFile)
+	p, path := must(catalog.Shipped(game)), filepath.Join(dir, runs.PolicyFile)
 	p.Weights[0] += change
 	check(p.Save(path))
 	return path
