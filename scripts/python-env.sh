@@ -1,7 +1,8 @@
 #!/bin/sh
-# Prints the folder of the conda-forge environment that
-# python/environments/NAME.txt lists, creating it in the user's cache first if
-# need be. A changed list gets a folder of its own.
+# Prints the folder of the Python environment NAME, creating it in the user's
+# cache first if need be. pip installs python/environments/NAME.txt in a plain
+# venv or, if there is a NAME.conda.txt, on top of those conda-forge packages.
+# A changed list gets a folder of its own.
 set -eu
 
 fail() {
@@ -11,24 +12,25 @@ fail() {
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
-list=$(dirname "$0")/../python/environments/${1:-}.txt
-[ -f "$list" ] || fail "want the name of a list in python/environments, as in: $0 full"
+lists=$(dirname "$0")/../python/environments/${1:-}
+[ -f "$lists.txt" ] || fail "want the name of a list in python/environments, as in: $0 full"
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/patience
-prefix=$cache/python-$1-$(grep -v '^#' "$list" | cksum | cut -d' ' -f1)
+prefix=$cache/python-$1-$(grep -hv '^#' "$lists".*txt | LC_ALL=C sort | cksum | cut -d' ' -f1)
 # Written last, so that an interrupted install is redone.
 marker=$prefix/.installed
 
 create() {
+	if [ ! -f "$lists.conda.txt" ]; then
+		python3 -m venv "$prefix"
+		return
+	fi
 	for tool in micromamba mamba conda; do
 		if have "$tool"; then
-			echo "python-env: installing in $prefix"
-			rm -rf "$prefix"
-			"$tool" create -q -y -p "$prefix" --override-channels -c conda-forge --file "$list" ||
-				fail "$tool could not install it; run this again"
+			"$tool" create -q -y -p "$prefix" --override-channels -c conda-forge --file "$lists.conda.txt"
 			return
 		fi
 	done
-	fail "the Python environment comes from conda-forge: put micromamba, mamba or conda on PATH"
+	fail "this environment's PyTorch comes from conda-forge: put micromamba, mamba or conda on PATH"
 }
 
 if [ ! -f "$marker" ]; then
@@ -37,7 +39,10 @@ if [ ! -f "$marker" ]; then
 	if have flock; then flock 9; fi
 	# Another make may have installed it while this one waited.
 	if [ ! -f "$marker" ]; then
+		echo "python-env: installing in $prefix" >&2
+		rm -rf "$prefix"
 		create >&2
+		"$prefix/bin/python" -m pip install -q --root-user-action=ignore -r "$lists.txt" >&2
 		: >"$marker"
 	fi
 fi

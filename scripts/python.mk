@@ -1,6 +1,6 @@
 .PHONY: wheel test-python lint-python
 
-# The environments come from conda-forge; python/environments lists their packages.
+# python/environments lists the packages of each environment.
 PYTHON_FULL = $$(scripts/python-env.sh full)/bin/python
 
 wheel: ## Build the Python wheel in dist/
@@ -8,7 +8,7 @@ wheel: ## Build the Python wheel in dist/
 	rm -f dist/patience_rl-*.whl
 	"$(PYTHON_FULL)" -m pip wheel -q --no-index --no-deps --no-build-isolation -w dist ./python
 
-test-python: wheel build ## Install the wheel outside the checkout, and test it with both Gymnasium releases
+test-python: wheel build ## Install the wheel outside the checkout, and test it with the newest and the oldest libraries
 	scripts/python-test.sh full
 	scripts/python-test.sh minimal -m 'not extras'
 
