@@ -4,6 +4,7 @@ package external
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"sync"
@@ -115,6 +116,10 @@ func (p *Program) ask(ctx context.Context, questions []agents.Question) (err err
 	answer, err := wire.ParseAnswer(line, len(questions))
 	for row := 0; row < len(questions) && err == nil; row++ {
 		err = answer.Fill(row, questions[row].Decision)
+	}
+	// A second answer that came late was taken for this request's.
+	if err != nil && json.Valid(line) && p.process.hasAnswerLeft(ctx) {
+		return errAnsweredTwice
 	}
 	return err
 }

@@ -1,10 +1,8 @@
 package external
 
-import (
-	"os"
-	"os/exec"
-)
+import "os/exec"
 
-func isolate(*exec.Cmd) {}
-
-func killAll(leader *os.Process) { _ = leader.Kill() }
+// startGroup starts a program. Here only the program itself can be killed.
+func startGroup(cmd *exec.Cmd) (kill func(), _ error) {
+	return func() { _ = cmd.Process.Kill() }, cmd.Start()
+}

@@ -3,11 +3,11 @@ package external
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"time"
 )
@@ -15,6 +15,10 @@ import (
 const (
 	// timeToFinish is how long a program may take to end once its input has.
 	timeToFinish = 5 * time.Second
+	// timeToDrain is how long its pipes are read once it has exited. A process that it started may hold them open.
+	timeToDrain = 200 * time.Millisecond
+	// timeoutTicks cuts the wait for an answer into parts, so that a pause of ours, as by Ctrl-Z, costs only one.
+	timeoutTicks = 50
 	// maxLineBytes holds probabilities and values for the legal actions of every slot.
 	maxLineBytes = 16 << 20
 	keptStderr   = 2000
@@ -23,6 +27,7 @@ const (
 // process is a running program, with a goroutine on each of its pipes.
 type process struct {
 	cmd           *exec.Cmd
+	killGroup     func()
 	stdin, stdout *os.File
 	stderr        tail
 	// lines is closed at the end of the output, once readErr is set.
@@ -30,29 +35,28 @@ type process struct {
 	readErr error
 	// exited is closed when the program and all that it started have ended.
 	exited chan struct{}
+	// drained is closed a little later.
+	drained chan struct{}
 }
 
 func start(words []string) (_ *process, err error) {
-	p := &process{cmd: exec.Command(words[0], words[1:]...), lines: make(chan []byte), exited: make(chan struct{})}
+	p := &process{cmd: exec.Command(words[0], words[1:]...), lines: make(chan []byte), exited: make(chan struct{}), drained: make(chan struct{})}
 	childIn, stdin, inErr := os.Pipe()
 	stdout, childOut, outErr := os.Pipe()
 	defer closeAll(childIn, childOut)
 	p.stdin, p.stdout = stdin, stdout
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, &p.stderr
-	// A process that the program started may hold its standard error open.
-	p.cmd.WaitDelay = 100 * time.Millisecond
-	isolate(p.cmd)
+	p.cmd.WaitDelay = timeToDrain
 
 	if err = errors.Join(inErr, outErr); err == nil {
 		widen(childIn)
-		started := make(chan error)
-		go p.run(started)
-		err = <-started
+		p.killGroup, err = startGroup(p.cmd)
 	}
 	if err != nil {
 		closeAll(stdin, stdout)
 		return nil, err
 	}
+	go p.wait()
 	go p.readLines()
 	return p, nil
 }
@@ -63,18 +67,12 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-func (p *process) run(started chan<- error) {
-	// Linux kills the program when the thread that started it ends, so that thread is kept.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	err := p.cmd.Start()
-	started <- err
-	if err != nil {
-		return
-	}
+func (p *process) wait() {
 	_ = p.cmd.Wait() // ProcessState says how it ended
-	killAll(p.cmd.Process)
+	p.killGroup()
 	close(p.exited)
+	time.Sleep(timeToDrain)
+	close(p.drained)
 }
 
 func (p *process) readLines() {
@@ -89,11 +87,14 @@ func (p *process) readLines() {
 
 // exchange sends a request, and returns the next line that the program prints.
 func (p *process) exchange(ctx context.Context, request []byte, timeout time.Duration) ([]byte, error) {
-	if timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, timeout, fmt.Errorf(
-			"it hung: no answer came within %v; flush standard output after each answer, or give a longer `exec-timeout`", timeout))
-		defer cancel()
+	select {
+	case line, more := <-p.lines:
+		if more && json.Valid(line) {
+			return nil, errAnsweredTwice
+		} else if more {
+			return nil, printedEarly(line)
+		}
+	default:
 	}
 	// The program may print, or exit, before it has read the request.
 	written := make(chan struct{})
@@ -101,20 +102,56 @@ func (p *process) exchange(ctx context.Context, request []byte, timeout time.Dur
 		_, _ = p.stdin.Write(request) // a program that has stopped reading is found out below
 		close(written)
 	}()
+	line, err := p.nextLine(ctx, timeout)
+	if err != nil {
+		return nil, err
+	}
 	select {
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case line, more := <-p.lines:
-		if !more {
-			return nil, p.whyOutputEnded()
-		}
+	case <-written:
+		return line, nil
+	case <-time.After(time.Second):
+		return nil, printedEarly(line)
+	}
+}
+
+var errAnsweredTwice = errors.New("it answered one request twice; print one line for each request, and anything else to standard error")
+
+func printedEarly(line []byte) error {
+	return fmt.Errorf("it printed %.200q before it had read the request; print anything but answers to standard error", line)
+}
+
+// nextLine waits for a line, and for ever if timeout is 0.
+func (p *process) nextLine(ctx context.Context, timeout time.Duration) ([]byte, error) {
+	var ticks <-chan time.Time
+	if timeout > 0 {
+		ticks = time.Tick(max(timeout/timeoutTicks, time.Millisecond))
+	}
+	for range timeoutTicks {
 		select {
-		case <-written:
+		case <-ticks:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-p.drained:
+			return nil, p.exitedEarly()
+		case line, more := <-p.lines:
+			if !more {
+				return nil, p.whyOutputEnded()
+			}
 			return line, nil
-		case <-time.After(time.Second):
-			return nil, fmt.Errorf("it printed %.200q before it had read the request; print anything but answers to standard error", line)
 		}
 	}
+	return nil, fmt.Errorf("it hung: no answer came within %v; flush standard output after each answer, or give a longer `exec-timeout`", timeout)
+}
+
+// hasAnswerLeft ends the program's input, and reports whether it prints more answers than it had requests.
+func (p *process) hasAnswerLeft(ctx context.Context) bool {
+	_ = p.stdin.Close()
+	line, _ := p.nextLine(ctx, timeToFinish)
+	return json.Valid(line)
+}
+
+func (p *process) exitedEarly() error {
+	return fmt.Errorf("it exited before it answered (%v)", p.cmd.ProcessState)
 }
 
 func (p *process) whyOutputEnded() error {
@@ -123,7 +160,7 @@ func (p *process) whyOutputEnded() error {
 	}
 	select {
 	case <-p.exited:
-		return fmt.Errorf("it exited before it answered (%v)", p.cmd.ProcessState)
+		return p.exitedEarly()
 	case <-time.After(timeToFinish):
 		return errors.New("it closed its standard output before it answered")
 	}
@@ -140,7 +177,7 @@ func (p *process) stop(grace time.Duration) {
 	select {
 	case <-p.exited:
 	case <-time.After(grace):
-		killAll(p.cmd.Process)
+		p.killGroup()
 		<-p.exited
 	}
 	_ = p.stdout.Close()

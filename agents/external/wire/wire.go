@@ -4,10 +4,12 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,8 +68,8 @@ func (c *Codec) Request(questions []agents.Question) []byte {
 // each row a number for each of its legal actions, or none.
 type Answer struct {
 	Actions wholeNumbers `json:"actions"`
-	Probs   [][]float32  `json:"probs"`
-	Values  [][]float32  `json:"values"`
+	Probs   []numbers    `json:"probs"`
+	Values  []numbers    `json:"values"`
 }
 
 // wholeNumbers is a JSON list. It refuses null, which encoding/json would leave
@@ -94,11 +96,41 @@ func (n *wholeNumbers) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+// numbers is a JSON list that refuses null, which encoding/json would leave as 0.
+type numbers []float32
+
+func (n *numbers) UnmarshalJSON(text []byte) error {
+	if err := json.Unmarshal(text, (*[]float32)(n)); err != nil || len(*n) == 0 {
+		return err
+	}
+	if bytes.Contains(text, []byte("null")) {
+		return errNull
+	}
+	return nil
+}
+
+var errNull = errors.New("null")
+
+// notFinite matches what Python's json module writes for such a number in a list.
+var notFinite = regexp.MustCompile(`[\[,]\s*(NaN|-?Infinity)\s*[\],]`)
+
+// whyNoAnswer names what is wrong with a line that could not be read.
+func whyNoAnswer(line []byte, err error) error {
+	const badNumber = "its answer holds %s, want finite numbers"
+	if errors.Is(err, errNull) {
+		return fmt.Errorf(badNumber, "null")
+	}
+	if match := notFinite.FindSubmatch(line); match != nil && line[0] == '{' {
+		return fmt.Errorf(badNumber, match[1])
+	}
+	return fmt.Errorf(`it printed %.200q, want a line of JSON such as {"actions": [4, 0]}; print anything else to standard error`, line)
+}
+
 // ParseAnswer reads the reply to that many rows.
 func ParseAnswer(line []byte, rows int) (*Answer, error) {
 	var a Answer
 	if err := json.Unmarshal(line, &a); err != nil || a.Actions == nil {
-		return nil, fmt.Errorf(`it printed %.200q, want a line of JSON such as {"actions": [4, 0]}; print anything else to standard error`, line)
+		return nil, whyNoAnswer(line, err)
 	}
 	if len(a.Actions) != rows {
 		return nil, fmt.Errorf("it answered with %d actions, want one for each of %d rows", len(a.Actions), rows)
