@@ -75,17 +75,26 @@ func loadShipped(game env.Game, name string, version int) (*policy.Policy, error
 	return shipped.Load(name, version)
 }
 
-func playPolicy(r request) (agents.Player, error) {
+// loadModel returns the model of a request for a file, or for a policy that ships.
+func loadModel(r request) (policy.Model, error) {
 	p, err := loadPolicy(r)
 	if err != nil {
-		return agents.Player{}, err
+		return policy.Model{}, err
 	}
-	player, err := p.Player(r.game, r.set.Float(temperature.Key, 0, 0, 1000))
+	model, err := p.Model(r.game)
 	if err != nil {
-		return agents.Player{}, fmt.Errorf("%s: %w", r.name, err)
+		return policy.Model{}, fmt.Errorf("%s: %w", r.name, err)
 	}
 	if note := p.Note(r.game); note != "" {
 		r.note(r.name + ": " + note)
 	}
-	return player, nil
+	return model, nil
+}
+
+func playPolicy(r request) (agents.Player, error) {
+	model, err := loadModel(r)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	return model.Player(r.set.Float(temperature.Key, 0, 0, 1000)), nil
 }

@@ -4,6 +4,8 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/search"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -27,31 +29,43 @@ func buildSearch(r request) (agents.Player, error) {
 	if version, given := r.set.Text("version"); given && version != searchVersion {
 		return agents.Player{}, usage.Errorf("search: version is %.20q, want %s; CHANGELOG.md has the options that play as version 1 did", version, searchVersion)
 	}
-	forGame := defaultsFor(r.game)
-	settings := forGame.full
-	if r.set.Switch("effort", false, "full", "quick") {
-		settings = forGame.quick
-	}
-	settings.Samples = r.set.Int("samples", settings.Samples, 1, 100_000)
-	settings.Lines = r.set.Int("lines", settings.Lines, 1, 256)
-	settings.Playout = r.set.Int("playout", settings.Playout, 0, 1000)
-	settings.States = r.set.Int("states", settings.States, 0, 1_000_000)
-	settings.Prior = r.set.Float("prior", settings.Prior, 0, 1)
-	settings.Endgame = r.set.Int("endgame", settings.Endgame, 0, 12)
-	settings.Hopeless = r.set.Float("hopeless", settings.Hopeless, 0, 1)
-	var guide *policy.Policy
-	var err error
+	source := request{game: r.game, name: "policy", set: &options.Set{}, note: r.note}
 	if path, given := r.set.Text("policy"); given && path != "shipped" {
-		guide, err = policy.Load(path)
-	} else {
-		guide, err = Shipped(r.game)
+		source.name = path
 	}
+	guide, err := loadModel(source)
 	if err != nil {
 		return agents.Player{}, err
 	}
-	player, err := search.New(r.game, guide, settings, forGame.newEndgame)
-	if note := guide.Note(r.game); note != "" && err == nil {
-		r.note("search: " + note)
+	return newSearch(r.game, guide, r.set)
+}
+
+// Search returns the search with the game's defaults, guided by any model of the
+// game. The list holds options of the agent "search", as in "effort=quick", or is empty.
+func Search(game env.Game, guide policy.Model, list string) (agents.Player, error) {
+	set, err := options.ParseList("search", list)
+	if err != nil {
+		return agents.Player{}, err
 	}
-	return player, err
+	player, err := newSearch(game, guide, set)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	return player, set.Done()
+}
+
+func newSearch(game env.Game, guide policy.Model, set *options.Set) (agents.Player, error) {
+	forGame := defaultsFor(game)
+	settings := forGame.full
+	if set.Switch("effort", false, "full", "quick") {
+		settings = forGame.quick
+	}
+	settings.Samples = set.Int("samples", settings.Samples, 1, 100_000)
+	settings.Lines = set.Int("lines", settings.Lines, 1, 256)
+	settings.Playout = set.Int("playout", settings.Playout, 0, 1000)
+	settings.States = set.Int("states", settings.States, 0, 1_000_000)
+	settings.Prior = set.Float("prior", settings.Prior, 0, 1)
+	settings.Endgame = set.Int("endgame", settings.Endgame, 0, 12)
+	settings.Hopeless = set.Float("hopeless", settings.Hopeless, 0, 1)
+	return search.New(game, guide, settings, forGame.newEndgame)
 }

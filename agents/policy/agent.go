@@ -3,42 +3,63 @@ package policy
 import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
 )
 
-// Player returns the policy as a player of game, or an error if it does not
-// fit. At temperature 0 it takes its best action; above that it samples from
-// the softmax of its scores divided by the temperature.
-func (p *Policy) Player(game env.Game, temperature float64) (agents.Player, error) {
-	features, err := p.FeatureSet(game)
-	if err != nil {
-		return agents.Player{}, err
-	}
-	return agents.Player{Name: "policy", Digest: identity.Digest(p.Digest(), max(temperature, 0)), New: func() agents.Agent {
-		return &agent{scorer: p.NewScorer(features), temperature: temperature}
-	}}, nil
-}
-
+// agent plays a Model.
 type agent struct {
-	scorer      *Scorer
+	score       Score
 	temperature float64
-	probs       []float64
+
+	positions []Position
+	probs     []float64
 }
 
 func (a *agent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	d.Action = d.Legal[0]
-	if len(d.Legal) == 1 {
+	return a.answer([]agents.Question{{View: view, Rand: rng, Decision: d}})
+}
+
+// answer asks the model only where there is a choice.
+func (a *agent) answer(questions []agents.Question) error {
+	asked := 0
+	for _, q := range questions {
+		q.Action = q.Legal[0]
+		if len(q.Legal) > 1 {
+			a.positions[asked].View = q.View
+			a.positions[asked].Legal = q.Legal
+			asked++
+		}
+	}
+	if asked == 0 {
 		return nil
 	}
-	scores, _ := a.scorer.Score(view, d.Legal)
-	if a.temperature <= 0 {
-		d.Action = d.Legal[Best(scores)]
-		return nil
+	scored := a.positions[:asked]
+	if err := a.score(scored); err != nil {
+		return err
 	}
-	a.probs = Softmax(a.probs[:0], scores, a.temperature)
-	d.Action = d.Legal[Sample(a.probs, rng)]
-	for _, prob := range a.probs {
-		d.Probs = append(d.Probs, float32(prob))
+	for _, q := range questions {
+		if len(q.Legal) > 1 {
+			a.choose(q, scored[0].Logits)
+			scored = scored[1:]
+		}
 	}
 	return nil
 }
+
+func (a *agent) choose(q agents.Question, logits []float32) {
+	if a.temperature <= 0 {
+		q.Action = q.Legal[Best(logits)]
+		return
+	}
+	a.probs = Softmax(a.probs[:0], logits, a.temperature)
+	q.Action = q.Legal[Sample(a.probs, q.Rand)]
+	for _, prob := range a.probs {
+		q.Probs = append(q.Probs, float32(prob))
+	}
+}
+
+// batchAgent has games played side by side, for a model that gains by it.
+type batchAgent struct{ *agent }
+
+func (b batchAgent) BatchSize() int { return len(b.positions) }
+
+func (b batchAgent) ActBatch(questions []agents.Question) error { return b.answer(questions) }

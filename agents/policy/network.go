@@ -1,7 +1,7 @@
-// Package policy plays trained networks in plain Go. Start at [Load] and
-// [Policy.Player]; scorer.go has the forward pass.
+// Package policy plays trained networks. [Model] is any of them, and [Policy]
+// is the built-in one, in plain Go: start at [Load], and scorer.go has its forward pass.
 //
-// A network scores each legal action by itself. Its first layer adds up one
+// That network scores each legal action by itself. Its first layer adds up one
 // row of weights for each active input, of the position and of the action;
 // dense layers follow, each after a ReLU; the last has two outputs, the
 // action's score and its value. A softmax over the legal actions' scores gives

@@ -3,9 +3,29 @@ package policy
 import (
 	"slices"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/kernel"
 )
+
+// Model returns the policy as a model of game, or an error if it does not fit.
+func (p *Policy) Model(game env.Game) (Model, error) {
+	features, err := p.FeatureSet(game)
+	if err != nil {
+		return Model{}, err
+	}
+	newScore := func(int) Score { return p.NewScorer(features).scoreEach }
+	return Model{Digest: p.Digest(), BatchSize: 1, HasValue: true, NewScore: newScore}, nil
+}
+
+// Player is short for Model, and then [Model.Player].
+func (p *Policy) Player(game env.Game, temperature float64) (agents.Player, error) {
+	model, err := p.Model(game)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	return model.Player(temperature), nil
+}
 
 // Scorer runs a network without allocating. Each goroutine needs its own.
 type Scorer struct {
@@ -44,6 +64,17 @@ func (n *Network) NewScorer(inputs env.FeatureSet) *Scorer {
 func (s *Scorer) Score(view env.View, legal []env.Action) (scores, values []float32) {
 	s.fill(view, legal, &s.features)
 	return s.ScoreFeatures(&s.features)
+}
+
+// scoreEach values a position as it does the action with the best score.
+func (s *Scorer) scoreEach(positions []Position) error {
+	for i := range positions {
+		p := &positions[i]
+		scores, values := s.Score(p.View, p.Legal)
+		p.Logits = append(p.Logits[:0], scores...)
+		p.Value = values[Best(scores)]
+	}
+	return nil
 }
 
 // ScoreFeatures is Score for inputs that are already worked out.

@@ -17,6 +17,9 @@ type line struct {
 	// end is where the line leads on one sampled table, and observation is what the player sees there.
 	end         env.State
 	observation []uint8
+	// legal holds the actions that go on from the end, and logits the policy's for them.
+	legal  []env.Action
+	logits []float32
 
 	tally
 	// value estimates the chance of a win, once the line has been judged.
@@ -27,7 +30,7 @@ func (a *agent) newLine() *line {
 	if n := len(a.spare) - 1; n >= 0 {
 		l := a.spare[n]
 		a.spare = a.spare[:n]
-		*l = line{actions: l.actions[:0], end: l.end, observation: l.observation}
+		*l = line{actions: l.actions[:0], end: l.end, observation: l.observation, legal: l.legal, logits: l.logits}
 		return l
 	}
 	return &line{end: a.game.NewState(), observation: make([]uint8, len(a.observation))}
@@ -42,7 +45,7 @@ const faintest = 1e-5
 // propose fills a.lines with the lines that the policy finds likeliest, best
 // first, by a beam search. The hidden cards of a.planned make no difference,
 // as a line ends when one is seen.
-func (a *agent) propose(view env.View) {
+func (a *agent) propose(view env.View) error {
 	root := a.newLine()
 	root.prob = 1
 	root.end.CopyFrom(a.planned)
@@ -53,6 +56,9 @@ func (a *agent) propose(view env.View) {
 			floor = max(floor, a.lines[a.Lines-1].prob/4) // other orders may add to it
 		} else if len(a.lines) > 0 {
 			floor = max(floor, faintest*a.lines[0].prob)
+		}
+		if err := a.guide.scoreEnds(beam); err != nil {
+			return err
 		}
 		var next []*line
 		for _, parent := range beam {
@@ -69,23 +75,19 @@ func (a *agent) propose(view env.View) {
 		a.release(beam)
 		beam, a.lines = a.keepLikeliest(next), a.keepLikeliest(a.lines)
 	}
+	return nil
 }
 
 // extend returns a line's continuations by one action, down to a probability.
 func (a *agent) extend(parent *line, floor float64) (children []*line) {
-	parent.end.ViewInto(a.view)
-	a.legal = a.view.Legal(a.legal[:0])
-	a.probs = append(a.probs[:0], 1)
-	if len(a.legal) > 1 {
-		scores, _ := a.scorer.Score(a.view, a.legal)
-		a.probs = policy.Softmax(a.probs[:0], scores, 1)
-	}
-	for i, action := range a.legal {
+	legal := parent.legal
+	a.probs = policy.Softmax(a.probs[:0], parent.logits, 1)
+	for i, action := range legal {
 		prob := a.probs[i]
-		if i+1 < len(a.legal) && a.rules.Alike(action, a.legal[i+1]) {
+		if i+1 < len(legal) && a.rules.Alike(action, legal[i+1]) {
 			// The likelier of the two stands for both.
 			if prob > a.probs[i+1] {
-				a.legal[i+1] = action
+				legal[i+1] = action
 			}
 			a.probs[i+1] += prob
 			continue

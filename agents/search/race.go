@@ -38,9 +38,16 @@ func (a *agent) race(ctx context.Context, view env.View, rng *env.Rand) error {
 			if a.States > 0 {
 				a.solver.Reset(a.sample)
 			}
-			reference := a.judge(favourite)
+			reference, err := a.judge(favourite)
+			if err != nil {
+				return err
+			}
 			for _, l := range running {
-				l.add(a.judge(l) - reference)
+				worth, err := a.judge(l)
+				if err != nil {
+					return err
+				}
+				l.add(worth - reference)
 			}
 			samples++
 			total += reference

@@ -32,7 +32,7 @@ type Settings struct {
 	// table is judged.
 	Playout int
 	// States is the budget of the exact solver that judges a table. With 0,
-	// the policy's own estimate is the judge.
+	// the policy's own estimate is the judge; one that has none plays to the end.
 	States int
 	// Prior is how much chance of a win one unit of the policy's
 	// log-probability is worth.
@@ -50,31 +50,30 @@ type Endgame interface {
 	Chance(view env.View, action env.Action) float64
 }
 
-// New returns the player of a game that is env.Plannable, guided by a policy
-// that fits it. newEndgame is nil for a game that has none.
-func New(game env.Game, guide *policy.Policy, settings Settings, newEndgame func() Endgame) (agents.Player, error) {
+// New returns the player of a game that is env.Plannable, guided by a model
+// of it. newEndgame is nil for a game that has none.
+func New(game env.Game, guide policy.Model, settings Settings, newEndgame func() Endgame) (agents.Player, error) {
 	if min(settings.Samples, settings.Lines) < 1 || min(settings.Playout, settings.States, settings.Endgame) < 0 ||
 		!(min(settings.Prior, settings.Hopeless) >= 0) {
 		return agents.Player{}, usage.Errorf("search needs a sample, a line and no negative setting, but got %+v", settings)
 	}
 	rules, ok := game.(env.Plannable)
-	if !ok || rules.CanLoop() || guide == nil {
+	if !ok || rules.CanLoop() || guide.NewScore == nil {
 		return agents.Player{}, usage.Errorf("search needs a policy, and a game whose actions cannot loop, such as Klondike with progress actions or Metro Solo")
 	}
 	if _, err := solver.New(game, solver.Options{}); err != nil && settings.States > 0 {
 		return agents.Player{}, usage.Errorf("%w; give search states=0", err)
 	}
-	features, err := guide.FeatureSet(game)
-	if err != nil {
-		return agents.Player{}, err
+	if !guide.HasValue {
+		settings.Hopeless = 0
 	}
-	return agents.Player{Name: "search", Digest: identity.Digest("search", guide.Digest(), settings), New: func() agents.Agent {
+	return agents.Player{Name: "search", Digest: identity.Digest("search", guide.Digest, settings), New: func() agents.Agent {
 		exact, _ := solver.New(game, solver.Options{ProgressOnly: true})
 		cells := game.Spec().ObservationSize()
 		a := &agent{
-			Settings: settings, game: game, rules: rules, scorer: guide.NewScorer(features), solver: exact,
+			Settings: settings, game: game, rules: rules, guide: newAdviser(game, guide, settings.Lines), solver: exact,
 			sample: game.NewState(), state: game.NewState(), view: game.NewView(), planned: game.NewState(),
-			observation: make([]uint8, cells), expected: make([]uint8, cells), advice: make([]advice, rememberedAdvice),
+			observation: make([]uint8, cells), expected: make([]uint8, cells),
 		}
 		if settings.Endgame > 0 && newEndgame != nil {
 			a.endgame = newEndgame()
@@ -85,10 +84,9 @@ func New(game env.Game, guide *policy.Policy, settings Settings, newEndgame func
 
 type agent struct {
 	Settings
-	game   env.Game
-	rules  env.Plannable
-	scorer *policy.Scorer
-	advice []advice
+	game  env.Game
+	rules env.Plannable
+	guide *adviser
 	// A game may have neither of these.
 	solver  *solver.Solver
 	endgame Endgame
@@ -105,7 +103,6 @@ type agent struct {
 	sample, state env.State
 	view          env.View
 	observation   []uint8
-	legal         []env.Action
 	probs         []float64
 	spare         []*line
 }
@@ -158,21 +155,24 @@ func (a *agent) plan(ctx context.Context, view env.View, rng *env.Rand) error {
 		a.lines = append(a.lines, win)
 		return nil
 	}
-	a.propose(view)
-	a.judged = len(a.lines) > 1 && !canSolve && !a.isHopeless()
-	if !a.judged {
-		return nil
+	if err := a.propose(view); err != nil || len(a.lines) == 1 || canSolve {
+		return err
 	}
+	if hopeless, err := a.isHopeless(); err != nil || hopeless {
+		return err
+	}
+	a.judged = true
 	return a.race(ctx, view, rng)
 }
 
 // isHopeless says whether a win is too unlikely for samples to tell the lines apart.
-func (a *agent) isHopeless() bool {
+func (a *agent) isHopeless() (bool, error) {
 	if a.Hopeless == 0 {
-		return false
+		return false, nil
 	}
 	a.state.CopyFrom(a.planned)
-	return a.estimate() < a.Hopeless
+	chance, err := a.estimate()
+	return chance < a.Hopeless, err
 }
 
 // playEndgame takes the action with the best chance of a win.

@@ -19,7 +19,7 @@ import (
 	"github.com/patience-rl/patience/internal/must"
 )
 
-func setUp(t *testing.T, name string) (env.Game, *policy.Policy) {
+func setUp(t *testing.T, name string) (env.Game, policy.Model) {
 	t.Helper()
 	game, err := games.Parse(name)
 	if err != nil {
@@ -29,7 +29,7 @@ func setUp(t *testing.T, name string) (env.Game, *policy.Policy) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return game, guide
+	return game, must.Get(guide.Model(game))
 }
 
 func newSearch(game env.Game, samples int) agents.Player {
@@ -45,18 +45,47 @@ func evaluate(t *testing.T, config eval.Config) *eval.Result {
 	return result
 }
 
-// With every weight at zero the policy knows nothing, so any skill is the search's.
-func TestSearchBeatsItsGuide(t *testing.T) {
-	game, guide := setUp(t, "klondike-draw3")
-	clear(guide.Weights)
-	alone, err := guide.Player(game, 1)
-	if err != nil {
-		t.Fatal(err)
+// knowNothing gives every action the same logit, and no value, so any skill is the search's.
+func knowNothing(batchSize int) policy.Model {
+	return policy.Model{BatchSize: batchSize, NewScore: func(limit int) policy.Score {
+		return func(positions []policy.Position) error {
+			if len(positions) > limit {
+				return fmt.Errorf("got %d positions, want at most %d", len(positions), limit)
+			}
+			for i := range positions {
+				positions[i].Logits = make([]float32, len(positions[i].Legal))
+			}
+			return nil
+		}
+	}}
+}
+
+func TestSearchBeatsAGuideWithLogitsAlone(t *testing.T) {
+	for _, name := range []string{"klondike-draw3", "metro"} {
+		game := must.Get(games.Parse(name))
+		players := []agents.Player{must.Get(catalog.Search(game, knowNothing(5), "samples=16,endgame=0")), knowNothing(5).Player(1)}
+		pair := evaluate(t, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 80)}).Pairs[0]
+		if pair.Difference < 0.1 || pair.PValue > 0.01 {
+			t.Errorf("%s: search against its guide alone: %+v", name, pair)
+		}
 	}
-	players := []agents.Player{must.Get(search.New(game, guide, search.Settings{Samples: 16, Lines: 12, States: 200, Prior: 0.002}, nil)), alone}
-	pair := evaluate(t, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 80)}).Pairs[0]
-	if pair.Difference <= 0 || pair.PValue > 0.01 {
-		t.Errorf("search against its guide alone: %+v", pair)
+}
+
+func TestAGuidesErrorEndsTheGame(t *testing.T) {
+	game, broken := must.Get(games.Parse("metro")), errors.New("broken")
+	// It fails in a beam, and then in a playout.
+	for _, failingSize := range []int{4, 1} {
+		guide := knowNothing(4)
+		guide.NewScore = func(size int) policy.Score {
+			if size == failingSize {
+				return func([]policy.Position) error { return broken }
+			}
+			return knowNothing(4).NewScore(size)
+		}
+		players := []agents.Player{must.Get(catalog.Search(game, guide, ""))}
+		if _, err := eval.Run(t.Context(), eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 3)}); !errors.Is(err, broken) {
+			t.Errorf("got %v, want the guide's error", err)
+		}
 	}
 }
 
