@@ -7,12 +7,16 @@ STAMP := -X github.com/patience-rl/patience/internal/version.commit=$(COMMIT)
 .DEFAULT_GOAL := build
 include $(wildcard scripts/*.mk)
 
-.PHONY: help build run test bench fuzz lint clean
+.PHONY: help onnxruntime build run test bench fuzz lint clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
+onnxruntime: ## Install onnxruntime, which plays .onnx files, in the user's cache
+	@scripts/onnxruntime.sh >/dev/null
+
 build: ## Build bin/patience; the first build takes a few minutes
+	@scripts/onnxruntime.sh >/dev/null || echo "Going on without onnxruntime: this program will not play .onnx files." >&2
 	$(TORCH_ENV) go build -tags torch -ldflags '$(STAMP)' -o bin/patience ./cmd/patience
 
 KLONDIKE_TIME ?= 45s
@@ -24,7 +28,7 @@ run: build ## Train on both games, compare with the heuristic, export and report
 
 # The commands' tests start the program hundreds of times, and libtorch is slow to
 # load. So they run without it, and only those named for training run again with it.
-test: ## Run the Go tests, training and the examples included
+test: onnxruntime ## Run the Go tests, training and the examples included
 	CGO_ENABLED=0 go vet ./...
 	CGO_ENABLED=0 go test ./cmd/patience
 	$(TORCH_ENV) go test -tags torch -run Training ./cmd/patience

@@ -24,7 +24,7 @@ stage=$(mktemp -d "$root/.patience-XXXXXX")
 trap 'rm -rf "$stage"' EXIT
 trap 'exit 130' INT TERM
 if [ "${TORCH:-yes}" = no ]; then
-	scripts/stage.sh "$stage" "$(go env GOOS)/$(go env GOARCH)"
+	scripts/stage.sh "$stage" play
 else
 	scripts/stage.sh "$stage" train
 fi

@@ -3,21 +3,13 @@
 # if need be. In order: $LIBTORCH, an earlier install, conda-forge, PyTorch's
 # archive. DEVICE=cuda asks for the CUDA build.
 set -eu
+# shellcheck source=scripts/fetch.sh
+. "$(dirname "$0")/fetch.sh"
 
 device=${DEVICE:-cpu}
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/patience
 prefix=$cache/libtorch-2.1-$device
-# Written last, so that an interrupted install is redone.
-marker=$prefix/.installed
 archive_url=${LIBTORCH_URL:-https://download.pytorch.org/libtorch/cpu/libtorch-cxx11-abi-shared-with-deps-2.1.2%2Bcpu.zip}
 archive_sha256=${LIBTORCH_SHA256:-904b764df6106a8a35bef64c4b55b8c1590ad9d071eb276e680cf42abafe79e9}
-
-fail() {
-	echo "libtorch: $*" >&2
-	exit 1
-}
-
-have() { command -v "$1" >/dev/null 2>&1; }
 
 check() {
 	header=$1/include/torch/csrc/api/include/torch/version.h
@@ -28,52 +20,24 @@ check() {
 	fail "$1 is not libtorch 2.1, which gotch needs; unset LIBTORCH to have it installed"
 }
 
-from_conda() {
-	build='cpu_mkl*'
-	if [ "$device" = cuda ]; then
-		build='cuda118*'
-		# Lets a build machine without a GPU install it.
-		export CONDA_OVERRIDE_CUDA="${CONDA_OVERRIDE_CUDA:-11.8}"
-	fi
-	"$1" create -q -y -p "$prefix" --override-channels -c conda-forge "libtorch=2.1.*=$build" 'libblas=*=*mkl' ||
-		fail "$1 could not install it; run this again, or set LIBTORCH to a libtorch 2.1 folder"
-}
-
-from_archive() {
-	if [ "$device" = cuda ] && [ -z "${LIBTORCH_URL:-}" ]; then
-		fail "the CUDA build needs micromamba, mamba or conda on PATH, or LIBTORCH set to a CUDA libtorch 2.1"
-	fi
-	have unzip || fail "unzip is missing: install it, or put micromamba on PATH"
-	work=$prefix.partial
-	rm -rf "$work"
-	mkdir -p "$work"
-	if have curl; then
-		curl -fL --retry 3 -o "$work/libtorch.zip" "$archive_url"
-	elif have wget; then
-		wget -O "$work/libtorch.zip" "$archive_url"
-	else
-		fail "curl and wget are missing: install one, or put micromamba on PATH"
-	fi || fail "could not download $archive_url; put micromamba on PATH, or set LIBTORCH"
-	sum=$(sha256sum "$work/libtorch.zip" | cut -d' ' -f1)
-	if [ "$sum" != "$archive_sha256" ]; then
-		rm -rf "$work"
-		fail "$archive_url has checksum $sum, want $archive_sha256"
-	fi
-	unzip -q "$work/libtorch.zip" -d "$work"
-	mv "$work/libtorch" "$prefix"
-	rm -rf "$work"
-}
-
 install_libtorch() {
-	echo "libtorch: installing 2.1 ($device) in $prefix"
-	rm -rf "$prefix"
-	for tool in micromamba mamba conda; do
-		if have "$tool"; then
-			from_conda "$tool"
-			return
+	[ "$(uname -sm)" = "Linux x86_64" ] || fail "it is installed only on Linux x86-64; elsewhere set LIBTORCH"
+	if have_conda; then
+		build='cpu_mkl*'
+		if [ "$device" = cuda ]; then
+			build='cuda118*'
+			# Lets a build machine without a GPU install it.
+			export CONDA_OVERRIDE_CUDA="${CONDA_OVERRIDE_CUDA:-11.8}"
 		fi
-	done
-	from_archive
+		from_conda "libtorch=2.1.*=$build" 'libblas=*=*mkl' ||
+			fail "conda could not install it; run this again, or set LIBTORCH to a libtorch 2.1 folder"
+	elif [ "$device" = cuda ] && [ -z "${LIBTORCH_URL:-}" ]; then
+		fail "the CUDA build needs micromamba, mamba or conda on PATH, or LIBTORCH set to a CUDA libtorch 2.1"
+	else
+		have unzip || fail "unzip is missing: install it, or put micromamba on PATH"
+		from_archive "$archive_url" "$archive_sha256"
+	fi
+	check "$prefix"
 }
 
 case $device in
@@ -87,16 +51,5 @@ if [ -n "${LIBTORCH:-}" ]; then
 	exit
 fi
 
-if [ ! -f "$marker" ]; then
-	[ "$(uname -sm)" = "Linux x86_64" ] || fail "it is installed only on Linux x86-64; elsewhere set LIBTORCH"
-	mkdir -p "$cache"
-	exec 9>"$prefix.lock"
-	if have flock; then flock 9; fi
-	# Another make may have installed it while this one waited.
-	if [ ! -f "$marker" ]; then
-		install_libtorch >&2
-		check "$prefix"
-		: >"$marker"
-	fi
-fi
+install_once install_libtorch
 echo "$prefix"

@@ -7,7 +7,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 tra
 install uninstall dist: export PREFIX := $(PREFIX)
 install uninstall dist: export STAMP := $(STAMP)
 
-install: ## Install the program and its own libtorch under PREFIX (default ~/.local)
+install: ## Install the program and its own libraries under PREFIX (default ~/.local)
 	DEVICE=$(DEVICE) TORCH=$(TORCH) scripts/install.sh install
 
 uninstall: ## Remove what install put under PREFIX

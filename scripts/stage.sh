@@ -1,8 +1,9 @@
 #!/bin/sh
 # Fills a new folder with the program, its completions and all its licences:
 #
-#   stage.sh DIR train        for this machine, with its own copy of libtorch, and patience-go
-#   stage.sh DIR OS/ARCH      without libtorch
+#   stage.sh DIR train        for this machine, with its own libtorch and onnxruntime, and patience-go
+#   stage.sh DIR play         for this machine, with onnxruntime if there is a C compiler
+#   stage.sh DIR OS/ARCH      with neither
 #
 # STAMP holds the linker's flag for the version.
 set -eu
@@ -46,26 +47,43 @@ copy_libtorch() {
 # field prints a top-level string of a conda package's record.
 field() { sed -n "s/^ \{2,4\}\"$1\": \"\(.*\)\",\{0,1\}\$/\1/p" "$2" | head -n 1; }
 
-libtorch_licences() {
+# library_licences takes the folder that libraries came from, and its terms unless it is conda's.
+library_licences() {
 	list=$docs/licenses/libraries.txt
-	if [ ! -d "$libtorch/conda-meta" ]; then
-		echo "lib/patience holds PyTorch's libtorch 2.1: https://github.com/pytorch/pytorch/blob/v2.1.2/LICENSE" >"$list"
+	if [ ! -d "$1/conda-meta" ]; then
+		echo "lib/patience holds $2" >>"$list"
 		return
 	fi
-	echo "lib/patience holds unchanged files of these conda-forge packages, whose recipes name their sources:" >"$list"
+	echo "lib/patience holds unchanged files of these conda-forge packages, whose recipes name their sources:" >>"$list"
 	for library in "$dir"/lib/patience/*; do
 		# A link and its target may come from different packages.
-		target=$(readlink -f "$libtorch/lib/${library##*/}")
-		grep -l -F "\"lib/${target##*/}\"" "$libtorch"/conda-meta/*.json || true
+		target=$(readlink -f "$1/lib/${library##*/}")
+		grep -l -F "\"lib/${target##*/}\"" "$1"/conda-meta/*.json || true
 	done | sort -u | while read -r record; do
 		name=$(field name "$record")
 		echo "$name $(field version "$record"): $(field license "$record")" >>"$list"
 		texts=$(field extracted_package_dir "$record")/info/licenses
-		if [ -d "$texts" ]; then cp -RL "$texts" "$docs/licenses/$name"; fi
+		if [ -d "$texts" ]; then cp -RL "$texts/." "$docs/licenses/$name"; fi
 	done
 	# GCC's runtime libraries keep their terms here.
-	if [ -d "$libtorch/share/licenses" ]; then cp -RL "$libtorch/share/licenses/." "$docs/licenses/"; fi
+	if [ -d "$1/share/licenses" ]; then cp -RL "$1/share/licenses/." "$docs/licenses/"; fi
 	if [ -f /usr/share/common-licenses/GPL-3 ]; then cp /usr/share/common-licenses/GPL-3 "$docs/licenses/"; fi
+}
+
+# copy_onnxruntime goes on without it, as all else works.
+copy_onnxruntime() {
+	if ! onnxruntime=$(scripts/onnxruntime.sh); then
+		echo "Going on without onnxruntime: this program will not play .onnx files." >&2
+		return
+	fi
+	mkdir -p "$dir/lib/patience"
+	for name in libonnxruntime.so.1 libstdc++.so.6 libgcc_s.so.1; do
+		if [ -f "$onnxruntime/lib/$name" ] && [ ! -f "$dir/lib/patience/$name" ]; then cp -L "$onnxruntime/lib/$name" "$dir/lib/patience/"; fi
+	done
+	library_licences "$onnxruntime" "Microsoft's onnxruntime 1.24: MIT"
+	for file in LICENSE ThirdPartyNotices.txt; do
+		if [ -f "$onnxruntime/$file" ]; then cp "$onnxruntime/$file" "$docs/licenses/onnxruntime-$file"; fi
+	done
 }
 
 # copy_source takes what patience-go needs to build a user's module, and the examples.
@@ -75,7 +93,7 @@ copy_source() {
 	cp -R LICENSE go.mod go.sum agents datasets env examples internal train "$source/"
 	find "$source" \( -name testdata -o -name '*_test.go' -o -name '*.test' \) -prune -exec rm -rf {} +
 	rm -rf "$source/examples/runs"
-	cp scripts/patience-go scripts/with-torch.sh scripts/libtorch.sh "$source/scripts/"
+	cp scripts/patience-go scripts/with-torch.sh scripts/libtorch.sh scripts/fetch.sh "$source/scripts/"
 	ln -s ../share/patience/scripts/patience-go "$dir/bin/patience-go"
 }
 
@@ -84,11 +102,13 @@ if [ "$kind" = train ]; then
 	scripts/with-torch.sh go build -tags torch -ldflags "-s -w ${STAMP:-} -extld '$PWD/scripts/link-bundled.sh'" -o "$dir/bin/" ./cmd/patience
 	copy_libtorch
 	copy_source
-	libtorch_licences
+	library_licences "$libtorch" "PyTorch's libtorch 2.1: https://github.com/pytorch/pytorch/blob/v2.1.2/LICENSE"
+	copy_onnxruntime
 	go_licences scripts/with-torch.sh go list -tags torch
 else
-	export CGO_ENABLED=0 GOOS="${kind%/*}" GOARCH="${kind#*/}"
+	if [ "$kind" != play ]; then export CGO_ENABLED=0 GOOS="${kind%/*}" GOARCH="${kind#*/}"; fi
 	go build -trimpath -ldflags "-s -w ${STAMP:-}" -o "$dir/bin/" ./cmd/patience
+	if [ "$(go env CGO_ENABLED)" = 1 ]; then copy_onnxruntime; fi
 	go_licences go list
 fi
 

@@ -20,7 +20,7 @@ import (
 // toolsWithoutConda returns a PATH that has only what the archive branch needs.
 func toolsWithoutConda(t *testing.T) string {
 	dir := t.TempDir()
-	for _, tool := range strings.Fields("curl unzip sha256sum cut grep mkdir mv rm uname") {
+	for _, tool := range strings.Fields("curl unzip tar gzip sha256sum basename dirname cut grep mkdir mv rm uname") {
 		path, err := exec.LookPath(tool)
 		if err != nil {
 			t.Skipf("%s is not installed", tool)
@@ -66,4 +66,25 @@ func TestLibtorchFromAnArchive(t *testing.T) {
 	must.Get(0, os.Remove(zipPath))
 	check(true, prefix+"\n")
 	check(true, prefix+"\n", "LIBTORCH="+prefix, "XDG_CACHE_HOME="+t.TempDir())
+}
+
+func TestOnnxruntimeFromAnArchive(t *testing.T) {
+	dir, tools := t.TempDir(), toolsWithoutConda(t)
+	must.Get(0, os.MkdirAll(filepath.Join(dir, "onnxruntime-linux/lib"), 0o777))
+	must.Get(0, os.WriteFile(filepath.Join(dir, "onnxruntime-linux/lib/libonnxruntime.so.1"), nil, 0o666))
+	archive := filepath.Join(dir, "runtime.tgz")
+	must.Get(0, exec.Command("tar", "-C", dir, "-czf", archive, "onnxruntime-linux").Run())
+	install := func(sum string) (string, error) {
+		script := exec.Command("./onnxruntime.sh")
+		script.Env = []string{"PATH=" + tools, "XDG_CACHE_HOME=" + dir, "ONNXRUNTIME_URL=file://" + archive, "ONNXRUNTIME_SHA256=" + sum}
+		output, err := script.CombinedOutput()
+		return string(output), err
+	}
+	if output, err := install("0123"); err == nil || !strings.Contains(output, "checksum") {
+		t.Errorf("with a wrong checksum: got %v and %q", err, output)
+	}
+	output, err := install(fmt.Sprintf("%x", sha256.Sum256(must.Get(os.ReadFile(archive)))))
+	if _, missing := os.Stat(filepath.Join(dir, "patience/onnxruntime-1.24/lib/libonnxruntime.so.1")); err != nil || missing != nil {
+		t.Errorf("got %v, %v and %q", err, missing, output)
+	}
 }
