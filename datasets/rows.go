@@ -86,7 +86,7 @@ func observationColumn[T any](h *Header, name string, field func(*T) *[]byte) ta
 	if h.Version == 1 {
 		return table.FixedBytes(name, h.observationSize(), field)
 	}
-	return table.Bytes(name, h.observationSize(), field)
+	return table.Bytes(name, field)
 }
 
 func lengthColumn() table.Column[Episode] {

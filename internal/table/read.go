@@ -63,15 +63,17 @@ func NewReader[T any](source *Source, columns []Column[T], skip int64) (r *Reade
 		skip -= groups[group].NumRows()
 	}
 	r = &Reader[T]{columns: columns}
-	for _, column := range columns {
+	schema := schemaOf(columns)
+	for i, column := range columns {
+		want, _ := schema.Lookup(schema.Columns()[i]...)
 		leaf := source.file.Root().Column(column.Name)
 		for leaf != nil && len(leaf.Columns()) == 1 {
 			leaf = leaf.Columns()[0]
 		}
-		if leaf == nil || !leaf.Leaf() || !canRead(column.kind, leaf.Type().Kind()) || leaf.MaxRepetitionLevel() != column.depth {
+		if leaf == nil || !leaf.Leaf() || !canRead(want.Node.Type().Kind(), leaf.Type().Kind()) || leaf.MaxRepetitionLevel() != want.MaxRepetitionLevel {
 			return nil, fmt.Errorf("column %s is missing or has the wrong type", column.Name)
 		}
-		c := &cursor{file: source.file, group: group, column: leaf.Index(), isList: column.depth > 0, buffer: make([]parquet.Value, 256)}
+		c := &cursor{file: source.file, group: group, column: leaf.Index(), isList: want.MaxRepetitionLevel > 0, buffer: make([]parquet.Value, 256)}
 		for range skip {
 			if _, err := c.nextRow(); err != nil {
 				return nil, fmt.Errorf("column %s: %w", column.Name, err)
@@ -82,9 +84,10 @@ func NewReader[T any](source *Source, columns []Column[T], skip int64) (r *Reade
 	return r, nil
 }
 
-func canRead(want, got parquet.Kind) bool {
-	isBytes := func(kind parquet.Kind) bool { return kind == parquet.ByteArray || kind == parquet.FixedLenByteArray }
-	return got == want || isBytes(want) && isBytes(got)
+func canRead(want, got parquet.Kind) bool { return got == want || isBytes(want) && isBytes(got) }
+
+func isBytes(kind parquet.Kind) bool {
+	return kind == parquet.ByteArray || kind == parquet.FixedLenByteArray
 }
 
 // Read overwrites the reader's columns of row with the next row.

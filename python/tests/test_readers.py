@@ -16,7 +16,7 @@ pytestmark = pytest.mark.extras
 def folder(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dataset")
     # So few states leave some labels null.
-    patience(f"export --game {request.param} --episodes 6 --solve --max-states 200 --out", folder)
+    patience(f"export --game {request.param} --episodes 6 --features --solve --max-states 200 --out", folder)
     return folder
 
 
@@ -62,6 +62,9 @@ def read_with_polars(folder, table):
 def test_every_reader_gets_the_same_values(folder, table, read):
     wanted, got = pq.read_table(folder / table).to_pydict(), read(folder, table)
     assert got.keys() == wanted.keys()
+    if read is read_with_fastparquet and table == "steps":
+        # It cannot read a list of lists, as the manual says.
+        del wanted["action_features"]
     for name, column in wanted.items():
         assert got[name] == column, name
 
