@@ -2,6 +2,7 @@ package env
 
 // Env plays one game at a time through Reset and Step.
 type Env struct {
+	spec  Spec
 	state State
 	view  View
 	legal []Action
@@ -12,7 +13,7 @@ type Env struct {
 // hold until the next call.
 type TimeStep struct {
 	Observation []uint8
-	// Mask has 1 for each of the MaskedActions.
+	// Mask has 1 for the choice of each of the MaskedActions.
 	Mask   []uint8
 	Reward float64
 	// Terminated means that the game was won or lost, and Truncated that the
@@ -24,9 +25,10 @@ type TimeStep struct {
 func New(game Game) *Env {
 	spec := game.Spec()
 	return &Env{
+		spec:  spec,
 		state: game.NewState(),
 		view:  game.NewView(),
-		step:  TimeStep{Observation: make([]uint8, spec.ObservationSize()), Mask: make([]uint8, spec.Actions)},
+		step:  TimeStep{Observation: make([]uint8, spec.ObservationSize()), Mask: make([]uint8, spec.MaskSize())},
 	}
 }
 
@@ -38,9 +40,10 @@ func (e *Env) Reset(deal Deal) (TimeStep, error) {
 	return e.observe(0), nil
 }
 
-// Step takes an action. An illegal one is an error and changes nothing.
+// Step takes an action, or its row if the observation has rows. An illegal one
+// is an error and changes nothing.
 func (e *Env) Step(action Action) (TimeStep, error) {
-	reward, err := e.state.Apply(action)
+	reward, err := e.state.Apply(e.spec.Choose(e.legal, int(action)))
 	if err != nil {
 		return TimeStep{}, err
 	}
@@ -69,7 +72,7 @@ func (e *Env) observe(reward float64) TimeStep {
 	e.view.Encode(e.step.Observation)
 	status := e.state.Status()
 	e.legal = MaskedActions(e.legal[:0], e.view, status)
-	FillMask(e.step.Mask, e.legal)
+	e.spec.FillMask(e.step.Mask, e.legal)
 	e.step.Reward, e.step.Terminated, e.step.Truncated = reward, status.Terminated(), status == Truncated
 	return e.step
 }

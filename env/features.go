@@ -97,8 +97,12 @@ func FindFeatureSet(game Game, name string) (FeatureSet, error) {
 
 // TensorFeatures needs only the observation and the mask, so it fits any game
 // with at most 65,536 inputs. Each cell has an input for each value from 1 to
-// its field's Max, cell after cell; then each action has one.
+// its field's Max, cell after cell; then each action has one. If the observation
+// has rows, an action's inputs are its row's instead, and all rows share them.
 func TensorFeatures(spec Spec) FeatureSet {
+	if spec.Rows > 0 {
+		return rowFeatures(spec)
+	}
 	var firsts []uint16
 	cellInputs := 0
 	for _, field := range spec.Fields {
@@ -124,6 +128,34 @@ func TensorFeatures(spec Spec) FeatureSet {
 		}
 	}
 	return FeatureSet{Name: spec.Encoding, Size: cellInputs + spec.Actions, Fill: fill}
+}
+
+// rowFeatures has an input for each value of each fact, from 0 to its Max.
+func rowFeatures(spec Spec) FeatureSet {
+	var firsts []uint16
+	size := 0
+	for _, field := range spec.Fields {
+		firsts = append(firsts, uint16(size))
+		size += int(field.Max) + 1
+	}
+	observations := newBufferPool(spec.ObservationSize())
+	fill := func(view View, legal []Action, dst *Features) {
+		dst.Reset()
+		observation := observations.Get().(*[]uint8)
+		defer observations.Put(observation)
+		view.Encode(*observation)
+		input := func(fact, row int) uint16 { return firsts[fact] + uint16((*observation)[spec.Fields[fact].Offset+row]) }
+		for fact := spec.RowFacts; fact < len(firsts); fact++ {
+			dst.Shared = append(dst.Shared, input(fact, 0))
+		}
+		for row := range legal {
+			for fact := range spec.RowFacts {
+				dst.Index = append(dst.Index, input(fact, row))
+			}
+			dst.EndAction()
+		}
+	}
+	return FeatureSet{Name: spec.Encoding, Size: size, Fill: fill}
 }
 
 func newBufferPool(size int) *sync.Pool {

@@ -17,7 +17,11 @@ type Spec struct {
 	ObservationShape []int `json:"observation_shape"`
 	// Fields cover the flattened observation from first cell to last.
 	Fields []Field `json:"fields"`
-	// Actions is the number of actions, and the length of a mask.
+	// Rows, unless it is 0, says that the observation has a row for each legal
+	// action, whose facts are the first RowFacts of the Fields; see WithRows.
+	Rows     int `json:"rows,omitempty"`
+	RowFacts int `json:"row_facts,omitempty"`
+	// Actions is the number of the game's actions.
 	Actions int `json:"actions"`
 	// ActionRanges say what the actions' numbers mean.
 	ActionRanges []ActionRange `json:"action_ranges"`
@@ -34,6 +38,8 @@ type Field struct {
 	Length  int    `json:"length"`
 	Max     uint8  `json:"max"`
 	Meaning string `json:"meaning"`
+	// Scale, unless it is 0, turns a cell into a network's input.
+	Scale float32 `json:"scale,omitempty"`
 }
 
 // ActionRange explains the actions from First to Last.

@@ -69,10 +69,11 @@ type Vector struct {
 	KeepActions bool
 
 	game           Game
+	spec           Spec
 	deals          Deals
 	slots          []slot
 	blocks         []block
-	cells, actions int
+	cells, choices int
 	started        bool
 
 	crew        *parallel.Crew
@@ -126,7 +127,7 @@ func NewVector(game Game, deals Deals, n, workers int) (*Vector, error) {
 		return nil, err
 	}
 	spec := game.Spec()
-	v := &Vector{game: game, deals: deals, slots: make([]slot, n), cells: spec.ObservationSize(), actions: spec.Actions}
+	v := &Vector{game: game, spec: spec, deals: deals, slots: make([]slot, n), cells: spec.ObservationSize(), choices: spec.MaskSize()}
 	legal := make([]Action, n*usualLegal)
 	for i := range v.slots {
 		v.slots[i] = slot{state: game.NewState(), legal: legal[i*usualLegal:][:0:usualLegal]}
@@ -147,14 +148,14 @@ func (v *Vector) NewBatch() *Batch {
 	n := len(v.slots)
 	return &Batch{
 		Observations:      make([]uint8, n*v.cells),
-		Masks:             make([]uint8, n*v.actions),
+		Masks:             make([]uint8, n*v.choices),
 		Rewards:           make([]float32, n),
 		Terminated:        make([]bool, n),
 		Truncated:         make([]bool, n),
 		Won:               make([]bool, n),
 		Illegal:           make([]bool, n),
 		FinalObservations: make([]uint8, n*v.cells),
-		FinalMasks:        make([]uint8, n*v.actions),
+		FinalMasks:        make([]uint8, n*v.choices),
 	}
 }
 
@@ -220,11 +221,11 @@ func (v *Vector) Restart(chosen []bool, batch *Batch) error {
 	return nil
 }
 
-// Step takes one action in each game.
+// Step takes one action in each game, or its row if the observation has rows.
 func (v *Vector) Step(actions []Action, batch *Batch) error {
 	err := v.checkCall(len(actions), "actions", batch)
 	v.chosen, v.batch = actions, batch
-	if err == nil && v.OnIllegal == IllegalFails {
+	if err == nil && v.OnIllegal == IllegalFails && v.spec.Rows == 0 {
 		err = v.run(v.check)
 	}
 	if err == nil {
@@ -268,10 +269,10 @@ func (v *Vector) checkCall(count int, what string, batch *Batch) error {
 
 func (v *Vector) checkSizes(b *Batch) error {
 	n := len(v.slots)
-	if b == nil || len(b.Observations) != n*v.cells || len(b.Masks) != n*v.actions || len(b.Rewards) != n ||
+	if b == nil || len(b.Observations) != n*v.cells || len(b.Masks) != n*v.choices || len(b.Rewards) != n ||
 		len(b.Terminated) != n || len(b.Truncated) != n || len(b.Won) != n || len(b.Illegal) != n ||
-		len(b.FinalObservations) != n*v.cells && v.Autoreset == ResetSameStep || b.FinalMasks != nil && len(b.FinalMasks) != n*v.actions {
-		return usage.Errorf("the batch does not fit %d games of %d cells and %d actions; make it with NewBatch", n, v.cells, v.actions)
+		len(b.FinalObservations) != n*v.cells && v.Autoreset == ResetSameStep || b.FinalMasks != nil && len(b.FinalMasks) != n*v.choices {
+		return usage.Errorf("the batch does not fit %d games of %d cells and %d actions; make it with NewBatch", n, v.cells, v.choices)
 	}
 	return nil
 }

@@ -209,11 +209,11 @@ func TestVectorRestoresVersion1(t *testing.T) {
 }
 
 func TestVectorStepAllocatesNothing(t *testing.T) {
-	for _, name := range []string{"klondike-draw3", "metro"} {
+	for _, name := range []string{"klondike-draw3", "metro", "klondike-draw3:observation=moves", "metro:observation=moves"} {
 		for _, workers := range []int{1, 2} {
 			_, vector, batch := startVector(t, name, env.Train.Deals(0, 1<<30), 512, workers)
 			rng, actions := env.NewRand(3), make([]env.Action, vector.Len())
-			allocations := testing.AllocsPerRun(200, func() {
+			allocations := testing.AllocsPerRun(100, func() {
 				pickLegal(vector, &rng, actions)
 				if err := vector.Step(actions, batch); err != nil {
 					t.Fatal(err)

@@ -28,12 +28,14 @@ func (s *slot) allows(action Action) bool {
 func (v *Vector) stepBlock(b *block) error {
 	batch := v.batch
 	clear(batch.Illegal[b.low:b.high])
-	clear(batch.Masks[b.low*v.actions : b.high*v.actions])
+	clear(batch.Masks[b.low*v.choices : b.high*v.choices])
 	for i := b.low; i < b.high; i++ {
 		slot := &v.slots[i]
 		var reward float64
 		var err error
 		switch {
+		case slot.status == Playing && v.spec.Rows > 0:
+			reward, err = v.apply(slot, slot.legal[int(v.chosen[i])%len(slot.legal)])
 		case slot.status == Playing && (v.OnIllegal == IllegalFails || slot.allows(v.chosen[i])):
 			reward, err = v.apply(slot, v.chosen[i])
 		case slot.status == Playing:
@@ -90,12 +92,18 @@ func (v *Vector) observe(b *block, i int, batch *Batch) {
 	slot := &v.slots[i]
 	slot.state.ViewInto(b.view)
 	b.view.Encode(batch.Observations[i*v.cells:])
-	mask := batch.Masks[i*v.actions:]
+	mask := batch.Masks[i*v.choices:]
 	if slot.status != Playing {
-		slot.fillLastMask(mask[:v.actions], b.view)
+		v.fillLastMask(slot, mask[:v.choices], b.view)
 		return
 	}
 	slot.legal = b.view.Legal(slot.legal[:0])
+	if v.spec.Rows > 0 {
+		for row := range slot.legal {
+			mask[row] = 1
+		}
+		return
+	}
 	clear(slot.lowLegal[:])
 	for _, action := range slot.legal {
 		mask[action] = 1
@@ -110,17 +118,17 @@ func (v *Vector) observeEnd(b *block, i int, batch *Batch) {
 	v.slots[i].state.ViewInto(b.view)
 	b.view.Encode(batch.FinalObservations[i*v.cells:])
 	if batch.FinalMasks != nil {
-		v.slots[i].fillLastMask(batch.FinalMasks[i*v.actions:][:v.actions], b.view)
+		v.fillLastMask(&v.slots[i], batch.FinalMasks[i*v.choices:][:v.choices], b.view)
 	}
 }
 
 // fillLastMask writes the mask of a game that has ended, which has no legal action.
-func (s *slot) fillLastMask(mask []uint8, view View) {
+func (v *Vector) fillLastMask(s *slot, mask []uint8, view View) {
 	s.legal = s.legal[:0]
 	if s.status == Truncated {
 		s.legal = MaskedActions(s.legal, view, s.status)
 	}
-	FillMask(mask, s.legal)
+	v.spec.FillMask(mask, s.legal)
 	s.legal = s.legal[:0]
 }
 

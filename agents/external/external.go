@@ -33,7 +33,7 @@ const slots = 1024
 type Program struct {
 	command string
 	words   []string
-	spec    env.Spec
+	game    env.Game
 	timeout time.Duration
 
 	// turn lets one batch at a time be asked.
@@ -57,8 +57,7 @@ func New(game env.Game, command string, timeout time.Duration) (*Program, error)
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return nil, usage.Errorf("cannot start the agent's program: %w; give one that is on PATH, or its path", err)
 	}
-	spec := game.Spec()
-	return &Program{command: command, words: words, spec: spec, timeout: timeout, codec: wire.NewCodec(spec)}, nil
+	return &Program{command: command, words: words, game: game, timeout: timeout}, nil
 }
 
 // Player returns the program as a player. It has no digest, as nothing says what the program reads.
@@ -101,21 +100,38 @@ func (a agent) ActBatch(questions []agents.Question) error {
 	return p.failure
 }
 
-func (p *Program) ask(ctx context.Context, questions []agents.Question) (err error) {
-	request := p.codec.Request(questions)
-	if p.process == nil {
-		if p.process, err = start(p.words); err != nil {
-			return usage.Errorf("cannot start the agent's program: %w", err)
-		}
-		request = append(wire.Greeting(p.spec, slots), request...)
+// begin starts the program, and returns its first answer. It is greeted and asked
+// again if it wants another encoding.
+func (p *Program) begin(ctx context.Context, questions []agents.Question) (line []byte, err error) {
+	if p.process, err = start(p.words); err != nil {
+		return nil, usage.Errorf("cannot start the agent's program: %w", err)
 	}
-	line, err := p.process.exchange(ctx, request, p.timeout)
+	greet := func(observation string) ([]byte, error) {
+		if p.codec, err = wire.NewCodec(p.game, observation); err != nil {
+			return nil, err
+		}
+		return p.process.exchange(ctx, append(p.codec.Greeting(slots), p.codec.Request(questions)...), p.timeout)
+	}
+	line, err = greet("")
+	if observation := wire.AskedObservation(line); err == nil && observation != "" {
+		return greet(observation)
+	}
+	return line, err
+}
+
+func (p *Program) ask(ctx context.Context, questions []agents.Question) (err error) {
+	var line []byte
+	if p.process == nil {
+		line, err = p.begin(ctx, questions)
+	} else {
+		line, err = p.process.exchange(ctx, p.codec.Request(questions), p.timeout)
+	}
 	if err != nil {
 		return err
 	}
 	answer, err := wire.ParseAnswer(line, len(questions))
 	for row := 0; row < len(questions) && err == nil; row++ {
-		err = answer.Fill(row, questions[row].Decision)
+		err = p.codec.Fill(answer, row, questions[row].Decision)
 	}
 	// A second answer that came late was taken for this request's.
 	if err != nil && json.Valid(line) && p.process.hasAnswerLeft(ctx) {

@@ -97,7 +97,7 @@ func (s *session) checkAgents(args arguments) ([]byte, error) {
 	return json.Marshal(notes)
 }
 
-// act gives the agent Name's action in each game as an int64, or 0 where the
+// act gives the agent Name's choice in each game as an int64, or 0 where the
 // game has ended. Its randomness depends on Seed, the deal's number and the
 // step, so that asking changes nothing.
 func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
@@ -121,7 +121,8 @@ func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
 			if err := worker.decision.Ask(worker.agent, worker.view, &rng); err != nil {
 				return struct{}{}, err
 			}
-			binary.NativeEndian.PutUint64(reply[8*i:], uint64(worker.decision.Action))
+			d := &worker.decision
+			binary.NativeEndian.PutUint64(reply[8*i:], uint64(s.spec.Choice(d.Legal, slices.Index(d.Legal, d.Action))))
 		}
 		return struct{}{}, nil
 	}

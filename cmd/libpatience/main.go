@@ -101,7 +101,7 @@ func recovering(do func() ([]byte, error)) (data []byte, err error) {
 func fill(handle C.uint64_t, c *C.patience_batch, reply *C.patience_reply, write func(*session, *env.Batch) error) C.int {
 	return answer(reply, func() ([]byte, error) {
 		return nil, withSession(uint64(handle), func(s *session) error {
-			n, cells, actions := C.size_t(s.Games), C.size_t(s.spec.ObservationSize()), C.size_t(s.spec.Actions)
+			n, cells, actions := C.size_t(s.Games), C.size_t(s.spec.ObservationSize()), C.size_t(s.spec.MaskSize())
 			if c == nil || c.games != n || c.cells != cells || c.actions != actions || c.deal_numbers == nil {
 				return usage.Errorf("the batch lacks a buffer, or is not for %d games of %d cells and %d actions", n, cells, actions)
 			}

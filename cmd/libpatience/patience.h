@@ -5,6 +5,8 @@
  * A handle is a batch of games. Any thread may use it; calls take turns. The
  * library keeps no pointer that it is given. A process forked from one that
  * has loaded the library must not call it: Go's threads are not copied.
+ *
+ * If the game's spec has "rows", actions and masks are over those rows.
  */
 #ifndef PATIENCE_H
 #define PATIENCE_H

@@ -79,10 +79,10 @@ func (s *session) resample(args arguments) ([]byte, error) {
 // describe gives each game's deal, its table as text and as piles, and its legal actions' hand moves.
 func (s *session) describe(arguments) ([]byte, error) {
 	type description struct {
-		Deal  string                `json:"deal"`
-		Text  string                `json:"text"`
-		Piles []env.Pile            `json:"piles"`
-		Moves map[env.Action]string `json:"moves"`
+		Deal  string         `json:"deal"`
+		Text  string         `json:"text"`
+		Piles []env.Pile     `json:"piles"`
+		Moves map[int]string `json:"moves"`
 	}
 	all, view, deal := make([]description, s.Games), s.game.NewView(), s.spec.NewDeal()
 	for i := range all {
@@ -90,9 +90,10 @@ func (s *session) describe(arguments) ([]byte, error) {
 		state.ViewInto(view)
 		s.deals.Fill(deal, int(s.vector.Episode(i)-s.deals.Number(0)))
 		layout := look.Layout(s.game, view, s.vector.Actions(i))
-		all[i] = description{s.spec.FormatDeal(deal), strings.Join(layout.Text, "\n") + "\n", layout.Piles, map[env.Action]string{}}
-		for _, action := range s.vector.Legal(i) {
-			all[i].Moves[action] = string(state.AppendMoves(nil, action))
+		all[i] = description{s.spec.FormatDeal(deal), strings.Join(layout.Text, "\n") + "\n", layout.Piles, map[int]string{}}
+		legal := s.vector.Legal(i)
+		for k, action := range legal {
+			all[i].Moves[s.spec.Choice(legal, k)] = string(state.AppendMoves(nil, action))
 		}
 	}
 	return json.Marshal(all)

@@ -163,8 +163,8 @@ func (s *session) step(actions []int64, batch *env.Batch) error {
 		return err
 	}
 	for i, action := range actions {
-		if uint64(action) >= uint64(s.spec.Actions) {
-			return usage.Errorf("game %d: the action is %d, want a number from 0 to %d", i, action, s.spec.Actions-1)
+		if uint64(action) >= uint64(s.spec.MaskSize()) {
+			return usage.Errorf("game %d: the action is %d, want a number from 0 to %d", i, action, s.spec.MaskSize()-1)
 		}
 		s.actions[i] = env.Action(action)
 	}

@@ -28,6 +28,8 @@ type task struct {
 	// Name is the policy's. It gets the set Features, if that is named, after each question.
 	Name     string `json:"name"`
 	Features string `json:"features"`
+	// Observation is the kind of encoding that it reads, if not the game's own.
+	Observation string `json:"observation"`
 	// Inputs lists the files that no output may replace, by the settings that name them.
 	Inputs map[string][]string `json:"inputs"`
 
@@ -66,7 +68,11 @@ func (s *session) startTask(t *task, run func(context.Context, agents.Player, en
 	if err != nil {
 		return nil, err
 	}
-	agent := &caller{codec: wire.NewCodec(s.spec), slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
+	codec, err := wire.NewCodec(s.game, t.Observation)
+	if err != nil {
+		return nil, err
+	}
+	agent := &caller{codec: codec, slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
 	if t.Features != "" {
 		if agent.features, err = env.FindFeatureSet(s.game, t.Features); err != nil {
 			return nil, err
@@ -177,14 +183,14 @@ func (c *caller) ActBatch(questions []agents.Question) error {
 }
 
 func (c *caller) fill(answer *wire.Answer, row int, d *agents.Decision) error {
-	err := answer.Fill(row, d)
+	err := c.codec.Fill(answer, row, d)
 	switch {
 	case !errors.Is(err, env.ErrIllegalAction) || c.onIllegal == env.IllegalFails:
 		return err
 	case c.onIllegal == env.IllegalLoses:
 		d.GiveUp = true
 	default:
-		d.Action = d.Legal[int(d.Action)%len(d.Legal)]
+		d.Action = d.Legal[uint64(answer.Actions[row])%uint64(len(d.Legal))]
 	}
 	return nil
 }

@@ -25,6 +25,13 @@ func sampleAgent() {
 		Actions int
 	}
 	must.Get(0, json.Unmarshal(must.Get(in.ReadBytes('\n')), &game))
+	if fault == "rows" {
+		var first struct{ Slots []int }
+		must.Get(0, json.Unmarshal(must.Get(in.ReadBytes('\n')), &first))
+		must.Get(in.Discard(len(first.Slots) * (game.Shape[0] + game.Actions)))
+		fmt.Println(`{"observation": "moves"}`)
+		must.Get(0, json.Unmarshal(must.Get(in.ReadBytes('\n')), &game))
+	}
 	cells := 1
 	for _, length := range game.Shape {
 		cells *= length

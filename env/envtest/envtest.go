@@ -23,11 +23,15 @@ const maxSteps = 1 << 20
 // its samples must be uniform in the cards that the next six steps turn up.
 func Check(game env.Game, episodes int) error {
 	c := &checker{
-		game: game, spec: game.Spec(), sets: env.FeatureSets(game), rng: env.NewRand(1),
+		game: game, spec: game.Spec(), sets: env.FeatureSets(game), encodings: env.Encodings(game), rng: env.NewRand(1),
 		state: game.NewState(), other: game.NewState(),
 	}
-	if err := checkSpec(c.spec); err != nil {
-		return fmt.Errorf("spec: %w", err)
+	own := env.Encoding{Spec: c.spec, Encode: env.View.Encode}
+	c.encodings = append(c.encodings, own)
+	for _, encoding := range c.encodings {
+		if err := checkSpec(encoding.Spec); err != nil {
+			return fmt.Errorf("spec: %w", err)
+		}
 	}
 	deal := c.spec.NewDeal()
 	if c.state.Reset(deal[1:]) == nil || c.state.Reset(make(env.Deal, len(deal))) == nil {
@@ -72,9 +76,11 @@ func checkSpec(spec env.Spec) error {
 }
 
 type checker struct {
-	game         env.Game
-	spec         env.Spec
-	sets         []env.FeatureSet
+	game env.Game
+	spec env.Spec
+	sets []env.FeatureSet
+	// encodings ends with the view's own.
+	encodings    []env.Encoding
 	rng          env.Rand
 	state, other env.State
 	// taken holds the actions of the latest episode.
@@ -83,17 +89,16 @@ type checker struct {
 
 // sight is all that a player can get from a state's view.
 type sight struct {
-	view        env.View
-	legal       []env.Action
-	observation []uint8
-	features    []env.Features
+	view         env.View
+	legal        []env.Action
+	observations [][]uint8
+	features     []env.Features
 }
 
 func (c *checker) look(state env.State, dirt uint8) sight {
-	s := sight{view: c.game.NewView(), observation: bytes.Repeat([]uint8{dirt}, c.spec.ObservationSize())}
+	s := sight{view: c.game.NewView()}
 	state.ViewInto(s.view)
-	s.view.Encode(s.observation)
-	s.legal = s.view.Legal(nil)
+	s.observations, s.legal = c.encode(s.view, dirt), s.view.Legal(nil)
 	s.features = make([]env.Features, len(c.sets))
 	for i, set := range c.sets {
 		set.Fill(s.view, s.legal, &s.features[i])
@@ -101,8 +106,18 @@ func (c *checker) look(state env.State, dirt uint8) sight {
 	return s
 }
 
+// encode writes each encoding over a buffer full of dirt.
+func (c *checker) encode(view env.View, dirt uint8) (observations [][]uint8) {
+	for _, encoding := range c.encodings {
+		observation := bytes.Repeat([]uint8{dirt}, encoding.Spec.ObservationSize())
+		encoding.Encode(view, observation)
+		observations = append(observations, observation)
+	}
+	return observations
+}
+
 func (s sight) equals(other sight) bool {
-	return slices.Equal(s.legal, other.legal) && bytes.Equal(s.observation, other.observation) && reflect.DeepEqual(s.features, other.features)
+	return slices.Equal(s.legal, other.legal) && slices.EqualFunc(s.observations, other.observations, bytes.Equal) && reflect.DeepEqual(s.features, other.features)
 }
 
 func (c *checker) episode(deal env.Deal) error {
@@ -145,9 +160,15 @@ func (c *checker) legalActions(seen sight) error {
 }
 
 func (c *checker) withinSpec(seen sight) error {
-	for _, field := range c.spec.Fields {
-		if most := slices.Max(seen.observation[field.Offset:][:field.Length]); most > field.Max {
-			return fmt.Errorf("field %s holds %d, past its Max of %d", field.Name, most, field.Max)
+	for i, encoding := range c.encodings {
+		spec := encoding.Spec
+		if spec.Rows > 0 && len(seen.legal) > spec.Rows {
+			return fmt.Errorf("%s has %d rows for %d legal actions", spec.Encoding, spec.Rows, len(seen.legal))
+		}
+		for _, field := range spec.Fields {
+			if most := slices.Max(seen.observations[i][field.Offset:][:field.Length]); most > field.Max {
+				return fmt.Errorf("field %s holds %d, past its Max of %d", field.Name, most, field.Max)
+			}
 		}
 	}
 	for i, features := range seen.features {
@@ -230,9 +251,7 @@ func (c *checker) step(seen sight) error {
 	if reward, err := c.state.Apply(action); err != nil || reward != copyReward || !sameTable(c.state, after) {
 		return errors.New("the same action has another outcome in a copy")
 	}
-	observation := make([]uint8, len(seen.observation))
-	seen.view.Encode(observation)
-	if !bytes.Equal(observation, seen.observation) {
+	if !slices.EqualFunc(c.encode(seen.view, 0), seen.observations, bytes.Equal) {
 		return errors.New("a view changed with the state that it came from")
 	}
 	return nil

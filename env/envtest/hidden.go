@@ -49,7 +49,7 @@ type glance struct {
 // hiddenCards checks the position before one step of a finished game.
 func (c *checker) hiddenCards(deal env.Deal, actions []env.Action, step int) error {
 	h := &history{checker: c, deal: deal, actions: actions[:step], view: c.game.NewView()}
-	h.now.observation = make([]uint8, c.spec.ObservationSize())
+	h.now.observation = make([]uint8, c.encodings[0].Spec.ObservationSize())
 	h.replay(deal, func(int) bool {
 		h.glanceAt(c.state)
 		h.shown = append(h.shown, glance{slices.Clone(h.now.observation), slices.Clone(h.now.legal)})
@@ -70,7 +70,7 @@ func (c *checker) hiddenCards(deal env.Deal, actions []env.Action, step int) err
 
 func (h *history) glanceAt(state env.State) {
 	state.ViewInto(h.view)
-	h.view.Encode(h.now.observation)
+	h.encodings[0].Encode(h.view, h.now.observation)
 	h.now.legal = h.view.Legal(h.now.legal[:0])
 }
 

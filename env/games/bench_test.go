@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 // benchmarkSteps plays random games, one step for each iteration.
@@ -37,6 +38,14 @@ func BenchmarkStepAndEncode(b *testing.B) {
 	benchmarkSteps(b, func(game env.Game) func(env.View, []env.Action) {
 		observation := make([]uint8, game.Spec().ObservationSize())
 		return func(view env.View, _ []env.Action) { view.Encode(observation) }
+	})
+}
+
+func BenchmarkStepAndMoves(b *testing.B) {
+	benchmarkSteps(b, func(game env.Game) func(env.View, []env.Action) {
+		moves := must.Get(env.FindEncoding(game, env.Moves))
+		observation := make([]uint8, moves.Spec.ObservationSize())
+		return func(view env.View, _ []env.Action) { moves.Encode(view, observation) }
 	})
 }
 

@@ -18,6 +18,7 @@ func TestDocsShowTheSpec(t *testing.T) {
 			observation += fmt.Sprintf("| %s | `%s` | %d | %s |\n", span(field.Offset, field.Offset+field.Length-1), field.Name, field.Max, field.Meaning)
 		}
 		planes := planesTable(parse(t, name+":observation=planes").Spec())
+		moves := movesTable(parse(t, name+":observation=moves").Spec())
 		actions := fmt.Sprintf("There are %d actions, and the mask has a 1 for each legal one.\n\n| Numbers | Meaning |\n| --- | --- |\n", spec.Actions)
 		for _, each := range spec.ActionRanges {
 			actions += fmt.Sprintf("| %s | %s |\n", span(int(each.First), int(each.Last)), each.Meaning)
@@ -26,7 +27,7 @@ func TestDocsShowTheSpec(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for mark, table := range map[string]string{"observation": observation, "planes": planes, "actions": actions} {
+		for mark, table := range map[string]string{"observation": observation, "planes": planes, "moves": moves, "actions": actions} {
 			section := regexp.MustCompile(`(?s)<!-- ` + mark + ` -->.*?<!-- end -->`)
 			if !section.Match(page) {
 				t.Errorf("%s has no place for its %s table", path, mark)
@@ -42,6 +43,18 @@ func planesTable(spec env.Spec) string {
 	cards := len(spec.Cards)
 	for _, field := range spec.Fields {
 		table += fmt.Sprintf("| %s | `%s` | %s |\n", span(field.Offset/cards, (field.Offset+field.Length)/cards-1), field.Name, field.Meaning)
+	}
+	return table
+}
+
+func movesTable(spec env.Spec) string {
+	table := "| Of | Fact | Scale | Meaning |\n| --- | --- | --- | --- |\n"
+	for i, field := range spec.Fields {
+		of := "a row"
+		if i >= spec.RowFacts {
+			of = "the position"
+		}
+		table += fmt.Sprintf("| %s | `%s` | %g | %s |\n", of, field.Name, spec.Scales()[field.Offset], field.Meaning)
 	}
 	return table
 }

@@ -81,14 +81,14 @@ func Files(text string) []string {
 var commonOptions = []Option{
 	{"reward", "win, cards", "1 for a win, or each change in the share of cards placed"},
 	{"view", "hidden, open", "the player knows the cards seen so far, or all of them"},
-	{"observation", "cells, planes", "a short vector of small numbers, or planes of 0 and 1 with a column for each card"},
+	{"observation", "cells, planes, moves", "small numbers for each card, planes of 0 and 1, or facts of each legal action"},
 }
 
-func readCommon(set *options.Set) (rewardCards, open, planes bool) {
+func readCommon(set *options.Set) (rewardCards, open bool, observation string) {
 	rewardCards = set.Switch("reward", false, "win", "cards")
 	open = set.Switch("view", false, "hidden", "open")
-	planes = set.Switch("observation", false, "cells", "planes")
-	return rewardCards, open, planes
+	observation = set.Choice("observation", env.Cells, env.Cells, env.Planes, env.Moves)
+	return rewardCards, open, observation
 }
 
 // asGame keeps a nil pointer from becoming a Game that is not nil.

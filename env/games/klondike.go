@@ -29,7 +29,7 @@ func buildKlondike(preset klondike.Rules) func(*options.Set) (env.Game, error) {
 		rules.Return = set.Switch("return", preset.Return, "no", "yes")
 		rules.Atomic = set.Switch("actions", false, "progress", "atomic")
 		rules.MaxSteps = set.Int("max-steps", preset.MaxSteps, 1, klondike.MaxStepLimit)
-		rules.RewardCards, rules.Open, rules.Planes = readCommon(set)
+		rules.RewardCards, rules.Open, rules.Observation = readCommon(set)
 		if err := set.Done(); err != nil {
 			return nil, err
 		}

@@ -29,7 +29,7 @@ func buildMetro(set *options.Set) (env.Game, error) {
 	rules.OptionalPlay = set.Switch("play", false, "forced", "optional")
 	rules.JoinedNorthern = set.Switch("northern", false, "split", "joined")
 	pack, given := set.Text("pack")
-	rules.RewardCards, rules.Open, rules.Planes = readCommon(set)
+	rules.RewardCards, rules.Open, rules.Observation = readCommon(set)
 	err := set.Done()
 	if err == nil && given && pack != "builtin" {
 		rules.Pack, err = loadPack(pack)

@@ -37,17 +37,21 @@ var fields = []env.Field{
 
 // Encode overwrites the start of dst with the observation.
 func (v *View) Encode(dst []uint8) {
-	if v.mode.has(asPlanes) {
+	switch {
+	case v.mode.has(asPlanes):
 		v.encodePlanes(dst)
-		return
+	case v.mode.has(asMoves):
+		v.encodeMoves(dst)
+	default:
+		v.encodeCells(dst)
 	}
-	v.encodeCells((*[observationSize]uint8)(dst))
 }
 
 // oneIfLess compares two numbers below 128 without a branch.
 func oneIfLess(a, b uint8) uint8 { return (a - b) >> 7 }
 
-func (v *View) encodeCells(cells *[observationSize]uint8) {
+func (v *View) encodeCells(dst []uint8) {
+	cells := (*[observationSize]uint8)(dst)
 	// These sets hold the four binary digits of each card's place, so eight
 	// cards are written at once. Each field's last word spills into the next
 	// field, which is written afterwards.

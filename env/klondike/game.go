@@ -10,6 +10,8 @@
 package klondike
 
 import (
+	"cmp"
+
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/internal/options"
@@ -27,15 +29,26 @@ func New(rules Rules) (*Game, error) {
 	if err := rules.check(); err != nil {
 		return nil, err
 	}
+	rules.Observation = cmp.Or(rules.Observation, env.Cells)
+	game := &Game{rules: rules, mode: rules.mode(), spec: rules.spec(rules.Observation)}
+	if _, err := env.FindEncoding(game, rules.Observation); err != nil {
+		return nil, err
+	}
+	return game, nil
+}
+
+// spec describes the game with these rules and that kind of observation.
+func (r Rules) spec(observation string) env.Spec {
+	r.Observation = observation
 	names := make([]string, packSize)
 	for card := range names {
 		names[card] = Card(card).String()
 	}
 	spec := env.Spec{
-		ID:               rules.id(),
-		Name:             rules.name(),
+		ID:               r.id(),
+		Name:             r.name(),
 		Encoding:         "klondike-observation-v1",
-		ActionSet:        options.Pick(rules.Atomic, "klondike-progress-v1", "klondike-atomic-v1"),
+		ActionSet:        options.Pick(r.Atomic, "klondike-progress-v1", "klondike-atomic-v1"),
 		ObservationShape: []int{observationSize},
 		Fields:           fields,
 		Actions:          actionCount,
@@ -43,10 +56,23 @@ func New(rules Rules) (*Game, error) {
 		Cards:            names,
 		CardsToPlace:     packSize,
 	}
-	if rules.Planes {
+	switch observation {
+	case env.Planes:
 		spec.Encoding, spec.ObservationShape, spec.Fields = "klondike-planes-v1", []int{planeCount, packSize}, planeFields
+	case env.Moves:
+		spec = spec.WithRows("klondike-moves-v1", r.mode().mostActions(), rowFacts[:], positionFacts[:])
 	}
-	return &Game{rules: rules, mode: rules.mode(), spec: spec}, nil
+	return spec.Clone()
+}
+
+// Encodings implements env.Encoder.
+func (g *Game) Encodings() []env.Encoding {
+	encoding := func(kind string, encode func(*View, []uint8)) env.Encoding {
+		return env.Encoding{Kind: kind, Spec: g.rules.spec(kind), Encode: func(view env.View, dst []uint8) { encode(view.(*View), dst) }}
+	}
+	return []env.Encoding{
+		encoding(env.Cells, (*View).encodeCells), encoding(env.Planes, (*View).encodePlanes), encoding(env.Moves, (*View).encodeMoves),
+	}
 }
 
 // Rules returns the game's rules.

@@ -24,12 +24,16 @@ type Lookahead struct {
 
 // LookAhead appends one for each legal action. It is the lookahead of klondike-deep-v1.
 func (v *View) LookAhead(dst []Lookahead, legal []env.Action) []Lookahead {
+	return v.lookAheadWithin(deepInputs, dst, legal)
+}
+
+func (v *View) lookAheadWithin(limits actionInputs, dst []Lookahead, legal []env.Action) []Lookahead {
 	d := describers.Get().(*describer)
 	defer describers.Put(d)
 	d.View = v
-	d.lookAhead(legal, deepInputs)
+	d.lookAhead(legal, limits)
 	d.View = nil
-	safe := safeCards(v.toHome, v.home, v.talon, v.mode)
+	safe := safeCards(cardset.All, v.home, v.talon, v.mode)
 	for i, action := range legal {
 		after := &d.outcomes[i]
 		o := &after.found

@@ -109,7 +109,7 @@ type sight struct {
 
 func fillRelative(view env.View, legal []env.Action, dst *env.Features) {
 	var s sight
-	view.(*View).encodeCells(&s.cells)
+	view.(*View).encodeCells(s.cells[:])
 	s.read(legal)
 	dst.Reset()
 	dst.Shared = s.position(dst.Shared)

@@ -1,6 +1,7 @@
 package klondike
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -37,8 +38,8 @@ type Rules struct {
 	RewardCards bool
 	// Open shows the player every card.
 	Open bool
-	// Planes encodes the observation as planes of 0 and 1, with a column for each card.
-	Planes bool
+	// Observation is env.Cells, which "" means too, env.Planes or env.Moves.
+	Observation string
 }
 
 // OnePass returns the preset "klondike": one card at a time, and no redeal.
@@ -78,7 +79,7 @@ func (r Rules) items() []string {
 		fmt.Sprint("max-steps=", r.MaxSteps),
 		"reward=" + options.Pick(r.RewardCards, "win", "cards"),
 		"view=" + options.Pick(r.Open, "hidden", "open"),
-		"observation=" + options.Pick(r.Planes, "cells", "planes"),
+		"observation=" + cmp.Or(r.Observation, env.Cells),
 	}
 }
 
@@ -111,16 +112,28 @@ const (
 	// order is known, and one action plays any card that drawing brings up.
 	freeStock
 	asPlanes
+	asMoves
 )
 
 func (r Rules) mode() mode {
 	var m mode
-	for bit, on := range []bool{r.Draw == 3, r.AnyRuns, r.Return, r.Atomic, r.Open, !r.Atomic && r.Passes == Unlimited, r.Planes} {
+	stockIsFree := !r.Atomic && r.Passes == Unlimited
+	for bit, on := range []bool{r.Draw == 3, r.AnyRuns, r.Return, r.Atomic, r.Open, stockIsFree, r.Observation == env.Planes, r.Observation == env.Moves} {
 		if on {
 			m |= 1 << bit
 		}
 	}
 	return m
+}
+
+func (m mode) observation() string {
+	switch {
+	case m.has(asPlanes):
+		return env.Planes
+	case m.has(asMoves):
+		return env.Moves
+	}
+	return env.Cells
 }
 
 func (m mode) has(flag mode) bool { return m&flag != 0 }

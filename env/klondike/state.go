@@ -32,7 +32,7 @@ func (s *State) Rules() Rules {
 	rules := Rules{
 		Draw: int(s.mode.drawSize()), Passes: int(s.redealsAtStart) + 1, MaxSteps: int(s.maxSteps),
 		AnyRuns: s.mode.has(anyRuns), Return: s.mode.has(mayReturn), Atomic: s.mode.has(atomic),
-		RewardCards: s.rewardCards, Open: s.mode.has(openView), Planes: s.mode.has(asPlanes),
+		RewardCards: s.rewardCards, Open: s.mode.has(openView), Observation: s.mode.observation(),
 	}
 	if s.redealsAtStart == endlessRedeals {
 		rules.Passes = Unlimited

@@ -7,6 +7,7 @@ package metro
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
@@ -30,8 +31,8 @@ type Rules struct {
 	RewardCards bool
 	// Open shows the player every card.
 	Open bool
-	// Planes encodes the observation as planes of 0 and 1, with a column for each card.
-	Planes bool
+	// Observation is env.Cells, which "" means too, env.Planes or env.Moves.
+	Observation string
 }
 
 func (r Rules) items(pack string) []string {
@@ -41,7 +42,7 @@ func (r Rules) items(pack string) []string {
 		"pack=" + pack,
 		"reward=" + options.Pick(r.RewardCards, "win", "cards"),
 		"view=" + options.Pick(r.Open, "hidden", "open"),
-		"observation=" + options.Pick(r.Planes, "cells", "planes"),
+		"observation=" + cmp.Or(r.Observation, env.Cells),
 	}
 }
 
@@ -67,8 +68,19 @@ func New(rules Rules) (*Game, error) {
 	if rules.Pack, _, err = rules.Pack.standard(); err != nil {
 		return nil, err
 	}
+	rules.Observation = cmp.Or(rules.Observation, env.Cells)
+	game := &Game{rules: rules, matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}
+	if _, err := env.FindEncoding(game, rules.Observation); err != nil {
+		return nil, err
+	}
+	return game, nil
+}
+
+// spec describes the game with these rules and that kind of observation.
+func (r Rules) spec(observation string) env.Spec {
+	r.Observation = observation
 	packID, packName := "builtin", "builtin"
-	if text := rules.Pack.CSV(); !bytes.Equal(text, builtinCSV) {
+	if text := r.Pack.CSV(); !bytes.Equal(text, builtinCSV) {
 		packID = "base64:" + base64.RawURLEncoding.EncodeToString(text)
 		packName = fmt.Sprintf("custom-%.4x", sha256.Sum256(text))
 	}
@@ -77,8 +89,8 @@ func New(rules Rules) (*Game, error) {
 		names[card] = strconv.Itoa(card)
 	}
 	spec := env.Spec{
-		ID:               rules.id(packID),
-		Name:             options.Name("metro", rules.items(packName), Rules{}.items("builtin")),
+		ID:               r.id(packID),
+		Name:             options.Name("metro", r.items(packName), Rules{}.items("builtin")),
 		Encoding:         "metro-observation-v1",
 		ActionSet:        "metro-v1",
 		ObservationShape: []int{observationSize},
@@ -88,10 +100,23 @@ func New(rules Rules) (*Game, error) {
 		Cards:            names,
 		CardsToPlace:     stockSize,
 	}
-	if rules.Planes {
+	switch observation {
+	case env.Planes:
 		spec.Encoding, spec.ObservationShape, spec.Fields = "metro-planes-v1", []int{planeCount, PackSize}, planeFields
+	case env.Moves:
+		spec = spec.WithRows("metro-moves-v1", mostActions, rowFacts[:], positionFacts[:])
 	}
-	return &Game{rules: rules, matches: rules.Pack.matches(rules.JoinedNorthern), spec: spec}, nil
+	return spec.Clone()
+}
+
+// Encodings implements env.Encoder.
+func (g *Game) Encodings() []env.Encoding {
+	encoding := func(kind string, encode func(*View, []uint8)) env.Encoding {
+		return env.Encoding{Kind: kind, Spec: g.rules.spec(kind), Encode: func(view env.View, dst []uint8) { encode(view.(*View), dst) }}
+	}
+	return []env.Encoding{
+		encoding(env.Cells, (*View).encodeCells), encoding(env.Planes, (*View).encodePlanes), encoding(env.Moves, (*View).encodeMoves),
+	}
 }
 
 // Rules returns the game's rules. Callers must not change their Pack.

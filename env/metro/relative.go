@@ -48,7 +48,7 @@ type sight struct {
 
 func (g *Game) fillRelative(view env.View, legal []env.Action, dst *env.Features) {
 	var cells [observationSize]uint8
-	view.(*View).encodeCells(&cells)
+	view.(*View).encodeCells(cells[:])
 	s := sight{matches: &g.matches, toPlay: uint8(Unknown)}
 	s.read(&cells)
 

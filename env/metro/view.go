@@ -62,14 +62,18 @@ var fields = []env.Field{
 
 // Encode overwrites the start of dst with the observation.
 func (v *View) Encode(dst []uint8) {
-	if v.game.rules.Planes {
+	switch v.game.rules.Observation {
+	case env.Cells:
+		v.encodeCells(dst)
+	case env.Planes:
 		v.encodePlanes(dst)
-		return
+	default:
+		v.encodeMoves(dst)
 	}
-	v.encodeCells((*[observationSize]uint8)(dst))
 }
 
-func (v *View) encodeCells(cells *[observationSize]uint8) {
+func (v *View) encodeCells(dst []uint8) {
+	cells := (*[observationSize]uint8)(dst)
 	for at, stacked := placeAt, v.stacked; at < orderAt; at, stacked = at+8, stacked>>8 {
 		binary.LittleEndian.PutUint64(cells[at:], cardset.Spread(stacked)*placeCovered)
 	}

@@ -1,6 +1,6 @@
 // Package wire is the protocol by which an agent outside the program is asked
 // for actions, over a pipe or through the C library. docs/protocol.md describes
-// it. A [Greeting] comes first, and then each [Codec.Request] gets one [Answer].
+// it. A [Codec.Greeting] comes first, and then each [Codec.Request] gets one [Answer].
 package wire
 
 import (
@@ -21,23 +21,36 @@ import (
 // Version goes up only if an agent written for the last would go wrong.
 const Version = 1
 
+// Codec writes the requests of one encoding, and reads their answers.
+type Codec struct {
+	encoding       env.Encoding
+	cells, choices int
+	request        []byte
+}
+
+// NewCodec returns a Codec for the game's encoding of that kind, or its own for "".
+func NewCodec(game env.Game, kind string) (*Codec, error) {
+	encoding, err := env.FindEncoding(game, kind)
+	return &Codec{encoding: encoding, cells: encoding.Spec.ObservationSize(), choices: encoding.Spec.MaskSize()}, err
+}
+
 // Greeting returns the line that describes the game to an agent.
-func Greeting(spec env.Spec, slots int) []byte {
-	line, _ := json.Marshal(map[string]any{ // strings and whole numbers always encode
-		"protocol": Version, "game": spec.ID, "observation_shape": spec.ObservationShape, "actions": spec.Actions, "slots": slots,
+func (c *Codec) Greeting(slots int) []byte {
+	spec := c.encoding.Spec
+	line, _ := json.Marshal(map[string]any{ // strings and finite numbers always encode
+		"protocol": Version, "game": spec.ID, "observation": c.encoding.Kind, "observation_shape": spec.ObservationShape,
+		"scales": spec.Scales(), "actions": c.choices, "slots": slots,
 	})
 	return append(line, '\n')
 }
 
-// Codec writes the requests of one game.
-type Codec struct {
-	cells, actions int
-	request        []byte
-}
-
-// NewCodec returns a Codec for a game.
-func NewCodec(spec env.Spec) *Codec {
-	return &Codec{cells: spec.ObservationSize(), actions: spec.Actions}
+// AskedObservation returns the kind of encoding that a reply asks for in place of answering, or "".
+func AskedObservation(line []byte) string {
+	var reply struct{ Observation, Actions any }
+	if json.Unmarshal(line, &reply) != nil || reply.Observation == nil || reply.Actions != nil {
+		return ""
+	}
+	return fmt.Sprint(reply.Observation)
 }
 
 // Request returns a line of JSON, and then the bytes of every observation and
@@ -53,13 +66,13 @@ func (c *Codec) Request(questions []agents.Question) []byte {
 	}
 	out = append(out[:len(out)-1], "]}\n"...)
 
-	header, size := len(out), len(questions)*(c.cells+c.actions)
+	header, size := len(out), len(questions)*(c.cells+c.choices)
 	c.request = slices.Grow(out, size)[:header+size]
 	observations := c.request[header:]
 	masks := observations[len(questions)*c.cells:]
 	for row, q := range questions {
-		q.View.Encode(observations[row*c.cells:])
-		env.FillMask(masks[row*c.actions:][:c.actions], q.Legal)
+		c.encoding.Encode(q.View, observations[row*c.cells:])
+		c.encoding.Spec.FillMask(masks[row*c.choices:][:c.choices], q.Legal)
 	}
 	return c.request
 }
@@ -142,10 +155,12 @@ func ParseAnswer(line []byte, rows int) (*Answer, error) {
 }
 
 // Fill copies one row's answer into its decision, if it is sound.
-func (a *Answer) Fill(row int, d *agents.Decision) error {
+func (c *Codec) Fill(a *Answer, row int, d *agents.Decision) error {
 	action := a.Actions[row]
-	d.Action = env.Action(action)
-	if int64(d.Action) != action || !slices.Contains(d.Legal, d.Action) {
+	if action < 0 || action >= int64(c.choices) {
+		return fmt.Errorf("it answered row %d with the %w %d; want a number from 0 to %d", row, env.ErrIllegalAction, action, c.choices-1)
+	}
+	if d.Action = c.encoding.Spec.Choose(d.Legal, int(action)); !slices.Contains(d.Legal, d.Action) {
 		return fmt.Errorf("it answered row %d with the %w %d; the legal ones are %v", row, env.ErrIllegalAction, action, d.Legal)
 	}
 	if a.Probs != nil {

@@ -111,12 +111,13 @@ func vector(_ context.Context, s setting) (round, error) {
 	if err != nil {
 		return nil, err
 	}
-	batch, rng, recorded := v.NewBatch(), env.NewRand(0), make([][]env.Action, vectorSteps)
+	spec, batch, rng, recorded := s.game.Spec(), v.NewBatch(), env.NewRand(0), make([][]env.Action, vectorSteps)
 	round := func() (int64, error) {
 		err := v.Reset(batch)
 		for step := 0; step < vectorSteps && err == nil; step++ {
 			for i := len(recorded[step]); i < v.Len(); i++ {
-				recorded[step] = append(recorded[step], v.Legal(i)[rng.IntN(len(v.Legal(i)))])
+				choice := spec.Choice(v.Legal(i), rng.IntN(len(v.Legal(i))))
+				recorded[step] = append(recorded[step], env.Action(choice))
 			}
 			err = v.Step(recorded[step], batch)
 		}
@@ -129,7 +130,7 @@ func vector(_ context.Context, s setting) (round, error) {
 func copyRows(_ context.Context, s setting) (round, error) {
 	spec := s.game.Spec()
 	return s.onEachWorker(func(int) func() int64 {
-		from := slices.Repeat([]uint8{1}, vectorGames*(spec.ObservationSize()+spec.Actions))
+		from := slices.Repeat([]uint8{1}, vectorGames*(spec.ObservationSize()+spec.MaskSize()))
 		to := slices.Clone(from)
 		return func() int64 {
 			for range vectorSteps {
