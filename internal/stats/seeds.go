@@ -7,6 +7,9 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
+// MinSeeds is the fewest seeds that give an interval: two tell too little of how seeds vary.
+const MinSeeds = 3
+
 // Seeds sums up the games of several policies, each trained from its own seed, on the same deals.
 type Seeds struct {
 	// Rates has each seed's win rate, and Wins each deal's count of seeds that won it.
@@ -32,7 +35,7 @@ func (s *Seeds) Add(deals int, won func(deal int) bool) {
 // Mean returns the mean win rate.
 func (s *Seeds) Mean() float64 { return stat.Mean(s.Rates, nil) }
 
-// Interval returns the 95% interval of the mean over all seeds and deals. It needs two of each.
+// Interval returns the 95% interval of the mean over all seeds and deals. It needs MinSeeds, and two deals.
 //
 // The variance that resampling seeds, and deals, would give is worked out exactly,
 // in place of drawing samples. Percentiles of such samples would be far too
@@ -40,13 +43,17 @@ func (s *Seeds) Mean() float64 { return stat.Mean(s.Rates, nil) }
 func (s *Seeds) Interval() [2]float64 {
 	margin := combinedMargin(s.dealVariance(nil), s)
 	// Seeds that all win or lose every deal have no variance, and yet prove no more than one of them.
-	floor := WilsonOfRate(s.Mean(), float64(len(s.Wins)*len(s.Rates)), 0.95)
+	var overDeals Rate
+	for _, wins := range s.Wins {
+		overDeals.Add(int(wins), len(s.Rates))
+	}
+	floor := overDeals.Interval()
 	return [2]float64{max(min(s.Mean()-margin, floor[0]), 0), min(max(s.Mean()+margin, floor[1]), 1)}
 }
 
 // DifferenceInterval is Interval for s's mean less other's, on the same deals.
 func (s *Seeds) DifferenceInterval(other *Seeds) [2]float64 {
-	// As in Leads, two more deals that differ keep it honest when few do.
+	// As in Paired, two more deals that differ keep it honest when few do.
 	margin := max(combinedMargin(s.dealVariance(other), s, other), zScore(0.95)*math.Sqrt2/float64(len(s.Wins)+2))
 	difference := s.Mean() - other.Mean()
 	return [2]float64{max(difference-margin, -1), min(difference+margin, 1)}
@@ -56,15 +63,19 @@ func (s *Seeds) DifferenceInterval(other *Seeds) [2]float64 {
 // 1961), with Welch's degrees of freedom for the seeds.
 func combinedMargin(ofDeals float64, groups ...*Seeds) float64 {
 	var ofSeeds, squares float64
+	fewest, most := math.Inf(1), 0.0
 	for _, group := range groups {
 		n := float64(len(group.Rates))
+		fewest, most = min(fewest, n), max(most, n)
 		variance := stat.Variance(group.Rates, nil) / n
 		ofSeeds += variance
 		squares += variance * variance / (n - 1)
 	}
 	z, t := zScore(0.95), 0.0
 	if squares > 0 {
-		t = distuv.StudentsT{Sigma: 1, Nu: ofSeeds * ofSeeds / squares}.Quantile(0.975)
+		// Welch's are too many where a few seeds, set against many, happen to agree.
+		freedom := min(ofSeeds*ofSeeds/squares, (fewest-1)*(1+fewest/most))
+		t = distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975)
 	}
 	return math.Sqrt(t*t*ofSeeds + z*z*ofDeals)
 }

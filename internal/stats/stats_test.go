@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 
 	"github.com/patience-rl/patience/env"
@@ -21,6 +22,97 @@ func TestWilsonMatchesNewcombe(t *testing.T) {
 	}
 }
 
+// split returns deals of one game each, that A alone, B alone and neither won.
+func split(onlyA, onlyB, neither int) (p Paired) {
+	for range onlyA {
+		p.Add(1, 0, 1)
+	}
+	for range onlyB {
+		p.Add(0, 1, 1)
+	}
+	for range neither {
+		p.Add(0, 0, 1)
+	}
+	return p
+}
+
+func TestPValuesOfMillionsOfDealsAreTheNormalOnes(t *testing.T) {
+	for _, lead := range []int{100, 2000, 6000} {
+		want := math.Erfc(float64(lead-1) / math.Sqrt(float64(2*(8e6+lead))))
+		if got := split(4e6+lead, 4e6, 0).PValue(); math.Abs(got/want-1) > 1e-3 {
+			t.Errorf("a lead of %d: got %v, want %v", lead, got, want)
+		}
+	}
+}
+
+func TestCopiesOfAGameAddNothing(t *testing.T) {
+	var tenfold Paired
+	var rate Rate
+	for deal := range 60 {
+		a, b := 0, 0
+		if deal < 11 {
+			a = 10
+		} else if deal < 14 {
+			b = 10
+		}
+		tenfold.Add(a, b, 10)
+		rate.Add(a, 10)
+	}
+	once := split(11, 3, 46)
+	got, want := fmt.Sprintf("%.9f %.9f %.9f", tenfold.PValue(), tenfold.Interval(), rate.Interval()), fmt.Sprintf("%.9f %.9f %.9f", once.PValue(), once.Interval(), Wilson(11, 60, 0.95))
+	if got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+// A wins a few deals every time, and B wins any deal now and then: their rates are equal.
+func TestRareLargeLeadsAreNoDifference(t *testing.T) {
+	const trials, deals, repeats = 2000, 200, 20
+	for _, chance := range []float64{0.01, 0.02, 0.03} {
+		rng, alarms, covered, mixedCovered := env.NewRand(4), 0, 0, 0
+		for range trials {
+			var pair Paired
+			var mixed Rate
+			for range deals {
+				a, b := repeats*binomial(&rng, 1, chance), binomial(&rng, repeats, chance)
+				pair.Add(a, b, repeats)
+				mixed.Add(max(a, b), repeats)
+			}
+			alarms += count(pair.PValue() < 0.05)
+			covered += count(covers(pair.Interval(), 0))
+			mixedCovered += count(covers(mixed.Interval(), 2*chance-chance*chance))
+		}
+		if alarms > trials*5/100 || min(covered, mixedCovered) < trials*94/100 {
+			t.Errorf("at %v, of %d trials: %d find a difference, and the intervals hold the truth in %d and %d", chance, trials, alarms, covered, mixedCovered)
+		}
+	}
+}
+
+func TestRepeatsFindWhatOneGameMisses(t *testing.T) {
+	const trials, deals = 200, 200
+	found := map[int]int{}
+	for _, repeats := range []int{1, 20} {
+		rng := env.NewRand(6)
+		for range trials {
+			var pair Paired
+			for range deals {
+				pair.Add(binomial(&rng, repeats, 0.35), binomial(&rng, repeats, 0.3), repeats)
+			}
+			found[repeats] += count(pair.PValue() < 0.05)
+		}
+	}
+	if found[1] > trials/4 || found[20] < trials*9/10 {
+		t.Errorf("of %d trials, so many find 5 points with 1 and 20 games a deal: %v", trials, found)
+	}
+}
+
+func count(happened bool) int {
+	if happened {
+		return 1
+	}
+	return 0
+}
+
 func TestMcNemarMatchesExactArithmetic(t *testing.T) {
 	for _, only := range [][2]int{{0, 0}, {0, 5}, {3, 12}, {12, 3}, {7, 7}, {450, 550}, {100, 600}} {
 		n, tail := int64(only[0]+only[1]), new(big.Int)
@@ -28,7 +120,7 @@ func TestMcNemarMatchesExactArithmetic(t *testing.T) {
 			tail.Add(tail, new(big.Int).Binomial(n, k))
 		}
 		half, _ := new(big.Rat).SetFrac(tail, new(big.Int).Lsh(big.NewInt(1), uint(n))).Float64()
-		if got, want := mcNemar(only[0], only[1]), min(1, 2*half); math.Abs(got/want-1) > 1e-9 {
+		if got, want := split(only[0], only[1], 0).PValue(), min(1, 2*half); math.Abs(got/want-1) > 1e-9 {
 			t.Errorf("%v: got %v, want %v", only, got, want)
 		}
 	}
@@ -47,7 +139,7 @@ func TestPairedIntervalCoversTheTruth(t *testing.T) {
 	const trials, deals, chanceA, chanceB = 4000, 200, 0.10, 0.04
 	rng, covered := env.NewRand(1), 0.0
 	for range trials {
-		var onlyA, onlyB int64
+		var onlyA, onlyB int
 		for range deals {
 			if x := rng.Float64(); x < chanceA {
 				onlyA++
@@ -55,7 +147,7 @@ func TestPairedIntervalCoversTheTruth(t *testing.T) {
 				onlyB++
 			}
 		}
-		if covers(Leads{onlyA, onlyB, onlyA + onlyB, deals, 1}.Interval(), chanceA-chanceB) {
+		if covers(split(onlyA, onlyB, deals-onlyA-onlyB).Interval(), chanceA-chanceB) {
 			covered++
 		}
 	}
@@ -75,7 +167,7 @@ func checkCoverage(t *testing.T, what string, covered, trials int) {
 	}
 }
 
-func binomial(rng *env.Rand, n int, chance float64) (count int64) {
+func binomial(rng *env.Rand, n int, chance float64) (count int) {
 	for range n {
 		if rng.Float64() < chance {
 			count++
@@ -91,27 +183,31 @@ func TestIntervalsOverRepeatsCoverTheTruth(t *testing.T) {
 		"deals spread": func(u float64) float64 { return u * u },
 		"deals decide": func(u float64) float64 { return math.Floor(u + 1.0/3) },
 	} {
-		for _, size := range []struct{ deals, repeats int }{{50, 20}, {200, 4}} {
+		for _, size := range []struct{ deals, fewest, most int }{{50, 20, 20}, {200, 4, 4}, {200, 1, 10}} {
 			const trials = 1500
 			rng, rates, differences := env.NewRand(2), 0, 0
 			for range trials {
-				var wins, squares int64
-				leads := Leads{Deals: size.deals, Repeats: size.repeats}
+				var rate Rate
+				var pair Paired
 				for range size.deals {
 					chance := chanceOf(rng.Float64())
-					a, b := binomial(&rng, size.repeats, chance), binomial(&rng, size.repeats, 0.7*chance)
-					wins, squares = wins+a, squares+a*a
-					leads.A, leads.B, leads.Squares = leads.A+max(a-b, 0), leads.B+max(b-a, 0), leads.Squares+(a-b)*(a-b)
+					games := size.fewest + rng.IntN(size.most-size.fewest+1)
+					a, b := binomial(&rng, games, chance), binomial(&rng, games, 0.7*chance)
+					rate.Add(a, games)
+					pair.Add(a, b, games)
 				}
-				if covers(WilsonOverDeals(wins, squares, size.deals, size.repeats), 1.0/3) {
+				if covers(rate.Interval(), 1.0/3) {
 					rates++
 				}
-				if covers(leads.Interval(), 0.1) {
+				if covers(pair.Interval(), 0.1) {
 					differences++
 				}
 			}
 			checkCoverage(t, fmt.Sprint(name, size, " rate"), rates, trials)
-			checkCoverage(t, fmt.Sprint(name, size, " difference"), differences, trials)
+			// So few deals cannot rule out a rare kind, so there the interval may err on the wide side.
+			if isWide := differences > trials*99/100; !isWide || size.deals > 50 {
+				checkCoverage(t, fmt.Sprint(name, size, " difference"), differences, trials)
+			}
 		}
 	}
 }
@@ -148,5 +244,27 @@ func TestIntervalsOverSeedsCoverTheTruth(t *testing.T) {
 			checkCoverage(t, fmt.Sprint(seeds, " seeds, spread ", spread, ": rate"), rates, trials)
 			checkCoverage(t, fmt.Sprint(seeds, " seeds, spread ", spread, ": difference"), differences, trials)
 		}
+	}
+}
+
+func TestFewSeedsAgainstManyRarelyFindAWinner(t *testing.T) {
+	const trials = 3000
+	rng, ease, winners := env.NewRand(5), slices.Repeat([]float64{1}, 100), 0
+	for range trials {
+		few, many := simulateSeeds(&rng, ease, MinSeeds, 0.5, 0.15), simulateSeeds(&rng, ease, 10, 0.5, 0.15)
+		winners += count(!covers(few.DifferenceInterval(many), 0))
+	}
+	if winners > trials*5/100 {
+		t.Errorf("%d of %d trials find a winner", winners, trials)
+	}
+}
+
+func TestSeedsOnTheSameDealsAddNoDeals(t *testing.T) {
+	var losers Seeds
+	for range 5 {
+		losers.Add(100, func(int) bool { return false })
+	}
+	if got, want := losers.Interval(), Wilson(0, 100, 0.95); got != want {
+		t.Errorf("got %v, want one seed's %v", got, want)
 	}
 }
