@@ -8,9 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/train/runs"
 )
 
@@ -68,15 +65,16 @@ func (r *Run) validate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result, err := eval.Run(ctx, eval.Config{
-		Game: r.game, Players: []agents.Player{player}, Deals: env.Validation.Deals(0, r.config.EvalEpisodes), Workers: r.options.Workers,
-	})
+	score, outcomes, err := r.playValidation(ctx, player)
 	if err != nil {
 		return err
 	}
-	c, score := &r.counters, result.Agents[0]
+	c := &r.counters
 	if c.Last.Episodes == 0 {
 		c.EarlyValidations = r.affordableValidations(score.Steps, time.Since(began))
+	}
+	if err := r.stageValidation(ctx, outcomes); err != nil {
+		return err
 	}
 	c.Last = Validation{Step: c.Steps, Episodes: score.Episodes, Wins: score.Wins, WinRate: score.WinRate, CI95: score.CI95}
 	c.ValidatedAt = c.Done

@@ -15,6 +15,9 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
@@ -38,7 +41,7 @@ func readFile(dir, name string) []byte { return must.Get(os.ReadFile(filepath.Jo
 // sameRuns compares all of two runs but their times.
 func sameRuns(t *testing.T, a, b string) {
 	t.Helper()
-	for _, name := range []string{runs.PolicyFile, runs.BestFile, runs.RecordFile} {
+	for _, name := range []string{runs.PolicyFile, runs.BestFile, runs.RecordFile, runs.ValidationFile} {
 		if !bytes.Equal(readFile(a, name), readFile(b, name)) {
 			t.Errorf("%s differs", name)
 		}
@@ -87,6 +90,19 @@ func TestPPOResumesExactly(t *testing.T) {
 		must.Get(PPO(background, game, config, Options{Out: whole, Workers: 2}))
 		withInterruptions(t, broken, func(ctx context.Context, o Options) (Status, error) { return PPO(ctx, game, config, o) })
 		sameRuns(t, broken, whole)
+	}
+}
+
+func TestARunStoresHowEachValidationDealWent(t *testing.T) {
+	game, dir := must.Get(games.Parse("metro")), t.TempDir()
+	status := must.Get(PPO(background, game, brief(), Options{Out: dir}))
+	stored := must.Get(runs.ReadValidation(dir))
+	for agent, got := range map[string]runs.Outcomes{filepath.Join(dir, runs.PolicyFile): stored.Policy, "heuristic": stored.Heuristic} {
+		players := []agents.Player{must.Get(catalog.Parse(game, agent, nil))}
+		played := must.Get(eval.Run(background, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 50)}))
+		if want := runs.NewOutcomes(50, func(deal int) bool { return played.Won(0, deal) }); got != want || stored.Step != status.Last.Step {
+			t.Errorf("%s at step %d has %s, want %s", agent, stored.Step, got, want)
+		}
 	}
 }
 

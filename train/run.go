@@ -50,6 +50,8 @@ type Run struct {
 	staged []string
 	// replacing says that the folder still holds an earlier run.
 	replacing bool
+	// heuristic is how that agent does on the validation deals.
+	heuristic runs.Outcomes
 
 	began         time.Time
 	secondsBefore float64

@@ -93,53 +93,76 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	spec, deals := config.Game.Spec(), config.Deals
 	result := &Result{Game: spec.ID, Name: spec.Name, Split: deals.Split(), Start: deals.Number(0), Episodes: deals.Len(), Pairs: []Pair{}, Notes: []string{}}
 	for _, setting := range settings {
-		score, err := config.play(ctx, setting, func(note string) { result.Notes = append(result.Notes, note) })
-		if err != nil {
-			return nil, err
+		var played []Played
+		for _, dir := range setting.Runs {
+			run, err := config.play(ctx, dir)
+			if err != nil {
+				return nil, err
+			}
+			played = append(played, run)
 		}
-		result.Settings = append(result.Settings, score)
+		result.Add(setting, played)
 	}
-	slices.SortStableFunc(result.Settings, func(a, b Score) int { return cmp.Compare(b.WinRate, a.WinRate) })
-	for a := range result.Settings {
-		for b := a + 1; b < len(result.Settings); b++ {
-			result.Pairs = append(result.Pairs, result.pair(a, b))
-		}
-	}
-	if slices.ContainsFunc(result.Settings, func(s Score) bool { return s.Seeds == 1 }) {
-		result.Notes = append(result.Notes, "a setting with one seed has no interval: one run cannot tell a good setting from a lucky seed, so train it with 3 or more")
-	}
+	result.Rank()
 	return result, nil
 }
 
-func (c *Config) play(ctx context.Context, setting Setting, note func(string)) (Score, error) {
+// Played is how a run's policy did on the deals of a comparison.
+type Played struct {
+	// Name is what notes call the run in Dir. Digest, if set, is its policy's.
+	Dir, Name, Digest string
+	runs.Outcomes
+}
+
+// Rank orders the settings that were added, and compares each pair.
+func (r *Result) Rank() {
+	slices.SortStableFunc(r.Settings, func(a, b Score) int { return cmp.Compare(b.WinRate, a.WinRate) })
+	for a := range r.Settings {
+		for b := a + 1; b < len(r.Settings); b++ {
+			r.Pairs = append(r.Pairs, r.pair(a, b))
+		}
+	}
+	if slices.ContainsFunc(r.Settings, func(s Score) bool { return s.Seeds == 1 }) {
+		r.Notes = append(r.Notes, "a setting with one seed has no interval: one run cannot tell a good setting from a lucky seed, so train it with 3 or more")
+	}
+}
+
+// Add scores a setting by some of its runs. Those with one seed or one policy count as one.
+func (r *Result) Add(setting Setting, played []Played) {
 	score := Score{Setting: setting}
-	firstWith := map[string]int{}
-	for i, dir := range setting.Runs {
-		player, err := c.load(filepath.Join(dir, runs.PolicyFile))
-		if err != nil {
-			return score, fmt.Errorf("cannot play the run in %s: %w", dir, err)
+	var seeds []string
+	for i, run := range played {
+		seed, steps, planned := readProgress(run.Dir)
+		if steps < planned {
+			r.Notes = append(r.Notes, fmt.Sprintf("%s is unfinished, at %d of %d steps", run.Name, steps, planned))
 		}
-		if steps, planned := stepsOf(dir); steps < planned {
-			note(fmt.Sprintf("%s is unfinished, at %d of %d steps", dir, steps, planned))
+		seeds = append(seeds, seed)
+		score.RunWinRates = append(score.RunWinRates, float64(run.Outcomes[:r.Episodes].Wins())/float64(r.Episodes))
+		if first := slices.IndexFunc(played, func(other Played) bool { return other.Digest == run.Digest }); first < i && run.Digest != "" {
+			r.Notes = append(r.Notes, fmt.Sprintf("%s has the same policy as %s, so they count as one seed", run.Name, played[first].Name))
+		} else if first := slices.Index(seeds, seed); first < i && seed != "" {
+			r.Notes = append(r.Notes, fmt.Sprintf("%s has the same seed as %s, so only the first counts", run.Name, played[first].Name))
+		} else {
+			score.seeds.Add(r.Episodes, run.Won)
 		}
-		if first, isCopy := firstWith[player.Digest]; isCopy && player.Digest != "" {
-			note(fmt.Sprintf("%s has the same policy as %s, so they count as one seed", dir, setting.Runs[first]))
-			score.RunWinRates = append(score.RunWinRates, score.RunWinRates[first])
-			continue
-		}
-		firstWith[player.Digest] = i
-		played, err := eval.Run(ctx, eval.Config{Game: c.Game, Players: []agents.Player{player}, Deals: c.Deals, Workers: c.Workers, Progress: c.Progress})
-		if err != nil {
-			return score, err
-		}
-		score.seeds.Add(c.Deals.Len(), func(deal int) bool { return played.Won(0, deal) })
-		score.RunWinRates = append(score.RunWinRates, played.Agents[0].WinRate)
 	}
 	score.Seeds, score.WinRate = len(score.seeds.Rates), score.seeds.Mean()
 	if score.Seeds > 1 {
 		score.CI95 = new(eval.Interval(score.seeds.Interval()))
 	}
-	return score, nil
+	r.Settings = append(r.Settings, score)
+}
+
+func (c *Config) play(ctx context.Context, dir string) (Played, error) {
+	player, err := c.load(filepath.Join(dir, runs.PolicyFile))
+	if err != nil {
+		return Played{}, fmt.Errorf("cannot play the run in %s: %w", dir, err)
+	}
+	played, err := eval.Run(ctx, eval.Config{Game: c.Game, Players: []agents.Player{player}, Deals: c.Deals, Workers: c.Workers, Progress: c.Progress})
+	if err != nil {
+		return Played{}, err
+	}
+	return Played{dir, dir, player.Digest, runs.NewOutcomes(c.Deals.Len(), func(deal int) bool { return played.Won(0, deal) })}, nil
 }
 
 func (c *Config) load(path string) (agents.Player, error) {
@@ -153,16 +176,19 @@ func (c *Config) load(path string) (agents.Player, error) {
 	return loaded.Player(c.Game, 0)
 }
 
-// stepsOf returns how far a run has come, and how far it was meant to, or zeros if it cannot tell.
-func stepsOf(dir string) (steps, planned int64) {
+// readProgress returns a run's seed, how far it has come, and how far it was meant to. What it cannot tell is zero.
+func readProgress(dir string) (seed string, steps, planned int64) {
 	record, _ := runs.ReadRecord(dir)
 	metrics, _ := runs.ReadMetrics(dir)
-	var settings struct{ Steps int64 }
+	var settings struct {
+		Seed  json.Number
+		Steps int64
+	}
 	rates := metrics[runs.WinRate]
 	if json.Unmarshal(record.Settings, &settings) != nil || len(rates) == 0 {
-		return 0, 0
+		return settings.Seed.String(), 0, 0
 	}
-	return rates[len(rates)-1].Step, settings.Steps
+	return settings.Seed.String(), rates[len(rates)-1].Step, settings.Steps
 }
 
 func (r *Result) pair(a, b int) Pair {

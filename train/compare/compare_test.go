@@ -50,6 +50,18 @@ func TestSeedsOfASettingAreOne(t *testing.T) {
 	}
 }
 
+func TestRunsWithOneSeedCountOnce(t *testing.T) {
+	result := &Result{Episodes: 4}
+	var played []Played
+	for i, outcomes := range []runs.Outcomes{"1100", "1110", "0001"} {
+		played = append(played, Played{Dir: saveRun(t, metro, fmt.Sprintf(`{"seed":%d}`, i/2)), Name: fmt.Sprint("run ", i), Outcomes: outcomes})
+	}
+	result.Add(Setting{}, played)
+	if score := result.Settings[0]; score.Seeds != 2 || score.WinRate != 0.375 || !strings.HasPrefix(result.Notes[0], "run 1 has the same seed as run 0") {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestOneSeedCannotTell(t *testing.T) {
 	// A copy of a run is no second seed.
 	result := must.Get(compared(t, saveRun(t, metro, `{"noise":0}`), saveRun(t, metro, `{"noise":0}`), saveRun(t, metro, `{"noise":1}`)))

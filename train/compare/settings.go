@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/runs"
 )
@@ -47,6 +48,9 @@ func readRecipe(dir string, record runs.Record) (recipe, error) {
 	}
 	maps.DeleteFunc(r.values, func(name string, _ json.RawMessage) bool { return slices.Contains(incidental, name) })
 	r.values["algorithm"], _ = json.Marshal(record.Algorithm)
+	if _, observation, has := strings.Cut(record.Game, ",observation="); has {
+		r.values["observation"], _ = json.Marshal(observation)
+	}
 	if record.Model != "" {
 		r.values["model"], _ = json.Marshal(record.Model)
 	}
@@ -74,7 +78,7 @@ func Group(dirs []string) (settings []Setting, _ error) {
 		}
 		if i == 0 {
 			first = record
-		} else if record.Game != first.Game {
+		} else if result.Rules(record.Game) != result.Rules(first.Game) {
 			return nil, usage.Mismatchf("%s is a run of %.200s, but %s is of %.200s; compare the runs of one game", dir, record.GameName, dirs[0], first.GameName)
 		}
 		r, err := readRecipe(dir, record)
