@@ -5,7 +5,7 @@ set -eu
 # shellcheck source=scripts/fetch.sh
 . "$(dirname "$0")/fetch.sh"
 
-# agents/onnx/runtime.go looks here.
+# agents/onnx/session.go looks here.
 prefix=$cache/onnxruntime-1.24
 archive_url=${ONNXRUNTIME_URL:-https://github.com/microsoft/onnxruntime/releases/download/v1.24.2/onnxruntime-linux-x64-1.24.2.tgz}
 archive_sha256=${ONNXRUNTIME_SHA256:-43725474ba5663642e17684717946693850e2005efbd724ac72da278fead25e6}

@@ -51,6 +51,7 @@ func Entries() []Entry {
 			func(r request) (agents.Player, error) { return agents.Lookahead(r.game) }},
 		shippedPolicy,
 		policyFile,
+		onnxFile,
 		searchEntry,
 		execEntry,
 	}
@@ -90,7 +91,7 @@ func Files(text string) []string {
 	if err != nil {
 		return nil
 	}
-	if strings.HasSuffix(name, policySuffix) {
+	if IsFile(name) {
 		return []string{name}
 	}
 	if path, given := set.Text("policy"); given && path != "shipped" {
@@ -100,7 +101,7 @@ func Files(text string) []string {
 }
 
 func find(name string) (Entry, error) {
-	if strings.HasSuffix(name, policySuffix) {
+	if IsFile(name) {
 		return policyFile, nil
 	}
 	var names []string

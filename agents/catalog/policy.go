@@ -3,9 +3,11 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/onnx"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/env"
@@ -19,23 +21,33 @@ var temperature = Option{"temperature", "0", "0 plays the best action; above 0 s
 
 var policyFile = Entry{"FILE" + policySuffix, "a policy that you trained", []Option{temperature, epsilon}, playPolicy}
 
+var onnxFile = Entry{"FILE" + onnx.Suffix, "a model from any framework; see docs/models.md", []Option{temperature, epsilon}, playPolicy}
+
 var shippedPolicy = Entry{"policy", "the trained policy that ships for the game", []Option{
 	{"inputs", "actions", "actions (with a lookahead), or relative (the observation alone)"},
 	{"version", fmt.Sprint(shipped.Newest), "a version always plays the same games"},
 	temperature, epsilon,
 }, playPolicy}
 
-// splitName is options.Parse, but a policy's path may hold colons and commas.
+// fileName is a model's path, which may hold colons and commas, and then any options.
+var fileName = regexp.MustCompile(`(?s)^(.*?\.(?:safetensors|onnx))(?::(.*))?$`)
+
+// IsFile says whether an agent's name, without its options, is a model's path.
+func IsFile(name string) bool {
+	return strings.HasSuffix(name, policySuffix) || strings.HasSuffix(name, onnx.Suffix)
+}
+
+// splitName is options.Parse, for a model's path too.
 func splitName(text string) (string, *options.Set, error) {
 	text = strings.TrimSpace(text)
 	name, _, _ := strings.Cut(text, ":")
-	stem, list, isFile := strings.Cut(text+":", policySuffix+":")
-	// An agent's option may itself end in a policy's path.
-	if _, err := find(name); err == nil && !strings.HasSuffix(name, policySuffix) || !isFile {
+	parts := fileName.FindStringSubmatch(text)
+	// An agent's option may itself end in a model's path.
+	if _, err := find(name); err == nil && !IsFile(name) || parts == nil {
 		return options.Parse(text)
 	}
-	set, err := options.ParseList(stem+policySuffix, strings.TrimSuffix(list, ":"))
-	return stem + policySuffix, set, err
+	set, err := options.ParseList(parts[1], parts[2])
+	return parts[1], set, err
 }
 
 // Policy returns the policy that a name plays: a file's, or one that ships for the game.
@@ -77,6 +89,9 @@ func loadShipped(game env.Game, name string, version int) (*policy.Policy, error
 
 // loadModel returns the model of a request for a file, or for a policy that ships.
 func loadModel(r request) (policy.Model, error) {
+	if strings.HasSuffix(r.name, onnx.Suffix) {
+		return onnx.Load(r.game, r.name, r.note)
+	}
 	p, err := loadPolicy(r)
 	if err != nil {
 		return policy.Model{}, err

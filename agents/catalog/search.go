@@ -21,7 +21,7 @@ var searchEntry = Entry{"search", "plans over tables sampled from its view; docs
 	{"prior", "by game", "chance of a win that one unit of the policy's log-probability is worth"},
 	{"endgame", "by game", "unseen cards from which Metro Solo's chances are worked out exactly"},
 	{"hopeless", "by game", "the policy's estimate below which it follows the policy and samples nothing"},
-	{"policy", "shipped", "the " + policySuffix + " policy that proposes lines"},
+	{"policy", "shipped", "the .safetensors or .onnx file that proposes lines"},
 	epsilon,
 }, buildSearch}
 

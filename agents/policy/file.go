@@ -1,18 +1,19 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -54,17 +55,14 @@ func (p *Policy) FeatureSet(game env.Game) (env.FeatureSet, error) {
 
 // Note warns that game's rules are not those that the policy was trained on,
 // and is empty if they are.
-func (p *Policy) Note(game env.Game) string {
-	if spec := game.Spec(); rulesOf(spec.ID) != rulesOf(p.Game) {
-		return fmt.Sprintf("the policy was trained on %.200q, and the rules of %q differ", p.GameName, spec.Name)
+func (p *Policy) Note(game env.Game) string { return RulesNote(game, p.Game, p.GameName) }
+
+// RulesNote is Note for any model, given the id and the name of its game if it knows them.
+func RulesNote(game env.Game, id, name string) string {
+	if spec := game.Spec(); id != "" && result.Rules(spec.ID) != result.Rules(id) {
+		return fmt.Sprintf("the policy was trained on %.200q, and the rules of %q differ", cmp.Or(name, id), spec.Name)
 	}
 	return ""
-}
-
-// rulesOf leaves a game's observation out of its id, as that is no rule.
-func rulesOf(id string) string {
-	rules, _, _ := strings.Cut(id, ",observation=")
-	return rules
 }
 
 // Load reads a policy from a safetensors file.

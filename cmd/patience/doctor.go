@@ -14,6 +14,7 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/agents/onnx"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
@@ -45,7 +46,7 @@ type finding struct {
 
 func diagnose(c *cli.Context) error {
 	program := fmt.Sprintf("%s for %s/%s, %s, %d cores", c.App.Version, runtime.GOOS, runtime.GOARCH, runtime.Version(), runtime.GOMAXPROCS(0))
-	findings := []finding{{"program", partWorks, program, ""}, checkGames(c.Context)}
+	findings := []finding{{"program", partWorks, program, ""}, checkGames(c.Context), checkONNX()}
 	findings = append(append(findings, checkTraining()...), checkPython(c.Context))
 	if c.Bool("json") {
 		if err := printJSON(c, map[string]any{"checks": findings}); err != nil {
@@ -80,6 +81,17 @@ func checkGames(ctx context.Context) finding {
 		names = append(names, preset.Name)
 	}
 	return finding{"games", partWorks, "played " + strings.Join(names, ", "), ""}
+}
+
+func checkONNX() finding {
+	switch found, err := onnx.Runtime(); {
+	case errors.Is(err, onnx.ErrNoRuntime):
+		return finding{"onnx", partMissing, err.Error(), onnx.Mend}
+	case err != nil:
+		return finding{"onnx", partBroken, err.Error(), onnx.Mend}
+	default:
+		return finding{"onnx", partWorks, "loaded onnxruntime " + found, ""}
+	}
 }
 
 func checkTraining() []finding {

@@ -32,7 +32,7 @@ func readGame(c *cli.Context) (env.Game, error) {
 }
 
 // agentUsage is the help of an --agent flag.
-const agentUsage = "`AGENT` as name[:key=value,…], a .safetensors policy or 'exec:COMMAND'; see patience agents"
+const agentUsage = "`AGENT` as name[:key=value,…], a .safetensors or .onnx file, or 'exec:COMMAND'; see patience agents"
 
 func readPlayer(c *cli.Context, game env.Game, text string) (agents.Player, error) {
 	if text == "" {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/cmd/patience/internal/screen"
 	"github.com/patience-rl/patience/datasets/recordings"
 	"github.com/patience-rl/patience/internal/limits"
@@ -55,7 +56,7 @@ func replay(c *cli.Context) error {
 	}
 	// A stored name may not open a file or run a command, so its options are dropped.
 	played, _, _ := strings.Cut(recording.Agent, ":")
-	if strings.HasSuffix(played, ".safetensors") {
+	if catalog.IsFile(played) {
 		played = "policy"
 	}
 	coach, err := readCoach(c, recording.Game, "hint", played)

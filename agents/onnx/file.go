@@ -1,0 +1,149 @@
+package onnx
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/patience-rl/patience/internal/result"
+)
+
+const (
+	// maxSize bounds a model, with the weights that it keeps in other files.
+	maxSize = 512 << 20
+	// maxDepth bounds messages inside messages, as protocol buffers' own readers do.
+	maxDepth = 100
+	// newestIRVersion is the newest that onnxruntime 1.24 takes.
+	newestIRVersion = 13
+)
+
+// file is a model with all its weights inside it, so that the runtime never opens a file.
+type file struct {
+	model  message
+	digest string
+}
+
+func readFile(path string) (file, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return file{}, errors.Unwrap(err)
+	case !info.Mode().IsRegular():
+		return file{}, errors.New("it is not a plain file")
+	case info.Size() > maxSize:
+		return file{}, fmt.Errorf("it has %d bytes, and the limit is %d MiB", info.Size(), maxSize>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return file{}, errors.Unwrap(err)
+	}
+	if model, err := parse(data); err != nil || model.number(modelIRVersion) == 0 || model.child(modelGraph) == nil {
+		return file{}, fmt.Errorf("its %d bytes begin %.24q, want a whole ONNX model, as patience_rl.export_onnx writes", len(data), data)
+	}
+	g := gatherer{folder: filepath.Dir(path), room: maxSize - info.Size(), contents: []any{data}}
+	model, err := g.gather("model", data, 0)
+	if err != nil {
+		return file{}, err
+	}
+	// Exporters stamp the newest version that they know, whatever the model uses.
+	// The runtime still refuses a type or an operator that it lacks.
+	if model.number(modelIRVersion) > newestIRVersion {
+		model = append(model, numberField(modelIRVersion, newestIRVersion))
+	}
+	return file{model, result.Digest(g.contents...)}, nil
+}
+
+// holders gives, for each kind of message, the fields that may lead to a tensor, with their kinds.
+var holders = map[string]map[protowire.Number]string{
+	"model":     {modelGraph: "graph", 20: "training", 25: "function"},
+	"training":  {1: "graph", 2: "graph"},
+	"function":  {7: "node", 11: "attribute"},
+	"graph":     {1: "node", graphInitializer: "tensor", 15: "sparse"},
+	"node":      {5: "attribute"},
+	"attribute": {5: "tensor", 6: "graph", 10: "tensor", 11: "graph", 22: "sparse", 23: "sparse"},
+	"sparse":    {1: "tensor", 2: "tensor"},
+}
+
+// gatherer moves the weights that lie beside a model, where PyTorch puts them by default, into it.
+type gatherer struct {
+	folder string
+	// room is the bytes that are left of maxSize, and contents all that has been read.
+	room     int64
+	contents []any
+}
+
+func (g *gatherer) gather(kind string, data []byte, depth int) (message, error) {
+	m, err := parse(data)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("it has a damaged %s; export it again", kind)
+	case depth > maxDepth:
+		return nil, fmt.Errorf("its parts are nested over %d deep, which is the limit", maxDepth)
+	case kind == "tensor":
+		return g.fill(m)
+	}
+	for i, f := range m {
+		if inner, holds := holders[kind][f.number]; holds && f.kind == protowire.BytesType {
+			child, err := g.gather(inner, f.value, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			m[i].value = child.encode()
+		}
+	}
+	return m, nil
+}
+
+// fill returns a tensor that names no file.
+func (g *gatherer) fill(tensor message) (message, error) {
+	const external = 1
+	if tensor.number(tensorDataLocation) == external {
+		place := tensor.entries(tensorExternalData)
+		weights, err := g.read(place)
+		if err != nil {
+			return nil, fmt.Errorf("it keeps weights in %.200q, want a whole file inside the model's own folder: %w", place["location"], err)
+		}
+		tensor = append(tensor, field{tensorRawData, protowire.BytesType, weights})
+	}
+	return slices.DeleteFunc(tensor, func(f field) bool { return f.number == tensorExternalData || f.number == tensorDataLocation }), nil
+}
+
+func (g *gatherer) read(place map[string]string) ([]byte, error) {
+	// A root refuses any path or link that leads out of it.
+	root, err := os.OpenRoot(g.folder)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	info, err := root.Stat(place["location"])
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	offset, badOffset := strconv.ParseInt(cmp.Or(place["offset"], "0"), 10, 64)
+	length, badLength := strconv.ParseInt(cmp.Or(place["length"], fmt.Sprint(info.Size()-offset)), 10, 64)
+	switch {
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a plain file")
+	case badOffset != nil || badLength != nil || min(offset, length) < 0 || length > info.Size()-offset:
+		return nil, fmt.Errorf("it has %d bytes, and the model asks for %d from byte %d", info.Size(), length, offset)
+	case length > g.room:
+		return nil, fmt.Errorf("with it the model passes the limit of %d MiB", maxSize>>20)
+	}
+	source, err := root.Open(place["location"])
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer func() { _ = source.Close() }()
+	weights := make([]byte, length)
+	g.room -= length
+	g.contents = append(g.contents, weights)
+	_, err = io.ReadFull(io.NewSectionReader(source, offset, length), weights)
+	return weights, err
+}

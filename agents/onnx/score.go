@@ -1,0 +1,117 @@
+package onnx
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// array is an input or an output of a run, with its last dimension adjacent in data.
+type array[T any] struct {
+	shape []int
+	data  []T
+}
+
+func newArray[T any](shape ...int) array[T] {
+	size := 1
+	for _, length := range shape {
+		size *= length
+	}
+	return array[T]{shape, make([]T, size)}
+}
+
+func (a array[T]) row(i int) []T {
+	width := len(a.data) / a.shape[0]
+	return a.data[i*width:][:width]
+}
+
+// scorer always runs the same number of rows, as the runtime rounds differently for different numbers.
+type scorer struct {
+	*network
+	rows         int
+	cells        []uint8
+	scales       []float32
+	observations array[float32]
+	masks        array[bool]
+}
+
+func (n *network) newScore(batchSize int) policy.Score {
+	batchSize = min(batchSize, n.batchSize)
+	spec, rows := n.encoding.Spec, max(batchSize, n.fixedRows)
+	s := &scorer{
+		network: n, rows: rows, cells: make([]uint8, spec.ObservationSize()), scales: spec.Scales(),
+		observations: newArray[float32](append([]int{rows}, spec.ObservationShape...)...),
+		masks:        newArray[bool](rows, spec.MaskSize()),
+	}
+	return func(positions []policy.Position) error {
+		for batch := range slices.Chunk(positions, batchSize) {
+			if err := s.score(batch); err != nil {
+				return usage.Errorf("%s: %w", n.path, err)
+			}
+		}
+		return nil
+	}
+}
+
+func (s *scorer) score(positions []policy.Position) error {
+	for row, p := range positions {
+		s.write(row, p)
+	}
+	// A spare row repeats a real one, as a model may divide by its number of legal actions.
+	for row := len(positions); row < s.rows; row++ {
+		copy(s.observations.row(row), s.observations.row(0))
+		copy(s.masks.row(row), s.masks.row(0))
+	}
+	logits, values, err := s.session.run(s.observations, s.masks)
+	switch {
+	case err != nil:
+		return fmt.Errorf("it fails on %d rows: %.600s", s.rows, err)
+	case !slices.Equal(logits.shape, s.masks.shape):
+		return fmt.Errorf("it gave logits of %s, want %s for the observation %s", shapeText(logits.shape), shapeText(s.masks.shape), s.encoding.Kind)
+	case s.hasValue && !slices.Equal(values.shape, []int{s.rows}) && !slices.Equal(values.shape, []int{s.rows, 1}):
+		return fmt.Errorf("it gave a value of %s, want one number for each of %d rows", shapeText(values.shape), s.rows)
+	}
+	for row := range positions {
+		p := &positions[row]
+		if s.hasValue {
+			p.Value = values.data[row]
+		}
+		if err := s.read(logits.row(row), p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scorer) write(row int, p policy.Position) {
+	s.encoding.Encode(p.View, s.cells)
+	observation, scales := s.observations.row(row)[:len(s.cells)], s.scales[:len(s.cells)]
+	for i, cell := range s.cells {
+		observation[i] = float32(cell) * scales[i]
+	}
+	mask := s.masks.row(row)
+	clear(mask)
+	for i := range p.Legal {
+		mask[s.encoding.Spec.Choice(p.Legal, i)] = true
+	}
+}
+
+func (s *scorer) read(logits []float32, p *policy.Position) error {
+	p.Logits = p.Logits[:0]
+	for i := range p.Legal {
+		choice := s.encoding.Spec.Choice(p.Legal, i)
+		if !isFinite(logits[choice]) {
+			return fmt.Errorf("it gave %v as the logit of action %d, which is legal; want a finite number", logits[choice], choice)
+		}
+		p.Logits = append(p.Logits, logits[choice])
+	}
+	if !isFinite(p.Value) {
+		return fmt.Errorf("it gave %v as a value, want a finite number", p.Value)
+	}
+	return nil
+}
+
+func isFinite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
