@@ -8,7 +8,8 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// Deal is an order of a game's cards, as indices into Spec.Cards.
+// Deal is an order of a game's cards, as indices into Spec.Cards. A longer one is
+// a position: see Positioner.
 type Deal []uint8
 
 // NewDeal returns the game's cards in order, as a buffer for Deals.Fill.

@@ -52,7 +52,8 @@ func (s Split) Deals(start int64, count int) Deals {
 	return Deals{split: s, start: start, count: count}
 }
 
-// Deals is a run of consecutively numbered deals, from a split or a list.
+// Deals is a run of consecutively numbered deals, from a split or a list. A list
+// may hold positions in their place.
 type Deals struct {
 	split Split
 	list  []Deal
@@ -79,6 +80,14 @@ func (d Deals) Len() int { return d.count }
 // Number returns the episode number of the i-th deal: its number in the
 // split, or its place in the whole list.
 func (d Deals) Number(i int) int64 { return d.start + int64(i) }
+
+// NewDeal returns a buffer for Fill, which is longer than a deal if these are positions.
+func (d Deals) NewDeal(spec Spec) Deal {
+	if len(d.list) > 0 && len(d.list[0]) > len(spec.Cards) {
+		return make(Deal, len(d.list[0]))
+	}
+	return spec.NewDeal()
+}
 
 // Fill overwrites deal with the i-th deal. If a listed deal has another
 // length, it leaves one that no State accepts.

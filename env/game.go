@@ -31,7 +31,8 @@ type Game interface {
 // State is the whole table. It is never given to an agent. Methods that take
 // another State or a View need one made by the same Game.
 type State interface {
-	// Reset lays out a deal. At least one action is then legal.
+	// Reset lays out a deal, after which at least one action is legal. The
+	// state of a Positioner also takes a position.
 	Reset(deal Deal) error
 	// Legal appends the legal actions in ascending order: none once the
 	// episode has terminated.

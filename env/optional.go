@@ -8,7 +8,7 @@ import (
 )
 
 // A game may offer any of these small interfaces, and whoever needs one asks.
-// The others are Encoder, Featurer, Describer and DealReader.
+// The others are Encoder, Featurer, Describer, DealReader and Positioner.
 
 // Progresser is a State that can say how near a win it came, from 0 to 1, by
 // a better measure than the cards placed. Trainers use it to rank losses.

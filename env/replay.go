@@ -39,3 +39,22 @@ func Positions(game Game, deal Deal, actions []Action, spare []State) ([]State, 
 		return nil
 	})
 }
+
+// FindMoves returns the actions for hand moves from a deal on, in a game that came from ByHand.
+func FindMoves(game Game, deal Deal, moves []string) (actions []Action, _ error) {
+	state := game.NewState()
+	if err := state.Reset(deal); err != nil {
+		return nil, err
+	}
+	for _, move := range moves {
+		action, found, err := FindMove(game, state, move)
+		if found {
+			actions = append(actions, action)
+			_, err = state.Apply(action)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return actions, nil
+}

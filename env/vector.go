@@ -133,7 +133,7 @@ func NewVector(game Game, deals Deals, n, workers int) (*Vector, error) {
 		v.slots[i] = slot{state: game.NewState(), legal: legal[i*usualLegal:][:0:usualLegal]}
 	}
 	for low := 0; low < n; low += blockSize {
-		v.blocks = append(v.blocks, block{low: low, high: min(low+blockSize, n), view: game.NewView(), deal: spec.NewDeal()})
+		v.blocks = append(v.blocks, block{low: low, high: min(low+blockSize, n), view: game.NewView(), deal: deals.NewDeal(spec)})
 	}
 	v.crew = parallel.NewCrew(len(v.blocks), max(1, min(parallel.Workers(workers), n/gamesPerWorker)))
 	v.check, v.step = v.eachBlock(v.checkBlock), v.eachBlock(v.stepBlock)

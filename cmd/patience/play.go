@@ -21,7 +21,7 @@ import (
 func playCommand() *cli.Command {
 	return &cli.Command{
 		Name: "play", Usage: "play a game in the terminal, with an agent to give hints or take over",
-		Description: "With no terminal it reads hand moves from standard input, and also undo, hint, auto, legal, show and quit.\n\n" +
+		Description: "With no terminal it reads hand moves from standard input, and also undo, hint, auto, legal, show, position and quit.\n\n" +
 			example("patience play --game klondike-draw3 --start 7", "echo draw hint auto | patience play --game metro --agent heuristic"),
 		Flags: append([]cli.Flag{
 			gameFlag(),

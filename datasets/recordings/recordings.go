@@ -25,12 +25,12 @@ type Recording struct {
 // actions is played by hand.
 func FromPlaythrough(game env.Game, p *eval.Playthrough) (r Recording, err error) {
 	r = Recording{Game: game, Agent: p.Agent, Episode: p.Episode, Actions: p.Actions}
-	if r.Deal, err = game.Spec().ParseDeal(p.Deal); err != nil {
+	if r.Deal, err = env.ParseStart(game, p.Deal); err != nil {
 		return r, err
 	}
 	if len(p.Actions) == 0 {
 		r.Game = env.ByHand(game)
-		r.Actions, err = findActions(r.Game, r.Deal, p.Moves)
+		r.Actions, err = env.FindMoves(r.Game, r.Deal, p.Moves)
 		return r, err
 	}
 	if p.Loss != nil {
@@ -43,22 +43,4 @@ func FromPlaythrough(game env.Game, p *eval.Playthrough) (r Recording, err error
 		return r, usage.Errorf("episode %d, %w", r.Episode, err)
 	}
 	return r, nil
-}
-
-func findActions(game env.Game, deal env.Deal, moves []string) (actions []env.Action, _ error) {
-	state := game.NewState()
-	if err := state.Reset(deal); err != nil {
-		return nil, err
-	}
-	for _, move := range moves {
-		action, found, err := env.FindMove(game, state, move)
-		if found {
-			actions = append(actions, action)
-			_, err = state.Apply(action)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return actions, nil
 }

@@ -58,7 +58,7 @@ func (g *Game) Layout(view env.View, _ []env.Action) env.Layout {
 		stock.Mark = fmt.Sprint("↻", t.RedealsLeft)
 	}
 	waste := env.Pile{Size: len(t.Waste), Cards: cardNumbers(t.Waste[max(len(t.Waste)-g.rules.Draw, 0):])}
-	layout := env.Layout{Piles: []env.Pile{stock, waste}, Text: t.text()}
+	layout := env.Layout{Piles: []env.Pile{stock, waste}}
 	for suit, size := range t.Foundations {
 		layout.Piles = append(layout.Piles, env.Pile{Size: size, Cards: cardNumbers(t.foundationTop(suit)), Mark: suitSigns[suit]})
 	}
@@ -86,26 +86,6 @@ func cardNumbers(cards []Card) []int {
 		}
 	}
 	return numbers
-}
-
-func (t *Table) text() []string {
-	spaced := func(cards []Card) string { return strings.Trim(fmt.Sprintf("%v", cards), "[]") }
-	var homes []Card
-	for suit := range t.Foundations {
-		homes = append(homes, t.foundationTop(suit)...)
-	}
-	lines := []string{"foundations " + spaced(homes), "stock       " + spaced(t.Stock), "waste       " + spaced(t.Waste)}
-	for i, pile := range t.Piles {
-		down := ""
-		if len(pile.Down) > 0 {
-			down = "[" + spaced(pile.Down) + "] "
-		}
-		lines = append(lines, fmt.Sprintf("pile %d      %s%s", i+1, down, spaced(pile.Up)))
-	}
-	if t.RedealsLeft != Unlimited {
-		lines = append(lines, fmt.Sprint("redeals     ", t.RedealsLeft))
-	}
-	return lines
 }
 
 var kindNames = [kinds]string{

@@ -41,8 +41,11 @@ func (s *State) Rules() Rules {
 }
 
 // Reset lays out a deal: pile 1, pile 2 from the bottom, and so on, then the
-// stock in the order drawn.
+// stock in the order drawn. It also takes a position.
 func (s *State) Reset(deal env.Deal) error {
+	if len(deal) == positionLength {
+		return s.SetTable(tableOf(deal))
+	}
 	if err := deal.Check(packSize); err != nil {
 		return err
 	}

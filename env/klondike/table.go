@@ -117,13 +117,8 @@ func (t *Table) check(redealsAtStart uint8) error {
 	}
 	all := slices.Concat(t.Stock, t.Waste)
 	for i, pile := range t.Piles {
-		if len(pile.Down) > i || len(pile.Down) > 0 && len(pile.Up) == 0 {
-			return fmt.Errorf("pile %d has at most %d face-down cards, under a face-up one", i+1, i)
-		}
-		for k := 1; k < len(pile.Up); k++ {
-			if cardset.Children(setOf(pile.Up[k-1:k]))&setOf(pile.Up[k:k+1]) == 0 {
-				return fmt.Errorf("in pile %d, %v cannot lie on %v", i+1, pile.Up[k], pile.Up[k-1])
-			}
+		if err := pile.check(i); err != nil {
+			return err
 		}
 		all = append(append(all, pile.Down...), pile.Up...)
 	}
@@ -132,6 +127,22 @@ func (t *Table) check(redealsAtStart uint8) error {
 	}
 	if env.Deal(appendCards([]uint8{}, all)).Check(packSize) != nil {
 		return errors.New("want each of the 52 cards once")
+	}
+	return nil
+}
+
+// check returns an error unless the rules can bring the i-th pile to this.
+func (p Pile) check(i int) error {
+	if len(p.Down) > i {
+		return fmt.Errorf("pile %d was dealt %d face-down cards, and cannot have %d", i+1, i, len(p.Down))
+	}
+	if len(p.Down) > 0 && len(p.Up) == 0 {
+		return fmt.Errorf("the top card of pile %d is face down, but an uncovered card turns at once", i+1)
+	}
+	for k := 1; k < len(p.Up); k++ {
+		if cardset.Children(setOf(p.Up[k-1:k]))&setOf(p.Up[k:k+1]) == 0 {
+			return fmt.Errorf("in pile %d, %v cannot lie on %v; write a face-down card in brackets", i+1, p.Up[k], p.Up[k-1])
+		}
 	}
 	return nil
 }

@@ -55,6 +55,7 @@ func (r Rules) id(pack string) string {
 type Game struct {
 	// matches is indexed by card, and is empty for Unknown.
 	matches [64]uint64
+	names   names
 	rules   Rules
 	spec    env.Spec
 }
@@ -69,7 +70,7 @@ func New(rules Rules) (*Game, error) {
 		return nil, err
 	}
 	rules.Observation = cmp.Or(rules.Observation, env.Cells)
-	game := &Game{rules: rules, matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}
+	game := &Game{rules: rules, names: rules.Pack.names(), matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}
 	if _, err := env.FindEncoding(game, rules.Observation); err != nil {
 		return nil, err
 	}

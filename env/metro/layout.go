@@ -54,28 +54,18 @@ func (g *Game) Look() env.Look {
 func (g *Game) Layout(view env.View, past []env.Action) env.Layout {
 	v := view.(*View)
 	layout := env.Layout{Piles: []env.Pile{{Size: int(v.stock), Mark: "no stock"}, {Size: int(v.playing), Mark: "Playing Pile"}}}
-	for pile, top := range v.tops {
+	for _, top := range v.tops {
 		layout.Piles = append(layout.Piles, env.Pile{Size: 1, Cards: []int{int(top)}})
-		layout.Text = append(layout.Text, fmt.Sprintf("pile %d   %s", pile+1, g.station(top)))
 	}
 	for _, action := range past {
 		if action < Draw {
 			layout.Piles[stackingPlaces+int(action)].Size++
 		}
 	}
-	playing := "empty"
 	if v.playing > 0 {
-		card := v.seen[v.playing-1]
-		layout.Piles[playingPlace].Cards = []int{int(card)}
-		playing = fmt.Sprintf("%s, on %d more", g.station(card), v.playing-1)
+		layout.Piles[playingPlace].Cards = []int{int(v.seen[v.playing-1])}
 	}
-	layout.Text = append(layout.Text, "playing  "+playing, fmt.Sprintf("stock    %d cards", v.stock))
 	return layout
-}
-
-func (g *Game) station(card uint8) string {
-	s := g.rules.Pack[card]
-	return fmt.Sprintf("%s (%s)", s.Name, strings.Join(s.Lines, ", "))
 }
 
 // Describe implements env.Describer.

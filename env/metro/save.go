@@ -38,6 +38,11 @@ func (s *State) UnmarshalBinary(data []byte) error {
 	if n, err := binary.Decode(body, binary.LittleEndian, &record); err != nil || n != len(body) || !record.isValid() {
 		return usage.Errorf("the saved state is damaged, or from a later version")
 	}
+	s.restore(&record)
+	return nil
+}
+
+func (s *State) restore(record *saved) {
 	s.cards = record.Cards
 	s.board = board{game: s.game, tops: record.Tops, playing: record.Playing, stock: record.Stock, known: record.Known, seen: unknownRow}
 	s.stacked = allCards &^ setOf(record.unplaced())
@@ -50,7 +55,6 @@ func (s *State) UnmarshalBinary(data []byte) error {
 		s.seen, s.known = s.cards, 1<<s.playing-1
 	}
 	s.settle()
-	return nil
 }
 
 func (r *saved) unplaced() []uint8 {

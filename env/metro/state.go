@@ -12,8 +12,11 @@ type State struct {
 }
 
 // Reset lays out a deal: four cards start the Stacking Piles, and the rest
-// are the stock in the order drawn.
+// are the stock in the order drawn. It also takes a position.
 func (s *State) Reset(deal env.Deal) error {
+	if len(deal) == positionLength {
+		return s.resetToPosition(deal)
+	}
 	if err := deal.Check(PackSize); err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ const (
 	EpisodeSteps = 1_000_000
 	// ListedDeals bounds a file of deals, which is held in memory.
 	ListedDeals = 10_000_000
+	// ListedPositions does the same for a file of positions.
+	ListedPositions = 1_000_000
 	// Shards fits the five digits in a dataset's file names.
 	Shards = 99_999
 )

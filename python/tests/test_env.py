@@ -124,7 +124,7 @@ def test_text_shows_only_what_the_player_knows():
     env.reset()
     text, cards = env.render(), env.deal().split()
     assert [card for card in cards if card in text] == [cards[i] for i in (0, 2, 5, 9, 14, 20, 27)]
-    assert f"pile 3      [?? ??] {cards[5]}\n" in text
+    assert f"\n3: ?? ?? {cards[5]}\n" in text
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,9 @@ func Layout(game env.Game, view env.View, past []env.Action) (layout env.Layout)
 	if ok {
 		layout = describer.Layout(view, past)
 	}
-	switch {
+	switch position := env.FormatView(game, view); {
+	case position != "":
+		layout.Text = strings.Split(strings.TrimSuffix(position, "\n"), "\n")
 	case !ok:
 		layout.Text = fieldLines(game.Spec(), view)
 	case len(layout.Text) == 0:

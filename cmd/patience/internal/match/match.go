@@ -114,9 +114,8 @@ func (m *Match) actions() []env.Action {
 
 // Playthrough returns the match so far as a line of a trace.
 func (m *Match) Playthrough(agent string, episode int64) *eval.Playthrough {
-	spec := m.Game.Spec()
 	return &eval.Playthrough{
-		Agent: agent, Game: spec.ID, Episode: episode, Deal: spec.FormatDeal(m.Deal),
+		Agent: agent, Game: m.Game.Spec().ID, Episode: episode, Deal: env.FormatStart(m.Game, m.Deal),
 		Moves: m.Moves(), Actions: m.actions(), Won: m.Status() == env.Won, EndReason: m.Status().String(),
 	}
 }

@@ -114,6 +114,10 @@ func (s *script) follow(ctx context.Context, word string) error {
 	switch strings.ToLower(word) {
 	case "show":
 		s.table()
+	case "position":
+		for _, line := range s.match.Layout().Text {
+			s.line(line)
+		}
 	case "legal":
 		s.line("legal: " + strings.Join(s.match.LegalMoves(), " "))
 	case "undo":

@@ -23,7 +23,7 @@ type Play struct {
 // start lays out the i-th deal, to be played by hand.
 func (s Play) start(i int) (*match.Match, error) {
 	game := env.ByHand(s.Coach.Game)
-	deal := game.Spec().NewDeal()
+	deal := s.Deals.NewDeal(game.Spec())
 	s.Deals.Fill(deal, i)
 	return match.New(game, deal)
 }

@@ -1,0 +1,170 @@
+package env
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// UnknownCard stands in a position for a card that nobody knows.
+const UnknownCard = 255
+
+// Positioner is a Game that can start from a game in progress. Such a position
+// is a Deal: every card, followed by a fixed number of bytes that say how the
+// cards lie. State.Reset takes it, once it holds no UnknownCard.
+type Positioner interface {
+	// ParsePosition and FormatPosition are each other's inverse.
+	ParsePosition(text *PositionText) (Deal, error)
+	FormatPosition(position Deal) string
+	// Position returns the whole table.
+	Position(state State) Deal
+	// SeenPosition has UnknownCard for each card that the player has not seen.
+	SeenPosition(view View) Deal
+}
+
+// FormatView writes all that the player knows, and no hidden card. It returns
+// "" for a game that is no Positioner.
+func FormatView(game Game, view View) string {
+	if positioner, ok := game.(Positioner); ok {
+		return positioner.FormatPosition(positioner.SeenPosition(view))
+	}
+	return ""
+}
+
+// FormatState is FormatView for the whole table, with hidden cards in brackets.
+func FormatState(game Game, state State) string {
+	if positioner, ok := game.(Positioner); ok {
+		return positioner.FormatPosition(positioner.Position(state))
+	}
+	return ""
+}
+
+// FormatStart writes what an episode starts from: a deal's cards, or a position's text.
+func FormatStart(game Game, start Deal) string {
+	spec := game.Spec()
+	if len(start) > len(spec.Cards) {
+		return game.(Positioner).FormatPosition(start)
+	}
+	return spec.FormatDeal(start)
+}
+
+// ParseStart reads what FormatStart wrote.
+func ParseStart(game Game, text string) (Deal, error) {
+	if !isPositionText(text) {
+		return game.Spec().ParseDeal(text)
+	}
+	position, err := ParsePosition(game, text)
+	if err != nil {
+		return nil, err
+	}
+	return position.Whole()
+}
+
+func isPositionText(text string) bool { return strings.Contains(text, ":") }
+
+// Position is a game in progress as a text gave it, perhaps with cards that nobody knows.
+type Position struct {
+	game Game
+	deal Deal
+	// missing holds the cards for the places of UnknownCard.
+	missing []uint8
+	// file and line say where it was read.
+	file string
+	line int
+}
+
+func newPosition(game Game, deal Deal, packSize int) Position {
+	p := Position{game: game, deal: deal}
+	var present [256]bool
+	for _, card := range deal[:packSize] {
+		present[card] = true
+	}
+	for card := range packSize {
+		if !present[card] {
+			p.missing = append(p.missing, uint8(card))
+		}
+	}
+	return p
+}
+
+func (p Position) errorf(format string, args ...any) error {
+	return usage.Errorf("%s line %d: "+format, append([]any{p.file, p.line}, args...)...)
+}
+
+// with puts cards in the places of the unknown ones.
+func (p Position) with(cards []uint8) Deal {
+	deal := slices.Clone(p.deal)
+	for _, card := range cards {
+		deal[slices.Index(deal, UnknownCard)] = card
+	}
+	return deal
+}
+
+// Whole returns the position if no card of it is in doubt. Its game may be over.
+func (p Position) Whole() (Deal, error) {
+	if len(p.missing) > 1 {
+		return nil, p.errorf("the position has %d unknown cards (??), but this needs every card; patience advise gives the chances without them", len(p.missing))
+	}
+	return p.with(p.missing), nil
+}
+
+// Draw returns the position with its unknown cards drawn by rng, among the ways
+// in which the game goes on. It refuses a game that is over.
+func (p Position) Draw(rng *Rand) (Deal, error) {
+	// At worst one card of 45 must lie in one place.
+	const tries = 4096
+	state, cards := p.game.NewState(), slices.Clone(p.missing)
+	for range tries {
+		rng.Shuffle(cards)
+		deal := p.with(cards)
+		if err := state.Reset(deal); err != nil || state.Status() == Playing {
+			return deal, err
+		}
+	}
+	return nil, p.errorf("the game is over (%v), so there is nothing to play; give an earlier position", state.Status())
+}
+
+// View returns what the player knows. It refuses a position that leaves out a
+// card which the player would know, as the view would then be made up.
+func (p Position) View() (View, error) {
+	cards := slices.Clone(p.missing)
+	deal, err := p.Draw(new(Rand))
+	if err != nil {
+		deal = p.with(cards)
+	}
+	view := p.viewOf(deal)
+	if len(cards) < 2 {
+		return view, nil
+	}
+	// Shifting the unknown cards by one changes each of them.
+	shifted := slices.Concat(cards[1:], cards[:1])
+	if FormatView(p.game, p.viewOf(p.with(cards))) != FormatView(p.game, p.viewOf(p.with(shifted))) {
+		return nil, p.errorf("?? stands for a card that the player of %s knows; fill in every card that has been face up, and with unlimited passes go through the stock once", p.game.Spec().Name)
+	}
+	return view, nil
+}
+
+func (p Position) viewOf(deal Deal) View {
+	state, view := p.game.NewState(), p.game.NewView()
+	_ = state.Reset(deal) // it was checked when it was read
+	state.ViewInto(view)
+	return view
+}
+
+// positionsKey sets the generators of unknown cards apart from those of agents.
+const positionsKey = 0x706f736974696f6e
+
+// DealPositions returns positions as a list of deals. The unknown cards of each
+// depend on the seed and its place in the list.
+func DealPositions(positions []Position, seed uint64) (Deals, error) {
+	list := make([]Deal, len(positions))
+	for i, position := range positions {
+		rng := NewRand(positionsKey, seed, uint64(i))
+		var err error
+		if list[i], err = position.Draw(&rng); err != nil {
+			return Deals{}, err
+		}
+	}
+	return ListDeals(list), nil
+}
