@@ -2,11 +2,8 @@
 // them: in UTF-8, UTF-16 or Windows-1252, with any line ending, and with
 // commas, semicolons or tabs between cells. Start at [NewReader].
 //
-// Two parts are written here, each for files that no library reads. The decoders
-// of x/text, and the detection in x/net/html/charset, know UTF-16 only by its
-// byte order mark, which iconv and .NET may leave out. And encoding/csv either
-// refuses a space after a quoted cell, as in `"Bank" ,3`, or with LazyQuotes
-// lets that cell swallow the rest of the file.
+// Cells are cut here, as encoding/csv either refuses a space after a quoted cell,
+// as in `"Bank" ,3`, or with LazyQuotes lets that cell swallow the rest of the file.
 package sheet
 
 import (
@@ -21,7 +18,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-	utf16 "golang.org/x/text/encoding/unicode"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -54,14 +52,7 @@ func NewReader(name string, source io.Reader, limits Limits) *Reader {
 		}
 	}
 	r.source = &io.LimitedReader{R: source, N: maxBytes + 1}
-	buffered := bufio.NewReader(r.source)
-	head, err := buffered.Peek(512)
-	if err != nil && err != io.EOF {
-		r.err = usage.Errorf("%s: %w", name, err)
-	} else if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")) {
-		r.err = usage.Errorf("%s is a workbook or an archive, not text; save it as CSV", name)
-	}
-	r.lines = bufio.NewScanner(fromUTF16(head, buffered))
+	r.lines = bufio.NewScanner(transform.NewReader(r.source, utf.BOMOverride(transform.Nop)))
 	r.lines.Buffer(nil, limits.LineKiB<<10)
 	r.lines.Split(splitLines)
 	return r
@@ -69,24 +60,6 @@ func NewReader(name string, source io.Reader, limits Limits) *Reader {
 
 func (r *Reader) tooLarge() error {
 	return usage.Errorf("%s is larger than %d MiB, the limit for such a file", r.name, r.limits.FileMiB)
-}
-
-// fromUTF16 decodes a source that begins with UTF-16's byte order mark, or in
-// which every other byte tends to be zero. It leaves any other as it is.
-func fromUTF16(head []byte, source io.Reader) io.Reader {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch {
-	case bytes.HasPrefix(head, []byte("\xfe\xff")) || zeros[0]-zeros[1] > len(head)/4:
-		return utf16.UTF16(utf16.BigEndian, utf16.UseBOM).NewDecoder().Reader(source)
-	case bytes.HasPrefix(head, []byte("\xff\xfe")) || zeros[1]-zeros[0] > len(head)/4:
-		return utf16.UTF16(utf16.LittleEndian, utf16.UseBOM).NewDecoder().Reader(source)
-	}
-	return source
 }
 
 // splitLines is bufio.ScanLines that also ends a line at a lone CR.
@@ -133,9 +106,13 @@ func (r *Reader) scan() bool {
 	case err != nil:
 		r.err = usage.Errorf("%s: %w", r.name, err)
 	case bytes.IndexByte(line, 0) >= 0:
-		r.err = usage.Errorf("%s line %d holds a zero byte; want text in UTF-8, UTF-16 or Windows-1252", r.name, r.read)
+		r.err = usage.Errorf("%s line %d holds a zero byte, as a workbook, an archive, UTF-32 or UTF-16 without its byte order mark does; save it as CSV or text in UTF-8", r.name, r.read)
 	case !utf8.Valid(line):
-		line, _ = charmap.Windows1252.NewDecoder().Bytes(line) // every byte has a meaning
+		// Excel's plain CSV, and Notepad's ANSI.
+		line, _ = charmap.Windows1252.NewDecoder().Bytes(line)
+		if bytes.ContainsRune(line, utf8.RuneError) {
+			r.err = usage.Errorf("%s line %d is in neither UTF-8 nor Windows-1252; save it as UTF-8", r.name, r.read)
+		}
 	}
 	r.text = strings.Map(dropInvisible, string(line))
 	return more && r.err == nil

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -52,8 +53,6 @@ func TestEveryFormGivesTheSameRows(t *testing.T) {
 		"no last newline":  strings.TrimSpace(clean),
 		"UTF-16LE":         encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
 		"UTF-16BE":         encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-		"UTF-16LE, no BOM": encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-		"UTF-16BE, no BOM": encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
 		"Windows-1252":     encode(charmap.Windows1252),
 		"semicolons":       "sep=;\nname;size\nCafé’s;1\na, b;2\n",
 		"tabs":             "name\t\tsize\nCafé’s\t\t1\n\"a, b\"\t\t2\n",
@@ -65,6 +64,16 @@ func TestEveryFormGivesTheSameRows(t *testing.T) {
 		got, err := readColumns(iotest.OneByteReader(strings.NewReader(text)))
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %q, %v", form, got, err)
+		}
+	}
+}
+
+func TestAnAccentMayComeLate(t *testing.T) {
+	text := "name,size\r\n" + strings.Repeat("plain,1\r\n", 10_000) + "Café’s,2\r\n"
+	for _, saved := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), charmap.Windows1252} {
+		rows, err := readColumns(transform.NewReader(strings.NewReader(text), saved.NewEncoder()))
+		if err != nil || len(rows) != 10_001 || rows[10_000][0] != "Café’s" {
+			t.Errorf("%v: got %d rows, or a wrong last one, and %v", saved, len(rows), err)
 		}
 	}
 }
@@ -115,7 +124,10 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{text("name,size\n\"a,1\n\"b,2\n"), "f.csv line 2: text follows a cell's closing quote"},
 		{text("title\nname,size,Name\n"), "f.csv line 2: two columns are named name"},
 		{text("name,size\na\x00,1\n"), "f.csv line 2 holds a zero byte"},
-		{text("PK\x03\x04"), "save it as CSV"},
+		{text("PK\x03\x04\x14\x00"), "a workbook"},
+		{text("n\x00a\x00m\x00e\x00"), "UTF-16 without its byte order mark"},
+		{text("\xff\xfe\x00\x00n\x00\x00\x00"), "UTF-32"},
+		{text("name,size\n\x8d\x82\x90\x85,1\n"), "f.csv line 2 is in neither UTF-8 nor Windows-1252"},
 		{file, "f.csv is larger than 1 MiB"},
 		{endless('\n'), "f.csv is larger than 1 MiB"},
 		{endless('x'), "f.csv line 1 is longer than 256 KiB"},
