@@ -17,7 +17,8 @@ const OwnOrder = "piles"
 // DealReader is a Game that also reads its deals as other programs write them.
 type DealReader interface {
 	// NewDealParser returns a parser that takes a bare list of cards to be in
-	// that order: OwnOrder, or another that the game knows.
+	// that order: OwnOrder, or another that the game knows. With "", it takes
+	// only a list that is spelled as the game spells it, in OwnOrder.
 	NewDealParser(order string) (DealParser, error)
 }
 
@@ -36,11 +37,11 @@ func ReadDeals(spec Spec, name string, r io.Reader) (Deals, error) {
 
 // ReadGameDeals reads a deals file as any editor or spreadsheet saves it: one
 // deal a line, a table with a column named deal, JSON lines with a deal, or any
-// format of the game's own. Errors begin with name. The order may be "" for OwnOrder.
+// format of the game's own. Errors begin with name. The order is as for DealReader.
 func ReadGameDeals(game Game, name string, r io.Reader, order string) (Deals, error) {
-	spec, order := game.Spec(), cmp.Or(order, OwnOrder)
+	spec := game.Spec()
 	reader, hasFormats := game.(DealReader)
-	if !hasFormats && order != OwnOrder {
+	if !hasFormats && cmp.Or(order, OwnOrder) != OwnOrder {
 		return Deals{}, usage.Errorf("`deal-order` is %.40q, but the deals of %s have only one order, %s", order, spec.Name, OwnOrder)
 	} else if !hasFormats {
 		return ReadDeals(spec, name, r)
@@ -129,7 +130,7 @@ func (f *dealFile) read() error {
 
 var (
 	// gameNumber matches the number by which another program knows a deal, even after a spreadsheet has rounded it.
-	gameNumber = regexp.MustCompile(`(?i)^\W*((klondike|game|deal|board|hand|seed|number|no|nr|id|ms)\W*)*\d+([.,]\d+)?(e\+?\d+)?\W*$`)
+	gameNumber = regexp.MustCompile(`(?i)^\W*((klondike|game|deal|board|hand|deck|ran|random|pysol|seed|number|no|nr|id|ms)\W*)*\d+([.,]\d+)?(e\+?\d+)?\W*$`)
 	// longCode matches a word that is long enough to spell a deal.
 	longCode = regexp.MustCompile(`(^|\s)[\pL\pN\p{So}][^\s:]{35}`)
 )

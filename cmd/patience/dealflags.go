@@ -25,7 +25,7 @@ func unshardedDealFlags(split env.Split, episodes int) []cli.Flag {
 		intFlag("start", 0, 0, limits.Start, "begin at deal number `K`"),
 		intFlag("episodes", episodes, 1, maxEpisodes, "take `N` deals; with --deals, all of them unless given"),
 		&cli.StringFlag{Name: "deals", Usage: "take the deals from `FILE`, or from standard input for -"},
-		&cli.StringFlag{Name: "deal-order", Value: env.OwnOrder, Usage: "read a bare list of cards in `ORDER`: piles, rows or reversed-stock"},
+		&cli.StringFlag{Name: "deal-order", Usage: "read a bare list of cards in `ORDER`: piles, rows or reversed-stock"},
 	}
 }
 
@@ -57,7 +57,7 @@ func readShard(c *cli.Context) (index, count int, err error) {
 func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
 	start, episodes := c.Int("start"), c.Int("episodes")
 	if !c.IsSet("deals") {
-		if c.String("deal-order") != env.OwnOrder {
+		if c.IsSet("deal-order") {
 			return env.Deals{}, usage.Errorf("--deal-order says how to read a file of deals; give --deals too")
 		}
 		split, err := env.ParseSplit(c.String("split"))

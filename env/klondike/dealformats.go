@@ -95,7 +95,10 @@ func (p *dealParser) readSolvitaire(text string) (env.Deal, error) {
 	if err := json.Unmarshal([]byte(text), &table); err != nil || table.Piles == nil {
 		return nil, errors.New(`want JSON with a "deal", or with lists of cards as "tableau piles" and "stock"`)
 	}
-	holdsCards := func(place json.RawMessage) bool { return strings.ContainsAny(string(place), `"123456789`) }
+	// Any card has a rank, and any count of cards a digit.
+	holdsCards := func(place json.RawMessage) bool {
+		return strings.ContainsAny(strings.ToUpper(string(place)), "123456789TJQKA")
+	}
 	switch {
 	case holdsCards(table.Waste):
 		return nil, inProgress("it has cards on the waste")

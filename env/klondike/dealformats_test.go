@@ -39,8 +39,8 @@ func TestEveryFormatGivesTheSameDeals(t *testing.T) {
 		deals       int
 	}{
 		{"digits.txt", "", 2}, {"talon.txt", "", 2}, {"solvitaire.json", "", 1}, {"own-order-eight-lines.txt", "", 1},
-		{"python-list.txt", "", 1}, {"json-list.txt", "", 1}, {"suit-first.txt", "", 1},
-		{"glued-then-own.txt", "", 2}, {"mixed-digits-then-own.txt", "", 2},
+		{"python-list.txt", "", 1}, {"json-list.txt", "", 1}, {"suit-first.txt", "piles", 1},
+		{"glued-then-own.txt", "piles", 2}, {"mixed-digits-then-own.txt", "", 2},
 		{"rows-one-line.txt", "rows", 2}, {"stock-reversed.txt", "reversed-stock", 2},
 		// A format that names its order keeps it.
 		{"digits.txt", "reversed-stock", 2}, {"talon.txt", "rows", 2}, {"solvitaire.json", "rows", 1}, {"own-order-eight-lines.txt", "rows", 1},
@@ -59,10 +59,22 @@ func TestEveryFormatGivesTheSameDeals(t *testing.T) {
 	}
 }
 
+func TestSolvitairesEmptyPlacesHoldNoCards(t *testing.T) {
+	for _, empty := range []string{`""`, `" "`, `[]`, `["", ""]`, `[[], []]`, `[0, 0]`, `null`} {
+		text := strings.Replace(sample("solvitaire.json"), `"stock"`, `"waste":`+empty+`,"foundations":`+empty+`,"stock"`, 1)
+		if got, err := readDeals(text, ""); !slices.Equal(got, sampleDeals[:1]) {
+			t.Errorf("with %s: got %q, %v", empty, got, err)
+		}
+	}
+}
+
 func TestWhatIsNoDealIsRefusedByItsCause(t *testing.T) {
 	edited := func(file, old, new string) string { return strings.Replace(sample(file), old, new, 1) }
 	for text, want := range map[string]string{
 		sample("mixed-numbers-then-own.txt"):                           "is a game number",
+		"Ran: 5\n" + sampleDeals[0]:                                    `"Ran: 5" is a game number`,
+		sample("suit-first.txt"):                                       "give `deal-order`",
+		sample("glued-then-own.txt"):                                   "give `deal-order`",
 		sample("digits.txt")[1:]:                                       "it has 155 digits",
 		edited("digits.txt", "092", "142"):                             `"142" is not a card`,
 		edited("talon.txt", "9D\n", "Foundations: H-A C-0\n9D\n"):      "game in progress, as it has cards on the foundations",

@@ -1,6 +1,8 @@
 package klondike
 
 import (
+	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,7 +37,7 @@ func fromRows(dealt env.Deal) env.Deal {
 
 // NewDealParser implements env.DealReader.
 func (g *Game) NewDealParser(order string) (env.DealParser, error) {
-	reorder, known := dealOrders[order]
+	reorder, known := dealOrders[cmp.Or(order, env.OwnOrder)]
 	if !known {
 		return nil, usage.Errorf("`deal-order` is %.40q, want piles, rows or reversed-stock", order)
 	}
@@ -43,19 +45,28 @@ func (g *Game) NewDealParser(order string) (env.DealParser, error) {
 		if deal, err := g.spec.ParseDeal(line); err == nil {
 			return reorder(deal), nil
 		}
-		p := &dealParser{g.spec, reorder, nextLine}
+		p := &dealParser{g.spec, nextLine}
 		for _, read := range []func(string) (env.Deal, error){p.readDigits, p.readTalon, p.readSolvitaire, p.readPileLines} {
 			if deal, err := read(line); deal != nil || err != nil {
 				return deal, err
 			}
 		}
-		return p.readBareList(line)
+		deal, err := p.readBareList(line)
+		if deal == nil {
+			return nil, err
+		}
+		if order == "" {
+			return nil, errUnknownOrder
+		}
+		return reorder(deal), nil
 	}, nil
 }
 
+var errUnknownOrder = errors.New("another program wrote this list, with the suit first or without spaces, and it does not say " +
+	"in which order its cards stand; give `deal-order`: piles, rows or reversed-stock")
+
 type dealParser struct {
 	spec     env.Spec
-	reorder  func(env.Deal) env.Deal
 	nextLine func() (string, bool)
 }
 
@@ -76,11 +87,7 @@ func (p *dealParser) readBareList(line string) (env.Deal, error) {
 	if !p.areMostlyCards(names) {
 		return nil, nil
 	}
-	deal, err := p.parse(names)
-	if err != nil {
-		return nil, err
-	}
-	return p.reorder(deal), nil
+	return p.parse(names)
 }
 
 func (p *dealParser) areMostlyCards(names []string) bool {

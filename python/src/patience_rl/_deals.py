@@ -44,7 +44,7 @@ class KeptList:
 
 def _read_list(engine: Engine, deals: DealList, order: str | None) -> KeptList:
     # The program reads the file, so that the library need not be loaded. Any game of the family has the same cards.
-    flags = [f"--game={engine.spec['game'].partition(':')[0]}", f"--deal-order={order or 'piles'}"]
+    flags = [f"--game={engine.spec['game'].partition(':')[0]}", f"--deal-order={order or ''}"]
     if isinstance(deals, str | os.PathLike):
         return KeptList(run_program("deal", *flags, f"--deals={os.path.abspath(deals)}").splitlines())
     if order is not None:
