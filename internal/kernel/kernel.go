@@ -1,4 +1,4 @@
-// Package kernel holds the four loops that a policy spends its time in, in
+// Package kernel holds the loops that the built-in networks spend their time in, in
 // plain Go and in AVX2 and AVX-512, chosen at run time. Start at [Level.AddRows].
 //
 // Every version adds each column's terms in the same order and rounds every

@@ -79,3 +79,53 @@ func TestARowPastTheTablePanics(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryLevelPoolsAsThePlainLoopsDo(t *testing.T) {
+	rng, table := rand.New(rand.NewPCG(3, 4)), new(PoolTable)
+	for r := range table {
+		for i := range table[r] {
+			table[r][i] = int16(rng.IntN(4001) - 1500)
+		}
+	}
+	for items := range 24 {
+		const perItem = 7
+		rows, gradient := make([]uint16, items*perItem), (*[PoolWidth]float32)(normals(rng, PoolWidth))
+		var pooled [PoolWidth]int16
+		var gated [PoolWidth]float32
+		for i := range rows {
+			rows[i] = uint16(rng.IntN(PoolRows))
+		}
+		for col := range PoolWidth {
+			total := 0
+			for item := range slices.Chunk(rows, perItem) {
+				sum := 0
+				for _, r := range item {
+					sum += int(table[r][col])
+				}
+				if total, gated[col] = total+max(sum, 0), 0; sum > 0 {
+					gated[col] = gradient[col]
+				}
+			}
+			pooled[col] = int16(min(total, 1<<15-1))
+		}
+		matrix := make([][DenseWidth][2]int16, PoolWidth/2)
+		var product [DenseWidth]int32
+		for in, x := range pooled {
+			for out := range product {
+				matrix[in/2][out][in%2] = int16(rng.IntN(401) - 200)
+				product[out] += int32(x) * int32(matrix[in/2][out][in%2])
+			}
+		}
+		for level := Portable; level <= Best(); level++ {
+			gotPooled, gotGated, gotProduct := [PoolWidth]int16{1}, [PoolWidth]float32{}, [DenseWidth]int32{1}
+			level.Pool(&gotPooled, table, rows, perItem)
+			level.Dense(&gotProduct, pooled[:], matrix)
+			if items > 0 {
+				level.Unpool(&gotGated, gradient, table, rows[len(rows)-perItem:])
+			}
+			if gotPooled != pooled || gotGated != gated || gotProduct != product {
+				t.Errorf("%v, %d items: Pool %v, Unpool %v, Dense %v", level, items, gotPooled == pooled, gotGated == gated, gotProduct == product)
+			}
+		}
+	}
+}
