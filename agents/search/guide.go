@@ -8,8 +8,8 @@ import (
 	"github.com/patience-rl/patience/env"
 )
 
-// adviser puts the search's questions to the model that guides it.
-type adviser struct {
+// guide puts the search's questions to the model that guides it.
+type guide struct {
 	// A beam is scored in batches, and a playout one position at a time.
 	scoreBatch, scoreOne policy.Score
 	hasValue             bool
@@ -23,9 +23,9 @@ type adviser struct {
 // rememberedAdvice spares the network the positions that many samples share.
 const rememberedAdvice = 1 << 14
 
-func newAdviser(game env.Game, model policy.Model, beamWidth int) *adviser {
+func newGuide(game env.Game, model policy.Model, beamWidth int) *guide {
 	batchSize := max(min(beamWidth, model.BatchSize), 1)
-	a := &adviser{
+	g := &guide{
 		scoreBatch:  model.NewScore(batchSize),
 		scoreOne:    model.NewScore(1),
 		hasValue:    model.HasValue,
@@ -33,33 +33,33 @@ func newAdviser(game env.Game, model policy.Model, beamWidth int) *adviser {
 		observation: make([]uint8, game.Spec().ObservationSize()),
 		remembered:  make([]advice, rememberedAdvice),
 	}
-	for i := range a.positions {
-		a.positions[i].View = game.NewView()
+	for i := range g.positions {
+		g.positions[i].View = game.NewView()
 	}
-	return a
+	return g
 }
 
 // scoreEnds sets the legal actions and the logits of each line.
-func (a *adviser) scoreEnds(beam []*line) error {
-	a.asking = a.asking[:0]
+func (g *guide) scoreEnds(beam []*line) error {
+	g.asking = g.asking[:0]
 	for _, l := range beam {
 		l.legal = l.end.Legal(l.legal[:0])
 		l.logits = append(l.logits[:0], 0)
 		if len(l.legal) > 1 {
-			a.asking = append(a.asking, l)
+			g.asking = append(g.asking, l)
 		}
 	}
-	for batch := range slices.Chunk(a.asking, len(a.positions)) {
+	for batch := range slices.Chunk(g.asking, len(g.positions)) {
 		for i, l := range batch {
-			p := &a.positions[i]
+			p := &g.positions[i]
 			l.end.ViewInto(p.View)
 			p.Legal = append(p.Legal[:0], l.legal...)
 		}
-		if err := a.scoreBatch(a.positions[:len(batch)]); err != nil {
+		if err := g.scoreBatch(g.positions[:len(batch)]); err != nil {
 			return err
 		}
 		for i, l := range batch {
-			l.logits = append(l.logits[:0], a.positions[i].Logits...)
+			l.logits = append(l.logits[:0], g.positions[i].Logits...)
 		}
 	}
 	return nil
@@ -76,21 +76,21 @@ type advice struct {
 var hashSeed = maphash.MakeSeed()
 
 // advise asks the model about what the player sees of a table, unless there is no choice.
-func (a *adviser) advise(state env.State) (advice, error) {
-	p := &a.positions[0]
+func (g *guide) advise(state env.State) (advice, error) {
+	p := &g.positions[0]
 	p.Legal = state.Legal(p.Legal[:0])
 	if len(p.Legal) == 1 {
 		return advice{action: p.Legal[0]}, nil
 	}
 	state.ViewInto(p.View)
-	p.View.Encode(a.observation)
-	hash := maphash.Bytes(hashSeed, a.observation)
-	known := &a.remembered[hash%rememberedAdvice]
+	p.View.Encode(g.observation)
+	hash := maphash.Bytes(hashSeed, g.observation)
+	known := &g.remembered[hash%rememberedAdvice]
 	if known.hash != hash {
-		if err := a.scoreOne(a.positions[:1]); err != nil {
+		if err := g.scoreOne(g.positions[:1]); err != nil {
 			return advice{}, err
 		}
-		*known = advice{hash, p.Value, p.Legal[policy.Best(p.Logits)], a.hasValue}
+		*known = advice{hash, p.Value, p.Legal[policy.Best(p.Logits)], g.hasValue}
 	}
 	return *known, nil
 }

@@ -11,20 +11,31 @@ const undecided = 0.25
 // judge plays a line on the sampled table, and says from 0 to 1 how it stands.
 func (a *agent) judge(l *line) (float64, error) {
 	a.state.CopyFrom(a.sample)
-	for _, action := range l.actions {
-		_, _ = a.state.Apply(action) // legal on every table that fits the view
-	}
-	for step := 0; step < a.Playout && a.state.Status() == env.Playing; step++ {
-		advice, err := a.guide.advise(a.state)
-		if err != nil {
-			return 0, err
-		}
-		_, _ = a.state.Apply(advice.action)
+	if err := a.playOn(l.actions, a.Playout); err != nil {
+		return 0, err
 	}
 	if a.States == 0 || a.state.Status() != env.Playing {
 		return a.estimate()
 	}
 	return a.solve(), nil
+}
+
+// toTheEnd is more actions than any game has.
+const toTheEnd = 1 << 20
+
+// playOn plays a line on a.state, and then at most so many of the policy's actions.
+func (a *agent) playOn(actions []env.Action, playout int) error {
+	for _, action := range actions {
+		_, _ = a.state.Apply(action) // legal on every table that fits the view
+	}
+	for step := 0; step < playout && a.state.Status() == env.Playing; step++ {
+		advice, err := a.guide.advise(a.state)
+		if err != nil {
+			return err
+		}
+		_, _ = a.state.Apply(advice.action)
+	}
+	return nil
 }
 
 // solve says whether the table can be won with every card known.

@@ -33,7 +33,7 @@ func (a *agent) newLine() *line {
 		*l = line{actions: l.actions[:0], end: l.end, observation: l.observation, legal: l.legal, logits: l.logits}
 		return l
 	}
-	return &line{end: a.game.NewState(), observation: make([]uint8, len(a.observation))}
+	return &line{end: a.game.NewState(), observation: make([]uint8, len(a.guide.observation))}
 }
 
 func (a *agent) release(lines []*line) { a.spare = append(a.spare, lines...) }
@@ -43,12 +43,12 @@ func (a *agent) release(lines []*line) { a.spare = append(a.spare, lines...) }
 const faintest = 1e-5
 
 // propose fills a.lines with the lines that the policy finds likeliest, best
-// first, by a beam search. The hidden cards of a.planned make no difference,
+// first, by a beam search. The hidden cards of a.root make no difference,
 // as a line ends when one is seen.
 func (a *agent) propose(view env.View) error {
 	root := a.newLine()
 	root.prob = 1
-	root.end.CopyFrom(a.planned)
+	root.end.CopyFrom(a.root)
 	unseen := a.rules.Unseen(view)
 	for beam := []*line{root}; len(beam) > 0; {
 		floor := faintest * beam[0].prob
