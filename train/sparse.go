@@ -70,7 +70,7 @@ func (m *sparseModel) Start(setup Setup) (err error) {
 			return usage.Mismatchf("`init` %s: %w; leave out `features` and `hidden`", setup.Init, err)
 		}
 	}
-	m.learner, err = torch.New(m.policy.Network, torch.Options{Device: setup.Device, Threads: setup.Threads, Workers: setup.Workers})
+	m.learner, err = torch.New(m.policy.Weights, m.policy.Layers()[1:], torch.Options{Device: setup.Device, Threads: setup.Threads, Workers: setup.Workers})
 	return err
 }
 
@@ -136,22 +136,30 @@ func (m *sparseModel) EncodePolicy(training string) ([]byte, error) {
 }
 
 func (m *sparseModel) State() (map[string]Tensor, error) {
-	size := len(m.policy.Weights)
-	state := torch.State{Weights: make([]float32, size), Mean: make([]float32, size), Square: make([]float32, size)}
-	flat := func(data []float32) Tensor { return Tensor{Shape: []int{size}, Data: data} }
-	return map[string]Tensor{"weights": flat(state.Weights), "adam.mean": flat(state.Mean), "adam.square": flat(state.Square)}, m.learner.Read(state)
+	return learnerState(m.learner, len(m.policy.Weights))
 }
 
 func (m *sparseModel) SetState(tensors map[string]Tensor) error {
-	want, err := m.State()
+	m.stale = true
+	return setLearnerState(m.learner, len(m.policy.Weights), tensors)
+}
+
+// learnerState returns the state of a learner with that many weights.
+func learnerState(learner torch.Learner, size int) (map[string]Tensor, error) {
+	state := torch.State{Weights: make([]float32, size), Mean: make([]float32, size), Square: make([]float32, size)}
+	flat := func(data []float32) Tensor { return Tensor{Shape: []int{size}, Data: data} }
+	return map[string]Tensor{"weights": flat(state.Weights), "adam.mean": flat(state.Mean), "adam.square": flat(state.Square)}, learner.Read(state)
+}
+
+func setLearnerState(learner torch.Learner, size int, tensors map[string]Tensor) error {
+	want, err := learnerState(learner, size)
 	if err == nil {
 		err = CheckState(tensors, want)
 	}
 	if err != nil {
 		return err
 	}
-	m.stale = true
-	return m.learner.Write(torch.State{Weights: tensors["weights"].Data, Mean: tensors["adam.mean"].Data, Square: tensors["adam.square"].Data})
+	return learner.Write(torch.State{Weights: tensors["weights"].Data, Mean: tensors["adam.mean"].Data, Square: tensors["adam.square"].Data})
 }
 
 func (m *sparseModel) Backward(inputs []*Input, _ uint64, loss Loss) error {
@@ -159,7 +167,7 @@ func (m *sparseModel) Backward(inputs []*Input, _ uint64, loss Loss) error {
 	for _, input := range inputs {
 		m.positions = append(m.positions, input.Features)
 	}
-	return m.learner.Backward(m.positions, loss)
+	return m.learner.Backward(torch.Sparse(m.positions), loss)
 }
 
 func (m *sparseModel) Step(adam Adam) (float64, error) {

@@ -19,7 +19,7 @@ const policySuffix = ".safetensors"
 
 var temperature = Option{"temperature", "0", "0 plays the best action; above 0 samples, at 1 as in training"}
 
-var policyFile = Entry{"FILE" + policySuffix, "a policy that you trained", []Option{temperature, epsilon}, playPolicy}
+var policyFile = Entry{"FILE" + policySuffix, "a network that you trained", []Option{temperature, positions, epsilon}, playFile}
 
 var onnxFile = Entry{"FILE" + onnx.Suffix, "a model from any framework; see docs/models.md", []Option{temperature, epsilon}, playPolicy}
 

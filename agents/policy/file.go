@@ -138,6 +138,9 @@ func fromFile(file safetensors.File) (*Policy, error) {
 	if meta["format"] == "patience-model" {
 		return nil, errors.New("it holds a network that was written in Go, which only that program can play; see docs/extending.md")
 	}
+	if meta["format"] == "patience-value" {
+		return nil, errors.New("it holds a network from train td, which values lines and gives no logits; it can be an agent, or the `init` of train td")
+	}
 	if meta["format"] != formatName {
 		return nil, errors.New("it is not a Patience policy; give a run's policy.safetensors or best.safetensors")
 	}

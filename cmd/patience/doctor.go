@@ -120,13 +120,13 @@ func tryUpdate(device string) error {
 	if err != nil {
 		return err
 	}
-	learner, err := torch.New(network, torch.Options{Device: device, Threads: 1})
+	learner, err := torch.New(network.Weights, network.Layers()[1:], torch.Options{Device: device, Threads: 1})
 	if err != nil {
 		return err
 	}
 	defer learner.Close()
 	position := env.Features{Shared: []uint16{0}, Index: []uint16{0, 1}, Ends: []int32{1, 2}}
-	if err := learner.Backward([]env.Features{position}, func(_ int, _, gradient torch.Outputs) { gradient.Scores[0] = 1 }); err != nil {
+	if err := learner.Backward(torch.Sparse{position}, func(_ int, _, gradient torch.Outputs) { gradient.Scores[0] = 1 }); err != nil {
 		return err
 	}
 	_, err = learner.Step(torch.Adam{Rate: 1e-3, Beta1: 0.9, Beta2: 0.999, Epsilon: 1e-8, Step: 1})

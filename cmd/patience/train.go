@@ -17,9 +17,9 @@ import (
 )
 
 func trainCommand() *cli.Command {
-	ppo, bc := train.DefaultPPO(), train.DefaultBC()
+	ppo, td, bc := train.DefaultPPO(), train.DefaultTD(), train.DefaultBC()
 	return &cli.Command{
-		Name: "train", Usage: "train a policy, by PPO or from a dataset",
+		Name: "train", Usage: "train a policy, by PPO, by TD or from a dataset",
 		Description: example("patience train ppo --game klondike-draw3 --time 2m --out runs/draw3"),
 		Subcommands: []*cli.Command{{
 			Name: "ppo", Usage: "learn by playing, with proximal policy optimisation",
@@ -29,6 +29,11 @@ func trainCommand() *cli.Command {
 				"patience train ppo --config runs/draw3 --seed 2 --out runs/draw3-again"),
 			Flags:  append([]cli.Flag{gameFlag()}, trainFlags(&ppo)...),
 			Action: trainPPO,
+		}, {
+			Name: "td", Usage: "learn to value the ends of Klondike's lines, by temporal differences",
+			Description: example("patience train td --game klondike-draw3 --time 1m --out runs/value"),
+			Flags:       append([]cli.Flag{gameFlag()}, trainFlags(&td)...),
+			Action:      trainTD,
 		}, {
 			Name: "bc", Usage: "learn from a dataset's actions or action values, by behaviour cloning",
 			Description: example("patience train bc --data data/search --out runs/cloned"),
@@ -40,22 +45,36 @@ func trainCommand() *cli.Command {
 
 func trainPPO(c *cli.Context) error {
 	config := train.DefaultPPO()
-	record, err := readSettings(c, "ppo", &config)
-	if err != nil {
-		return err
-	}
-	var game env.Game
-	if record != nil && !c.IsSet("game") {
-		game, err = games.FromID(record.Game)
-	} else {
-		game, err = readGame(c)
-	}
+	game, err := readGameAndSettings(c, "ppo", &config)
 	if err != nil {
 		return err
 	}
 	return runTraining(c, config.Config, func(options train.Options) (train.Status, error) {
 		return train.PPO(c.Context, game, config, options)
 	})
+}
+
+func trainTD(c *cli.Context) error {
+	config := train.DefaultTD()
+	game, err := readGameAndSettings(c, "td", &config)
+	if err != nil {
+		return err
+	}
+	return runTraining(c, config.Config, func(options train.Options) (train.Status, error) {
+		return train.TD(c.Context, game, config, options)
+	})
+}
+
+// readGameAndSettings returns the game that is named, or else that of the run which is repeated or resumed.
+func readGameAndSettings(c *cli.Context, algorithm string, config train.Settings) (env.Game, error) {
+	record, err := readSettings(c, algorithm, config)
+	if err != nil {
+		return nil, err
+	}
+	if record != nil && !c.IsSet("game") {
+		return games.FromID(record.Game)
+	}
+	return readGame(c)
 }
 
 func trainBC(c *cli.Context) error {

@@ -7,4 +7,4 @@ import "github.com/patience-rl/patience/agents/policy"
 // Built reports whether this program has libtorch.
 const Built = false
 
-func newLearner(*policy.Network, int32, Options) (Learner, error) { return nil, ErrNotBuilt }
+func newLearner([]float32, []policy.Layer, int32, Options) (Learner, error) { return nil, ErrNotBuilt }

@@ -10,7 +10,6 @@ import (
 	"github.com/sugarme/gotch/libtch"
 
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/train/internal/native"
@@ -26,17 +25,17 @@ type learner struct {
 	turns  chan struct{} // a shard holds a place here while it runs
 }
 
-func newLearner(network *policy.Network, device int32, options Options) (Learner, error) {
+func newLearner(weights []float32, layers []policy.Layer, device int32, options Options) (Learner, error) {
 	l := &learner{turns: make(chan struct{}, parallel.Workers(options.Workers))}
-	layers, size, chunkSize := network.Layers(), len(network.Weights), cpuChunk
+	size, chunkSize := len(weights), cpuChunk
 	if device != native.CPU {
 		chunkSize = gpuChunk
 	}
-	table := kernel.Aligned(layers[1].Offset)
+	table := kernel.Aligned(layers[0].Offset)
 	for range max(options.Threads, 1) {
 		l.shards = append(l.shards, &shard{
 			Ops: native.NewOps(device), jobs: startThread(), layers: layers, chunkSize: chunkSize,
-			table: table, tableGradient: kernel.Aligned(len(table)), shared: kernel.Aligned(layers[0].Out),
+			table: table, tableGradient: kernel.Aligned(len(table)),
 		})
 	}
 	err := l.run(l.shards[:1], func(_ int, s *shard) {
@@ -47,7 +46,7 @@ func newLearner(network *policy.Network, device int32, options Options) (Learner
 		err = l.run(l.shards, func(_ int, s *shard) { s.weights, s.gradient = l.Weights, s.Zeros(size) })
 	}
 	if err == nil {
-		err = l.Write(State{Weights: network.Weights})
+		err = l.Write(State{Weights: weights})
 	}
 	if err != nil {
 		l.Close()
@@ -103,10 +102,10 @@ func (l *learner) changeWeights(job func(o *native.Ops)) error {
 	})
 }
 
-func (l *learner) Backward(positions []env.Features, loss Loss) error {
+func (l *learner) Backward(batch Batch, loss Loss) error {
 	return l.run(l.shards, func(i int, s *shard) {
 		n := len(l.shards)
-		s.differentiate(positions, len(positions)*i/n, len(positions)*(i+1)/n, loss)
+		s.differentiate(batch, batch.Len()*i/n, batch.Len()*(i+1)/n, loss)
 	})
 }
 

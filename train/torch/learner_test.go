@@ -54,7 +54,7 @@ func fixture(t testing.TB, shape policy.Shape, count, active int) (*policy.Netwo
 }
 
 func open(t testing.TB, network *policy.Network, threads int) *learner {
-	l, err := New(network, Options{Device: "cpu", Threads: threads})
+	l, err := New(network.Weights, network.Layers()[1:], Options{Device: "cpu", Threads: threads})
 	must(t, err)
 	t.Cleanup(l.Close)
 	return l.(*learner)
@@ -83,7 +83,7 @@ func TestLibtorchAndGoAgreeOnOutputs(t *testing.T) {
 	for _, hidden := range [][]int{{16}, {512, 48, 16}} {
 		network, positions := fixture(t, policy.Shape{Inputs: 90, Hidden: hidden}, 300, 8)
 		got := make([][]float32, len(positions))
-		must(t, open(t, network, 3).Backward(positions, func(i int, out, _ Outputs) {
+		must(t, open(t, network, 3).Backward(Sparse(positions), func(i int, out, _ Outputs) {
 			got[i] = slices.Concat(out.Scores, out.Values)
 		}))
 		scorer := network.NewScorer(env.FeatureSet{})
@@ -99,7 +99,7 @@ func TestLibtorchAndGoAgreeOnOutputs(t *testing.T) {
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	network, positions := fixture(t, policy.Shape{Inputs: 20, Hidden: []int{32, 16}}, 5, 4)
 	l := open(t, network, 2)
-	must(t, l.Backward(positions, squares))
+	must(t, l.Backward(Sparse(positions), squares))
 	scorer := network.NewScorer(env.FeatureSet{})
 	loss := func() (sum float64) {
 		for i := range positions {
@@ -131,7 +131,7 @@ func TestChunksAndThreadsAddUpToTheSameGradient(t *testing.T) {
 	var sums [][]float32
 	for _, threads := range []int{1, 64} { // several chunks; at most a position each
 		l := open(t, network, threads)
-		must(t, l.Backward(positions, squares))
+		must(t, l.Backward(Sparse(positions), squares))
 		sums = append(sums, gradientOf(t, l, len(network.Weights)))
 	}
 	if !slices.EqualFunc(sums[0], sums[1], func(a, b float32) bool { return math.Abs(float64(a-b)) < 2e-3 }) {
@@ -145,7 +145,7 @@ func TestStepIsAdam(t *testing.T) {
 	adam := Adam{Rate: 0.01, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-3, WeightDecay: 0.1, MaxNorm: 2}
 	mean, square, got := make([]float64, size), make([]float64, size), make([]float32, size)
 	for adam.Step = 1; adam.Step <= 3; adam.Step++ {
-		must(t, l.Backward(positions, squares))
+		must(t, l.Backward(Sparse(positions), squares))
 		gradient := gradientOf(t, l, size)
 		norm, err := l.Step(adam)
 		must(t, err)
@@ -184,7 +184,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 	l := open(t, network, 1)
 	train := func(updates int) {
 		for i := range updates {
-			must(t, l.Backward(positions[i%16:], squares))
+			must(t, l.Backward(Sparse(positions[i%16:]), squares))
 			_, err := l.Step(Adam{Rate: 1e-4, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-8, Step: 1})
 			must(t, err)
 			must(t, l.Read(State{Weights: network.Weights}))
@@ -204,7 +204,7 @@ func TestAMissingGPUIsExplained(t *testing.T) {
 		t.Skip("this machine has a GPU")
 	}
 	network, _ := fixture(t, policy.Shape{Inputs: 20, Hidden: []int{16}}, 0, 0)
-	if _, err := New(network, Options{Device: "cuda"}); !usage.Is(err) || !strings.Contains(err.Error(), "DEVICE=cuda") {
+	if _, err := New(network.Weights, network.Layers()[1:], Options{Device: "cuda"}); !usage.Is(err) || !strings.Contains(err.Error(), "DEVICE=cuda") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -215,7 +215,7 @@ func BenchmarkUpdate(b *testing.B) {
 			network, positions := fixture(b, policy.Shape{Inputs: 1500, Hidden: hidden}, 2048, 50)
 			l := open(b, network, 1)
 			for b.Loop() {
-				must(b, l.Backward(positions, squares))
+				must(b, l.Backward(Sparse(positions), squares))
 				_, err := l.Step(Adam{Rate: 1e-9, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-8, Step: 1})
 				must(b, err)
 			}

@@ -8,8 +8,6 @@ import (
 	"github.com/sugarme/gotch/libtch"
 
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/train/internal/native"
 )
 
@@ -30,104 +28,101 @@ type shard struct {
 	jobs      chan<- func()
 	layers    []policy.Layer
 	chunkSize int
-	// weights and table, a copy of their first layer with its bias as the last row, are shared by all shards.
+	// weights and table, a copy of their first layer, are shared by all shards.
 	weights native.Tensor
 	table   []float32
 
 	gradient      native.Tensor
 	tableGradient []float32
 
-	// Scratch space: the first layer of each action and of one position, the outputs, and their gradients.
-	sums, shared, out, outGradient []float32
+	// Scratch space: the first layer of each choice, the outputs, and their gradients.
+	sums, out, outGradient []float32
 }
 
 func (s *shard) dense(flat native.Tensor, l policy.Layer) (matrix, bias native.Tensor) {
 	return s.Part(flat, l.Offset, int64(l.In), int64(l.Out)), s.Part(flat, l.BiasOffset(), 1, int64(l.Out))
 }
 
-// differentiate sets the gradient from positions[low:high].
-func (s *shard) differentiate(positions []env.Features, low, high int, loss Loss) {
+// chunk is the positions of a batch from low up to high.
+type chunk struct {
+	Batch
+	low, high, choices int
+}
+
+// each gives every position its part of some numbers, of which each choice has width.
+func (c chunk) each(width int, visit func(i, start, end int)) {
+	for i, start := c.low, 0; i < c.high; i++ {
+		end := start + c.Choices(i)*width
+		visit(i, start, end)
+		start = end
+	}
+}
+
+// differentiate sets the gradient from the positions from low up to high.
+func (s *shard) differentiate(batch Batch, low, high int, loss Loss) {
 	s.Scope(func() { s.WithNumber(libtch.AtgFill_, s.gradient, native.GradientFloor) })
 	clear(s.tableGradient)
 	for low < high && s.Err == nil {
-		end, actions := low, 0
-		for ; end < high && actions*len(s.shared) < s.chunkSize; end++ {
-			actions += len(positions[end].Ends)
+		c := chunk{Batch: batch, low: low, high: low}
+		for ; c.high < high && c.choices*s.layers[0].In < s.chunkSize; c.high++ {
+			c.choices += batch.Choices(c.high)
 		}
-		chunk := positions[low:end]
 		s.Scope(func() {
-			hidden := s.forward(chunk, actions)
+			hidden := s.forward(c)
 			if s.Err == nil {
-				s.backward(chunk, hidden, s.lossGradient(chunk, low, loss))
+				s.backward(c, hidden, s.lossGradient(c, loss))
 			}
 		})
-		low = end
+		low = c.high
 	}
 	s.Scope(func() {
 		s.Binary(libtch.AtgAdd_, s.Part(s.gradient, 0, int64(len(s.tableGradient))), s.Floats(s.tableGradient))
 	})
 }
 
+func (s *shard) outputs() int { return s.layers[len(s.layers)-1].Out }
+
 // forward leaves the chunk's scores, then its values, in s.out. It returns the hidden layers' outputs.
-func (s *shard) forward(chunk []env.Features, actions int) (hidden []native.Tensor) {
-	level, width := kernel.Best(), len(s.shared)
-	s.sums = slices.Grow(s.sums[:0], actions*width)[:actions*width]
-	sums, bias := s.sums, s.table[len(s.table)-width:]
-	for i := range chunk {
-		level.AddRows(s.shared, bias, s.table, chunk[i].Shared)
-		for action := range chunk[i].Ends {
-			level.AddRows(sums[:width], s.shared, s.table, chunk[i].Of(action))
-			sums = sums[width:]
-		}
-	}
-	x := s.Floats(s.sums, int64(actions), int64(width))
-	for _, layer := range s.layers[1:] {
+func (s *shard) forward(c chunk) (hidden []native.Tensor) {
+	width := s.layers[0].In
+	s.sums = slices.Grow(s.sums[:0], c.choices*width)[:c.choices*width]
+	c.each(width, func(i, start, end int) { c.Embed(s.sums[start:end], s.table, i) })
+	x := s.Floats(s.sums, int64(c.choices), int64(width))
+	for _, layer := range s.layers {
 		hidden = append(hidden, s.Unary(libtch.AtgRelu_, x))
 		matrix, bias := s.dense(s.weights, layer)
 		x = s.Ternary(libtch.AtgAddmm, bias, x, matrix)
 	}
-	s.out = slices.Grow(s.out[:0], 2*actions)[:2*actions]
+	s.out = slices.Grow(s.out[:0], s.outputs()*c.choices)[:s.outputs()*c.choices]
 	s.Download(s.out, s.Transpose(x))
 	return hidden
 }
 
-// lossGradient asks loss about each position of the chunk, which starts at first.
-func (s *shard) lossGradient(chunk []env.Features, first int, loss Loss) native.Tensor {
+// lossGradient asks loss about each position of the chunk.
+func (s *shard) lossGradient(c chunk, loss Loss) native.Tensor {
 	s.outGradient = append(s.outGradient[:0], make([]float32, len(s.out))...)
-	actions, start := len(s.out)/2, 0
-	for i := range chunk {
-		end := start + len(chunk[i].Ends)
-		part := func(all []float32) Outputs { return Outputs{all[start:end], all[actions:][start:end]} }
-		loss(first+i, part(s.out), part(s.outGradient))
-		start = end
-	}
-	return s.Transpose(s.Floats(s.outGradient, 2, int64(actions)))
+	c.each(1, func(i, start, end int) {
+		part := func(all []float32) Outputs {
+			if s.outputs() == 1 {
+				return Outputs{Scores: all[start:end]}
+			}
+			return Outputs{all[start:end], all[c.choices:][start:end]}
+		}
+		loss(i, part(s.out), part(s.outGradient))
+	})
+	return s.Transpose(s.Floats(s.outGradient, int64(s.outputs()), int64(c.choices)))
 }
 
 // backward adds the chunk's gradient, given the loss's gradient by the outputs.
 // The gradient by each hidden layer overwrites that layer's output.
-func (s *shard) backward(chunk []env.Features, hidden []native.Tensor, gradient native.Tensor) {
+func (s *shard) backward(c chunk, hidden []native.Tensor, gradient native.Tensor) {
 	for i, x := range slices.Backward(hidden) {
-		matrix, _ := s.dense(s.weights, s.layers[i+1])
-		matrixGradient, biasGradient := s.dense(s.gradient, s.layers[i+1])
+		matrix, _ := s.dense(s.weights, s.layers[i])
+		matrixGradient, biasGradient := s.dense(s.gradient, s.layers[i])
 		s.Ternary(libtch.AtgAddmm_, matrixGradient, s.Transpose(x), gradient)
 		s.Binary(libtch.AtgAdd_, biasGradient, s.SumRows(gradient))
 		gradient = s.ReLUGradient(x, s.Binary(libtch.AtgMm, gradient, s.Transpose(matrix)), x)
 	}
 	s.Download(s.sums, gradient)
-
-	level, width := kernel.Best(), len(s.shared)
-	byAction, biasGradient := s.sums, s.tableGradient[len(s.tableGradient)-width:]
-	for i := range chunk {
-		clear(s.shared)
-		for action := range chunk[i].Ends {
-			level.AddToRows(s.tableGradient, chunk[i].Of(action), byAction[:width])
-			level.AddToRows(s.shared, onlyRow, byAction[:width])
-			byAction = byAction[width:]
-		}
-		level.AddToRows(s.tableGradient, chunk[i].Shared, s.shared)
-		level.AddToRows(biasGradient, onlyRow, s.shared)
-	}
+	c.each(s.layers[0].In, func(i, start, end int) { c.Unembed(s.tableGradient, s.sums[start:end], i) })
 }
-
-var onlyRow = []uint16{0}

@@ -1,4 +1,4 @@
-// Package torch computes the built-in network's gradients and Adam's updates in
+// Package torch computes the built-in networks' gradients and Adam's updates in
 // libtorch, for package train. Start at [Learner]. It needs the build tag torch;
 // without it, New returns ErrNotBuilt. For a network of your own, see package autograd.
 package torch
@@ -7,7 +7,6 @@ import (
 	"errors"
 
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/train/internal/native"
 )
 
@@ -26,7 +25,20 @@ type Options struct {
 	Workers int
 }
 
-// Outputs holds one number of each kind for each legal action of a position.
+// Batch is a minibatch of positions, with the first layer of their network, which
+// runs in Go. That layer's table is the start of the weights. The methods are
+// called concurrently for different positions.
+type Batch interface {
+	Len() int
+	// Choices counts the i-th position's actions or lines.
+	Choices(i int) int
+	// Embed sets sums to the first layer's sums, choice after choice.
+	Embed(sums, table []float32, i int)
+	// Unembed adds to the table's gradient, given the gradient by those sums, which it may change.
+	Unembed(tableGradient, gradient []float32, i int)
+}
+
+// Outputs holds one number of each kind for each choice of a position. A network with one output has no Values.
 type Outputs struct{ Scores, Values []float32 }
 
 // Loss sets gradient, which starts as zeros, to the derivatives of the i-th
@@ -51,7 +63,7 @@ type State struct{ Weights, Mean, Square []float32 }
 // Learner trains its own copy of a network. Its methods must not be called concurrently.
 type Learner interface {
 	// Backward works out the gradient of the sum of the positions' losses.
-	Backward(positions []env.Features, loss Loss) error
+	Backward(batch Batch, loss Loss) error
 	// Step moves the weights against that gradient and returns its length. If
 	// the length is not finite, nothing moves.
 	Step(Adam) (norm float64, err error)
@@ -62,11 +74,11 @@ type Learner interface {
 	Close()
 }
 
-// New returns a learner that starts from the network's weights.
-func New(network *policy.Network, options Options) (Learner, error) {
+// New returns a learner that starts from a network's weights, given the layers after its first.
+func New(weights []float32, layers []policy.Layer, options Options) (Learner, error) {
 	device, err := native.ParseDevice(options.Device)
 	if err != nil {
 		return nil, err
 	}
-	return newLearner(network, device, options)
+	return newLearner(weights, layers, device, options)
 }
