@@ -35,7 +35,7 @@ type Config struct {
 	WeightDecay       float64 `json:"weight_decay" range:"0 1" help:"decoupled weight decay, as in AdamW"`
 	MaxGradNorm       float64 `json:"max_grad_norm" range:"0 1e6" help:"cap on the gradient's length; 0 for none"`
 
-	Device  string `json:"device" help:"where updates are computed: cpu, cuda or cuda:N"`
+	Device  string `json:"device" help:"where updates are computed: cpu (unless your own model names another), cuda or cuda:N"`
 	Threads int    `json:"threads" range:"1 64" help:"libtorch threads that share each minibatch; unlike --workers, this changes the last bits of results"`
 
 	EvalEvery       int64 `json:"eval_every" range:"1 1e15" help:"steps between validations; a few more come early in the run"`
@@ -53,8 +53,7 @@ func (c *Config) common() *Config { return c }
 func DefaultConfig() Config {
 	return Config{
 		LearningRate: 3e-3, Warmup: 0.01, AdamBeta1: 0.9, AdamBeta2: 0.999, AdamEpsilon: 1e-8, MaxGradNorm: 1,
-		Device: "cpu", Threads: 2,
-		EvalEvery: 1_000_000, EvalEpisodes: 500, LogEvery: 100_000, CheckpointEvery: 2_000_000,
+		Threads: 2, EvalEvery: 1_000_000, EvalEpisodes: 500, LogEvery: 100_000, CheckpointEvery: 2_000_000,
 	}
 }
 

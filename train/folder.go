@@ -38,6 +38,10 @@ func open(game env.Game, algorithm Algorithm, options Options) (_ *Run, err erro
 	if r.config.Steps == 0 && r.config.Time == 0 {
 		r.config.Steps = defaultSteps
 	}
+	if placed, ok := algorithm.Model.(interface{ Device() string }); ok {
+		r.config.Device = cmp.Or(r.config.Device, placed.Device())
+	}
+	r.config.Device = cmp.Or(r.config.Device, "cpu")
 	if err := settings.Check(algorithm.Settings); err != nil {
 		return nil, err
 	}
@@ -59,7 +63,7 @@ func (r *Run) prepare() (err error) {
 	if err = cmp.Or(err, r.stage.Clear()); err != nil {
 		return err
 	}
-	r.record = runs.Record{Algorithm: r.algorithm.Name, Game: r.spec.ID, GameName: r.spec.Name, Version: r.options.Version, Repeatable: r.config.Steps > 0}
+	r.record = runs.Record{Algorithm: r.algorithm.Name, Game: r.spec.ID, GameName: r.spec.Name, Version: r.options.Version, Repeatable: r.config.Steps > 0 && r.config.Device == "cpu"}
 	logDir := r.options.Out
 	if resuming {
 		err = r.restore()

@@ -6,13 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/sugarme/gotch"
-	"github.com/sugarme/gotch/libtch"
 	"github.com/sugarme/gotch/nn"
 	"github.com/sugarme/gotch/ts"
 
@@ -34,7 +31,7 @@ type Module interface {
 
 // Options may all be left zero.
 type Options struct {
-	// Device is cpu, cuda or cuda:N, until a run's setting takes its place.
+	// Device is cpu, cuda or cuda:N. A run uses it, unless its own setting names one.
 	Device string
 	// BatchSize is how many positions go through the network at once: 64 on the
 	// CPU and 1,024 on a GPU, unless it is set. It changes results' last bits.
@@ -82,13 +79,13 @@ func New(game env.Game, build func(*nn.Path) Module, options Options) (*Model, e
 		return nil, usage.Errorf("a model needs a game, a function that builds its module, and no negative BatchSize")
 	}
 	m := &Model{game: game, spec: game.Spec(), build: build, options: options}
-	setup := train.Setup{Game: game, Device: cmp.Or(options.Device, "cpu"), Threads: 2}
-	err := m.Start(setup)
+	// The check is made on the CPU, where a leak shows.
+	err := m.Start(train.Setup{Game: game, Device: "cpu", Threads: 2})
 	if err == nil {
 		err = m.check()
 	}
 	if err == nil {
-		err = m.Start(setup) // the check may have moved running statistics
+		err = m.Start(train.Setup{Game: game, Device: m.Device(), Threads: 2})
 	}
 	if err != nil {
 		m.Close()
@@ -96,6 +93,9 @@ func New(game env.Game, build func(*nn.Path) Module, options Options) (*Model, e
 	}
 	return m, nil
 }
+
+// Device returns Options.Device, or cpu. A run asks for it.
+func (m *Model) Device() string { return cmp.Or(m.options.Device, "cpu") }
 
 // Start implements train.Trainable.
 func (m *Model) Start(setup train.Setup) (err error) {
@@ -187,23 +187,12 @@ func partOf(o *native.Ops, flat native.Tensor, v variable) native.Tensor {
 
 // prepareWeights scales the first weights, and copies them to the optimiser.
 func (m *Model) prepareWeights(o *native.Ops) {
+	if !m.options.KeepInit {
+		m.scaleFirstWeights(o)
+	}
 	for _, v := range m.trainable() {
-		isLayer := len(v.shape) > 1 && strings.Contains(v.name, "weight")
-		if isLayer && !m.options.KeepInit && isStandardNormal(download(o, v.tensor, v.size())) {
-			fanIn := v.size() / int(v.shape[0])
-			o.WithNumber(libtch.AtgMulScalar_, v.tensor, 1/math.Sqrt(3*float64(fanIn)))
-		}
 		o.Assign(partOf(o, m.optimiser.Weights, v), v.tensor)
 	}
-}
-
-// isStandardNormal reports whether numbers have a mean square that N(0, 1) could well give.
-func isStandardNormal(numbers []float32) bool {
-	squares, n := 0.0, float64(len(numbers))
-	for _, x := range numbers {
-		squares += float64(x) * float64(x)
-	}
-	return math.Abs(math.Log(squares/n)) < 6*math.Sqrt(2/n)
 }
 
 func download(o *native.Ops, tensor native.Tensor, size int) []float32 {

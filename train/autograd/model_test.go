@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sugarme/gotch"
 	"github.com/sugarme/gotch/nn"
 	"github.com/sugarme/gotch/ts"
 
@@ -55,6 +56,10 @@ func (m *mlp) Forward(observations, _ *ts.Tensor, train bool) (logits, values *t
 }
 
 func newMLP(game env.Game, width int64, spoil func(hidden, logits, values *ts.Tensor) (*ts.Tensor, *ts.Tensor)) (*autograd.Model, error) {
+	return newMLPWith(autograd.Options{}, game, width, spoil)
+}
+
+func newMLPWith(options autograd.Options, game env.Game, width int64, spoil func(hidden, logits, values *ts.Tensor) (*ts.Tensor, *ts.Tensor)) (*autograd.Model, error) {
 	spec := game.Spec()
 	return autograd.New(game, func(path *nn.Path) autograd.Module {
 		return &mlp{
@@ -64,7 +69,7 @@ func newMLP(game env.Game, width int64, spoil func(hidden, logits, values *ts.Te
 			value:  nn.NewLinear(path.Sub("value"), width, 1, nn.DefaultLinearConfig()),
 			spoil:  spoil,
 		}
-	}, autograd.Options{})
+	}, options)
 }
 
 func brief(model *autograd.Model) train.PPOConfig {
@@ -145,6 +150,27 @@ func TestCloningTeachesAModelThatCanBeLoaded(t *testing.T) {
 		if !slices.Equal(got.Actions, want[i].Actions) {
 			t.Fatalf("deal %d: it plays %v, and its teacher %v", i, got.Actions, want[i].Actions)
 		}
+	}
+}
+
+func TestARunUsesTheModelsGPU(t *testing.T) {
+	model, err := newMLPWith(autograd.Options{Device: "cuda"}, metro, 16, nil)
+	if !gotch.CUDA.IsAvailable() {
+		if err == nil || !strings.Contains(err.Error(), "finds no GPU") {
+			t.Errorf("without a GPU, got %v", err)
+		}
+		return
+	}
+	keepCollecting(t)
+	dir := t.TempDir()
+	must.Get(train.PPO(t.Context(), metro, brief(must.Get(model, err)), train.Options{Out: dir}))
+	if record := must.Get(runs.ReadRecord(dir)); record.Repeatable || !bytes.Contains(record.Settings, []byte(`"cuda"`)) {
+		t.Errorf("the run is repeatable: %v, with the settings %s", record.Repeatable, record.Settings)
+	}
+	onCPU := must.Get(newMLP(metro, 16, nil))
+	must.Get(0, onCPU.Load(filepath.Join(dir, runs.PolicyFile)))
+	if !reflect.DeepEqual(gamesOf(t, metro, must.Get(model.Player()), 4), gamesOf(t, metro, must.Get(onCPU.Player()), 1)) {
+		t.Error("its weights play other games on the CPU")
 	}
 }
 

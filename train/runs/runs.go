@@ -38,7 +38,7 @@ type Record struct {
 	GameName string `json:"game_name"`
 	// Version is the program's.
 	Version string `json:"version"`
-	// Repeatable is false for a run whose schedules follow the clock.
+	// Repeatable is false for a run whose schedules follow the clock, or that used a GPU.
 	Repeatable bool `json:"repeatable"`
 	// Model tells a user's own networks apart by their tensors. It is empty for the built-in one.
 	Model string `json:"model,omitempty"`

@@ -199,6 +199,30 @@ func TestMemoryStaysFlat(t *testing.T) {
 	}
 }
 
+func TestAGPUMakesTheCPUsUpdates(t *testing.T) {
+	if !libtch.AtcCudaIsAvailable() {
+		t.Skip("this machine has no GPU")
+	}
+	network, positions := fixture(t, policy.Shape{Inputs: 90, Hidden: []int{64, 32}}, 300, 8)
+	trained := func(device string) []float32 {
+		l, err := New(network, Options{Device: device, Threads: 3})
+		must(t, err)
+		defer l.Close()
+		for step := range int64(5) {
+			must(t, l.Backward(positions, squares))
+			_, err := l.Step(Adam{Rate: 0.01, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-3, WeightDecay: 0.1, MaxNorm: 2, Step: step + 1})
+			must(t, err)
+		}
+		weights := make([]float32, len(network.Weights))
+		must(t, l.Read(State{Weights: weights}))
+		return weights
+	}
+	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }
+	if got := trained("cuda"); !slices.EqualFunc(got, trained("cpu"), near) || slices.EqualFunc(got, network.Weights, near) {
+		t.Error("the weights differ from the CPU's, or did not move")
+	}
+}
+
 func TestAMissingGPUIsExplained(t *testing.T) {
 	if libtch.AtcCudaIsAvailable() {
 		t.Skip("this machine has a GPU")
