@@ -32,7 +32,7 @@ func BC(ctx context.Context, game env.Game, config BCConfig, options Options) (S
 	if config.Steps == 0 && config.Time == 0 {
 		config.Steps = int64(config.Epochs) * data.steps
 	}
-	return Train(ctx, game, Algorithm{Name: "bc", Settings: &config, Model: model, Batch: t.iterate, data: data}, options)
+	return Train(ctx, game, Algorithm{Name: "bc", Settings: &config, Model: model, Batch: t.iterate, data: data, sources: data.sources()}, options)
 }
 
 type bc struct {
@@ -56,11 +56,10 @@ func (t *bc) checkData(note func(string)) error {
 		if err := t.checkPart(part); err != nil {
 			return err
 		}
-		switch {
-		case note == nil:
-		case part.Split == env.Test:
-			note("WARNING: THIS DATASET HOLDS TEST DEALS. A win rate on test deals will not be a fair one for this policy; export the train split")
-		case part.Split == env.Validation:
+		if part.Split == env.Test {
+			return usage.Errorf("`data`: %s holds test deals, and a policy that learnt them could not be tested fairly; export the train split", part.source.Path)
+		}
+		if part.Split == env.Validation && note != nil {
 			note("this dataset holds validation deals, so the run's own win rates will flatter it; export the train split")
 		}
 	}

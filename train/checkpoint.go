@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/runs"
@@ -15,16 +15,17 @@ import (
 
 const (
 	checkpointFormat = "patience-checkpoint"
-	// Version 1 has no identity, and only the built-in network's three tensors.
-	checkpointVersion = "2"
+	// upgrade.go says how earlier versions differ.
+	checkpointVersion = "3"
 	maxCheckpointSize = 2 << 30
 )
 
 // checkpoint is all that a run needs, beside its record, to go on as if it had never stopped.
 type checkpoint struct {
 	counters
-	identity identity.Identity
+	identity result.Identity
 	tensors  map[string]Tensor
+	version  string
 }
 
 // counters is the part of a checkpoint that is not tensors. Status.Batches
@@ -32,6 +33,8 @@ type checkpoint struct {
 type counters struct {
 	Status
 	AdamSteps int64 `json:"adam_steps"`
+	// Peak is the validation that won most.
+	Peak Validation `json:"peak"`
 	// Means holds the metrics gathered since they were last logged, at Logged.
 	Means  map[string]mean `json:"means"`
 	Logged runs.Point      `json:"logged"`
@@ -86,10 +89,10 @@ func readCheckpoint(path string) (*checkpoint, error) {
 
 func decodeCheckpoint(file safetensors.File) (*checkpoint, error) {
 	format, version := file.Metadata["format"], file.Metadata["format_version"]
-	if format != checkpointFormat || version != "1" && version != checkpointVersion {
-		return nil, fmt.Errorf("its format is %.40q version %.20q, want %s version 1 or %s", format, version, checkpointFormat, checkpointVersion)
+	if format != checkpointFormat || !slices.Contains([]string{"1", "2", checkpointVersion}, version) {
+		return nil, fmt.Errorf("its format is %.40q version %.20q, want %s version 1 to %s", format, version, checkpointFormat, checkpointVersion)
 	}
-	c := &checkpoint{tensors: file.Tensors}
+	c := &checkpoint{tensors: file.Tensors, version: version}
 	err := json.Unmarshal([]byte(file.Metadata["counters"]), &c.counters)
 	if err == nil && version != "1" {
 		err = json.Unmarshal([]byte(file.Metadata["identity"]), &c.identity)

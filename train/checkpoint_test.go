@@ -10,15 +10,17 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/must"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/train/runs"
 )
 
 var update = flag.Bool("update", false, "write testdata's newest checkpoint again")
 
-const version1, version2 = "testdata/checkpoint-v1.safetensors", "testdata/checkpoint-v2.safetensors"
+func checkpointOfVersion(version string) string {
+	return "testdata/checkpoint-v" + version + ".safetensors"
+}
 
 func sampleCheckpoint() *checkpoint {
 	validation := Validation{Step: 90, Episodes: 10, Wins: 3, WinRate: 0.3, CI95: [2]float64{0.1, 0.6}}
@@ -30,26 +32,29 @@ func sampleCheckpoint() *checkpoint {
 	}, tensors: map[string]Tensor{"weights": flat(1, 2), "adam.mean": flat(3, 4), "adam.square": flat(5, 6)}}
 }
 
-func TestCheckpointVersion1(t *testing.T) {
-	if got := must.Get(readCheckpoint(version1)); !reflect.DeepEqual(got, sampleCheckpoint()) {
-		t.Errorf("it holds %+v", got)
-	}
-}
-
-func TestCheckpointVersion2(t *testing.T) {
+func TestEachVersionOfACheckpointOpens(t *testing.T) {
 	want := sampleCheckpoint()
-	want.identity = identity.Identity{Game: "a game", Seed: 4, Settings: map[string]string{"`games`": "8"}}
-	want.tensors["layer.weight"] = Tensor{Shape: []int{1, 2}, Data: []float32{7, 8}}
-	written := filepath.Join(t.TempDir(), "checkpoint")
-	if *update {
-		written = version2
-	}
-	must.Get(0, os.WriteFile(written, must.Get(want.encode()), 0o666))
-	for _, path := range []string{version2, written} {
+	check := func(path, version string) {
+		want.version = version
 		if got := must.Get(readCheckpoint(path)); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s holds %+v", path, got)
 		}
 	}
+	check(checkpointOfVersion("1"), "1")
+
+	want.identity = result.Identity{Game: "a game", Seed: 4, Settings: map[string]string{"`games`": "8"}}
+	want.tensors["layer.weight"] = Tensor{Shape: []int{1, 2}, Data: []float32{7, 8}}
+	check(checkpointOfVersion("2"), "2")
+
+	want.identity.Settings = map[string]string{"games": "8"}
+	want.Peak = Validation{Step: 10, Episodes: 10, Wins: 4}
+	written := filepath.Join(t.TempDir(), "checkpoint")
+	if *update {
+		written = checkpointOfVersion(checkpointVersion)
+	}
+	must.Get(0, os.WriteFile(written, must.Get(want.encode()), 0o666))
+	check(written, checkpointVersion)
+	check(checkpointOfVersion("3"), "3")
 }
 
 func TestTheStateOfAnotherModelIsAMismatch(t *testing.T) {
@@ -67,8 +72,9 @@ func TestTheStateOfAnotherModelIsAMismatch(t *testing.T) {
 }
 
 func FuzzCheckpoint(f *testing.F) {
-	f.Add(must.Get(os.ReadFile(version1)))
-	f.Add(must.Get(os.ReadFile(version2)))
+	for _, version := range []string{"1", "2", "3"} {
+		f.Add(must.Get(os.ReadFile(checkpointOfVersion(version))))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := safetensors.Decode(data)
 		if err != nil {

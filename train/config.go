@@ -43,8 +43,8 @@ type Config struct {
 	LogEvery        int64 `json:"log_every" range:"1 1e15" help:"steps over which each logged metric is averaged"`
 	CheckpointEvery int64 `json:"checkpoint_every" range:"1 1e15" help:"steps between checkpoints"`
 
-	// expected holds the sources of the run whose settings these are.
-	expected []runs.Source
+	// earlier is the run that these settings were read from, with the sources that must not have changed.
+	earlier *runs.Record
 }
 
 func (c *Config) common() *Config { return c }
@@ -175,13 +175,13 @@ func (d *Duration) UnmarshalText(text []byte) error {
 // Options say where and how a run happens. They do not change its result.
 type Options struct {
 	// Out is the run's folder. If it holds a run already, Resume continues that
-	// one, Force replaces it, and otherwise it is an error.
+	// one, Force replaces it once the new one ends, and otherwise it is an error.
 	Out           string
 	Resume, Force bool
 	// Workers is the number of cores to use; 0 means all.
 	Workers int
-	// Version is the program's, for the record.
-	Version string
+	// Bar shows the run's progress on standard error.
+	Bar bool
 	// Progress, if set, is called after every batch.
 	Progress func(Status)
 	// Note, if set, gets remarks for the user.
@@ -196,7 +196,8 @@ type Status struct {
 	Seconds float64 `json:"seconds"`
 	// Done is the share of the schedule that has passed, from 0 to 1.
 	Done float64 `json:"done"`
-	// Last and Best are validations of the run's latest and best policies.
+	// Last and Best are validations of the run's latest and best policies. The
+	// best is the latest, unless an earlier one was significantly better.
 	Last Validation `json:"last"`
 	Best Validation `json:"best"`
 }

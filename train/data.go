@@ -1,7 +1,6 @@
 package train
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -126,10 +125,8 @@ func (d *trainingData) read(game *demonstration) error {
 }
 
 func (d *trainingData) sources() (sources []runs.Source) {
-	if d != nil {
-		for _, part := range d.parts {
-			sources = append(sources, part.source)
-		}
+	for _, part := range d.parts {
+		sources = append(sources, part.source)
 	}
 	return sources
 }
@@ -137,19 +134,6 @@ func (d *trainingData) sources() (sources []runs.Source) {
 // describe names the data by its rows, and by no path.
 func (d *trainingData) describe() string {
 	return d.describeBy(func(part *dataPart) string { return part.source.Digest[:16] })
-}
-
-// describeFiles names the data as the first release's checkpoints do.
-func (d *trainingData) describeFiles() string {
-	return d.describeBy(func(part *dataPart) string {
-		digest := sha256.New()
-		for _, manifest := range part.Manifests {
-			for _, file := range manifest.Files {
-				digest.Write([]byte(file.SHA256))
-			}
-		}
-		return fmt.Sprintf("%x", digest.Sum(nil)[:8])
-	})
 }
 
 func (d *trainingData) describeBy(digest func(*dataPart) string) string {

@@ -1,127 +1,84 @@
 package train
 
 import (
-	"cmp"
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/parallel"
-	"github.com/patience-rl/patience/internal/settings"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/runs"
 )
 
 // runFiles lists what a run writes.
-var runFiles = []string{runs.CheckpointFile, runs.PolicyFile, runs.BestFile, runs.MetricsFile, runs.EventsFile, runs.RecordFile}
+var runFiles = []string{runs.RecordFile, runs.MetricsFile, runs.EventsFile, runs.ValidationFile, runs.PeakFile, runs.BestFile, runs.PolicyFile, runs.CheckpointFile}
 
-// stageName is the name under which a run locks its folder.
-const stageName = "run"
+const (
+	stageName = "run"
+	// waitingFile marks a stage that holds a saved run, which will replace the folder's when it ends.
+	waitingFile = "waiting"
+)
 
-// open locks the run's folder and readies the model. Nothing in the folder is
-// replaced before the first save.
-func open(game env.Game, algorithm Algorithm, options Options) (_ *Run, err error) {
-	switch {
-	case game == nil || algorithm.Settings == nil || algorithm.Model == nil || algorithm.Batch == nil:
-		return nil, usage.Errorf("training needs a game, and an algorithm with Settings, a Model and a Batch")
-	case options.Out == "":
-		return nil, usage.Errorf("`out` is missing: name a folder for the run")
-	case options.Resume && options.Force:
-		return nil, usage.Errorf("`resume` continues a run and `force` replaces it; give one of them")
+// latestRun returns the folder that holds the files of the latest run in out.
+func latestRun(out string) string {
+	if stage := output.StagePath(out, stageName); output.Settle(out) == nil && output.Exists(filepath.Join(stage, waitingFile)) {
+		return stage
 	}
-	r := &Run{algorithm: algorithm, config: algorithm.Settings.common(), options: options, game: game, spec: game.Spec()}
-	if r.config.Steps == 0 && r.config.Time == 0 {
-		r.config.Steps = defaultSteps
-	}
-	if placed, ok := algorithm.Model.(interface{ Device() string }); ok {
-		r.config.Device = cmp.Or(r.config.Device, placed.Device())
-	}
-	r.config.Device = cmp.Or(r.config.Device, "cpu")
-	if err := settings.Check(algorithm.Settings); err != nil {
-		return nil, err
-	}
-	if info, err := os.Stat(options.Out); err == nil && !info.IsDir() {
-		return nil, usage.Errorf("`out` %s is a file, want a folder", options.Out)
-	}
-	if r.stage, err = output.Begin(options.Out, stageName, r.note); err != nil {
-		return nil, err
-	}
-	if err := r.prepare(); err != nil {
-		return nil, errors.Join(err, r.close())
-	}
-	return r, nil
+	return out
 }
 
-func (r *Run) prepare() (err error) {
+// open locks the run's folder, and readies the model and the log.
+func (r *Run) open(ctx context.Context) (err error) {
 	defer parallel.Recover(&err)
-	resuming, err := r.checkFolder()
-	if err = cmp.Or(err, r.stage.Clear()); err != nil {
+	var saved *savedRun
+	r.work, err = result.Open(ctx, result.Target{
+		Dir: r.options.Out, Name: stageName, Noun: "a run", Files: func() []string { return slices.Clone(runFiles) }, Kept: []string{waitingFile},
+		Resume: r.options.Resume, Force: r.options.Force, Note: r.note,
+		Identify: func() (_ result.Identity, err error) {
+			if dir := latestRun(r.options.Out); r.options.Resume && output.Exists(filepath.Join(dir, runs.CheckpointFile)) {
+				saved, err = r.recall(dir)
+			} else {
+				err = r.begin()
+			}
+			return r.identity(r.record, saved), err
+		},
+		Stored: func() (result.Identity, error) {
+			if saved == nil {
+				return result.Identity{}, usage.Existsf("cannot resume: %s has no checkpoint; continue from its policy with `init` and another `out`, or give `force`", r.options.Out)
+			}
+			return saved.identity, nil
+		},
+	})
+	if err != nil {
 		return err
 	}
-	r.record = runs.Record{Algorithm: r.algorithm.Name, Game: r.spec.ID, GameName: r.spec.Name, Version: r.options.Version, Repeatable: r.config.Steps > 0 && r.config.Device == "cpu"}
-	logDir := r.options.Out
-	if resuming {
-		err = r.restore()
-	} else {
+	isInPlace := func(name string) bool { return output.Exists(filepath.Join(r.options.Out, name)) }
+	r.waiting = r.work.Resumed || r.work.Replaces && slices.ContainsFunc(runFiles, isInPlace)
+	logDir := output.StagePath(r.options.Out, stageName)
+	switch {
+	case r.work.Finished:
+		logDir = r.options.Out
+		if err = r.work.Clear(); err == nil {
+			err = r.restore(saved)
+		}
+	case r.work.Resumed:
+		err = r.restore(saved)
+	case saved != nil: // a forced run was stopped before its first save
 		err = r.begin()
-		logDir, r.staged = output.StagePath(r.options.Out, stageName), []string{runs.MetricsFile, runs.EventsFile}
 	}
 	if err != nil {
 		return err
 	}
-	if r.record.Model, err = describeModel(r.algorithm.Model); err != nil {
-		return err
-	}
-	if r.record.Settings, err = json.Marshal(r.algorithm.Settings); err != nil {
-		return err
-	}
-	if err := r.record.Write(output.StagePath(r.options.Out, stageName)); err != nil {
-		return err
-	}
-	r.staged = append(r.staged, runs.RecordFile)
 	r.log, err = runs.OpenLog(logDir, r.counters.Log)
 	return err
-}
-
-// describeModel returns a digest of the names and shapes of a user's model's tensors.
-func describeModel(model Trainable) (string, error) {
-	if _, builtIn := model.(*sparseModel); builtIn {
-		return "", nil
-	}
-	state, err := model.State()
-	shapes := map[string][]int{}
-	for name, tensor := range state {
-		shapes[name] = tensor.Shape
-	}
-	return identity.Digest(shapes)[:8], err
-}
-
-func (r *Run) path(name string) string { return filepath.Join(r.options.Out, name) }
-
-func (r *Run) has(name string) bool { return output.Exists(r.path(name)) }
-
-// checkFolder reports whether there is a checkpoint to go on from.
-func (r *Run) checkFolder() (resuming bool, err error) {
-	o, holdsRun := r.options, slices.ContainsFunc(runFiles, r.has)
-	switch {
-	case !o.Resume && !o.Force && holdsRun:
-		return false, usage.Existsf("`out` %s already holds a run; give `resume` to continue it, or `force` to replace it", o.Out)
-	case o.Resume && !r.has(runs.CheckpointFile) && r.has(runs.PolicyFile):
-		return false, usage.Existsf("`resume`: %s has a policy but no checkpoint; continue from it with `init` and another `out`, or replace it with `force`", o.Out)
-	}
-	resuming = o.Resume && r.has(runs.CheckpointFile)
-	r.replacing = holdsRun && !resuming
-	return resuming, nil
-}
-
-func (r *Run) startModel(init string) error {
-	c := r.config
-	return r.algorithm.Model.Start(Setup{Game: r.game, Seed: c.Seed, Init: init, Device: c.Device, Threads: c.Threads, Workers: r.options.Workers, Note: r.note})
 }
 
 // begin sets up a new run.
@@ -130,72 +87,137 @@ func (r *Run) begin() (err error) {
 	if err := r.startModel(r.config.Init); err != nil {
 		return err
 	}
-	if sparse, ok := r.algorithm.Model.(*sparseModel); ok {
-		r.counters.Continues = sparse.continues
-	}
-	if r.record.Sources, err = r.sources(); err != nil {
+	if err := r.describe(nil); err != nil {
 		return err
 	}
-	return r.config.checkSources(r.record.Sources)
+	if sparse, ok := r.algorithm.Model.(*sparseModel); ok {
+		r.counters.Continues = sparse.continues
+	} else {
+		r.record.Model, err = describeModel(r.algorithm.Model)
+	}
+	return err
 }
 
-// save publishes the checkpoint and the policy together, with whatever else is staged.
-func (r *Run) save() (err error) {
-	c := checkpoint{counters: r.counters, identity: r.identity(r.algorithm.Settings, r.record)}
+// savedRun is what a folder holds of a run that is resumed.
+type savedRun struct {
+	*checkpoint
+	dir, peakFile string
+	// reshaped says that the run's length is no longer what it was.
+	reshaped bool
+}
+
+// recall reads the run in dir, and takes from it what the settings leave open.
+func (r *Run) recall(dir string) (*savedRun, error) {
+	record, err := runs.ReadRecord(dir)
+	if err != nil {
+		return nil, err
+	}
+	var before Config
+	if err := json.Unmarshal(record.Settings, &before); err != nil {
+		return nil, usage.Damagedf("%s is damaged: %w", filepath.Join(dir, runs.RecordFile), err)
+	}
+	last, err := readCheckpoint(filepath.Join(dir, runs.CheckpointFile))
+	if err != nil {
+		return nil, fmt.Errorf("cannot resume: %w; start a new run from its policy with `init`", err)
+	}
+	saved := &savedRun{checkpoint: last, dir: dir, peakFile: runs.PeakFile}
+	r.upgrade(saved, &record, before)
+	r.config.earlier = &runs.Record{Model: record.Model}
+	r.config.inheritShape(before.Features, before.Hidden)
+	if err := r.describe(record.Sources); err != nil {
+		return nil, err
+	}
+	saved.reshaped = r.config.Steps != before.Steps || r.config.Steps == 0 && r.config.Time != before.Time
+	r.record.Model = record.Model
+	r.record.Repeatable = r.record.Repeatable && record.Repeatable && !saved.reshaped
+	return saved, nil
+}
+
+// restore goes back to a checkpoint of this run.
+func (r *Run) restore(saved *savedRun) error {
+	if saved == nil {
+		return usage.Damagedf("%s has lost its checkpoint; give `force` to begin again", output.StagePath(r.options.Out, stageName))
+	}
+	if err := r.startModel(""); err != nil {
+		return err
+	}
+	if err := r.algorithm.Model.SetState(saved.tensors); err != nil {
+		return fmt.Errorf("cannot resume from %s: %w", filepath.Join(saved.dir, runs.CheckpointFile), err)
+	}
+	if saved.reshaped {
+		r.note("the run's length has changed, and its schedules with it: it will not equal an unbroken run")
+	}
+	r.counters = saved.counters
+	var err error
+	if r.peak, err = os.ReadFile(filepath.Join(saved.dir, saved.peakFile)); errors.Is(err, os.ErrNotExist) {
+		r.counters.Peak = Validation{}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return r.work.WriteFile(runs.PeakFile, r.peak)
+}
+
+func (r *Run) startModel(init string) error {
+	c := r.config
+	return r.algorithm.Model.Start(Setup{Game: r.game, Seed: c.Seed, Init: init, Device: c.Device, Threads: c.Threads, Workers: r.options.Workers, Note: r.note})
+}
+
+// save publishes the checkpoint and all else that is staged. A run that replaces another does so only at its end.
+func (r *Run) save(isEnd bool) (err error) {
+	c := checkpoint{counters: r.counters, identity: r.identity(r.record, nil)}
 	if c.tensors, err = r.algorithm.Model.State(); err != nil {
 		return err
 	}
 	if c.Log, err = r.log.Sync(); err != nil {
 		return err
 	}
-	data, err := c.encode()
-	if err != nil {
+	files := map[string][]byte{}
+	if files[runs.CheckpointFile], err = c.encode(); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.stage.WriteFile(runs.CheckpointFile, data), r.stagePolicy(runs.PolicyFile)); err != nil {
+	if files[runs.PolicyFile], err = r.encodePolicy(); err != nil {
 		return err
 	}
-	var old []string
-	if r.replacing {
-		old = runFiles
-	}
-	if err := r.stage.Publish(append(r.staged, runs.CheckpointFile), old...); err != nil {
+	if files[runs.RecordFile], err = r.record.Encode(); err != nil {
 		return err
 	}
-	r.staged, r.replacing = nil, false
-	return nil
+	for _, name := range []string{runs.RecordFile, runs.PolicyFile, runs.CheckpointFile} {
+		if err := r.work.WriteFile(name, files[name]); err != nil {
+			return err
+		}
+	}
+	if r.waiting && !isEnd {
+		return r.work.WriteFile(waitingFile, nil)
+	}
+	return r.work.Update(runFiles)
 }
 
-// stagePolicy notes how the policy was trained. It leaves out times and paths,
-// so that equal runs write equal files.
-func (r *Run) stagePolicy(name string) error {
-	var used map[string]json.RawMessage
-	if err := json.Unmarshal(r.record.Settings, &used); err != nil {
-		return err
-	}
+// encodePolicy notes how the policy was trained. It leaves out times and paths,
+// so that equal runs write equal files, which can be shared.
+func (r *Run) encodePolicy() ([]byte, error) {
+	used := settingsOf(r.record)
 	for _, key := range []string{"init", "data", "more_data", "checkpoint_every", "log_every"} {
 		delete(used, key)
 	}
+	maps.DeleteFunc(used, func(_ string, value json.RawMessage) bool { return bytes.ContainsAny(value, `/\`) })
 	c := &r.counters
 	training, err := json.Marshal(map[string]any{
-		"algorithm": r.algorithm.Name, "version": r.options.Version, "steps": c.Steps,
+		"algorithm": r.algorithm.Name, "version": r.record.Version, "steps": c.Steps,
 		"settings": used, "validation": c.Last, "data": c.Source, "continues": c.Continues,
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	data, err := r.algorithm.Model.EncodePolicy(string(training))
-	if err != nil {
-		return err
-	}
-	r.staged = append(r.staged, name)
-	return r.stage.WriteFile(name, data)
+	return r.algorithm.Model.EncodePolicy(string(training))
 }
 
 func (r *Run) close() (err error) {
 	if r.log != nil {
 		err = r.log.Close()
 	}
-	r.stage.Close()
+	if r.work != nil {
+		r.work.Close()
+	}
 	return err
 }

@@ -57,8 +57,7 @@ func (r *Run) validationIsDue(finished bool) bool {
 	return false
 }
 
-// validate plays the model's best actions on validation deals, and keeps its
-// policy if that is the best so far.
+// validate plays the model's best actions on validation deals.
 func (r *Run) validate(ctx context.Context) error {
 	began := time.Now()
 	player, err := r.algorithm.Model.Player()
@@ -78,13 +77,31 @@ func (r *Run) validate(ctx context.Context) error {
 	}
 	c.Last = Validation{Step: c.Steps, Episodes: score.Episodes, Wins: score.Wins, WinRate: score.WinRate, CI95: score.CI95}
 	c.ValidatedAt = c.Done
-	if c.Last.Wins >= c.Best.Wins {
-		c.Best = c.Last
-		if err := r.stagePolicy(runs.BestFile); err != nil {
+	if err := r.stageBest(); err != nil {
+		return err
+	}
+	return errors.Join(r.logValue(runs.WinRate, score.WinRate), r.logValue(runs.WinRateLow, score.CI95[0]), r.logValue(runs.WinRateHigh, score.CI95[1]))
+}
+
+// stageBest keeps the policy that won most, and calls that the best only if its
+// interval lies above the latest policy's. The highest of many scores is otherwise mostly luck.
+func (r *Run) stageBest() error {
+	c := &r.counters
+	best, err := r.encodePolicy()
+	if err != nil {
+		return err
+	}
+	c.Best = c.Last
+	if c.Last.Wins >= c.Peak.Wins {
+		c.Peak, r.peak = c.Last, best
+		if err := r.work.WriteFile(runs.PeakFile, r.peak); err != nil {
 			return err
 		}
 	}
-	return errors.Join(r.logValue(runs.WinRate, score.WinRate), r.logValue(runs.WinRateLow, score.CI95[0]), r.logValue(runs.WinRateHigh, score.CI95[1]))
+	if c.Peak.CI95[0] > c.Last.CI95[1] {
+		c.Best, best = c.Peak, r.peak
+	}
+	return r.work.WriteFile(runs.BestFile, best)
 }
 
 // affordableValidations judges by the cost of the first. A run of so many steps

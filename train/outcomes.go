@@ -3,7 +3,6 @@ package train
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
@@ -32,8 +31,5 @@ func (r *Run) stageValidation(ctx context.Context, policy runs.Outcomes) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(r.staged, runs.ValidationFile) {
-		r.staged = append(r.staged, runs.ValidationFile)
-	}
-	return r.stage.WriteFile(runs.ValidationFile, append(data, '\n'))
+	return r.work.WriteFile(runs.ValidationFile, append(data, '\n'))
 }

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -41,7 +40,7 @@ func readFile(dir, name string) []byte { return must.Get(os.ReadFile(filepath.Jo
 // sameRuns compares all of two runs but their times.
 func sameRuns(t *testing.T, a, b string) {
 	t.Helper()
-	for _, name := range []string{runs.PolicyFile, runs.BestFile, runs.RecordFile, runs.ValidationFile} {
+	for _, name := range []string{runs.PolicyFile, runs.BestFile, runs.PeakFile, runs.RecordFile, runs.ValidationFile} {
 		if !bytes.Equal(readFile(a, name), readFile(b, name)) {
 			t.Errorf("%s differs", name)
 		}
@@ -175,29 +174,6 @@ func TestALossThatIsNotFiniteKeepsTheLastCheckpoint(t *testing.T) {
 	game.spoiled.Store(false)
 	must.Get(PPO(background, game, brief(), Options{Out: broken, Resume: true}))
 	sameRuns(t, broken, whole)
-}
-
-func TestAReleasedRunResumes(t *testing.T) {
-	dir, config := t.TempDir(), DefaultPPO()
-	must.Get(0, os.CopyFS(dir, os.DirFS("testdata/run-v1")))
-	record := must.Get(ReadSettings(dir, "ppo", &config))
-	config.Time = 0
-	saved, before := must.Get(readCheckpoint(filepath.Join(dir, runs.CheckpointFile))), must.Get(runs.ReadMetrics(dir))[runs.WinRate]
-	config.Steps = saved.Steps + 3000
-
-	var first Status
-	status := must.Get(PPO(background, must.Get(games.FromID(record.Game)), config, Options{Out: dir, Resume: true, Progress: func(s Status) {
-		if first.Steps == 0 {
-			first = s
-			if weights := must.Get(policy.Load(filepath.Join(dir, runs.PolicyFile))).Weights; !slices.Equal(weights, saved.tensors["weights"].Data) {
-				t.Error("it did not start from the checkpoint's weights")
-			}
-		}
-	}}))
-	after := must.Get(runs.ReadMetrics(dir))[runs.WinRate]
-	if first.Steps != saved.Steps || status.Steps < config.Steps || len(after) <= len(before) || !slices.Equal(after[:len(before)], before) {
-		t.Errorf("from step %d it went from %d to %d, and its win rates from %v to %v", saved.Steps, first.Steps, status.Steps, before, after)
-	}
 }
 
 func TestValidationIsFrequentEarlyAndCostsLittle(t *testing.T) {

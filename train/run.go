@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,11 @@ import (
 	"time"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/progress"
+	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/internal/settings"
+	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/runs"
 )
 
@@ -30,8 +34,9 @@ type Algorithm struct {
 	// run, and keep nothing between batches but the model's State.
 	Batch func(ctx context.Context, run *Run) (steps int64, err error)
 
-	// data is what it learns from, if not from its own games.
-	data *trainingData
+	// data is what it learns from, if not from its own games, and sources the files that it reads.
+	data    *trainingData
+	sources []runs.Source
 }
 
 // Run is a training run in progress, as its algorithm sees it.
@@ -44,45 +49,72 @@ type Run struct {
 
 	counters counters
 	record   runs.Record
-	stage    *output.Stage
+	work     *result.Work
 	log      *runs.Log
-	// staged lists the files that the next save will publish beside its own.
-	staged []string
-	// replacing says that the folder still holds an earlier run.
-	replacing bool
+	// waiting says that the run stays in its stage, as the folder holds an earlier one.
+	waiting bool
+	// peak is the policy file that won most validation deals.
+	peak []byte
 	// heuristic is how that agent does on the validation deals.
 	heuristic runs.Outcomes
 
-	began         time.Time
-	secondsBefore float64
+	// began is when this process took the run up, and before where it stood then.
+	began  time.Time
+	before Status
+	bar    *progress.Bar
 }
 
 // Train calls the algorithm's Batch until the run's steps or time are spent.
 // It looks after the run's folder: the record, metrics, validation, policies
 // and checkpoints. If ctx ends, it saves and returns ctx's error.
 func Train(ctx context.Context, game env.Game, algorithm Algorithm, options Options) (_ Status, err error) {
-	run, err := open(game, algorithm, options)
+	run, err := newRun(game, algorithm, options)
 	if err != nil {
 		return Status{}, err
 	}
 	defer func() { err = errors.Join(err, run.close()) }()
+	if err := run.open(ctx); err != nil {
+		return Status{}, err
+	}
 	if run.config.Steps == 0 {
 		run.note("with only `time`, schedules follow the clock, so this run cannot be repeated exactly; `steps` makes one that can")
 	}
-	run.began, run.secondsBefore = time.Now(), run.counters.Seconds
+	run.began, run.before, run.bar = time.Now(), run.Status(), progress.New()
+	defer run.bar.Close()
+	run.tick()
+	run.before.Done = run.counters.Done // the run may have been made longer
 	err = run.loop(ctx)
 	switch interrupted := ctx.Err() != nil && errors.Is(err, context.Cause(ctx)); {
-	case interrupted && run.replacing:
-		run.note("nothing was saved yet, so the earlier run stays")
 	case interrupted:
-		if saveErr := run.save(); saveErr != nil {
+		if saveErr := run.save(false); saveErr != nil {
 			return run.Status(), saveErr
 		}
 		run.note(fmt.Sprintf("saved at step %d; `resume` continues", run.counters.Steps))
+		if run.waiting {
+			run.note("the earlier run stays in its folder until this one ends")
+		}
 	case errors.Is(err, ErrNotFinite):
-		err = fmt.Errorf("%w after step %d; the last good checkpoint in %s is intact; try a lower `learning-rate`", err, run.counters.Steps, options.Out)
+		err = fmt.Errorf("%w after step %d; the last good checkpoint in %s is intact; try a lower `learning-rate`", err, run.counters.Steps, latestRun(options.Out))
 	}
 	return run.Status(), err
+}
+
+func newRun(game env.Game, algorithm Algorithm, options Options) (*Run, error) {
+	switch {
+	case game == nil || algorithm.Settings == nil || algorithm.Model == nil || algorithm.Batch == nil:
+		return nil, usage.Errorf("training needs a game, and an algorithm with Settings, a Model and a Batch")
+	case options.Out == "":
+		return nil, usage.Errorf("`out` is missing: name a folder for the run")
+	}
+	config := algorithm.Settings.common()
+	if config.Steps == 0 && config.Time == 0 {
+		config.Steps = defaultSteps
+	}
+	if placed, ok := algorithm.Model.(interface{ Device() string }); ok {
+		config.Device = cmp.Or(config.Device, placed.Device())
+	}
+	config.Device = cmp.Or(config.Device, "cpu")
+	return &Run{algorithm: algorithm, config: config, options: options, game: game, spec: game.Spec(), bar: new(progress.Bar)}, settings.Check(algorithm.Settings)
 }
 
 func (r *Run) loop(ctx context.Context) (err error) {
@@ -102,17 +134,15 @@ func (r *Run) loop(ctx context.Context) (err error) {
 			if err := r.validate(ctx); err != nil {
 				return err
 			}
-			mustSave = mustSave || c.Best == c.Last
+			mustSave = true
 		}
 		if mustSave {
-			if err := r.save(); err != nil {
+			if err := r.save(finished); err != nil {
 				return err
 			}
 			savedAt = c.Steps
 		}
-		if r.options.Progress != nil {
-			r.options.Progress(c.Status)
-		}
+		r.showProgress()
 		if finished {
 			return nil
 		}
@@ -133,7 +163,7 @@ func passed(then, now, every int64) bool { return now/every > then/every }
 
 func (r *Run) tick() {
 	c := &r.counters
-	c.Seconds = r.secondsBefore + time.Since(r.began).Seconds()
+	c.Seconds = r.before.Seconds + time.Since(r.began).Seconds()
 	if r.config.Steps > 0 {
 		c.Done = min(1, float64(c.Steps)/float64(r.config.Steps))
 	} else {
@@ -141,8 +171,26 @@ func (r *Run) tick() {
 	}
 }
 
+func (r *Run) showProgress() {
+	now := r.Status()
+	if r.options.Progress != nil {
+		r.options.Progress(now)
+	}
+	if !r.options.Bar || !r.bar.IsDue() || now.Steps == r.before.Steps {
+		return
+	}
+	seconds := now.Seconds - r.before.Seconds
+	share := (now.Done - r.before.Done) / (1 - r.before.Done)
+	if r.config.Time > 0 {
+		share = max(share, seconds/time.Duration(r.config.Time).Seconds())
+	}
+	speed := float64(now.Steps-r.before.Steps) / seconds
+	r.bar.Show(share, fmt.Sprintf("%s steps, %s/s, validation %.1f%%", progress.Compact(float64(now.Steps)), progress.Compact(speed), 100*now.Last.WinRate))
+}
+
 func (r *Run) note(text string) {
 	if r.options.Note != nil && text != "" {
+		r.bar.Close()
 		r.options.Note(text)
 	}
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -49,7 +47,7 @@ func trainPPO(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return runTraining(c, config.Config, func(options train.Options) (train.Status, error) {
+	return runTraining(c, func(options train.Options) (train.Status, error) {
 		return train.PPO(c.Context, game, config, options)
 	})
 }
@@ -60,7 +58,7 @@ func trainTD(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return runTraining(c, config.Config, func(options train.Options) (train.Status, error) {
+	return runTraining(c, func(options train.Options) (train.Status, error) {
 		return train.TD(c.Context, game, config, options)
 	})
 }
@@ -99,35 +97,14 @@ func trainBC(c *cli.Context) error {
 	if err != nil {
 		return fmt.Errorf("--data: %w", err)
 	}
-	return runTraining(c, config.Config, func(options train.Options) (train.Status, error) {
+	return runTraining(c, func(options train.Options) (train.Status, error) {
 		return train.BC(c.Context, game, config, options)
 	})
 }
 
 // runTraining shows a run's progress, and then its result.
-func runTraining(c *cli.Context, config train.Config, run func(train.Options) (train.Status, error)) error {
-	bar := newProgressBar("steps", 0)
-	var first *train.Status // where a resumed run stood
-	status, err := run(train.Options{
-		Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Workers: c.Int("workers"), Version: c.App.Version,
-		Note: func(text string) {
-			bar.close()
-			notes(c, "note")(text)
-		},
-		Progress: func(now train.Status) {
-			first = cmp.Or(first, &now)
-			if !bar.isDue() || now.Steps == first.Steps {
-				return
-			}
-			seconds, share := now.Seconds-first.Seconds, (now.Done-first.Done)/(1-first.Done)
-			if config.Time > 0 {
-				share = max(share, seconds/time.Duration(config.Time).Seconds())
-			}
-			bar.show(share, fmt.Sprintf("%s steps, %s/s, validation %.1f%%",
-				compact(float64(now.Steps)), compact(float64(now.Steps-first.Steps)/seconds), 100*now.Last.WinRate))
-		},
-	})
-	bar.close()
+func runTraining(c *cli.Context, run func(train.Options) (train.Status, error)) error {
+	status, err := run(trainOptions(c))
 	if err != nil {
 		return err
 	}

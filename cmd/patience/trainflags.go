@@ -1,12 +1,9 @@
 package main
 
 import (
-	"path/filepath"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/internal/settings"
-	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/runs"
 )
@@ -28,33 +25,16 @@ func trainFlags(defaults any) []cli.Flag {
 	return flags
 }
 
+func trainOptions(c *cli.Context) train.Options {
+	return train.Options{Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Workers: c.Int("workers"), Bar: true, Note: notes(c, "note")}
+}
+
 // readSettings changes config to the settings of the run that is repeated or
 // resumed, whose record it returns, and then to those of the flags.
-func readSettings(c *cli.Context, algorithm string, config train.Settings) (record *runs.Record, _ error) {
-	dir := c.String("config")
-	if filepath.Base(dir) == runs.RecordFile {
-		dir = filepath.Dir(dir)
+func readSettings(c *cli.Context, algorithm string, config train.Settings) (*runs.Record, error) {
+	call := train.Call{Algorithm: algorithm, Repeat: c.String("config"), Given: map[string]string{}}
+	for _, name := range c.LocalFlagNames() {
+		call.Given[name] = c.String(name)
 	}
-	if dir == "" && c.Bool("resume") && runs.Is(c.String("out")) {
-		dir = c.String("out")
-	}
-	if dir != "" {
-		stored, err := train.ReadSettings(dir, algorithm, config, c.LocalFlagNames()...)
-		if err != nil {
-			return nil, err
-		}
-		record = &stored
-	}
-	for _, s := range settings.List(config) {
-		if !c.IsSet(s.Name) || s.Name == "data" {
-			continue
-		}
-		if err := s.Set(c.String(s.Name)); err != nil {
-			return nil, err
-		}
-		if value := s.String(); s.Name == "steps" && value == "0" && !c.IsSet("time") || s.Name == "time" && value == "0s" && !c.IsSet("steps") {
-			return nil, usage.Errorf("--%s is 0, want more, as in --steps 20M or --time 2m", s.Name)
-		}
-	}
-	return record, nil
+	return call.Apply(config, trainOptions(c))
 }

@@ -222,3 +222,14 @@ func (w *Work) Close() {
 	w.Keep = !w.published && w.hasWork()
 	w.Stage.Close()
 }
+
+// Update publishes those of the named files that are staged, for a result that
+// lies in its place while it grows. The claim and the kept work go in the same
+// step, so a later Open finds the result Finished.
+func (w *Work) Update(names []string) error {
+	var spent []string
+	for _, name := range append([]string{claimName}, w.target.Kept...) {
+		spent = append(spent, filepath.Join(output.StagePath("", w.target.Name), name))
+	}
+	return w.Publish(names, spent...)
+}

@@ -231,6 +231,10 @@ func TestTheLastGoodCheckpointStays(t *testing.T) {
 		if !errors.Is(err, env.ErrMismatch) || !strings.Contains(err.Error(), "another model") || !bytes.Equal(good, fileOf(dir, runs.CheckpointFile)) {
 			t.Errorf("another model resumed with %v", err)
 		}
+		builtIn := train.DefaultPPO()
+		if _, err = train.PPO(t.Context(), metro, builtIn, train.Options{Out: dir, Resume: true}); err == nil || !strings.Contains(err.Error(), "a user's own") {
+			t.Errorf("the built-in network resumed with %v", err)
+		}
 	}
 }
 

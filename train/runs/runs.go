@@ -20,6 +20,7 @@ const (
 	EventsFile     = "events.out.tfevents.0.patience"
 	PolicyFile     = "policy.safetensors"
 	BestFile       = "best.safetensors"
+	PeakFile       = "peak.safetensors"
 	CheckpointFile = "checkpoint.safetensors"
 )
 
@@ -50,7 +51,7 @@ type Record struct {
 
 // Source is a file or folder that a run read.
 type Source struct {
-	// Setting is data or init.
+	// Setting is the one that named it, such as data or init.
 	Setting string `json:"setting"`
 	// Path is absolute, or "policy" for the shipped one.
 	Path   string `json:"path"`
@@ -90,11 +91,17 @@ func ReadRecord(dir string) (Record, error) {
 	return stored.Record, nil
 }
 
+// Encode returns the contents of a RecordFile.
+func (r Record) Encode() ([]byte, error) {
+	text, err := json.MarshalIndent(storedRecord{formatName, formatVersion, r}, "", "  ")
+	return append(text, '\n'), err
+}
+
 // Write stores the record in dir.
 func (r Record) Write(dir string) error {
-	text, err := json.MarshalIndent(storedRecord{formatName, formatVersion, r}, "", "  ")
+	text, err := r.Encode()
 	if err != nil {
 		return fmt.Errorf("cannot record the run: %w", err)
 	}
-	return output.WriteFile(filepath.Join(dir, RecordFile), append(text, '\n'))
+	return output.WriteFile(filepath.Join(dir, RecordFile), text)
 }
