@@ -26,7 +26,7 @@ func plain(node parquet.Node) parquet.Node { return parquet.Encoded(node, &parqu
 
 // Int64 is an INT64 column.
 func Int64[T any](name string, field func(*T) *int64) Column[T] {
-	return Column[T]{name, repeating(parquet.Int(64)),
+	return Column[T]{name, parquet.Int(64),
 		func(dst []parquet.Value, row *T) []parquet.Value { return append(dst, parquet.Int64Value(*field(row))) },
 		func(row *T, values []parquet.Value) { *field(row) = values[0].Int64() }}
 }
@@ -34,9 +34,7 @@ func Int64[T any](name string, field func(*T) *int64) Column[T] {
 // Int32 is an INT32 column.
 func Int32[T any, N ~int | ~uint16](name string, field func(*T) *N) Column[T] {
 	return Column[T]{name, repeating(parquet.Int(32)),
-		func(dst []parquet.Value, row *T) []parquet.Value {
-			return append(dst, parquet.Int32Value(int32(*field(row))))
-		},
+		func(dst []parquet.Value, row *T) []parquet.Value { return appendInt(dst, int(*field(row)), 0, 0) },
 		func(row *T, values []parquet.Value) { *field(row) = narrow[N](values[0]) }}
 }
 
@@ -57,7 +55,7 @@ func Float32[T any](name string, field func(*T) *float32) Column[T] {
 
 // Float64 is a DOUBLE column.
 func Float64[T any](name string, field func(*T) *float64) Column[T] {
-	return Column[T]{name, repeating(parquet.Leaf(parquet.DoubleType)),
+	return Column[T]{name, parquet.Leaf(parquet.DoubleType),
 		func(dst []parquet.Value, row *T) []parquet.Value {
 			return append(dst, parquet.DoubleValue(*field(row)))
 		},
@@ -67,9 +65,7 @@ func Float64[T any](name string, field func(*T) *float64) Column[T] {
 // Bool is a BOOLEAN column.
 func Bool[T any](name string, field func(*T) *bool) Column[T] {
 	return Column[T]{name, parquet.Leaf(parquet.BooleanType),
-		func(dst []parquet.Value, row *T) []parquet.Value {
-			return append(dst, parquet.BooleanValue(*field(row)))
-		},
+		func(dst []parquet.Value, row *T) []parquet.Value { return appendBool(dst, *field(row)) },
 		func(row *T, values []parquet.Value) { *field(row) = values[0].Boolean() }}
 }
 

@@ -6,25 +6,22 @@ import "github.com/parquet-go/parquet-go"
 // which list goes on, 0 for a new row; its definition level says how many
 // lists around it are not empty. An empty list is one null.
 
-// appendList appends a list that lies inside depth-1 others. Its first value has the repetition level first.
-func appendList[Item any](dst []parquet.Value, list []Item, first, depth int, valueOf func(Item) parquet.Value) []parquet.Value {
+// appendInts appends a list that lies inside depth-1 others. Its first value has the repetition level first.
+func appendInts[N ~uint16](dst []parquet.Value, list []N, first, depth int) []parquet.Value {
 	if len(list) == 0 {
 		return append(dst, parquet.NullValue().Level(first, depth-1, 0))
 	}
-	repetition := first
-	for _, item := range list {
-		dst = append(dst, valueOf(item).Level(repetition, depth, 0))
-		repetition = depth
+	dst = appendInt(dst, int(list[0]), first, depth)
+	for _, n := range list[1:] {
+		dst = appendInt(dst, int(n), depth, depth)
 	}
 	return dst
 }
 
-func intValue[N ~uint16](n N) parquet.Value { return parquet.Int32Value(int32(n)) }
-
 // Int32List is a LIST of small whole numbers.
 func Int32List[T any, N ~uint16](name string, field func(*T) *[]N) Column[T] {
 	return Column[T]{name, parquet.List(repeating(parquet.Int(32))),
-		func(dst []parquet.Value, row *T) []parquet.Value { return appendList(dst, *field(row), 0, 1, intValue) },
+		func(dst []parquet.Value, row *T) []parquet.Value { return appendInts(dst, *field(row), 0, 1) },
 		func(row *T, values []parquet.Value) { *field(row) = readList(*field(row), values, narrow[N]) }}
 }
 
@@ -42,7 +39,13 @@ func readList[Item any](list []Item, values []parquet.Value, read func(parquet.V
 func Float32List[T any](name string, field func(*T) *[]float32) Column[T] {
 	return Column[T]{name, parquet.List(parquet.Leaf(parquet.FloatType)),
 		func(dst []parquet.Value, row *T) []parquet.Value {
-			return appendList(dst, *field(row), 0, 1, parquet.FloatValue)
+			if len(*field(row)) == 0 {
+				return append(dst, parquet.Value{})
+			}
+			for i, item := range *field(row) {
+				dst = append(dst, parquet.FloatValue(item).Level(min(i, 1), 1, 0))
+			}
+			return dst
 		},
 		func(row *T, values []parquet.Value) { *field(row) = readList(*field(row), values, parquet.Value.Float) }}
 }
@@ -85,7 +88,7 @@ func Int32Lists[T any](name string, field func(*T) (items *[]uint16, ends *[]int
 			items, ends := field(row)
 			start := int32(0)
 			for i, end := range *ends {
-				dst = appendList(dst, (*items)[start:end], min(i, 1), 2, intValue)
+				dst = appendInts(dst, (*items)[start:end], min(i, 1), 2)
 				start = end
 			}
 			return dst

@@ -13,7 +13,7 @@ import (
 
 const (
 	// batchRows is few enough rows to stay in the processor's cache.
-	batchRows = 128
+	batchRows = 64
 	// pageBytes gives smaller files, a little sooner, than 16 or 256 KiB.
 	pageBytes = 56 << 10
 )
