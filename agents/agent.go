@@ -1,5 +1,5 @@
-// Package agents holds the Agent interface, the loop that plays an episode, and
-// the players that need no training. Start at [Agent], and then [Runner].
+// Package agents holds the Agent interface, the record of a game, the loop that
+// plays, and the players that need no training. Start at [Agent], and then [Job].
 package agents
 
 import (
@@ -96,13 +96,18 @@ type Func func(view env.View, rng *env.Rand, d *Decision) error
 // Act calls f.
 func (f Func) Act(view env.View, rng *env.Rand, d *Decision) error { return f(view, rng, d) }
 
-// Player is a named maker of agents: each worker calls New for its own.
+// Player is a labelled maker of agents: each worker calls New for its own.
 type Player struct {
+	// Name is its label in results, which people share: keep it short, and free of secrets.
 	Name string
 	New  func() Agent
-	// Digest stands for all that decides how the agents play, such as their
-	// weights and options. Stored results are compared by it, or by Name if it is empty.
+	// Digest stands for all that decides how the agents play, such as their weights
+	// and options. Without one, a stored result knows the player by its answers.
 	Digest string
+	// Version, if set, returns the version that an agent outside the program has given in an answer, or "".
+	Version func() string
+	// Recipe, if set, is the --agent that gives anyone the same player.
+	Recipe string
 	// Serial has one agent play all games, whatever the number of workers.
 	Serial bool
 }

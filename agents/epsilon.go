@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 // WithEpsilon returns a player that takes a uniformly random action in that
@@ -12,7 +12,7 @@ import (
 func WithEpsilon(player Player, epsilon float64) Player {
 	mixed := player
 	if player.Digest != "" {
-		mixed.Digest = identity.Digest(player.Digest, "epsilon", epsilon)
+		mixed.Digest = result.Digest(player.Digest, "epsilon", epsilon)
 	}
 	mixed.New = func() Agent {
 		e := &exploring{player.New(), epsilon}

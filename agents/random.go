@@ -2,12 +2,12 @@ package agents
 
 import (
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 // Random returns the player that takes each legal action with equal chance.
 func Random() Player {
-	return Player{Name: "random", New: func() Agent { return random{} }, Digest: identity.Digest("random", 1)}
+	return Player{Name: "random", New: func() Agent { return random{} }, Digest: result.Digest("random", 1)}
 }
 
 type random struct{}

@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -11,9 +12,9 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/stats"
 	"github.com/patience-rl/patience/internal/version"
 )
@@ -42,7 +43,7 @@ func hasOwnCard(dir string) bool {
 }
 
 // writeCard gives a dataset a Hugging Face dataset card, once all its shards are there.
-func writeCard(dir string, game env.Game, note func(string)) error {
+func writeCard(dir string, config *Config) error {
 	d, err := Open(dir)
 	if err != nil {
 		return nil // other shards are still to come
@@ -54,15 +55,21 @@ func writeCard(dir string, game env.Game, note func(string)) error {
 	defer card.Discard()
 	if output.Exists(filepath.Join(dir, cardName)) {
 		if !hasOwnCard(dir) {
-			note(filepath.Join(dir, cardName) + " is not an export's, so it stays, and the dataset gets no card")
+			config.Note(filepath.Join(dir, cardName) + " is not an export's, so it stays, and the dataset gets no card")
 		}
 		return nil
 	} else if err != nil {
 		return err
 	}
+	// Hugging Face's cache knows a dataset only by its folder's name and its card's header.
+	var manifests []byte
+	for _, m := range d.Manifests {
+		manifests = append(manifests, m.encode()...)
+	}
 	totals := d.Totals()
 	err = cardTemplate.Execute(card, map[string]any{
-		"Mark": cardMark, "Header": d.Header, "Spec": game.Spec(), "Totals": totals, "Command": d.command(), "Release": version.Release,
+		"Mark": cardMark, "Header": d.Header, "Spec": config.Game.Spec(), "Totals": totals, "Hash": result.Digest(manifests),
+		"Command": d.command(config.Player.Recipe), "Release": version.Release,
 		"WinRate": float64(totals.Wins) / float64(totals.Episodes), "Interval": stats.Wilson(totals.Wins, totals.Episodes, 0.95),
 	})
 	if err != nil {
@@ -72,16 +79,16 @@ func writeCard(dir string, game env.Game, note func(string)) error {
 }
 
 // command returns the command line that makes the dataset's rows again.
-func (h *Header) command() string {
-	words := []string{"patience", "export", "--game", h.Game, "--agent", h.Agent, "--seed", fmt.Sprint(h.Seed)}
+func (h *Header) command(agent string) string {
+	words := []string{"patience", "export", "--game", h.Game, "--agent", cmp.Or(agent, "AGENT"), "--seed", fmt.Sprint(h.Seed)}
 	if h.Split == "" {
 		words = append(words, "--deals", "DEALS")
 	} else {
 		words = append(words, "--split", string(h.Split))
 	}
-	words = append(words, "--start", fmt.Sprint(h.Start), "--episodes", fmt.Sprint(h.TotalEpisodes), "--format-version", fmt.Sprint(h.Version))
+	words = append(words, "--start", fmt.Sprint(h.Start), "--episodes", fmt.Sprint(h.TotalEpisodes))
 	if h.Features != "" {
-		words = append(words, "--features")
+		words = append(words, "--features="+h.Features)
 	}
 	if h.SolveStates != 0 {
 		words = append(words, "--solve", "--max-states", fmt.Sprint(h.SolveStates))

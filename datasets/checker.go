@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/rollout"
 	"github.com/patience-rl/patience/internal/table"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -51,7 +51,7 @@ func (c *checker) begin(episode *Episode) (err error) {
 		if want := c.tracer.spec.FormatDeal(c.deal); want != episode.Deal {
 			return fmt.Errorf("it is %.200q, but that %s deal is %q", episode.Deal, split, want)
 		}
-	} else if c.deal, err = c.tracer.spec.ParseDeal(episode.Deal); err != nil {
+	} else if c.deal, err = env.ParseStart(c.tracer.game, episode.Deal); err != nil {
 		return err
 	}
 	c.tracer.episode.Agent = c.dataset.partOf(episode.Number).header.Agent
@@ -67,7 +67,7 @@ func (c *checker) retrace(stored *Step) error {
 	if !slices.Contains(want.Legal, stored.Action) {
 		return fmt.Errorf("action is %d, but the legal ones are %v", stored.Action, want.Legal)
 	}
-	if err := rollout.CheckEstimates(len(want.Legal), stored.Prob, stored.Values); err != nil {
+	if err := agents.CheckEstimates(len(want.Legal), stored.Prob, stored.Values); err != nil {
 		return err
 	}
 	want.Action, want.Prob, want.Values = stored.Action, stored.Prob, stored.Values

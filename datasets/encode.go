@@ -3,17 +3,14 @@ package datasets
 import (
 	"fmt"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/parallel"
-	"github.com/patience-rl/patience/internal/rollout"
 	"github.com/patience-rl/patience/internal/table"
 )
 
 // record is what an agent chose in one episode, with each step's labels if they are wanted.
-type record struct {
-	rollout.Game
-	labels [][]Label
-}
+type record = agents.Played[[][]Label]
 
 // block is consecutive episodes, compressed and ready to join a pair of files.
 type block struct {
@@ -44,7 +41,7 @@ func newEncoder(h *Header, game env.Game, deals env.Deals) (*encoder, error) {
 	// Only a very long episode makes a block of more than one row group.
 	groupRows := 2 * h.blockSteps()
 	return &encoder{
-		tracer: tracer, deals: deals, deal: game.Spec().NewDeal(),
+		tracer: tracer, deals: deals, deal: deals.NewDeal(game.Spec()),
 		steps: table.NewEncoder(h.stepColumns(), groupRows), episodes: table.NewEncoder(h.episodeColumns(), groupRows),
 	}, err
 }
@@ -68,7 +65,7 @@ func (e *encoder) encode(records []record) (b block) {
 }
 
 func (e *encoder) addSteps(played *record) error {
-	e.deals.Fill(e.deal, played.Index)
+	e.deals.Fill(e.deal, int(played.Number-e.deals.Number(0)))
 	if err := e.tracer.begin(played.Number, e.deal); err != nil {
 		return err
 	}
@@ -76,8 +73,8 @@ func (e *encoder) addSteps(played *record) error {
 		row := e.steps.Add()
 		e.tracer.observe(row)
 		row.Action, row.Prob, row.Values = action, played.Probs[step], played.ValuesAt(step)
-		if played.labels != nil {
-			row.WinnableAfter = played.labels[step]
+		if played.Note != nil {
+			row.WinnableAfter = played.Note[step]
 		}
 		if err := e.tracer.act(row); err != nil {
 			return err

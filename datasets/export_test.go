@@ -16,6 +16,7 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
 )
 
@@ -36,7 +37,7 @@ func playedRows(config Config) []string {
 				Legal: d.Legal, Action: d.Action, Move: state.AppendMoves(nil, d.Action), Prob: d.Prob(), Values: d.Values,
 			}
 			if config.Features {
-				env.FeatureSets(config.Game)[0].Fill(game.View(), d.Legal, &step.Features)
+				must.Get(env.FindFeatureSet(config.Game, "actions")).Fill(game.View(), d.Legal, &step.Features)
 			}
 			now = must.Get(game.Step(d.Action))
 			step.Reward, step.Terminated, step.Truncated = now.Reward, now.Terminated, now.Truncated
@@ -176,10 +177,12 @@ func TestShardsOfDifferentExportsDoNotMix(t *testing.T) {
 // counting calls act with the number of each of a player's actions, before it.
 func counting(player agents.Player, act func(n int64)) agents.Player {
 	var count atomic.Int64
-	return agents.Shared(player.Name, agents.Func(func(view env.View, rng *env.Rand, d *agents.Decision) error {
+	counted := agents.Shared(player.Name, agents.Func(func(view env.View, rng *env.Rand, d *agents.Decision) error {
 		act(count.Add(1))
 		return player.New().Act(view, rng, d)
 	}))
+	counted.Digest = player.Digest
+	return counted
 }
 
 // interrupted exports about 50 episodes. It returns a copy of the
@@ -190,6 +193,7 @@ func interrupted(t *testing.T, dir string, config Config) (killed string) {
 	config.Workers = 1
 	config.Progress = func(episodes int) {
 		if episodes >= 50 && killed == "" {
+			time.Sleep(200 * time.Millisecond) // the journal is written a moment later
 			killed = copyOf(t, dir)
 			cancel()
 		}
@@ -210,7 +214,7 @@ func TestResume(t *testing.T) {
 	config, stopped := configOf("metro", 250), t.TempDir()
 	killed := interrupted(t, stopped, config)
 	spoilt := copyOf(t, stopped)
-	check(t, os.Truncate(filepath.Join(spoilt, ".unfinished-00000-of-00001", "steps-part-00000-of-00001-00000"), 10))
+	check(t, os.Truncate(filepath.Join(spoilt, ".unfinished-00000-of-00001", "journal-games"), 10))
 	for name, dir := range map[string]string{"stopped": stopped, "killed": killed, "spoilt": spoilt} {
 		for path := range filesOf(t, dir) {
 			if strings.HasSuffix(path, ".parquet") || isManifestName(path) {
@@ -274,6 +278,7 @@ func TestAFaultyAgentIsNamed(t *testing.T) {
 			act(d)
 			return nil
 		}))
+		config.Player.Digest = "faulty"
 		_, err := Export(t.Context(), dir, config)
 		if err == nil || !strings.Contains(err.Error(), "episode 100: step 0: ") || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want the step and %q", err, words)
@@ -284,18 +289,53 @@ func TestAFaultyAgentIsNamed(t *testing.T) {
 	}
 }
 
-func TestAnUnfinishedExportOfVersion1Resumes(t *testing.T) {
-	dir, config := copyOf(t, "testdata/v1-unfinished"), configOf("metro", 0)
-	var notes []string
-	config.Player, config.Deals, config.Seed, config.Resume = agents.Random(), env.Train.Deals(0, 8), 0, true
-	config.Note = func(text string) { notes = append(notes, text) }
-	if m := must.Get(Export(t.Context(), dir, config)); m.Version != 1 || len(m.Files) != 4 {
-		t.Errorf("got version %d in %d files, want the old part and a new one of version 1", m.Version, len(m.Files))
+func TestExportsOfVersion1AreConvertedAsTheyGoOn(t *testing.T) {
+	for stored, want := range map[string]Config{
+		"v1-unfinished": {Deals: env.Train.Deals(0, 8), Resume: true},
+		"v1-shard":      {Deals: env.Train.Deals(0, 4), Shard: 1, Shards: 2},
+	} {
+		dir, config := copyOf(t, "testdata/"+stored), want
+		config.Game, config.Player = must.Get(games.Parse("metro")), valuing
+		_, err := Export(t.Context(), dir, config)
+		wantBadInput(t, err, "now plays the stored episode 0 otherwise")
+		config.Player = agents.Random()
+		must.Get(Export(t.Context(), dir, config))
+		if d := must.Get(Open(dir)); d.Version != formatVersion || d.AgentDigest != config.Player.Digest {
+			t.Errorf("%s became %+v", stored, d.Header)
+		}
+		wantRows(t, dir, config)
 	}
-	if len(notes) != 1 || !strings.Contains(notes[0], "only its name is compared") {
-		t.Errorf("got the notes %q, want a warning", notes)
+}
+
+func TestAnUnfinishedExportOfVersion2KeepsItsGames(t *testing.T) {
+	dir, config := copyOf(t, "testdata/v2-unfinished"), configOf("klondike-draw3", 0)
+	config.Deals, config.Seed, config.Features, config.SolveStates, config.Resume = env.Train.Deals(0, 4), 0, true, 1000, true
+	// The stored games' values were a half, so they show which games were played again.
+	config.Player = agents.Shared("first", agents.Func(func(_ env.View, _ *env.Rand, d *agents.Decision) error {
+		d.Action = d.Legal[0]
+		return nil
+	}))
+	must.Get(Export(t.Context(), dir, config))
+	check(t, verified(t, dir))
+	for step, err := range must.Get(Open(dir)).Steps() {
+		if check(t, err); (len(step.Values) > 0) != (step.Episode < 2) || len(step.WinnableAfter) != len(step.Legal) {
+			t.Fatalf("got %+v", step)
+		}
 	}
-	wantRows(t, dir, config)
+	for path, data := range filesOf(t, dir) {
+		if strings.Contains(data, "agent.py") {
+			t.Errorf("%s holds the old agent's command", path)
+		}
+	}
+}
+
+func TestCardsOfOtherDatasetsHaveOtherHeaders(t *testing.T) {
+	header := func(episodes int) string {
+		return strings.Split(filesOf(t, exported(t, configOf("metro", episodes)))[cardName], "---")[1]
+	}
+	if header(1) == header(2) {
+		t.Error("Hugging Face's cache would take one for the other")
+	}
 }
 
 func TestResumingChangesNoDigest(t *testing.T) {
@@ -335,7 +375,7 @@ func TestAWholeExportIsRefusedBesideARunningShard(t *testing.T) {
 		}
 	})
 	must.Get(Export(t.Context(), dir, shard))
-	wantBadInput(t, refusal, "another export is writing")
+	wantBadInput(t, refusal, "another process is writing")
 }
 
 func TestAnInterruptedForceOverShardsResumes(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/patience-rl/patience/internal/usage"
@@ -33,6 +34,16 @@ func listFolder(dir string) (folder, error) {
 		}
 	}
 	return f, nil
+}
+
+// all lists the manifests, and then the tables' files.
+func (f folder) all() []string { return slices.Concat(f.manifests, f.tables) }
+
+var shardName = regexp.MustCompile(`^\d{5}-of-\d{5}$`)
+
+func (m *Manifest) hasShardCountOf(shardName string) bool {
+	_, count, _ := strings.Cut(m.shardName(), "-")
+	return strings.HasSuffix(shardName, count)
 }
 
 var ownedPath = regexp.MustCompile(`^(?:manifest-(\d{5}-of-\d{5})\.json|\w+/part-(\d{5}-of-\d{5})-\d+\.parquet)$`)

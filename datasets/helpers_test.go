@@ -36,12 +36,14 @@ func wantBadInput(t *testing.T, err error, words string) {
 }
 
 // valuing plays at random, and gives values in about half of its steps.
-var valuing = agents.Shared("valuing", agents.Func(func(view env.View, rng *env.Rand, d *agents.Decision) error {
+var valuing = agents.Player{Name: "valuing", Digest: "valuing", New: func() agents.Agent { return agents.Func(value) }}
+
+func value(view env.View, rng *env.Rand, d *agents.Decision) error {
 	for range len(d.Legal) * rng.IntN(2) {
 		d.Values = append(d.Values, float32(rng.IntN(8))/8)
 	}
 	return agents.Random().New().Act(view, rng, d)
-}))
+}
 
 func configOf(game string, episodes int) Config {
 	return Config{Game: must.Get(games.Parse(game)), Player: valuing, Deals: env.Train.Deals(100, episodes), Seed: 7}

@@ -14,9 +14,8 @@ import (
 	"strings"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/limits"
-	"github.com/patience-rl/patience/internal/table"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -48,7 +47,7 @@ type Header struct {
 	SolveStates int64 `json:"solve_states,omitempty"`
 
 	Agent string `json:"agent"`
-	// AgentDigest is the agents.Player's Digest, if it has one.
+	// AgentDigest is the agents.Player's Digest. Earlier releases stored none for some agents.
 	AgentDigest string `json:"agent_digest,omitempty"`
 	Seed        uint64 `json:"seed"`
 	// Split is "" for listed deals, which DealsDigest then identifies.
@@ -113,14 +112,11 @@ func (h *Header) difference(lookup func(key string) string) string {
 }
 
 // identity is what the dataset is of.
-func (h *Header) identity() identity.Identity {
-	return identity.Identity{
-		Game: h.Game, Seed: h.Seed, Agents: []identity.Agent{{Name: h.Agent, Digest: h.AgentDigest}},
-		Deals: identity.Deals{Split: h.Split, Start: h.Start, Count: h.TotalEpisodes, Digest: h.DealsDigest},
-		Settings: map[string]string{
-			"format version": fmt.Sprint(h.Version), "a number of shards of": fmt.Sprint(h.Shards),
-			"the features": h.Features, "a solver's budget of": fmt.Sprint(h.SolveStates),
-		},
+func (h *Header) identity() result.Identity {
+	return result.Identity{
+		Game: h.Game, Seed: h.Seed, Agents: []result.Agent{{Label: h.Agent, Digest: h.AgentDigest}},
+		Deals:    result.Deals{Split: string(h.Split), Range: result.Range{Start: h.Start, Count: h.TotalEpisodes}, Digest: h.DealsDigest},
+		Settings: map[string]string{"shard": fmt.Sprint("I/", h.Shards), "features": h.Features, "solve": fmt.Sprint("with a budget of ", h.SolveStates)},
 	}
 }
 
@@ -187,17 +183,6 @@ func (m *Manifest) encode() []byte {
 	return append(encoded, '\n')
 }
 
-// published returns the manifest as a finished dataset holds it. The first
-// release refuses any field that it does not know, so in version 1 only the
-// Parquet files hold the agent's digest.
-func (m *Manifest) published() *Manifest {
-	stored := *m
-	if m.Version == 1 {
-		stored.AgentDigest = ""
-	}
-	return &stored
-}
-
 func readManifest(path string) (*Manifest, error) {
 	file, err := openPlainFile(path, maxManifestBytes)
 	if err != nil {
@@ -223,24 +208,9 @@ func readManifest(path string) (*Manifest, error) {
 		return nil, damaged(path, err)
 	}
 	if m.Version == 1 && m.AgentDigest == "" && len(m.Files) > 0 {
-		m.AgentDigest = footerValue(filepath.Join(filepath.Dir(path), m.Files[0].Path), "agent_digest")
+		m.AgentDigest = footerDigest(filepath.Join(filepath.Dir(path), m.Files[0].Path))
 	}
 	return m, nil
-}
-
-// footerValue returns a value of a Parquet file's metadata, or "" if it has none or cannot be read.
-func footerValue(path, key string) string {
-	file, err := openPlainFile(path, maxFileBytes)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	size, _ := file.Seek(0, io.SeekEnd)
-	source, err := table.Open(file, size)
-	if err != nil {
-		return ""
-	}
-	return source.Lookup(key)
 }
 
 // hasAllOf reports whether m and the JSON have the same fields, spelt alike.

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -10,8 +11,8 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -22,8 +23,10 @@ type Dataset struct {
 	// Manifests are those of the opened shards, in order.
 	Manifests []*Manifest
 
-	dir   string
-	parts []*part
+	dir string
+	// locate, if set, says where a file is, in place of dir.
+	locate func(path string) string
+	parts  []*part
 	// The episodes are those numbered from first up to end.
 	first, end int64
 }
@@ -128,7 +131,7 @@ func openManifests(dir string, names []string) (*Dataset, error) {
 		if len(d.Manifests) == 0 {
 			d.Header, d.first = m.Header, deals.Number(0)
 		}
-		switch mismatch := new(identity.Comparer).Check(path, m.identity(), d.identity()); {
+		switch mismatch := m.checkSibling(path, &d.Header); {
 		case name != m.fileName():
 			return nil, usage.Damagedf("%s doubles shard %d/%d, whose manifest is %s; remove or rename it", path, m.Shard, m.Shards, m.fileName())
 		case m.Shards != d.Shards:
@@ -141,6 +144,32 @@ func openManifests(dir string, names []string) (*Dataset, error) {
 		d.add(m, deals.Number(0))
 	}
 	return d, nil
+}
+
+func (h *Header) checkSibling(path string, first *Header) error {
+	if h.Version != first.Version {
+		return usage.Mismatchf("%s has format version %d, not %d", path, h.Version, first.Version)
+	}
+	if h.Shards == 1 {
+		return nil // it is the first, and its agent may play by chance
+	}
+	return result.CheckSibling(path, h.identity(), first.identity())
+}
+
+// partsOf returns the episodes of one shard in dir, which may be unfinished.
+func partsOf(m *Manifest, dir string) *Dataset {
+	d := &Dataset{Header: m.Header, dir: dir, first: m.deals().Shard(m.Shard, m.Shards).Number(0)}
+	d.add(m, d.first)
+	return d
+}
+
+func (d *Dataset) checkSums() error {
+	for _, p := range d.parts {
+		if err := cmp.Or(p.checkSteps(), p.checkEpisodes()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d *Dataset) add(m *Manifest, first int64) {
@@ -164,7 +193,12 @@ func (d *Dataset) headerOf(file File) *Header {
 	return d.parts[slices.IndexFunc(d.parts, func(p *part) bool { return p.steps.Path == file.Path || p.episodes.Path == file.Path })].header
 }
 
-func (d *Dataset) path(file File) string { return filepath.Join(d.dir, file.Path) }
+func (d *Dataset) path(file File) string {
+	if d.locate != nil {
+		return d.locate(file.Path)
+	}
+	return filepath.Join(d.dir, file.Path)
+}
 
 // checkSum tests the file at path against its record.
 func (f File) checkSum(path string) error {

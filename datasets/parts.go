@@ -30,7 +30,7 @@ type fileWriter struct {
 func createFile[T any](w *fileWriter, s *shardWriter, i int, columns []table.Column[T]) (err error) {
 	w.Path, w.hash = s.manifest.filePath(i), sha256.New()
 	w.table = table.NewFile(w, columns, s.manifest.metadata())
-	w.output, err = s.stage.Create(w.Path)
+	w.output, err = s.work.Create(w.Path)
 	return err
 }
 
@@ -49,8 +49,10 @@ func (w *fileWriter) commit() error {
 }
 
 func (p *partWriter) abandon() {
-	p.steps.output.Abandon()
-	p.episodes.output.Abandon()
+	if p != nil {
+		p.steps.output.Abandon()
+		p.episodes.output.Abandon()
+	}
 }
 
 // append adds a block to the open part, or to a new one.
@@ -76,7 +78,7 @@ func (s *shardWriter) append(b block) error {
 	return nil
 }
 
-// closePart finishes the open part, if any, and adds it to the checkpoint.
+// closePart finishes the open part, if any, and adds it to the manifest.
 func (s *shardWriter) closePart() error {
 	part, m := s.part, s.manifest
 	if part == nil {
@@ -90,5 +92,5 @@ func (s *shardWriter) closePart() error {
 	m.Steps += part.steps.Rows
 	m.Episodes += int(part.episodes.Rows)
 	m.Wins += part.wins
-	return s.saveCheckpoint()
+	return nil
 }

@@ -1,22 +1,16 @@
 package datasets
 
 import (
-	"cmp"
 	"context"
-	"time"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/parallel"
-	"github.com/patience-rl/patience/internal/rollout"
 )
 
-const (
-	// maxEncoders bounds the memory on a large machine: one disk keeps up with no more.
-	maxEncoders = 16
-	// saveInterval bounds the work that a killed export loses.
-	saveInterval = 5 * time.Minute
-)
+// maxEncoders bounds the memory on a large machine: one disk keeps up with no more.
+const maxEncoders = 16
 
 // pipeline plays a shard's deals, cuts the records into blocks, has those
 // encoded, and writes them in order.
@@ -25,9 +19,7 @@ const (
 // as small as a slow agent needs. Encoding retraces them through the rules, in
 // blocks as large as compression needs.
 type pipeline struct {
-	config *Config
-	shard  *shardWriter
-	// deals are those of the shard that are left, after the resumed ones.
+	shard *shardWriter
 	deals env.Deals
 	// finished counts the shard's episodes that have been played.
 	finished int
@@ -40,7 +32,6 @@ type pipeline struct {
 
 	records []record
 	steps   int // in records
-	saved   time.Time
 }
 
 type pendingBlock struct {
@@ -48,56 +39,35 @@ type pendingBlock struct {
 	done    chan block
 }
 
-func newPipeline(config *Config, shard *shardWriter) *pipeline {
+func newPipeline(shard *shardWriter) *pipeline {
 	m := shard.manifest
-	deals := config.Deals.Shard(m.Shard, m.Shards)
-	return &pipeline{
-		config: config, shard: shard, deals: deals.Slice(m.Episodes, deals.Len()), finished: m.Episodes,
-		cores: make(chan struct{}, parallel.Workers(config.Workers)), saved: time.Now(),
-	}
+	return &pipeline{shard: shard, deals: shard.Deals.Shard(m.Shard, m.Shards), cores: make(chan struct{}, parallel.Workers(shard.Workers))}
 }
 
 func (p *pipeline) run(ctx context.Context) error {
-	p.config.Progress(p.finished)
-	c, memory := p.config, solver.NewMemory()
-	job := rollout.Job[[]record]{Game: c.Game, Player: c.Player, Deals: p.deals, Seed: c.Seed, Workers: c.Workers, Estimates: true, Cores: p.cores}
-	job.NewDigester = func(ctx context.Context) func([]rollout.Game) ([]record, error) {
-		return p.newRecorder(ctx, memory)
-	}
-	var writeErr error
-	job.Consume = func(records []record) error {
-		writeErr = p.add(records)
-		return writeErr
-	}
-	playErr := job.Run(ctx)
-	if writeErr == nil {
-		writeErr = p.save()
-	}
-	for _, abandoned := range p.pending {
-		<-abandoned.done
-	}
-	return cmp.Or(writeErr, playErr)
-}
-
-// newRecorder returns the function that makes records of one worker's games.
-func (p *pipeline) newRecorder(ctx context.Context, memory *solver.Memory) func([]rollout.Game) ([]record, error) {
-	labeller, _ := newLabeller(ctx, p.config.SolveStates, p.config.Game, memory) // the manifest's check made one
-	deal := p.config.Game.Spec().NewDeal()
-	return func(games []rollout.Game) ([]record, error) {
-		records := make([]record, 0, len(games))
-		for _, game := range games {
-			next := record{Game: game}
-			if labeller != nil {
-				p.deals.Fill(deal, game.Index)
-				var err error
-				if next.labels, err = labeller.label(deal, game.Actions); err != nil {
-					return records, err
-				}
-			}
-			records = append(records, next)
+	defer func() {
+		for _, abandoned := range p.pending {
+			<-abandoned.done
 		}
-		return records, nil
+	}()
+	s := p.shard
+	job := agents.Job[[][]Label]{
+		Game: s.Game, Player: s.Player, Deals: p.deals, Seed: s.Seed, Workers: s.Workers,
+		Detail: agents.KeepEstimates, Cores: p.cores, Journal: s.journal, Consume: p.add,
 	}
+	if s.SolveStates != 0 {
+		memory := solver.NewMemory()
+		job.NewAnnotator = func(ctx context.Context) agents.Annotator[[][]Label] {
+			labeller, _ := newLabeller(ctx, s.SolveStates, s.Game, memory) // newShardWriter made one
+			return func(deal env.Deal, game *agents.Episode) ([][]Label, error) {
+				return labeller.label(deal, game.Actions)
+			}
+		}
+	}
+	if err := job.Run(ctx); err != nil {
+		return err
+	}
+	return p.finish()
 }
 
 func (p *pipeline) add(records []record) error {
@@ -112,10 +82,7 @@ func (p *pipeline) add(records []record) error {
 		}
 	}
 	p.finished += len(records)
-	p.config.Progress(p.finished)
-	if time.Since(p.saved) > saveInterval {
-		return p.save()
-	}
+	p.shard.Progress(p.finished)
 	return nil
 }
 
@@ -128,7 +95,7 @@ func (p *pipeline) startBlock() error {
 		}
 	}
 	if len(p.idle) == 0 {
-		encoder, err := newEncoder(&p.shard.manifest.Header, p.config.Game, p.deals)
+		encoder, err := newEncoder(&p.shard.manifest.Header, p.shard.Game, p.deals)
 		if err != nil {
 			return err
 		}
@@ -154,17 +121,11 @@ func (p *pipeline) writeOldest() error {
 	if encoded.err != nil {
 		return encoded.err
 	}
-	if err := p.shard.append(encoded); err != nil {
-		return err
-	}
-	if p.shard.part == nil {
-		p.saved = time.Now()
-	}
-	return nil
+	return p.shard.append(encoded)
 }
 
-// save puts every episode played so far safely on disk.
-func (p *pipeline) save() (err error) {
+// finish writes the last blocks.
+func (p *pipeline) finish() (err error) {
 	if len(p.records) > 0 {
 		err = p.startBlock()
 	}
@@ -174,6 +135,5 @@ func (p *pipeline) save() (err error) {
 	if err != nil {
 		return err
 	}
-	p.saved = time.Now()
 	return p.shard.closePart()
 }

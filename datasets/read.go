@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/patience-rl/patience/agents/eval"
@@ -72,7 +73,7 @@ func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
 	if number < d.first || number >= d.end {
 		return nil, usage.Errorf("%s has no episode %d; its episodes are %d to %d", d.dir, number, d.first, d.end-1)
 	}
-	game, i := &eval.Playthrough{Game: d.Game, Episode: number, Moves: []string{}}, int(number-d.first)
+	game, i := &eval.Playthrough{AgentDigest: d.AgentDigest, Game: d.Game, Episode: number, Moves: []string{}}, int(number-d.first)
 	err := d.Slice(i, i+1).walk(true, func(episode *Episode, step *Step) error {
 		game.Agent, game.Deal, game.Won, game.EndReason = episode.Agent, episode.Deal, episode.Won, episode.EndReason
 		game.Moves = append(game.Moves, strings.Fields(string(step.Move))...)
@@ -83,6 +84,26 @@ func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
 		return nil, err
 	}
 	return game, nil
+}
+
+// records reads each episode back into what its rows were made from. Visit may keep it.
+func (d *Dataset) records(visit func(*record) error) error {
+	game := new(record)
+	return d.walk(true, func(episode *Episode, step *Step) error {
+		if err := game.AddEstimates(len(step.Legal), step.Prob, step.Values); err != nil {
+			return d.fault(stepsTable, episode.Number, ", ", err)
+		}
+		game.Number, game.Actions = episode.Number, append(game.Actions, step.Action)
+		if d.SolveStates != 0 {
+			game.Note = append(game.Note, slices.Clone(step.WinnableAfter))
+		}
+		if len(game.Actions) < episode.Steps {
+			return nil
+		}
+		finished := game
+		game = new(record)
+		return visit(finished)
+	})
 }
 
 var errStopped = errors.New("the loop has ended")

@@ -9,6 +9,7 @@ import (
 
 // tracer works out an episode's rows from its deal and its actions.
 type tracer struct {
+	game     env.Game
 	spec     env.Spec
 	cells    int
 	state    env.State
@@ -31,7 +32,7 @@ func newTracer(h *Header, game env.Game) (*tracer, error) {
 		return nil, usage.Mismatchf("the dataset has observations of shape %v and %d actions, but %s has %v and %d",
 			h.ObservationShape, h.Actions, spec.Name, spec.ObservationShape, spec.Actions)
 	}
-	t := &tracer{spec: spec, cells: spec.ObservationSize(), state: game.NewState(), view: game.NewView(), episode: Episode{Agent: h.Agent}}
+	t := &tracer{game: game, spec: spec, cells: spec.ObservationSize(), state: game.NewState(), view: game.NewView(), episode: Episode{Agent: h.Agent}}
 	if h.Features == "" {
 		return t, nil
 	}
@@ -45,7 +46,7 @@ func newTracer(h *Header, game env.Game) (*tracer, error) {
 }
 
 func (t *tracer) begin(number int64, deal env.Deal) error {
-	t.episode = Episode{Number: number, Deal: t.spec.FormatDeal(deal), Agent: t.episode.Agent}
+	t.episode = Episode{Number: number, Deal: env.FormatStart(t.game, deal), Agent: t.episode.Agent}
 	return t.state.Reset(deal)
 }
 

@@ -4,7 +4,7 @@
 // [Export] writes a dataset, or one shard of it. [Open] reads its manifests;
 // the [Dataset] then yields episodes, steps or replayed positions.
 //
-// To follow a row to the disk, read export.go, pipeline.go and encode.go, and
+// To follow a row to the disk, read shard.go, pipeline.go and encode.go, and
 // then write.go in internal/table. The columns are in this file.
 package datasets
 
@@ -38,7 +38,7 @@ type Step struct {
 // Episode is a row of the episodes table.
 type Episode struct {
 	Number int64
-	// Deal is in the notation of env.Spec.ParseDeal.
+	// Deal is a deal or a position, as env.ParseStart reads it.
 	Deal        string
 	Agent       string
 	Won         bool
@@ -60,7 +60,7 @@ func (h *Header) stepColumns() []table.Column[Step] {
 	columns := []table.Column[Step]{
 		table.Int64("episode", func(s *Step) *int64 { return &s.Episode }),
 		table.Int32("step", func(s *Step) *int { return &s.Number }),
-		observationColumn(h, "observation", func(s *Step) *[]byte { return &s.Observation }),
+		table.Bytes("observation", func(s *Step) *[]byte { return &s.Observation }),
 		table.Int32List("legal_actions", func(s *Step) *[]env.Action { return &s.Legal }),
 		table.Int32("action", func(s *Step) *env.Action { return &s.Action }),
 		table.Label("move", func(s *Step) *[]byte { return &s.Move }),
@@ -81,14 +81,6 @@ func (h *Header) stepColumns() []table.Column[Step] {
 	return columns
 }
 
-// observationColumn is the one difference between the two versions' columns.
-func observationColumn[T any](h *Header, name string, field func(*T) *[]byte) table.Column[T] {
-	if h.Version == 1 {
-		return table.FixedBytes(name, h.observationSize(), field)
-	}
-	return table.Bytes(name, field)
-}
-
 func lengthColumn() table.Column[Episode] {
 	return table.Int32("steps", func(e *Episode) *int { return &e.Steps })
 }
@@ -103,6 +95,6 @@ func (h *Header) episodeColumns() []table.Column[Episode] {
 		table.Float64("total_reward", func(e *Episode) *float64 { return &e.TotalReward }),
 		table.Int32("cards_placed", func(e *Episode) *int { return &e.CardsPlaced }),
 		table.Label("end_reason", func(e *Episode) *string { return &e.EndReason }),
-		observationColumn(h, "final_observation", func(e *Episode) *[]byte { return &e.FinalObservation }),
+		table.Bytes("final_observation", func(e *Episode) *[]byte { return &e.FinalObservation }),
 	}
 }

@@ -2,98 +2,209 @@ package datasets
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/patience-rl/patience/internal/identity"
-	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
-// A shard is written in a stage of its own, which also holds these.
-const (
-	// checkpointName is the manifest of the parts that are closed.
-	checkpointName = "checkpoint.json"
-	// forcedName marks an export that is to replace what is in the folder, even once it is resumed.
-	forcedName = "forced"
-)
-
-// shardWriter looks after one shard's files in a folder that others may share.
+// shardWriter writes one shard's files, in a folder that others may share.
 type shardWriter struct {
-	dir    string
-	config *Config
+	Config
+	dir string
 	// manifest lists the parts that are closed.
 	manifest *Manifest
 	part     *partWriter
-	stage    *output.Stage
-	comparer identity.Comparer
+
+	work    *result.Work
+	journal *result.Journal[record]
+	// stored is the manifest of the shard as it is in the folder, if it is being resumed.
+	stored *Manifest
+	// converts has a finished shard of an earlier release written again.
+	converts bool
 }
 
-// waitForStage waits until no other process holds a stage, as one may when a
-// scheduler retries a task that is still alive.
-func waitForStage(ctx context.Context, dir, name string, note func(string)) (*output.Stage, error) {
-	const pause, quietTries = 20 * time.Millisecond, 10
-	for tries := 0; ; tries++ {
-		stage, err := output.Begin(dir, name, note)
-		if !errors.Is(err, output.ErrBusy) {
-			return stage, err
+func newShardWriter(dir string, c Config) (*shardWriter, error) {
+	if err := c.Player.Check(c.Game, c.Deals); err != nil {
+		return nil, err
+	}
+	spec := c.Game.Spec()
+	m := &Manifest{Shard: c.Shard, Files: []File{}, Header: Header{
+		Format: formatName, Version: formatVersion, SolveStates: c.SolveStates, Seed: c.Seed,
+		Game: spec.ID, GameName: spec.Name, ObservationShape: spec.ObservationShape, Actions: spec.Actions,
+		Split: c.Deals.Split(), DealsDigest: c.Deals.Digest(), Start: c.Deals.Number(0), TotalEpisodes: c.Deals.Len(), Shards: max(c.Shards, 1),
+	}}
+	if err := m.check(); err != nil {
+		return nil, usage.Errorf("cannot export: %w", err)
+	}
+	if c.FeatureSet == env.DefaultFeatures && !c.Force {
+		c.FeatureSet = featuresIn(dir)
+	}
+	if c.FeatureSet != "" {
+		set, err := env.FindFeatureSet(c.Game, c.FeatureSet)
+		if err != nil {
+			return nil, fmt.Errorf("`features`: %w", err)
 		}
-		if tries == quietTries {
-			note("waiting for another export that is writing to " + output.StagePath(dir, name))
-		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(pause):
+		m.Features, m.FeatureSize = set.Name, set.Size
+	}
+	_, err := newLabeller(context.Background(), c.SolveStates, c.Game, nil)
+	return &shardWriter{Config: c, dir: dir, manifest: m}, err
+}
+
+// write does whatever is left to do of the shard.
+func (s *shardWriter) write(ctx context.Context) (err error) {
+	s.work, err = result.Open(ctx, result.Target{
+		Dir: s.dir, Name: s.manifest.shardName(), Noun: "a dataset", Files: s.ownFiles, Kept: []string{checkpointName},
+		Resume: s.Resume, Force: s.Force, Wait: true, IsShard: s.Shards > 1, Note: s.Note,
+		Identify: func() (result.Identity, error) { return s.identify(ctx) }, Stored: s.readStored, Adopt: s.adoptCheckpoint,
+	})
+	if err != nil {
+		return err
+	}
+	defer s.work.Close()
+	defer func() { s.part.abandon() }()
+	if s.work.Finished {
+		if stays, err := s.keepFinished(ctx); err != nil || stays {
+			return err
 		}
 	}
-}
-
-// close gives up the stage, which stays if it has work to resume.
-func (s *shardWriter) close() {
-	if s.part != nil {
-		s.part.abandon()
+	s.journal = result.OpenJournal[record](s.work, journalName)
+	var resumed []agents.Episode
+	for _, game := range s.journal.First(agents.ConfirmedGames, s.Seed) {
+		resumed = append(resumed, game.Episode)
 	}
-	s.stage.Close()
+	if err := s.Player.Confirm(ctx, s.Game, s.Deals, s.work.Identity, 0, resumed); err != nil {
+		return err
+	}
+	if err := s.checkSiblings(ctx); err != nil {
+		return err
+	}
+	if err := newPipeline(s).run(ctx); err != nil {
+		return err
+	}
+	return s.publish()
 }
 
-// saveCheckpoint notes the closed parts, and so which export the stage belongs to.
-func (s *shardWriter) saveCheckpoint() error {
-	err := s.stage.WriteFile(checkpointName, s.manifest.encode())
-	s.stage.Keep = s.stage.Keep || err == nil && len(s.manifest.Files) > 0
-	return err
+const journalName = "games"
+
+// identify says what the export is of, unless the folder holds files that would mix their rows with its own.
+func (s *shardWriter) identify(ctx context.Context) (result.Identity, error) {
+	found, err := listFolder(s.dir)
+	if err != nil {
+		return result.Identity{}, err
+	}
+	for _, path := range found.all() {
+		switch owner := ownerOf(path); {
+		case owner == "":
+			return result.Identity{}, usage.Existsf("%s is no part of an export; move it away, or choose another folder", filepath.Join(s.dir, path))
+		case !s.manifest.hasShardCountOf(owner) && !s.owns(path):
+			return result.Identity{}, usage.Mismatchf("%s belongs to an export with another number of shards than %d; remove that dataset, or choose another folder",
+				filepath.Join(s.dir, path), s.manifest.Shards)
+		}
+	}
+	agent, err := s.Player.Identify(ctx, s.Game)
+	s.manifest.Agent, s.manifest.AgentDigest = agent.Label, agent.Digest
+	return s.manifest.identity(), err
 }
 
-// publish swaps the staged files in for the shard's old ones.
-func (s *shardWriter) publish() error {
-	m := s.manifest
-	if err := s.stage.WriteFile(m.fileName(), m.published().encode()); err != nil {
+// owns reports whether a path in the folder is this shard's. A whole dataset owns the files of every shard.
+func (s *shardWriter) owns(path string) bool {
+	owner := ownerOf(path)
+	return owner == s.manifest.shardName() || owner != "" && s.manifest.Shards == 1
+}
+
+func (s *shardWriter) ownFiles() []string {
+	found, _ := listFolder(s.dir) // identify reports an error
+	return slices.DeleteFunc(found.all(), func(path string) bool { return !s.owns(path) })
+}
+
+func (s *shardWriter) readStored() (_ result.Identity, err error) {
+	// Manifests come first.
+	if path := s.ownFiles()[0]; isManifestName(path) {
+		if s.stored, err = readManifest(filepath.Join(s.dir, path)); err != nil {
+			return result.Identity{}, err
+		}
+		return s.stored.identity(), nil
+	}
+	return s.manifest.identity(), nil
+}
+
+// keepFinished reports whether the shard in the folder stays as it is. If not, work has begun again.
+func (s *shardWriter) keepFinished(ctx context.Context) (stays bool, err error) {
+	afresh := result.Claim{Identity: s.manifest.identity()}
+	if s.stored == nil {
+		return false, s.work.Begin(afresh)
+	}
+	stored := partsOf(s.stored, s.dir)
+	if damage := stored.checkSums(); damage != nil {
+		s.Note(damage.Error() + ". The shard starts afresh")
+		return false, s.work.Begin(afresh)
+	}
+	if agents.IsInDoubt(s.work.Identity.Agents[0]) {
+		var games []agents.Episode
+		err := stored.Slice(0, agents.ConfirmedGames).records(func(game *record) error {
+			games = append(games, game.Episode)
+			return nil
+		})
+		if err != nil {
+			return false, err
+		}
+		if err := s.Player.Confirm(ctx, s.Game, s.Deals, s.work.Identity, 0, games); err != nil {
+			return false, err
+		}
+	}
+	if s.converts && s.stored.isOld() {
+		return false, adopt(s.work, stored, result.Claim{Identity: afresh.Identity, Replaces: true})
+	}
+	s.manifest = s.stored
+	return true, nil
+}
+
+// checkSiblings refuses a folder whose other shards are of another export.
+// Force lets the shards of a new export replace an old one's in turn.
+func (s *shardWriter) checkSiblings(ctx context.Context) error {
+	// A shard goes from its stage to the folder, so it is seen in one of them.
+	if err := s.work.CheckSiblings(shardName.MatchString); err != nil || s.work.Replaces {
 		return err
 	}
 	found, err := listFolder(s.dir)
 	if err != nil {
 		return err
 	}
-	old := slices.DeleteFunc(slices.Concat(found.manifests, found.tables), func(path string) bool { return !s.replaces(path) })
-	if hasOwnCard(s.dir) {
-		old = append(old, cardName)
+	for _, name := range slices.DeleteFunc(found.manifests, s.owns) {
+		path := filepath.Join(s.dir, name)
+		other, err := readManifest(path)
+		if err != nil {
+			continue // its own shard mends that
+		}
+		if err := other.identity().Check(path, s.manifest.identity()); err != nil {
+			return fmt.Errorf("%w, so it belongs to another export; choose another folder, or `force` every shard", err)
+		}
+		if other.isOld() {
+			if err := s.convert(ctx, other); err != nil {
+				return fmt.Errorf("%s: %w", path, err)
+			}
+		}
 	}
-	var staged []string
-	for _, file := range m.Files {
-		staged = append(staged, file.Path)
-	}
-	// The checkpoint goes with the old files, so that a finished shard is never taken for an unfinished one.
-	old = append(old, output.StagePath("", m.shardName())+"/"+checkpointName)
-	if err := s.stage.Publish(append(staged, m.fileName()), old...); err != nil {
-		return err
-	}
-	s.stage.Keep = false
 	return nil
 }
 
-// replaces reports whether a path in the folder is this shard's own. A whole
-// dataset owns the files of every shard.
-func (s *shardWriter) replaces(path string) bool {
-	owner := ownerOf(path)
-	return owner == s.manifest.shardName() || owner != "" && s.manifest.Shards == 1
+// publish swaps the staged files in for the shard's old ones.
+func (s *shardWriter) publish() error {
+	m := s.manifest
+	if err := s.work.WriteFile(m.fileName(), m.encode()); err != nil {
+		return err
+	}
+	var staged, card []string
+	for _, file := range m.Files {
+		staged = append(staged, file.Path)
+	}
+	if hasOwnCard(s.dir) {
+		card = []string{cardName}
+	}
+	return s.work.Finish(append(staged, m.fileName()), card...)
 }

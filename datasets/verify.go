@@ -23,8 +23,6 @@ type VerifyOptions struct {
 	Workers int
 	// Progress, if set, is told of each batch of checked episodes.
 	Progress func(episodes int)
-	// Note, if set, gets remarks that are not errors.
-	Note func(string)
 }
 
 // Verify checks the files' checksums, replays every episode through the rules
@@ -33,7 +31,7 @@ func (d *Dataset) Verify(ctx context.Context, game env.Game, options VerifyOptio
 	if _, err := newTracer(&d.Header, game); err != nil {
 		return err
 	}
-	if err := d.checkPlayer(options.Player, options.Note); err != nil {
+	if err := d.checkPlayer(options.Player); err != nil {
 		return err
 	}
 	// An agent takes far longer than the rules, so progress follows it if there is one.
@@ -46,7 +44,7 @@ func (d *Dataset) Verify(ctx context.Context, game env.Game, options VerifyOptio
 	if err := d.verifyRows(ctx, game, options.Workers, progress); err != nil {
 		return err
 	}
-	deals, err := d.readDeals(game.Spec())
+	deals, err := d.readDeals(game)
 	if err != nil || options.Player == nil {
 		return err
 	}
@@ -109,7 +107,7 @@ func (d *Dataset) verifyRange(ctx context.Context, game env.Game, labeller *labe
 		if len(actions) < episode.Steps {
 			return nil
 		}
-		deal, err := tracer.spec.ParseDeal(episode.Deal)
+		deal, err := env.ParseStart(game, episode.Deal)
 		return cmp.Or(err, d.checkLabels(labeller, episode.Number, deal, actions, labels))
 	})
 	return wins, err
@@ -134,7 +132,7 @@ func (d *Dataset) checkLabels(labeller *labeller, episode int64, deal env.Deal, 
 
 // readDeals returns the deals of the episodes. Listed ones are read from the
 // table, and checked against their digest if all are there.
-func (d *Dataset) readDeals(spec env.Spec) (env.Deals, error) {
+func (d *Dataset) readDeals(game env.Game) (env.Deals, error) {
 	if d.Split != "" {
 		return d.Split.Deals(d.first, d.Len()), nil
 	}
@@ -143,7 +141,7 @@ func (d *Dataset) readDeals(spec env.Spec) (env.Deals, error) {
 		if err != nil {
 			return env.Deals{}, err
 		}
-		deal, _ := spec.ParseDeal(episode.Deal) // the rows have been checked
+		deal, _ := env.ParseStart(game, episode.Deal) // the rows have been checked
 		list = append(list, deal)
 	}
 	deals := env.ListDeals(list).NumberedFrom(d.first)

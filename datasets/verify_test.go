@@ -70,7 +70,8 @@ func TestVerifyCanAskTheAgent(t *testing.T) {
 	ask := func(player agents.Player) error {
 		return must.Get(Open(dir)).Verify(t.Context(), config.Game, VerifyOptions{Player: &player})
 	}
-	wantBadInput(t, ask(agents.Random()), "episode 100, step ")
+	wantBadInput(t, ask(agents.Random()), `has the agent "valuing", not "random"`)
+	wantBadInput(t, ask(agents.Player{New: agents.Random().New}), "episode 100, step ")
 	rewrite(t, dir, 0, must.Get(Open(dir)).stepColumns(), 0, func(s *Step) { s.Values = slices.Repeat([]float32{0.3}, len(s.Legal)) })
 	check(t, verified(t, dir))
 	wantBadInput(t, ask(valuing), "action_values is [0.3")

@@ -8,26 +8,18 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
-	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 // checkPlayer refuses an agent that is known by its digest not to be the
-// dataset's. Without digests its games decide, whatever its name.
-func (d *Dataset) checkPlayer(player *agents.Player, note func(string)) error {
-	if player == nil {
+// dataset's. Otherwise its games decide, whatever its label.
+func (d *Dataset) checkPlayer(player *agents.Player) error {
+	want := d.identity()
+	if player == nil || agents.IsInDoubt(want.Agents[0]) {
 		return nil
 	}
-	want := d.identity()
-	want.Agents = []identity.Agent{{Name: player.Name, Digest: player.Digest}}
-	err := (&identity.Comparer{Note: note}).Check(d.dir, d.identity(), want)
-	if err == nil || player.Digest != "" && d.AgentDigest != "" {
-		return err
-	}
-	if note != nil {
-		note(err.Error() + "; with no digest to compare, the games decide")
-	}
-	return nil
+	want.Agents = []result.Agent{{Label: player.Name, Digest: player.Digest}}
+	return d.identity().Check(d.dir, want)
 }
 
 // verifyAgent has the agent play the deals again, through the loop that the
@@ -35,30 +27,26 @@ func (d *Dataset) checkPlayer(player *agents.Player, note func(string)) error {
 func (d *Dataset) verifyAgent(ctx context.Context, game env.Game, deals env.Deals, options VerifyOptions) error {
 	nextStep, stop := iter.Pull2(d.Steps())
 	defer stop()
-	return rollout.Job[[]rollout.Game]{
-		Game: game, Player: *options.Player, Deals: deals, Seed: d.Seed, Workers: options.Workers, Estimates: true,
-		NewDigester: func(context.Context) func([]rollout.Game) ([]rollout.Game, error) {
-			return func(games []rollout.Game) ([]rollout.Game, error) { return slices.Clone(games), nil }
-		},
-		Consume: func(games []rollout.Game) error {
-			for _, played := range games {
-				for step := range played.Actions {
-					stored, err, _ := nextStep()
-					if err != nil {
-						return err
-					}
-					if err := compareChoice(stored, &played, step); err != nil {
-						return d.fault(stepsTable, played.Number, fmt.Sprintf(", step %d: ", step), err)
-					}
+	job := agents.Job[struct{}]{Game: game, Player: *options.Player, Deals: deals, Seed: d.Seed, Workers: options.Workers, Detail: agents.KeepEstimates}
+	job.Consume = func(games []agents.Played[struct{}]) error {
+		for _, played := range games {
+			for step := range played.Actions {
+				stored, err, _ := nextStep()
+				if err != nil {
+					return err
+				}
+				if err := compareChoice(stored, &played.Episode, step); err != nil {
+					return d.fault(stepsTable, played.Number, fmt.Sprintf(", step %d: ", step), err)
 				}
 			}
-			options.Progress(len(games))
-			return nil
-		},
-	}.Run(ctx)
+		}
+		options.Progress(len(games))
+		return nil
+	}
+	return job.Run(ctx)
 }
 
-func compareChoice(stored *Step, played *rollout.Game, step int) error {
+func compareChoice(stored *Step, played *agents.Episode, step int) error {
 	switch {
 	case stored.Action != played.Actions[step]:
 		return fmt.Errorf("action is %d, but the agent takes %d", stored.Action, played.Actions[step])

@@ -1,6 +1,7 @@
 package env
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -61,7 +62,7 @@ func (s FeatureSet) Kind() string {
 // Featurer is a Game that describes its actions, which networks learn from
 // much faster than from the observation.
 type Featurer interface {
-	// FeatureSets lists the game's sets: the one that datasets store first, and
+	// FeatureSets lists the game's sets: the kind that training uses first, and
 	// later versions after earlier ones. Name them as in "klondike-actions-v1".
 	FeatureSets() []FeatureSet
 }
@@ -76,10 +77,17 @@ func FeatureSets(game Game) []FeatureSet {
 	return append(sets, TensorFeatures(game.Spec()))
 }
 
+// DefaultFeatures names the set that training uses: the latest of the game's first kind.
+const DefaultFeatures = "default"
+
 // FindFeatureSet returns the game's set of that name. A kind of set, such as
 // "actions" for "klondike-actions-v2", names its latest version, and "tensor"
 // names the game's TensorFeatures.
 func FindFeatureSet(game Game, name string) (FeatureSet, error) {
+	if name == DefaultFeatures {
+		first := FeatureSets(game)[0]
+		name = cmp.Or(first.Kind(), first.Name)
+	}
 	if name == "tensor" {
 		return TensorFeatures(game.Spec()), nil
 	}

@@ -3,12 +3,16 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/options"
+	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -40,7 +44,7 @@ var epsilon = Option{"epsilon", "0", "share of uniformly random actions"}
 
 // Entries lists the agents.
 func Entries() []Entry {
-	return []Entry{
+	entries := []Entry{
 		{"random", "a uniformly random legal action", []Option{epsilon},
 			func(request) (agents.Player, error) { return agents.Random(), nil }},
 		{"heuristic", "rules of thumb for the game", []Option{epsilon},
@@ -55,10 +59,14 @@ func Entries() []Entry {
 		searchEntry,
 		execEntry,
 	}
+	for i := range entries {
+		entries[i].Options = append(slices.Clip(entries[i].Options), Option{"label", "its name", "what results call it"})
+	}
+	return entries
 }
 
-// Parse returns the player that name[:key=value,…] names, under that same
-// text. Remarks that are not errors go to note, which may be nil.
+// Parse returns the player that name[:key=value,…] names, labelled with that text, less any
+// private path, unless it has label=. Remarks that are not errors go to note, which may be nil.
 func Parse(game env.Game, text string, note func(string)) (agents.Player, error) {
 	if note == nil {
 		note = func(string) {}
@@ -81,8 +89,25 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 	if share := set.Float("epsilon", 0, 0, 1); share > 0 {
 		player = agents.WithEpsilon(player, share)
 	}
-	player.Name = strings.TrimSpace(text)
+	text = strings.TrimSpace(text)
+	if player.Name = result.Label(text); player.Name == text {
+		player.Recipe = text
+	}
+	if label, given := set.Text("label"); given {
+		if err := setLabel(&player, label); err != nil {
+			return agents.Player{}, err
+		}
+	}
 	return player, set.Done()
+}
+
+func setLabel(player *agents.Player, label string) error {
+	const longest = 60
+	if length := utf8.RuneCountInString(label); length == 0 || length > longest || plaintext.Line(label) != label {
+		return usage.Errorf("the agent's label is %.70q, want 1 to %d printable characters", label, longest)
+	}
+	player.Name = label
+	return nil
 }
 
 // Files lists the files that Parse would read for a name.

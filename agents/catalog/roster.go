@@ -25,18 +25,26 @@ type Roster struct {
 	programs []*external.Program
 }
 
-// Parse is the function Parse, but also takes exec:COMMAND. Defer Close.
+// Parse is the function Parse, but also takes exec:COMMAND and exec:label=LABEL COMMAND. Defer Close.
 func (r *Roster) Parse(game env.Game, text string) (agents.Player, error) {
 	command, isProgram := strings.CutPrefix(strings.TrimSpace(text), external.Prefix)
 	if !isProgram {
 		return Parse(game, text, r.Note)
+	}
+	label, hasLabel := "", strings.HasPrefix(command, "label=")
+	if hasLabel {
+		label, command, _ = strings.Cut(strings.TrimPrefix(command, "label="), " ")
 	}
 	program, err := external.New(game, command, r.Timeout)
 	if err != nil {
 		return agents.Player{}, err
 	}
 	r.programs = append(r.programs, program)
-	return program.Player(), nil
+	player := program.Player()
+	if hasLabel {
+		err = setLabel(&player, label)
+	}
+	return player, err
 }
 
 // Close ends the programs.

@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 // Agreement says how often one agent would do as another did, at the positions
@@ -52,10 +53,27 @@ func (a *Agreement) add(other Agreement) {
 	}
 }
 
+// askedPlayer is another player, who is taken through the games of a pass.
+type askedPlayer struct {
+	Agreement
+	player  agents.Player
+	journal *result.Journal[agents.Played[struct{}]]
+}
+
+func (p *pass) otherPlayers() (others []*askedPlayer) {
+	for index, player := range p.Players {
+		if index != p.index {
+			journal := result.OpenJournal[agents.Played[struct{}]](p.work, fmt.Sprintf("agent-%d-asking-%d", p.index, index))
+			others = append(others, &askedPlayer{newAgreement(p.score.Agent, player.Name), player, journal})
+		}
+	}
+	return others
+}
+
 // queueToAsk holds games back until there are enough to repay starting the other players.
-func (p *pass) queueToAsk(ctx context.Context, games []playedGame) error {
+func (p *pass) queueToAsk(ctx context.Context, games []played) error {
 	for _, game := range games {
-		p.toAsk = append(p.toAsk, game.Game)
+		p.toAsk = append(p.toAsk, game)
 		p.stepsToAsk += game.Steps
 		if p.stepsToAsk >= maxKeptSteps {
 			if err := p.askOthers(ctx); err != nil {
@@ -73,46 +91,31 @@ func (p *pass) askOthers(ctx context.Context) error {
 	if len(games) == 0 {
 		return nil
 	}
-	deals, entry := p.Deals.Slice(games[0].Index, games[0].Index+len(games)), 0
-	for other, asked := range p.Players {
-		if other == p.index {
-			continue
+	first := p.indexOf(&games[0].Episode)
+	taken := func(number int64) []env.Action { return games[number-games[0].Number].Actions }
+	for _, other := range p.others {
+		job := agents.Job[struct{}]{
+			Game: p.Game, Player: other.player, Deals: p.Deals.Slice(first, first+len(games)), Seed: p.Seed, Workers: p.Workers,
+			Detail: agents.KeepActions, Follow: taken, Journal: other.journal,
 		}
-		if entry == len(p.agreements) {
-			p.agreements = append(p.agreements, newAgreement(p.score.Agent, asked.Name))
+		job.Consume = func(answers []agents.Played[struct{}]) error {
+			for _, answer := range answers {
+				p.replayer.countAgreement(&other.Agreement, answer.Number, taken(answer.Number), answer.Actions)
+			}
+			return nil
 		}
-		total := &p.agreements[entry]
-		entry++
-		err := rollout.Job[Agreement]{
-			Game: p.Game, Player: asked, Deals: deals, Seed: p.Seed, Workers: p.Workers,
-			Follow: func(i int) []env.Action { return games[i].Actions },
-			NewDigester: func(context.Context) func([]rollout.Game) (Agreement, error) {
-				r := newReplayer(p.Game, deals)
-				return func(answers []rollout.Game) (Agreement, error) {
-					agreement := newAgreement("", "")
-					for _, answer := range answers {
-						r.countAgreement(&agreement, answer.Index, games[answer.Index].Actions, answer.Actions)
-					}
-					return agreement, nil
-				}
-			},
-			Consume: func(part Agreement) error {
-				total.add(part)
-				return nil
-			},
-		}.Run(ctx)
-		if err != nil {
-			return fmt.Errorf("asking %s about its games: %w", asked.Name, err)
+		if err := job.Run(ctx); err != nil {
+			return fmt.Errorf("asking %s about its games: %w", other.Asked, err)
 		}
 	}
 	return nil
 }
 
-func (r *replayer) countAgreement(a *Agreement, index int, taken, answered []env.Action) {
+func (r *replayer) countAgreement(a *Agreement, number int64, taken, answered []env.Action) {
 	plannable, _ := r.game.(env.Plannable)
 	stages := Stages()
 	var legal []env.Action
-	_ = env.Replay(r.state, r.dealOf(index), taken, func(step int) error {
+	_ = env.Replay(r.state, r.dealOf(number), taken, func(step int) error {
 		legal = r.state.Legal(legal[:0])
 		if len(legal) < 2 {
 			return nil

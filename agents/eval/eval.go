@@ -9,14 +9,14 @@ package eval
 import (
 	"context"
 	"fmt"
-	"iter"
+	"slices"
 	"time"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/limits"
-	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -24,8 +24,11 @@ import (
 type Config struct {
 	Game    env.Game
 	Players []agents.Player
-	Deals   env.Deals
-	Seed    uint64
+	// Deals are those of all shards together.
+	Deals env.Deals
+	// Shard, counted from 0, is the one of Shards to play. Leave both 0 for all the deals.
+	Shard, Shards int
+	Seed          uint64
 	// Repeats is how often each player plays each deal, with other randomness each time. 0 means once.
 	Repeats int
 	// Workers is 0 for all cores. The results do not depend on it.
@@ -39,11 +42,6 @@ type Config struct {
 	Agreement bool
 	// Progress, if set, is told of each batch of finished episodes or solved deals.
 	Progress func(episodes int)
-
-	verdicts verdictList
-	memory   *solver.Memory
-	// saveGames, if set, gets the games as Record does, and has their endings tallied.
-	saveGames func(player, repeat int, games []playedGame) error
 }
 
 // Result is a Report, and which deals each player won.
@@ -52,144 +50,128 @@ type Result struct {
 	// Elapsed is each player's time by the wall clock.
 	Elapsed []time.Duration
 
-	players []*playerResult
+	outcomes
 }
 
-// playerResult is what is kept of one player's games.
-type playerResult struct {
-	// won has a set for each repeat.
-	won []dealSet
-	// firstGames holds the games of the first repeat, as far as maxKeptSteps reach.
-	firstGames []keptGame
-	keptSteps  int
-	endings    Endings
+// evaluation is one that is being played. Its Deals are its shard's.
+type evaluation struct {
+	Config
+	// job is the range of all shards.
+	job result.Range
+
+	verdicts verdictList
+	memory   *solver.Memory
+	passes   []*pass
+
+	// work and games are nil unless it is being saved.
+	work  *result.Work
+	games *gamesWriter
 }
 
-type keptGame struct {
-	actions []env.Action
-	loss    *Loss
+func rangeOf(deals env.Deals) result.Range {
+	return result.Range{Start: deals.Number(0), Count: deals.Len()}
 }
 
-// maxKeptSteps bounds the memory of the games from which examples are chosen.
-const maxKeptSteps = 1 << 21
-
-// dealSet has a bit for each deal, by its index.
-type dealSet []uint64
-
-func (s dealSet) has(i int) bool { return s[i/64]>>(i%64)&1 != 0 }
-
-// put sets the bit of the deal after the last.
-func (s *dealSet) put(i int, isIn bool) {
-	if i%64 == 0 {
-		*s = append(*s, 0)
+// shardOf returns one shard of some deals. With 0 shards it returns them all.
+func shardOf(deals env.Deals, shard, shards int) (env.Deals, error) {
+	if shards < 0 || shard < 0 || shard >= max(shards, 1) {
+		return deals, usage.Errorf("`shard` is %d of %d, want one that counts from 0", shard, shards)
 	}
-	if isIn {
-		(*s)[i/64] |= 1 << (i % 64)
-	}
+	return deals.Shard(shard, max(shards, 1)), deals.Check()
 }
 
-// Won reports whether a player won the i-th deal, in its first repeat.
-func (r *Result) Won(player, i int) bool { return r.players[player].won[0].has(i) }
-
-// wins counts the repeats in which a player won the i-th deal.
-func (p *playerResult) wins(i int) (count int) {
-	for _, won := range p.won {
-		if won.has(i) {
-			count++
-		}
-	}
-	return count
-}
-
-// Differing yields the index of each deal that some players won more often than others.
-func (r *Result) Differing() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := range r.Episodes {
-			differs := false
-			for _, player := range r.players {
-				differs = differs || player.wins(i) != r.players[0].wins(i)
-			}
-			if differs && !yield(i) {
-				return
-			}
-		}
-	}
-}
-
-func (c *Config) check() error {
-	if c.Game == nil {
-		return usage.Errorf("an evaluation needs a Game")
-	}
-	if c.Repeats < 0 || c.Repeats > limits.Repeats || c.SolveStates < 0 {
-		return usage.Errorf("`repeats` is %d and the solver's budget %d, want 1 to %d repeats and no negative budget", c.Repeats, c.SolveStates, limits.Repeats)
-	}
-	if c.Agreement && len(c.Players) < 2 {
-		return usage.Errorf("`agreement` compares agents; give at least two")
+func newEvaluation(c Config) (_ *evaluation, err error) {
+	switch {
+	case c.Game == nil:
+		return nil, usage.Errorf("an evaluation needs a Game")
+	case c.Repeats < 0 || c.Repeats > limits.Repeats || c.SolveStates < 0:
+		return nil, usage.Errorf("`repeats` is %d and the solver's budget %d, want 1 to %d repeats and no negative budget", c.Repeats, c.SolveStates, limits.Repeats)
+	case c.Agreement && len(c.Players) < 2:
+		return nil, usage.Errorf("`agreement` compares agents; give at least two")
 	}
 	for _, player := range c.Players {
-		if err := rollout.Check(c.Game, player, c.Deals); err != nil {
-			return err
+		if err := player.Check(c.Game, c.Deals); err != nil {
+			return nil, err
 		}
 	}
-	return c.Deals.Check()
+	e := &evaluation{Config: c, job: rangeOf(c.Deals)}
+	e.Players = withOwnLabels(c.Players)
+	if e.Progress == nil {
+		e.Progress = func(int) {}
+	}
+	e.Deals, err = shardOf(c.Deals, c.Shard, c.Shards)
+	return e, err
+}
+
+// withOwnLabels numbers the players that have the same label as an earlier one.
+func withOwnLabels(given []agents.Player) []agents.Player {
+	players, isTaken := slices.Clone(given), map[string]bool{}
+	for i := range players {
+		for number := 2; isTaken[players[i].Name]; number++ {
+			players[i].Name = fmt.Sprintf("%s (%d)", given[i].Name, number)
+		}
+		isTaken[players[i].Name] = true
+	}
+	return players
 }
 
 // Run plays every deal to its end with every player.
-func Run(ctx context.Context, config Config) (_ *Result, err error) {
-	if err := config.check(); err != nil {
-		return nil, err
-	}
-	spec, deals := config.Game.Spec(), config.Deals
-	result := &Result{Report: Report{
-		Game: spec.ID, Name: spec.Name, Split: deals.Split(), Start: deals.Number(0), Episodes: deals.Len(), Seed: config.Seed,
-	}}
-	if config.Repeats > 1 {
-		result.Repeats = config.Repeats
-	}
-	if config.Progress == nil {
-		config.Progress = func(int) {}
-	}
-	if result.Solver, err = config.solveDeals(ctx); err != nil {
-		return nil, err
-	}
-	for index, player := range config.Players {
-		p := &pass{Config: &config, index: index, score: newScore(player.Name, result.Solver != nil)}
-		for p.repeat = range result.repeats() {
-			if err := p.play(ctx); err != nil {
-				return nil, fmt.Errorf("agent %s: %w", player.Name, err)
-			}
-		}
-		result.Agents = append(result.Agents, p.score)
-		result.players = append(result.players, &p.playerResult)
-		result.Elapsed = append(result.Elapsed, p.elapsed)
-		result.Agreement = append(result.Agreement, p.agreements...)
-	}
-	result.compare()
-	return result, nil
+func Run(ctx context.Context, config Config) (*Result, error) {
+	return RunAndSave(ctx, config, Outputs{})
 }
 
-// compare fills in the pairs and every figure, from the deals that each player won.
-func (r *Result) compare() {
-	r.Pairs = nil
-	for a, first := range r.players {
-		if r.Repeats > 1 {
-			r.Agents[a].WinSquares = 0
-			for i := range r.Episodes {
-				r.Agents[a].WinSquares += int64(first.wins(i) * first.wins(i))
-			}
+// startPlayers has an agent that cannot run fail before others have spent their time.
+func (e *evaluation) startPlayers(ctx context.Context) error {
+	for i := range e.Players {
+		if i == 0 && e.SolveStates == 0 {
+			continue // it is about to play
 		}
-		for b := a + 1; b < len(r.players); b++ {
-			pair := Pair{A: r.Agents[a].Agent, B: r.Agents[b].Agent}
-			for i := range r.Episodes {
-				lead := first.wins(i) - r.players[b].wins(i)
-				pair.OnlyA += max(lead, 0)
-				pair.OnlyB += max(-lead, 0)
-				if r.Repeats > 1 {
-					pair.LeadSquares += int64(lead * lead)
-				}
-			}
-			r.Pairs = append(r.Pairs, pair)
+		if err := e.Players[i].Start(ctx, e.Game); err != nil {
+			return err
 		}
 	}
-	r.computeFigures()
+	return nil
+}
+
+func (e *evaluation) run(ctx context.Context) (_ *Result, err error) {
+	if err := e.startPlayers(ctx); err != nil {
+		return nil, err
+	}
+	spec := e.Game.Spec()
+	r := &Result{Report: Report{
+		Game: spec.ID, Name: spec.Name, Split: e.Deals.Split(), Start: e.Deals.Number(0), Episodes: e.Deals.Len(), Seed: e.Seed,
+	}}
+	if e.Repeats > 1 {
+		r.Repeats = e.Repeats
+	}
+	if r.Solver, err = e.solveDeals(ctx); err != nil {
+		return nil, err
+	}
+	for index := range e.Players {
+		e.passes = append(e.passes, newPass(e, index))
+	}
+	for _, p := range e.passes {
+		if err := p.confirm(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range e.passes {
+		began := time.Now()
+		if err := p.play(ctx); err != nil {
+			return nil, fmt.Errorf("agent %s: %w", p.score.Agent, err)
+		}
+		r.Elapsed = append(r.Elapsed, time.Since(began))
+		r.Agents = append(r.Agents, p.score)
+		r.won = append(r.won, p.won)
+		for _, other := range p.others {
+			r.Agreement = append(r.Agreement, other.Agreement)
+		}
+	}
+	deal := e.Deals.NewDeal(spec)
+	for i := 0; i < r.Episodes && r.Split == ""; i++ {
+		e.Deals.Fill(deal, i)
+		r.addListed(string(deal))
+	}
+	r.compare()
+	return r, nil
 }

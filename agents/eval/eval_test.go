@@ -12,6 +12,7 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 func metroConfig(t *testing.T, episodes int) eval.Config {
@@ -62,22 +63,22 @@ func TestFiguresAgreeWithTheRecordedGames(t *testing.T) {
 	}
 }
 
+// mergedShards plays each shard with another number of workers, and merges them in another order.
+func mergedShards(t *testing.T, config eval.Config, shards int) eval.Report {
+	t.Helper()
+	var dirs []string
+	for config.Shard, config.Shards = shards-1, shards; config.Shard >= 0; config.Shard-- {
+		dirs, config.Workers = append(dirs, t.TempDir()), 1+config.Shard
+		must.Get(eval.RunAndSave(t.Context(), config, eval.Outputs{Out: dirs[len(dirs)-1]}))
+	}
+	return must.Get(eval.MergeFolders(t.Context(), dirs, eval.Outputs{})).Report
+}
+
 func TestWorkersAndShardsChangeNothing(t *testing.T) {
 	config := metroConfig(t, 1001)
-	config.Workers = 1
-	whole, all := mustRun(t, config).Report, config.Deals
-	var shards []*eval.Report
-	for _, i := range []int{2, 0, 1} {
-		config.Workers, config.Deals = 2+i, all.Shard(i, 3)
-		shards = append(shards, &mustRun(t, config).Report)
-	}
-	if merged, err := eval.Merge(shards); err != nil || !reflect.DeepEqual(*merged, whole) {
-		t.Errorf("merged: %+v, %v; want %+v", merged, err, whole)
-	}
-	for _, faulty := range [][]*eval.Report{shards[:2], append(shards, shards[0])} {
-		if _, err := eval.Merge(faulty); err == nil || !strings.Contains(err.Error(), "missing or doubled") {
-			t.Errorf("got %v for %d shards of 3", err, len(faulty))
-		}
+	config.Repeats = 2
+	if merged, whole := mergedShards(t, config, 3), mustRun(t, config).Report; !reflect.DeepEqual(merged, whole) {
+		t.Errorf("merged %+v, want %+v", merged, whole)
 	}
 }
 
@@ -97,15 +98,14 @@ func TestIllegalActionsAndCancellationStopTheRun(t *testing.T) {
 	}
 }
 
-func TestEvaluationOfVersion1Opens(t *testing.T) {
-	saved, err := eval.Load("testdata/evaluation-v1")
-	if err != nil {
-		t.Fatal(err)
-	}
-	config := metroConfig(t, 2)
-	result := mustRun(t, config)
-	examples, err := eval.Examples(t.Context(), config, result)
-	if err != nil || !reflect.DeepEqual(saved.Examples, examples) || saved.Agents[1].Steps != result.Agents[1].Steps || saved.Game != result.Game {
-		t.Errorf("got %+v, %v; want %+v", saved, err, result.Report)
+func TestEvaluationOfVersion1OpensAndMerges(t *testing.T) {
+	const stored = "testdata/evaluation-v1"
+	config, whole, rest := metroConfig(t, 40), t.TempDir(), t.TempDir()
+	must.Get(eval.RunAndSave(t.Context(), config, eval.Outputs{Out: whole}))
+	config.Deals = config.Deals.Slice(2, 40)
+	must.Get(eval.RunAndSave(t.Context(), config, eval.Outputs{Out: rest}))
+	got, want := must.Get(eval.MergeFolders(t.Context(), []string{stored, rest}, eval.Outputs{})), must.Get(eval.Load(whole))
+	if !reflect.DeepEqual(got.Report, want.Report) || !slices.Equal(got.Examples[0][1].Moves, want.Examples[0][1].Moves) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

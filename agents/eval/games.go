@@ -2,7 +2,10 @@ package eval
 
 import (
 	"cmp"
+	"errors"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/table"
@@ -66,8 +69,16 @@ func (w *gamesWriter) close() error {
 	return cmp.Or(w.flush(), w.file.Close(), w.output.Close())
 }
 
-// copyFrom adds the rows of another GamesFile, which must have that many.
-func (w *gamesWriter) copyFrom(path string, rows int) error {
+func (w *gamesWriter) abandon() {
+	if w != nil {
+		w.output.Abandon()
+	}
+}
+
+// read adds the games in the GamesFile of a saved evaluation, where the deal numbered
+// first has index 0. It calls visit for each, with the index of its player.
+func (o *outcomes) read(dir string, saved *Report, first int64, visit func(player int, row gameRow) error) error {
+	path, rows := filepath.Join(dir, GamesFile), len(saved.Agents)*saved.Episodes*saved.repeats()
 	damaged := func(cause any) error {
 		return usage.Damagedf("%s is damaged (%v); run its evaluation again, or remove it", path, cause)
 	}
@@ -76,29 +87,54 @@ func (w *gamesWriter) copyFrom(path string, rows int) error {
 		return damaged(err)
 	}
 	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	source, err := table.Open(file, info.Size())
+	reader, err := openGames(file, rows)
 	if err != nil {
 		return damaged(err)
 	}
-	if source.Rows() != int64(rows) {
-		return damaged("its rows are not the evaluation's games")
+	for len(o.won) < len(saved.Agents) {
+		o.won = append(o.won, make([]dealSet, saved.repeats()))
 	}
-	reader, err := table.NewReader(source, gameColumns, 0)
-	if err != nil {
-		return damaged(err)
+	// An earlier release let players share a label, so a row is of the first that lacks its game.
+	players, seen := map[string][]int{}, make([]dealSet, len(saved.Agents)*saved.repeats())
+	for i, score := range saved.Agents {
+		players[score.Agent] = append(players[score.Agent], i)
 	}
 	for range rows {
 		var row gameRow
 		if err := reader.Read(&row); err != nil {
 			return damaged(err)
 		}
-		if err := w.add(row); err != nil {
+		index := int(row.episode - saved.Start)
+		isMissing := func(player int) bool { return !seen[player*saved.repeats()+row.repeat].has(index) }
+		if index < 0 || index >= saved.Episodes || row.repeat < 0 || row.repeat >= saved.repeats() || !slices.ContainsFunc(players[row.agent], isMissing) {
+			return damaged(errOtherGames)
+		}
+		player := players[row.agent][slices.IndexFunc(players[row.agent], isMissing)]
+		seen[player*saved.repeats()+row.repeat].put(index, true)
+		o.won[player][row.repeat].put(int(row.episode-first), row.won)
+		if saved.Split == "" && player == 0 && row.repeat == 0 {
+			o.addListed(row.deal)
+		}
+		if err := visit(player, row); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+var errOtherGames = errors.New("its rows are not the evaluation's games")
+
+func openGames(file *os.File, rows int) (*table.Reader[gameRow], error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	source, err := table.Open(file, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	if source.Rows() != int64(rows) {
+		return nil, errOtherGames
+	}
+	return table.NewReader(source, gameColumns, 0)
 }

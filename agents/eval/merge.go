@@ -3,162 +3,111 @@ package eval
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
-	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/internal/stats"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// Merge joins the reports of consecutive shards, given in any order, into the
-// report of one evaluation of all their deals. A Report names its agents, and
-// only a Saved knows them by their content: MergeSaved is the safer call.
-func Merge(shards []*Report) (*Report, error) {
-	var saved []*Saved
-	for _, shard := range shards {
-		if shard == nil {
-			return nil, usage.Errorf("a report to merge is nil")
-		}
-		saved = append(saved, &Saved{Report: *shard})
-	}
-	whole, err := MergeSaved(saved)
-	if err != nil {
-		return nil, err
-	}
-	return &whole.Report, nil
-}
-
-// MergeSaved is Merge for saved evaluations, and keeps the first examples of each kind.
-func MergeSaved(shards []*Saved) (*Saved, error) {
-	if slices.Contains(shards, nil) {
-		return nil, usage.Errorf("an evaluation to merge is nil")
-	}
-	var m merger
-	for _, shard := range slices.SortedFunc(slices.Values(shards), func(a, b *Saved) int { return a.compareRange(&b.Report) }) {
-		if err := m.add(fmt.Sprint("the shard from deal ", shard.Start), shard); err != nil {
-			return nil, err
-		}
-	}
-	return m.finish()
-}
-
-func (r *Report) compareRange(other *Report) int {
-	return cmp.Or(cmp.Compare(r.Start, other.Start), cmp.Compare(r.Episodes, other.Episodes))
-}
-
-// MergeFolders is MergeSaved for shards in folders, of which it holds one at a
-// time. It saves the whole in outputs.Out, unless that is empty.
+// MergeFolders joins the saved shards of an evaluation, given in any order, into what one run would
+// have given. It holds one of them at a time, and saves the whole in outputs.Out, unless that is empty.
 func MergeFolders(ctx context.Context, dirs []string, outputs Outputs) (*Saved, error) {
-	dirs, hasGames, err := sortShards(dirs, outputs)
+	m := &merger{hasGames: true}
+	dirs, err := m.check(dirs, outputs)
 	if err != nil {
 		return nil, err
 	}
-	s := &saver{Outputs: outputs}
-	defer s.close()
-	if s.Out != "" {
-		if s.stage, err = output.Begin(s.Out, stageName, s.Note); err != nil {
-			return nil, fmt.Errorf("`out`: %w", err)
-		}
-		if !s.Force && (output.Exists(filepath.Join(s.Out, SavedFile)) || output.Exists(filepath.Join(s.Out, GamesFile))) {
-			return nil, usage.Existsf("`out`: %s already holds an evaluation; choose another folder, or give `force` to replace it", s.Out)
-		}
-	}
-	m := merger{comparer: identity.Comparer{Note: outputs.Note}}
-	for _, dir := range dirs {
-		shard, err := Load(dir)
-		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+	var work *result.Work
+	if outputs.Out != "" {
+		if work, err = result.Open(ctx, outputs.target()); err != nil {
 			return nil, err
 		}
-		if err := m.add(dir, shard); err != nil {
+		defer work.Close()
+	}
+	if work != nil && m.hasGames {
+		if m.games, err = newGamesWriter(work.Stage, m.whole.Game); err != nil {
 			return nil, err
 		}
-		if hasGames && s.Out != "" {
-			if err := s.copyGames(dir, shard); err != nil {
-				return nil, err
-			}
-		}
+		defer m.games.abandon()
 	}
-	whole, err := m.finish()
-	switch {
-	case err != nil || s.Out == "":
-		return whole, err
-	case s.games == nil:
-		return whole, whole.publish(s.stage)
-	}
-	if err := s.games.close(); err != nil {
-		return nil, err
-	}
-	return whole, whole.publish(s.stage, GamesFile)
-}
-
-// sortShards puts folders in the order of their deals, and reports whether all have a GamesFile.
-func sortShards(dirs []string, outputs Outputs) (sorted []string, hasGames bool, err error) {
-	ranges, inputs := map[string]*Report{}, map[string][]string{}
-	hasGames = true
 	for _, dir := range dirs {
-		shard, err := Load(dir)
-		if err != nil {
-			return nil, false, err
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
 		}
-		ranges[dir] = &Report{Start: shard.Start, Episodes: shard.Episodes}
-		inputs[""] = append(inputs[""], filepath.Join(dir, SavedFile))
-		hasGames = hasGames && output.Exists(filepath.Join(dir, GamesFile))
-	}
-	sorted = slices.SortedFunc(slices.Values(dirs), func(a, b string) int { return ranges[a].compareRange(ranges[b]) })
-	return sorted, hasGames, output.CheckApart(outputs.Paths(), inputs)
-}
-
-func (s *saver) copyGames(dir string, shard *Saved) (err error) {
-	if s.games == nil {
-		if s.games, err = newGamesWriter(s.stage, shard.Game); err != nil {
-			return err
+		if err := m.add(dir); err != nil {
+			return nil, err
 		}
 	}
-	return s.games.copyFrom(filepath.Join(dir, GamesFile), len(shard.Agents)*shard.Episodes*shard.repeats())
+	m.finish()
+	if work == nil {
+		return m.whole, nil
+	}
+	return m.whole, m.whole.publish(work, m.games)
 }
 
 // merger adds up shards in the order of their deals.
 type merger struct {
-	comparer identity.Comparer
 	whole    *Saved
-	// common is what the shards have in common, and shards counts them.
-	common   identity.Identity
-	shards   int
 	examples exampleSet
+	// hasGames says that every shard has a GamesFile, from which outcomes and games are filled.
+	hasGames bool
+	outcomes outcomes
+	games    *gamesWriter
 }
 
-func (m *merger) add(name string, shard *Saved) error {
-	id := shard.identity()
-	id.Deals = id.Deals.Source()
-	if m.shards == 0 {
-		m.common = id
-		m.whole = &Saved{
-			Report: shard.withoutGames(), DealsDigest: shard.DealsDigest, ListDigest: shard.ListDigest, ListLength: shard.ListLength,
-			AgentDigests: shard.AgentDigests, Endings: make([]Endings, len(shard.Endings)),
+// check returns the folders in the order of their deals, if they make one whole evaluation.
+func (m *merger) check(dirs []string, outputs Outputs) ([]string, error) {
+	ids, jobs, inputs := map[string]result.Identity{}, map[string]result.Range{}, []string{}
+	for _, dir := range dirs {
+		shard, err := Load(dir)
+		if err != nil {
+			return nil, err
 		}
-	} else if err := m.comparer.Check(name, id, m.common); err != nil {
-		return fmt.Errorf("%w; merge shards of one evaluation", err)
+		if m.whole == nil || shard.Start < m.whole.Start {
+			m.whole = &Saved{Report: shard.withoutGames(), ListLength: shard.ListLength, Endings: make([]Endings, len(shard.Endings))}
+		}
+		ids[dir], jobs[dir] = shard.Identity(), shard.ShardOf
+		inputs = append(inputs, filepath.Join(dir, SavedFile))
+		m.hasGames = m.hasGames && output.Exists(filepath.Join(dir, GamesFile))
+		if !m.hasGames && shard.Repeats > 1 {
+			return nil, usage.Damagedf("%s has no %s, which shards with repeats need to be joined; restore it, or run the shard again", dir, GamesFile)
+		}
 	}
-	m.shards++
-	m.common.Learn(id)
-	if err := m.whole.add(name, &shard.Report); err != nil {
+	if m.whole == nil {
+		return nil, usage.Errorf("there is no evaluation to merge")
+	}
+	dirs = slices.SortedFunc(slices.Values(dirs), func(a, b string) int {
+		return cmp.Or(cmp.Compare(ids[a].Deals.Start, ids[b].Deals.Start), cmp.Compare(ids[a].Deals.Count, ids[b].Deals.Count))
+	})
+	var joiner result.Joiner
+	for _, dir := range dirs {
+		if err := joiner.Add(dir, ids[dir], jobs[dir]); err != nil {
+			return nil, err
+		}
+	}
+	if err := joiner.Check(); err != nil {
+		return nil, err
+	}
+	m.whole.setDigests(joiner.Whole)
+	return dirs, output.CheckApart(outputs.Paths(), map[string][]string{"": inputs})
+}
+
+func (m *merger) add(dir string) error {
+	shard, err := Load(dir)
+	if err != nil {
 		return err
 	}
-	m.addExtras(shard)
-	return nil
-}
-
-// addExtras adds what a Saved has beside its Report. What any shard lacks, the whole lacks.
-func (m *merger) addExtras(shard *Saved) {
 	whole := m.whole
-	if !slices.Equal(whole.AgentDigests, shard.AgentDigests) {
-		whole.AgentDigests = nil
+	if m.hasGames {
+		if err := m.outcomes.read(dir, &shard.Report, whole.Start, m.copyRow); err != nil {
+			return err
+		}
 	}
-	if whole.ListDigest != shard.ListDigest {
-		whole.ListDigest, whole.ListLength = "", 0
-	}
+	// What any shard lacks, the whole lacks.
 	if len(whole.Endings) != len(shard.Endings) {
 		whole.Endings = nil
 	}
@@ -166,32 +115,47 @@ func (m *merger) addExtras(shard *Saved) {
 		addCounts(&whole.Endings[i].Placed, shard.Endings[i].Placed)
 		addCounts(&whole.Endings[i].Blockers, shard.Endings[i].Blockers)
 	}
-	for _, games := range shard.Examples {
-		winners, steps := make([]bool, len(games)), 0
-		for i, game := range games {
-			if game != nil {
-				winners[i], steps = game.Won, steps+len(game.Actions)
-			}
-		}
-		if m.examples.takes(winners, steps) {
-			m.examples.deals = append(m.examples.deals, games)
-		}
-	}
+	m.examples.add(shard.Examples)
+	return whole.add(dir, &shard.Report)
 }
 
-func (m *merger) finish() (*Saved, error) {
+// copyRow gives a game the label that its player has in the whole.
+func (m *merger) copyRow(player int, row gameRow) error {
+	if m.games == nil {
+		return nil
+	}
+	row.agent = m.whole.Agents[player].Agent
+	return m.games.add(row)
+}
+
+func (m *merger) finish() {
 	whole := m.whole
-	switch {
-	case m.shards == 0:
-		return nil, usage.Errorf("there is no evaluation to merge")
-	case whole.Start == 0 && whole.Episodes == whole.ListLength:
+	if whole.Start == 0 && whole.Episodes == whole.ListLength {
 		whole.DealsDigest = whole.ListDigest
-	case m.shards > 1:
-		whole.DealsDigest = "" // ListDigest and the range still tell the deals
 	}
 	whole.Examples = m.examples.deals
-	whole.computeFigures()
-	return whole, nil
+	if !m.hasGames {
+		whole.setFiguresFromCounts()
+		return
+	}
+	r := Result{Report: whole.Report, outcomes: m.outcomes}
+	r.compare()
+	whole.Report = r.Report
+}
+
+// setFiguresFromCounts serves the first release's evaluations, which have no GamesFile and no repeats.
+func (r *Report) setFiguresFromCounts() {
+	rates, pairs := make([]stats.Rate, len(r.Agents)), make([]stats.Paired, len(r.Pairs))
+	winsIf := map[bool]int{true: 1}
+	for deal := range r.Episodes {
+		for i, score := range r.Agents {
+			rates[i].Add(winsIf[deal < score.Ends[env.Won.String()]], 1)
+		}
+		for i, pair := range r.Pairs {
+			pairs[i].Add(winsIf[deal < pair.OnlyA], winsIf[deal >= r.Episodes-pair.OnlyB], 1)
+		}
+	}
+	r.setFigures(rates, pairs, r.Episodes)
 }
 
 // withoutGames returns a report of the same evaluation that has counted nothing.
@@ -214,11 +178,8 @@ func (r *Report) withoutGames() Report {
 
 // add counts the next shard of the same evaluation.
 func (r *Report) add(name string, shard *Report) error {
-	if next := r.Start + int64(r.Episodes); shard.Start != next {
-		return usage.Mismatchf("%s begins at deal %d, want %d: a shard is missing or doubled", name, shard.Start, next)
-	}
 	lacksReview := r.Solver != nil && slices.ContainsFunc(shard.Agents, func(s Score) bool { return s.Review == nil })
-	if len(shard.Pairs) != len(r.Pairs) || len(shard.Agreement) != len(r.Agreement) || lacksReview {
+	if len(shard.Pairs) != len(r.Agents)*(len(r.Agents)-1)/2 || len(shard.Pairs) != len(r.Pairs) || len(shard.Agreement) != len(r.Agreement) || lacksReview {
 		return usage.Damagedf("%s lacks some of its figures; run it again", name)
 	}
 	r.Episodes += shard.Episodes
@@ -229,7 +190,6 @@ func (r *Report) add(name string, shard *Report) error {
 		total := &r.Agents[i]
 		total.Steps += score.Steps
 		total.CardsPlaced += score.CardsPlaced
-		total.WinSquares += score.WinSquares
 		addCounts(&total.Ends, score.Ends)
 		if r.Solver != nil {
 			total.Review.add(score.Review)
@@ -238,7 +198,6 @@ func (r *Report) add(name string, shard *Report) error {
 	for i, pair := range shard.Pairs {
 		r.Pairs[i].OnlyA += pair.OnlyA
 		r.Pairs[i].OnlyB += pair.OnlyB
-		r.Pairs[i].LeadSquares += pair.LeadSquares
 	}
 	for i, agreement := range shard.Agreement {
 		r.Agreement[i].add(agreement)

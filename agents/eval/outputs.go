@@ -1,27 +1,27 @@
 package eval
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 
-	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 // Outputs says what to save of an evaluation. Each path may be empty.
 type Outputs struct {
-	// Out is the folder for SavedFile and GamesFile.
+	// Out is the folder for SavedFile and GamesFile. Until the evaluation ends, its finished games are kept there.
 	Out string
 	// Trace is a file with a Playthrough on each line.
 	Trace string
 	// Differences is a list of the deals that the players did not all win alike.
 	Differences string
-	// Resume accepts results that are there already, if they are this
-	// evaluation's. Force replaces them, once the new ones are whole.
+	// Resume keeps what is there already, if it is this evaluation's, and does
+	// the rest. Force replaces it, once the new files are whole.
 	Resume, Force bool
 	// Note, if set, gets remarks that are not errors.
 	Note func(string)
@@ -36,62 +36,80 @@ func (o Outputs) Paths() map[string][]string {
 	return paths
 }
 
+// target is the place of a saved evaluation.
+func (o Outputs) target() result.Target {
+	return result.Target{
+		Dir: o.Out, Name: "evaluation", Noun: "an evaluation", Resume: o.Resume, Force: o.Force, Note: o.Note,
+		Files: func() []string { return []string{SavedFile, GamesFile} },
+	}
+}
+
 // RunAndSave is Run, with the files of outputs. It refuses any that it could
 // not write before it plays a game. If it fails only in saving, it returns the
 // result beside the error.
 func RunAndSave(ctx context.Context, config Config, outputs Outputs) (*Result, error) {
-	if err := cmp.Or(config.check(), output.CheckApart(outputs.Paths(), nil)); err != nil {
+	e, err := newEvaluation(config)
+	if err != nil {
 		return nil, err
 	}
-	s := &saver{Outputs: outputs, config: &config}
+	s := &saver{Outputs: outputs, evaluation: e}
 	defer s.close()
-	finished, err := s.open()
-	if err != nil {
+	if err := s.open(ctx); err != nil {
 		return nil, err
 	}
 	// A trace or a list is known to be this evaluation's only by making it again.
-	if finished != nil && s.trace == nil && s.differences == nil {
-		return &Result{Report: finished.Report}, nil
+	if s.finished != nil && s.trace == nil && s.differences == nil {
+		return s.finished.withOutcomes(s.Out)
 	}
-	result, err := Run(ctx, config)
+	r, err := e.run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return result, s.commit(result)
+	return r, s.commit(r)
 }
 
 type saver struct {
 	Outputs
-	config             *Config
+	*evaluation
 	trace, differences *output.Single
-	stage              *output.Stage
-	games              *gamesWriter
+	// finished is the evaluation in Out, if that is to stay.
+	finished *Saved
 }
 
-// open locks every output, and returns the evaluation in Out if that is to be kept.
-func (s *saver) open() (finished *Saved, err error) {
-	if s.Differences != "" && len(s.config.Players) < 2 {
-		return nil, usage.Errorf("`differences` compares agents; give at least two")
+// open locks every output.
+func (s *saver) open(ctx context.Context) (err error) {
+	if s.Differences != "" && len(s.Players) < 2 {
+		return usage.Errorf("`differences` compares agents; give at least two")
 	}
-	if s.Out != "" {
-		if finished, err = s.openFolder(); err != nil {
-			return nil, err
-		}
+	if err := result.CheckChoice(s.Resume, s.Force); err != nil {
+		return err
+	}
+	if err := output.CheckApart(s.Paths(), nil); err != nil {
+		return err
 	}
 	if s.trace, err = s.openFile("trace", s.Trace); err != nil {
-		return nil, err
+		return err
 	}
-	if s.trace != nil {
-		lines, record := json.NewEncoder(s.trace), s.config.Record
-		s.config.Record = func(game *Playthrough) error {
-			if err := lines.Encode(game); err != nil || record == nil {
-				return err
-			}
-			return record(game)
+	if s.differences, err = s.openFile("differences", s.Differences); err != nil {
+		return err
+	}
+	if s.Out != "" {
+		if err := s.openFolder(ctx); err != nil {
+			return err
 		}
 	}
-	s.differences, err = s.openFile("differences", s.Differences)
-	return finished, err
+	if s.trace == nil {
+		return nil
+	}
+	lines, record := json.NewEncoder(s.trace), s.Record
+	s.Record = func(game *Playthrough) error {
+		if err := lines.Encode(game); err != nil || record == nil {
+			return err
+		}
+		return record(game)
+	}
+	_, err = s.identify(ctx)
+	return err
 }
 
 func (s *saver) openFile(setting, path string) (*output.Single, error) {
@@ -101,70 +119,72 @@ func (s *saver) openFile(setting, path string) (*output.Single, error) {
 	return output.CreateFor(setting, path, s.Force || s.Resume, s.Note)
 }
 
-func (s *saver) openFolder() (finished *Saved, err error) {
-	if s.stage, err = output.Begin(s.Out, stageName, s.Note); err != nil {
-		return nil, fmt.Errorf("`out`: %w", err)
-	}
-	switch {
-	case s.Force:
-	case output.Exists(filepath.Join(s.Out, SavedFile)) && s.Resume:
-		return s.loadSame()
-	case output.Exists(filepath.Join(s.Out, SavedFile)):
-		return nil, usage.Existsf("`out`: %s already holds an evaluation; give `resume` to keep it, or `force` to replace it", s.Out)
-	case output.Exists(filepath.Join(s.Out, GamesFile)):
-		return nil, usage.Existsf("`out`: %s already holds a %s; choose another folder, or give `force` to replace it", s.Out, GamesFile)
-	}
-	spec := s.config.Game.Spec()
-	if s.games, err = newGamesWriter(s.stage, spec.ID); err != nil {
-		return nil, err
-	}
-	deal := spec.NewDeal()
-	s.config.saveGames = func(player, repeat int, games []playedGame) (err error) {
-		for i := 0; i < len(games) && err == nil; i++ {
-			game := &games[i]
-			s.config.Deals.Fill(deal, game.Index)
-			err = s.games.add(gameRow{
-				agent: s.config.Players[player].Name, episode: game.Number, repeat: repeat, deal: spec.FormatDeal(deal),
-				won: game.Won(), steps: game.Steps, cardsPlaced: game.Placed, endReason: game.Status.String(),
-			})
+func (s *saver) openFolder(ctx context.Context) (err error) {
+	target := s.target()
+	target.IsShard = s.Shards > 1
+	target.Identify = func() (result.Identity, error) { return s.identify(ctx) }
+	target.Stored = func() (_ result.Identity, err error) {
+		if s.finished, err = Load(s.Out); err != nil {
+			return result.Identity{}, err
 		}
+		return s.finished.Identity(), nil
+	}
+	work, err := result.Open(ctx, target)
+	if err != nil {
 		return err
 	}
-	return nil, nil
+	if work.Finished {
+		work.Close()
+		return s.confirmFinished(ctx)
+	}
+	s.work, s.Force = work, work.Replaces
+	s.games, err = newGamesWriter(work.Stage, s.Game.Spec().ID)
+	return err
 }
 
-func (s *saver) loadSame() (*Saved, error) {
-	saved, err := Load(s.Out)
-	if err != nil {
-		return nil, err
+// identify gives every player a digest, and says what the evaluation is of.
+func (e *evaluation) identify(ctx context.Context) (id result.Identity, err error) {
+	id = result.Identity{
+		Game: result.Rules(e.Game.Spec().ID), Deals: identityOf(e.Deals), Seed: e.Seed,
+		Agents: make([]result.Agent, len(e.Players)), Settings: settingsOf(e.Repeats, e.SolveStates, e.Agreement),
 	}
-	comparer := identity.Comparer{Note: s.Note}
-	if err := comparer.Check("the evaluation in "+s.Out, saved.identity(), s.config.identity()); err != nil {
-		return nil, fmt.Errorf("`resume`: %w; choose another `out`, or give `force`", err)
+	for i := 0; i < len(e.Players) && err == nil; i++ {
+		id.Agents[i], err = e.Players[i].Identify(ctx, e.Game)
 	}
-	return saved, nil
+	return id, err
+}
+
+// confirmFinished asks each player about its games among the stored examples.
+func (s *saver) confirmFinished(ctx context.Context) error {
+	for index, player := range s.Players {
+		var stored []agents.Episode
+		for _, games := range s.finished.Examples {
+			if index < len(games) {
+				stored = append(stored, agents.Episode{Number: games[index].Episode, Actions: games[index].Actions})
+			}
+		}
+		if err := player.Confirm(ctx, s.Game, s.Deals, s.finished.Identity(), index, stored); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // commit puts the folder in place last, so that once it is there, everything is.
-func (s *saver) commit(result *Result) error {
+func (s *saver) commit(r *Result) error {
 	if s.differences != nil {
-		r := newReplayer(s.config.Game, s.config.Deals)
-		for i := range result.Differing() {
-			_, _ = fmt.Fprintln(s.differences, r.spec.FormatDeal(r.dealOf(i))) // Commit reports the error
-		}
-	}
-	if s.games != nil {
-		if err := s.games.close(); err != nil {
-			return err
+		replayer := newReplayer(s.Game, s.Deals)
+		for i := range r.Differing() {
+			_, _ = fmt.Fprintln(s.differences, replayer.dealText(s.Deals.Number(i))) // Commit reports the error
 		}
 	}
 	if err := s.commitFile("trace", s.Trace, s.trace); err != nil {
 		return err
 	}
-	if err := s.commitFile("differences", s.Differences, s.differences); err != nil || s.games == nil {
+	if err := s.commitFile("differences", s.Differences, s.differences); err != nil || s.work == nil {
 		return err
 	}
-	return result.toSave(s.config).publish(s.stage, GamesFile)
+	return s.toSave(r).publish(s.work, s.games)
 }
 
 func (s *saver) commitFile(setting, path string, file *output.Single) error {
@@ -172,18 +192,15 @@ func (s *saver) commitFile(setting, path string, file *output.Single) error {
 		return nil
 	}
 	if !s.Force && file.Differs() {
-		return usage.Existsf("`%s`: %s exists, and is not this evaluation's; choose another name, or give `force` to replace it", setting, path)
+		return usage.Existsf("`%s`: %s exists, and is not this evaluation's; choose another name, or remove it", setting, path)
 	}
 	return file.Commit()
 }
 
+// close goes backwards, as a later output may lie in a folder that an earlier one made.
 func (s *saver) close() {
+	s.games.abandon()
+	s.work.Close()
 	s.differences.Discard()
 	s.trace.Discard()
-	if s.games != nil {
-		s.games.output.Abandon()
-	}
-	if s.stage != nil {
-		s.stage.Close()
-	}
 }

@@ -2,39 +2,64 @@ package eval
 
 import (
 	"context"
-	"slices"
-	"sync"
-	"time"
+	"fmt"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/result"
 )
+
+// notes is what a worker works out for a game beside its record.
+type notes struct {
+	Loss *Loss
+}
+
+type played = agents.Played[notes]
 
 // pass plays one player through the deals, once for each repeat.
 type pass struct {
-	*Config
+	*evaluation
 	index, repeat int
+	journal       *result.Journal[played]
+	replayer      *replayer
 
-	playerResult
 	score   Score
-	elapsed time.Duration
+	won     []dealSet
+	endings Endings
+	// firstGames holds the games of the first repeat, as far as maxKeptSteps reach.
+	firstGames []played
+	keptSteps  int
+
 	// toAsk holds the games that the other players have still to be asked about.
-	toAsk      []rollout.Game
+	toAsk      []played
 	stepsToAsk int
-	agreements []Agreement
+	others     []*askedPlayer
 }
 
-// playedGame is a game, with what its worker has made of it.
-type playedGame struct {
-	rollout.Game
-	*gameDetails
+// maxKeptSteps bounds the memory of the games that are held back.
+const maxKeptSteps = 1 << 20
+
+func newPass(e *evaluation, index int) *pass {
+	p := &pass{
+		evaluation: e, index: index, score: newScore(e.Players[index].Name, e.SolveStates > 0),
+		journal: result.OpenJournal[played](e.work, fmt.Sprint("agent-", index)), replayer: newReplayer(e.Game, e.Deals),
+	}
+	if e.Agreement {
+		p.others = p.otherPlayers()
+	}
+	return p
 }
 
-// gameDetails is worked out only if something asks for it.
-type gameDetails struct {
-	loss        *Loss
-	playthrough *Playthrough
-	blocker     int
+// confirm asks the player about the games that are resumed, if its digest leaves any doubt.
+func (p *pass) confirm(ctx context.Context) error {
+	if p.work == nil || !p.work.Resumed {
+		return nil
+	}
+	var stored []agents.Episode
+	for _, game := range p.journal.First(agents.ConfirmedGames, p.Seed) {
+		stored = append(stored, game.Episode)
+	}
+	return p.Players[p.index].Confirm(ctx, p.Game, p.Deals, p.work.Identity, p.index, stored)
 }
 
 // repeatSeed leaves the first repeat with the evaluation's own seed.
@@ -47,70 +72,56 @@ func repeatSeed(seed uint64, repeat int) uint64 {
 }
 
 func (p *pass) play(ctx context.Context) error {
-	began := time.Now()
-	p.won = append(p.won, nil)
-	err := rollout.Job[[]playedGame]{
-		Game: p.Game, Player: p.Players[p.index], Deals: p.Deals, Seed: repeatSeed(p.Seed, p.repeat), Workers: p.Workers,
-		OmitActions: !p.wantsDetails() && !p.Agreement,
-		NewDigester: p.newDigester,
-		Consume: func(games []playedGame) error {
-			defer spareGames.Put(&games)
-			return p.add(ctx, games)
-		},
-	}.Run(ctx)
-	if err == nil {
-		err = p.askOthers(ctx)
+	job := agents.Job[notes]{Game: p.Game, Player: p.Players[p.index], Deals: p.Deals, Workers: p.Workers, Journal: p.journal}
+	if p.Record != nil || p.games != nil || p.Agreement {
+		job.Detail = agents.KeepActions
 	}
-	p.elapsed += time.Since(began)
-	return err
-}
-
-func (p *pass) wantsDetails() bool { return p.verdicts != nil || p.Record != nil || p.saveGames != nil }
-
-// spareGames holds slices that have been counted. Making new ones costs random play a tenth of its time.
-var spareGames = sync.Pool{New: func() any { return new([]playedGame) }}
-
-// newDigester returns the function that does, on one worker, all that takes time for a game.
-func (p *pass) newDigester(ctx context.Context) func([]rollout.Game) ([]playedGame, error) {
-	r, review := newReplayer(p.Game, p.Deals), &reviewer{Config: p.Config}
-	wantsDetails := p.wantsDetails()
-	return func(games []rollout.Game) (_ []playedGame, err error) {
-		played := slices.Grow((*spareGames.Get().(*[]playedGame))[:0], len(games))[:len(games)]
-		for i, game := range games {
-			played[i] = playedGame{Game: game}
-			if !wantsDetails {
-				continue
-			}
-			details := &gameDetails{blocker: env.NoCard}
-			if p.verdicts != nil && !game.Won() {
-				if details.loss, err = review.explain(ctx, r.dealOf(game.Index), game); err != nil {
-					return nil, err
-				}
-			}
-			if p.Record != nil {
-				details.playthrough = r.playthrough(p.score.Agent, game.Index, game.Actions)
-				details.playthrough.Repeat, details.playthrough.Loss = p.repeat, details.loss
-			}
-			if p.saveGames != nil && !game.Won() {
-				details.blocker = r.blocker(game.Index, game.Actions)
-			}
-			played[i].gameDetails = details
+	if p.verdicts != nil {
+		job.NewAnnotator = p.newAnnotator
+	}
+	job.Consume = func(games []played) error { return p.add(ctx, games) }
+	for p.repeat = range max(p.Repeats, 1) {
+		p.won = append(p.won, nil)
+		job.Seed = repeatSeed(p.Seed, p.repeat)
+		if err := job.Run(ctx); err != nil {
+			return err
 		}
-		return played, nil
+	}
+	return p.askOthers(ctx)
+}
+
+func (p *pass) newAnnotator(ctx context.Context) agents.Annotator[notes] {
+	review := &reviewer{evaluation: p.evaluation}
+	return func(deal env.Deal, game *agents.Episode) (n notes, err error) {
+		if !game.Won() {
+			n.Loss, err = review.explain(ctx, deal, game)
+		}
+		return n, err
 	}
 }
+
+// indexOf returns a game's place among the deals.
+func (e *evaluation) indexOf(game *agents.Episode) int { return int(game.Number - e.Deals.Number(0)) }
 
 // add counts consecutive games.
-func (p *pass) add(ctx context.Context, games []playedGame) error {
+func (p *pass) add(ctx context.Context, games []played) error {
 	var ends [env.Abandoned + 1]int
 	for i := range games {
 		game := &games[i]
-		p.won[p.repeat].put(game.Index, game.Won())
+		p.won[p.repeat].put(p.indexOf(&game.Episode), game.Won())
 		ends[game.Status]++
 		p.score.Steps += int64(game.Steps)
 		p.score.CardsPlaced += int64(game.Placed)
-		if game.gameDetails != nil {
-			if err := p.addDetails(game); err != nil {
+		if p.verdicts != nil {
+			p.score.Review.count(p.verdicts.of(p.indexOf(&game.Episode)), game.Note.Loss)
+		}
+		if p.games != nil {
+			if err := p.save(game); err != nil {
+				return err
+			}
+		}
+		if p.Record != nil {
+			if err := p.Record(p.playthrough(game, p.repeat)); err != nil {
 				return err
 			}
 		}
@@ -120,11 +131,6 @@ func (p *pass) add(ctx context.Context, games []playedGame) error {
 			p.score.Ends[env.Status(status).String()] += count
 		}
 	}
-	if p.saveGames != nil {
-		if err := p.saveGames(p.index, p.repeat, games); err != nil {
-			return err
-		}
-	}
 	p.Progress(len(games))
 	if p.Agreement && p.repeat == 0 {
 		return p.queueToAsk(ctx, games)
@@ -132,19 +138,27 @@ func (p *pass) add(ctx context.Context, games []playedGame) error {
 	return nil
 }
 
-func (p *pass) addDetails(game *playedGame) error {
-	if p.verdicts != nil {
-		p.score.Review.count(p.verdicts.of(game.Index), game.loss)
-	}
-	if p.saveGames != nil {
-		p.endings.count(game)
-		if p.repeat == 0 && (p.keptSteps < maxKeptSteps || game.Index == 0) {
-			p.firstGames = append(p.firstGames, keptGame{game.Actions, game.loss})
-			p.keptSteps += game.Steps
+// save gives a game its row, and keeps what the saved evaluation needs of it.
+func (p *pass) save(game *played) error {
+	if !game.Won() {
+		addCount(&p.endings.Placed, game.Placed, 1)
+		if blocker := p.replayer.blocker(&game.Episode); blocker != env.NoCard {
+			addCount(&p.endings.Blockers, blocker, 1)
 		}
 	}
-	if p.Record == nil {
-		return nil
+	if p.repeat == 0 && p.keptSteps < maxKeptSteps {
+		p.firstGames = append(p.firstGames, *game)
+		p.keptSteps += game.Steps
 	}
-	return p.Record(game.playthrough)
+	return p.games.add(gameRow{
+		agent: p.score.Agent, episode: game.Number, repeat: p.repeat, deal: p.replayer.dealText(game.Number),
+		won: game.Won(), steps: game.Steps, cardsPlaced: game.Placed, endReason: game.Status.String(),
+	})
+}
+
+func (p *pass) playthrough(game *played, repeat int) *Playthrough {
+	playthrough := p.replayer.playthrough(&game.Episode)
+	playthrough.Agent, playthrough.AgentDigest = p.score.Agent, p.Players[p.index].Digest
+	playthrough.Repeat, playthrough.Loss = repeat, game.Note.Loss
+	return playthrough
 }

@@ -3,12 +3,14 @@ package eval
 import (
 	"strings"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 )
 
 // Playthrough is one whole game, and a line of a trace file.
 type Playthrough struct {
-	Agent string `json:"agent"`
+	Agent       string `json:"agent"`
+	AgentDigest string `json:"agent_digest,omitempty"`
 	// Game is the game's id.
 	Game    string `json:"game"`
 	Episode int64  `json:"episode"`
@@ -37,37 +39,35 @@ type replayer struct {
 
 func newReplayer(game env.Game, deals env.Deals) *replayer {
 	spec := game.Spec()
-	return &replayer{game, spec, deals, spec.NewDeal(), game.NewState(), game.NewView()}
+	return &replayer{game, spec, deals, deals.NewDeal(spec), game.NewState(), game.NewView()}
 }
 
-// dealOf returns the deal at an index, until the next call.
-func (r *replayer) dealOf(index int) env.Deal {
-	r.deals.Fill(r.deal, index)
+// dealOf returns the deal of that number, until the next call.
+func (r *replayer) dealOf(number int64) env.Deal {
+	r.deals.Fill(r.deal, int(number-r.deals.Number(0)))
 	return r.deal
 }
 
-func (r *replayer) playthrough(agent string, index int, actions []env.Action) *Playthrough {
+func (r *replayer) dealText(number int64) string { return env.FormatStart(r.game, r.dealOf(number)) }
+
+func (r *replayer) playthrough(game *agents.Episode) *Playthrough {
 	var moves []byte
-	_ = env.Replay(r.state, r.dealOf(index), actions, func(step int) error {
-		moves = append(r.state.AppendMoves(moves, actions[step]), ' ')
+	_ = env.Replay(r.state, r.dealOf(game.Number), game.Actions, func(step int) error {
+		moves = append(r.state.AppendMoves(moves, game.Actions[step]), ' ')
 		return nil
 	})
-	status := r.state.Status()
-	if status == env.Playing {
-		status = env.Abandoned
-	}
 	return &Playthrough{
-		Agent: agent, Game: r.spec.ID, Episode: r.deals.Number(index), Deal: r.spec.FormatDeal(r.deal),
-		Moves: strings.Fields(string(moves)), Actions: actions, Won: status == env.Won, EndReason: status.String(),
+		Game: r.spec.ID, Episode: game.Number, Deal: env.FormatStart(r.game, r.deal), Moves: strings.Fields(string(moves)),
+		Actions: append([]env.Action{}, game.Actions...), Won: game.Won(), EndReason: game.Status.String(),
 	}
 }
 
 // blocker returns the card that ended a lost game, if its game names one.
-func (r *replayer) blocker(index int, actions []env.Action) int {
+func (r *replayer) blocker(game *agents.Episode) int {
 	if _, names := r.view.(env.Blockable); !names {
 		return env.NoCard
 	}
-	_ = env.Replay(r.state, r.dealOf(index), actions, nil)
+	_ = env.Replay(r.state, r.dealOf(game.Number), game.Actions, nil)
 	r.state.ViewInto(r.view)
 	return r.view.(env.Blockable).Blocker()
 }

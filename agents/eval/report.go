@@ -1,10 +1,7 @@
 package eval
 
 import (
-	"fmt"
-
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/stats"
 )
 
@@ -45,8 +42,6 @@ type Score struct {
 	// Ends counts the episodes by their end_reason.
 	Ends   map[string]int `json:"ends"`
 	Review *Review        `json:"review,omitempty"`
-	// WinSquares is, with repeats, the sum over the deals of the wins squared.
-	WinSquares int64 `json:"win_squares,omitempty"`
 }
 
 func newScore(agent string, solved bool) Score {
@@ -72,53 +67,33 @@ type Pair struct {
 	// Holm's correction for the number of pairs.
 	PValue float64 `json:"p_value"`
 	PHolm  float64 `json:"p_holm"`
-	// LeadSquares is, with repeats, the sum over the deals of the difference in wins squared.
-	LeadSquares int64 `json:"lead_squares,omitempty"`
+}
+
+func newPair(a, b string, games stats.Paired) Pair {
+	pair := Pair{A: a, B: b, Difference: games.Difference(), CI95: games.Interval(), PValue: games.PValue()}
+	pair.OnlyA, pair.OnlyB = games.Leads()
+	return pair
 }
 
 func (r *Report) repeats() int { return max(r.Repeats, 1) }
 
-// computeFigures derives every rate, interval and p-value from the counts.
-func (r *Report) computeFigures() {
-	for i := range r.Agents {
-		score := &r.Agents[i]
+// setFigures derives every rate, interval and p-value. It is given each agent's
+// games, those of each agent with each later one, and how many of the deals differ.
+func (r *Report) setFigures(rates []stats.Rate, pairs []stats.Paired, distinctDeals int) {
+	r.Pairs = nil
+	var pValues []float64
+	for a := range r.Agents {
+		score := &r.Agents[a]
 		score.Episodes = r.Episodes * r.repeats()
 		score.Wins, score.Truncated = score.Ends[env.Won.String()], score.Ends[env.Truncated.String()]
-		score.WinRate = float64(score.Wins) / float64(max(score.Episodes, 1))
-		score.CI95 = stats.WilsonOverDeals(int64(score.Wins), score.WinSquares, r.Episodes, r.repeats())
-	}
-	pValues := make([]float64, len(r.Pairs))
-	for i := range r.Pairs {
-		pair := &r.Pairs[i]
-		leads := stats.Leads{A: int64(pair.OnlyA), B: int64(pair.OnlyB), Squares: pair.LeadSquares, Deals: r.Episodes, Repeats: r.repeats()}
-		if r.repeats() == 1 {
-			leads.Squares = leads.A + leads.B
+		score.WinRate, score.CI95 = float64(score.Wins)/float64(max(score.Episodes, 1)), rates[a].Interval()
+		for _, other := range r.Agents[a+1:] {
+			pair := newPair(score.Agent, other.Agent, pairs[len(r.Pairs)])
+			r.Pairs, pValues = append(r.Pairs, pair), append(pValues, pair.PValue)
 		}
-		pair.Difference, pair.CI95, pair.PValue = leads.Difference(), leads.Interval(), leads.PValue()
-		pValues[i] = pair.PValue
 	}
 	for i, corrected := range stats.Holm(pValues) {
 		r.Pairs[i].PHolm = corrected
 	}
-	r.computeReviews()
-}
-
-// identity is what the evaluation is of, as far as a report tells.
-func (r *Report) identity() identity.Identity {
-	var budget int64
-	if r.Solver != nil {
-		budget = r.Solver.MaxStates
-	}
-	id := identity.Identity{
-		Game: r.Game, Deals: identity.Deals{Split: r.Split, Start: r.Start, Count: r.Episodes}, Seed: r.Seed,
-		Settings: settingsOf(r.Repeats, budget, len(r.Agreement) > 0),
-	}
-	for _, score := range r.Agents {
-		id.Agents = append(id.Agents, identity.Agent{Name: score.Agent})
-	}
-	return id
-}
-
-func settingsOf(repeats int, solveStates int64, agreement bool) map[string]string {
-	return map[string]string{"`repeats`": fmt.Sprint(max(repeats, 1)), "`solve` with a budget of": fmt.Sprint(solveStates), "`agreement`": fmt.Sprint(agreement)}
+	r.computeReviews(distinctDeals)
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
-	"github.com/patience-rl/patience/internal/rollout"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/stats"
 )
 
@@ -105,22 +106,25 @@ func (r *Review) add(later *Review) {
 }
 
 // computeReviews derives the solver's rates and intervals from the counts.
-func (r *Report) computeReviews() {
+func (r *Report) computeReviews(distinctDeals int) {
 	if r.Solver == nil {
 		return
 	}
-	r.Solver.CI95 = r.Solver.Interval(0.95)
-	// Repeats of a deal count as one game here, which errs on the wide side.
-	interval := func(wins, games int) Interval {
+	// All games of a deal count as one here, which errs on the wide side.
+	interval := func(wins, games, repeats int) Interval {
 		if games == 0 {
 			return Interval{0, 1}
 		}
-		return stats.WilsonOfRate(float64(wins)/float64(games), float64(games)/float64(r.repeats()), 0.95)
+		copies := float64(r.Episodes) / float64(distinctDeals)
+		return stats.WilsonOfRate(float64(wins)/float64(games), float64(games)/float64(repeats)/copies, 0.95)
 	}
+	solved := r.Solver
+	solved.CI95 = Interval{interval(solved.Winnable, solved.Deals(), 1)[0], interval(solved.Winnable+solved.Unknown, solved.Deals(), 1)[1]}
 	for _, score := range r.Agents {
 		if review := score.Review; review != nil {
 			review.ShareOfWinnable = float64(score.Wins) / float64(max(review.Winnable, 1))
-			review.CI95 = Interval{interval(score.Wins, review.Winnable+review.Unknown)[0], interval(score.Wins, review.Winnable)[1]}
+			review.CI95[0] = interval(score.Wins, review.Winnable+review.Unknown, r.repeats())[0]
+			review.CI95[1] = interval(score.Wins, review.Winnable, r.repeats())[1]
 		}
 	}
 }
@@ -133,30 +137,34 @@ var verdictCodes = []solver.Verdict{solver.Unknown, solver.Winnable, solver.Unwi
 func (v verdictList) of(index int) solver.Verdict { return verdictCodes[v[index]] }
 
 // solveDeals decides the deals once for all players, if the config asks for it.
-func (c *Config) solveDeals(ctx context.Context) (*Solvability, error) {
-	if c.SolveStates == 0 {
+func (e *evaluation) solveDeals(ctx context.Context) (*Solvability, error) {
+	if e.SolveStates == 0 {
 		return nil, nil
 	}
-	c.memory = solver.NewMemory()
-	config := SolveConfig{Game: c.Game, Deals: c.Deals, MaxStates: c.SolveStates, Workers: c.Workers}
+	config := SolveConfig{Game: e.Game, Deals: e.Deals, MaxStates: e.SolveStates, Workers: e.Workers}
 	config.Record = func(solution *Solution) error {
-		c.verdicts = append(c.verdicts, uint8(slices.Index(verdictCodes, solution.Verdict)))
-		c.Progress(1)
+		e.verdicts = append(e.verdicts, uint8(slices.Index(verdictCodes, solution.Verdict)))
+		e.Progress(1)
 		return nil
 	}
-	return config.solve(ctx, c.memory)
+	job, err := newSolveJob(config)
+	if err != nil {
+		return nil, err
+	}
+	e.memory, job.journal = job.memory, result.OpenJournal[Solution](e.work, "verdicts")
+	return job.run(ctx)
 }
 
 // reviewer explains lost games, on one goroutine.
 type reviewer struct {
-	*Config
+	*evaluation
 	solver *solver.Solver
 	states []env.State // of the game under review, before each action and after the last
 }
 
 // explain says why a game was lost.
-func (r *reviewer) explain(ctx context.Context, deal env.Deal, game rollout.Game) (_ *Loss, err error) {
-	switch r.verdicts.of(game.Index) {
+func (r *reviewer) explain(ctx context.Context, deal env.Deal, game *agents.Episode) (_ *Loss, err error) {
+	switch r.verdicts.of(r.indexOf(game)) {
 	case solver.Unwinnable:
 		return &Loss{Episode: game.Number, Cause: CauseDeal}, nil
 	case solver.Unknown:
@@ -180,12 +188,12 @@ func (r *reviewer) explain(ctx context.Context, deal env.Deal, game rollout.Game
 func (r *reviewer) findLastWinnable(actions []env.Action) *Loss {
 	r.solver.Reset(r.states[0])
 	defer r.solver.Release()
-	result, step := solver.Result{Verdict: solver.Unwinnable}, len(actions)+1
-	for result.Verdict == solver.Unwinnable && step > 0 {
+	found, step := solver.Result{Verdict: solver.Unwinnable}, len(actions)+1
+	for found.Verdict == solver.Unwinnable && step > 0 {
 		step--
-		result = r.solver.SolveLater(r.states[step], r.SolveStates)
+		found = r.solver.SolveLater(r.states[step], r.SolveStates)
 	}
-	if result.Verdict != solver.Winnable {
+	if found.Verdict != solver.Winnable {
 		return &Loss{Cause: CauseUnknown}
 	}
 	loss := &Loss{Cause: CauseStepLimit}
@@ -194,7 +202,7 @@ func (r *reviewer) findLastWinnable(actions []env.Action) *Loss {
 		fatal := &FatalAction{Step: step, Action: action, Move: string(state.AppendMoves(nil, action)), Kind: kindOf(r.Game, state, r.Game.NewView(), action)}
 		loss = &Loss{Cause: CauseMistake, Fatal: fatal}
 	}
-	if result.BeyondProgress && env.ByHand(r.Game).Spec().ID != r.Game.Spec().ID {
+	if found.BeyondProgress && env.ByHand(r.Game).Spec().ID != r.Game.Spec().ID {
 		loss.Cause = CauseActionSet
 	}
 	return loss

@@ -100,20 +100,8 @@ func TestEachLossHasItsCause(t *testing.T) {
 
 func TestSolvedShardsMerge(t *testing.T) {
 	config := solvingConfig(t, "metro", 60)
-	config.Workers = 3
-	whole := runSolving(t, config)
-	var shards []*eval.Report
-	for i := range 3 {
-		part := config
-		part.Deals, part.Workers = config.Deals.Shard(i, 3), 1
-		shards = append(shards, runSolving(t, part))
-	}
-	if merged, err := eval.Merge(shards); err != nil || !reflect.DeepEqual(merged, whole) {
-		t.Errorf("merged %+v, %v; want %+v", merged, err, whole)
-	}
-	shards[1].Solver = nil
-	if _, err := eval.Merge(shards); err == nil {
-		t.Error("merged solved shards with an unsolved one")
+	if merged, whole := mergedShards(t, config, 3), runSolving(t, config); !reflect.DeepEqual(&merged, whole) {
+		t.Errorf("merged %+v, want %+v", merged, whole)
 	}
 }
 

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -26,8 +25,6 @@ const (
 	savedFormat   = "patience-evaluation"
 	savedVersion  = 1
 	maxSavedBytes = 1 << 30
-	// stageName is the name under which an evaluation locks its folder.
-	stageName = "evaluation"
 )
 
 // Saved is an evaluation as it is stored.
@@ -35,6 +32,8 @@ type Saved struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
 	Report
+	// ShardOf is the range of all shards, if this is one.
+	ShardOf result.Range `json:"shard_of,omitzero"`
 	// DealsDigest is the env.Deals.Digest of deals from a list. ListDigest and
 	// ListLength describe all of that list, which its shards have in common.
 	DealsDigest string `json:"deals_digest,omitempty"`
@@ -54,16 +53,6 @@ type Endings struct {
 	Blockers map[int]int `json:"blockers,omitempty"`
 }
 
-func (e *Endings) count(game *playedGame) {
-	if game.Won() {
-		return
-	}
-	addCount(&e.Placed, game.Placed, 1)
-	if game.blocker != env.NoCard {
-		addCount(&e.Blockers, game.blocker, 1)
-	}
-}
-
 func addCount[K comparable](counts *map[K]int, key K, count int) {
 	if *counts == nil {
 		*counts = map[K]int{}
@@ -77,144 +66,80 @@ func addCounts[K comparable](counts *map[K]int, more map[K]int) {
 	}
 }
 
-// identity is what the evaluation is of.
-func (s *Saved) identity() identity.Identity {
-	id := s.Report.identity()
-	id.Deals.Digest, id.Deals.ListDigest = s.DealsDigest, s.ListDigest
-	for i := range min(len(id.Agents), len(s.AgentDigests)) {
-		id.Agents[i].Digest = s.AgentDigests[i]
+// Identity is what the evaluation is of.
+func (s *Saved) Identity() result.Identity {
+	var budget int64
+	if s.Solver != nil {
+		budget = s.Solver.MaxStates
+	}
+	deals := result.Deals{Split: string(s.Split), Range: result.Range{Start: s.Start, Count: s.Episodes}, Digest: s.DealsDigest, ListDigest: s.ListDigest}
+	id := result.Identity{Game: result.Rules(s.Game), Deals: deals, Seed: s.Seed, Settings: settingsOf(s.Repeats, budget, len(s.Agreement) > 0)}
+	for i, score := range s.Agents {
+		id.Agents = append(id.Agents, result.Agent{Label: score.Agent})
+		if i < len(s.AgentDigests) {
+			id.Agents[i].Digest = s.AgentDigests[i]
+		}
 	}
 	return id
 }
 
-// identity is what an evaluation with this config would be of.
-func (c *Config) identity() identity.Identity {
-	id := identity.Identity{Game: c.Game.Spec().ID, Deals: identity.Of(c.Deals), Seed: c.Seed, Settings: settingsOf(c.Repeats, c.SolveStates, c.Agreement)}
-	for _, player := range c.Players {
-		id.Agents = append(id.Agents, identity.Agent{Name: player.Name, Digest: player.Digest})
+func identityOf(deals env.Deals) result.Deals {
+	return result.Deals{Split: string(deals.Split()), Range: rangeOf(deals), Digest: deals.Digest(), ListDigest: deals.Whole().Digest()}
+}
+
+func settingsOf(repeats int, solveStates int64, agreement bool) map[string]string {
+	return map[string]string{"repeats": fmt.Sprint(max(repeats, 1)), "agreement": fmt.Sprint(agreement), "solve": fmt.Sprint("with a budget of ", solveStates)}
+}
+
+func (s *Saved) setDigests(id result.Identity) {
+	s.DealsDigest, s.ListDigest = id.Deals.Digest, id.Deals.ListDigest
+	for _, agent := range id.Agents {
+		s.AgentDigests = append(s.AgentDigests, agent.Digest)
 	}
-	return id
 }
 
 // toSave returns the result as it is stored.
-func (r *Result) toSave(config *Config) *Saved {
-	deals := identity.Of(config.Deals)
-	saved := &Saved{Report: r.Report, DealsDigest: deals.Digest, ListDigest: deals.ListDigest, Examples: r.examples(config)}
-	if deals.Split == "" {
-		saved.ListLength = config.Deals.Whole().Len()
+func (e *evaluation) toSave(r *Result) *Saved {
+	saved := &Saved{Report: r.Report, Examples: e.examples()}
+	saved.setDigests(e.work.Identity)
+	if e.Shards > 1 {
+		saved.ShardOf = e.job
 	}
-	for i, player := range r.players {
-		saved.AgentDigests = append(saved.AgentDigests, config.Players[i].Digest)
-		saved.Endings = append(saved.Endings, player.endings)
+	if r.Split == "" {
+		saved.ListLength = e.Deals.Whole().Len()
+	}
+	for _, p := range e.passes {
+		saved.Endings = append(saved.Endings, p.endings)
 	}
 	return saved
 }
 
-// examples picks the first few deals for each set of winners, among the games that were kept.
-func (r *Result) examples(config *Config) [][]*Playthrough {
-	kept := r.Episodes
-	for _, player := range r.players {
-		kept = min(kept, len(player.firstGames))
-	}
-	var chosen exampleSet
-	replayer, winners := newReplayer(config.Game, config.Deals), make([]bool, len(r.players))
-	for i := range kept {
-		steps := 0
-		for index, player := range r.players {
-			winners[index] = r.Won(index, i)
-			steps += len(player.firstGames[i].actions)
-		}
-		if !chosen.takes(winners, steps) {
-			continue
-		}
-		var games []*Playthrough
-		for index, player := range r.players {
-			game := replayer.playthrough(r.Agents[index].Agent, i, player.firstGames[i].actions)
-			game.Loss = player.firstGames[i].loss
-			games = append(games, game)
-		}
-		chosen.deals = append(chosen.deals, games)
-	}
-	return chosen.deals
-}
-
-// The bounds on an evaluation's examples.
-const (
-	examplesOfAKind = 3 // that have the same winners
-	maxExamples     = 24
-	maxExampleSteps = 1 << 20
-)
-
-type exampleSet struct {
-	deals  [][]*Playthrough
-	ofKind map[string]int
-	steps  int
-}
-
-// takes reports whether there is room for a deal, and if so counts it.
-func (e *exampleSet) takes(winners []bool, steps int) bool {
-	if len(e.deals) == maxExamples || e.steps+steps > maxExampleSteps {
-		return false
-	}
-	kind := fmt.Sprint(winners)
-	if e.ofKind[kind] == examplesOfAKind {
-		return false
-	}
-	addCount(&e.ofKind, kind, 1)
-	e.steps += steps
-	return true
-}
-
-// Examples plays again the first few deals for each set of winners, so that a
-// report can show where the players differ.
-//
-// Deprecated: RunAndSave stores examples without playing them again.
-func Examples(ctx context.Context, config Config, result *Result) ([][]*Playthrough, error) {
-	var chosen exampleSet
-	all, winners := config.Deals, make([]bool, len(config.Players))
-	config.Repeats, config.Agreement, config.Progress = 1, false, nil
-	for i := range result.Episodes {
-		for player := range winners {
-			winners[player] = result.Won(player, i)
-		}
-		if !chosen.takes(winners, 0) {
-			continue
-		}
-		var games []*Playthrough
-		config.Deals = all.Slice(i, i+1)
-		config.Record = func(game *Playthrough) error {
-			games = append(games, game)
-			return nil
-		}
-		if _, err := Run(ctx, config); err != nil {
-			return nil, err
-		}
-		chosen.deals = append(chosen.deals, games)
-	}
-	return chosen.deals, nil
-}
-
-// Save writes the evaluation into dir, in place of any that is there. It has no GamesFile.
-func (s Saved) Save(dir string) error {
-	stage, err := output.Begin(dir, stageName, nil)
-	if err != nil {
-		return err
-	}
-	defer stage.Close()
-	return s.publish(stage)
-}
-
-// publish puts the evaluation in place, after any other files that are staged for it.
-func (s Saved) publish(stage *output.Stage, others ...string) error {
+// publish puts the evaluation in place, after its games if it has any.
+func (s *Saved) publish(work *result.Work, games *gamesWriter) error {
 	s.Format, s.Version = savedFormat, savedVersion
 	data, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	if err := stage.WriteFile(SavedFile, append(data, '\n')); err != nil {
+	if err := work.WriteFile(SavedFile, append(data, '\n')); err != nil {
 		return err
 	}
-	return stage.Publish(append(others, SavedFile), GamesFile)
+	if games == nil {
+		return work.Finish([]string{SavedFile})
+	}
+	if err := games.close(); err != nil {
+		return err
+	}
+	return work.Finish([]string{GamesFile, SavedFile})
+}
+
+// withOutcomes adds who won which deal, if the evaluation's folder has a GamesFile.
+func (s *Saved) withOutcomes(dir string) (*Result, error) {
+	r := &Result{Report: s.Report}
+	if !output.Exists(filepath.Join(dir, GamesFile)) {
+		return r, nil
+	}
+	return r, r.read(dir, &s.Report, s.Start, func(int, gameRow) error { return nil })
 }
 
 // IsSaved reports whether dir holds a saved evaluation.

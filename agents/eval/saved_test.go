@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -58,7 +59,7 @@ func TestAStoredEvaluationHasARowForEachGame(t *testing.T) {
 			t.Errorf("%s holds %+v, want %+v", dir, got, want)
 		}
 	}
-	if old, now := must.Get(Load(stored)), must.Get(Load(written)); !reflect.DeepEqual(old.identity(), now.identity()) || !reflect.DeepEqual(old.Endings, now.Endings) {
+	if old, now := must.Get(Load(stored)), must.Get(Load(written)); !reflect.DeepEqual(old.Identity(), now.Identity()) || !reflect.DeepEqual(old.Endings, now.Endings) {
 		t.Errorf("the stored evaluation is %+v, want %+v", old, now)
 	}
 }
@@ -86,7 +87,8 @@ func TestMergingHoldsOneShardAtATime(t *testing.T) {
 	for i := range shards {
 		dirs = append(dirs, filepath.Join(parent, fmt.Sprint(i)))
 		shard.Start = int64(i * episodes)
-		must.Get(0, shard.Save(dirs[i]))
+		must.Get(0, os.Mkdir(dirs[i], 0o777))
+		must.Get(0, os.WriteFile(filepath.Join(dirs[i], SavedFile), must.Get(json.Marshal(shard)), 0o666))
 	}
 	heap := &heapWatcher{Context: context.Background()}
 	if whole := must.Get(MergeFolders(heap, dirs, Outputs{})); whole.Episodes != shards*episodes || len(heap.sizes) < shards {

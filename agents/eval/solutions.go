@@ -6,123 +6,194 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
+
+// This file writes, reads and joins files of Solutions, which have one on each line as JSON.
+
+func (o Outputs) verdictsTarget() result.Target {
+	name := filepath.Base(o.Out)
+	return result.Target{
+		Dir: filepath.Dir(o.Out), Name: name, Place: o.Out, Noun: "a file of verdicts", Resume: o.Resume, Force: o.Force, Note: o.Note,
+		Files: func() []string { return []string{name} },
+	}
+}
+
+// writeVerdicts has fill write the lines of the file that work is of.
+func writeVerdicts(work *result.Work, path string, fill func(write func(*Solution) error) error) error {
+	file, err := work.Create(filepath.Base(path))
+	if err != nil {
+		return err
+	}
+	defer file.Abandon()
+	lines := json.NewEncoder(file)
+	if err := fill(func(solution *Solution) error { return lines.Encode(solution) }); err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return work.Finish([]string{filepath.Base(path)})
+}
+
+// SolveAndSave is Solve, and writes the solutions to the file outputs.Out, unless that is empty.
+// If it is stopped, the finished ones are kept for outputs.Resume.
+func SolveAndSave(ctx context.Context, config SolveConfig, outputs Outputs) (total *Solvability, err error) {
+	if outputs.Out == "" && outputs.Resume {
+		return nil, usage.Errorf("`resume` goes on with a file of verdicts; give `out` too")
+	} else if outputs.Out == "" {
+		return Solve(ctx, config)
+	}
+	job, err := newSolveJob(config)
+	if err != nil {
+		return nil, err
+	}
+	own := job.source.identity(rangeOf(job.Deals))
+	target := outputs.verdictsTarget()
+	target.Identify = func() (result.Identity, error) { return own, nil }
+	target.Stored = func() (result.Identity, error) {
+		stored := solutionReader{record: func(*Solution) error { return nil }}
+		if err := stored.read(outputs.Out); err != nil || stored.total.Deals()+own.Deals.Count == 0 {
+			return own, err
+		}
+		return stored.source.or(job.source).identity(stored.joiner.Whole.Deals.Range), nil
+	}
+	work, err := result.Open(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	defer work.Close()
+	if work.Finished {
+		stored := solutionReader{source: job.source, record: job.Record}
+		return &stored.total, stored.read(outputs.Out)
+	}
+	job.Moves, job.journal = true, result.OpenJournal[Solution](work, "verdicts")
+	err = writeVerdicts(work, outputs.Out, func(write func(*Solution) error) (err error) {
+		record := job.Record
+		job.Record = func(solution *Solution) error {
+			if err := write(solution); err != nil {
+				return err
+			}
+			return record(solution)
+		}
+		total, err = job.run(ctx)
+		return err
+	})
+	return total, err
+}
+
+// MergeSolutions adds up files of Solutions, which are the shards of one job in
+// order. It joins them in the file outputs.Out, unless that is empty.
+func MergeSolutions(ctx context.Context, paths []string, outputs Outputs) (*Solvability, error) {
+	if err := output.CheckApart(map[string][]string{"out": {outputs.Out}}, map[string][]string{"": paths}); err != nil {
+		return nil, err
+	}
+	whole := solutionReader{isWhole: true}
+	join := func(write func(*Solution) error) error {
+		whole.record = func(solution *Solution) error { return cmp.Or(context.Cause(ctx), write(solution)) }
+		return whole.readAll(paths)
+	}
+	if outputs.Out == "" {
+		return &whole.total, join(func(*Solution) error { return nil })
+	}
+	work, err := result.Open(ctx, outputs.verdictsTarget())
+	if err != nil {
+		return nil, err
+	}
+	defer work.Close()
+	return &whole.total, writeVerdicts(work, outputs.Out, join)
+}
+
+// solutionReader reads the verdicts on consecutive deals.
+type solutionReader struct {
+	record func(*Solution) error
+	// isWhole asks for all shards of their job.
+	isWhole bool
+	// source is all that the lines so far have said of their job.
+	source Source
+
+	joiner result.Joiner
+	total  Solvability
+}
+
+func (r *solutionReader) readAll(paths []string) error {
+	var empty []string
+	for _, path := range paths {
+		before := r.total.Deals()
+		if err := r.read(path); err != nil {
+			return err
+		}
+		if r.total.Deals() == before {
+			empty = append(empty, path)
+		}
+	}
+	// A shard is empty only in a job with fewer deals than shards.
+	if len(empty) > 0 && (r.total.Deals() == 0 || r.total.Deals() >= len(paths)) {
+		return usage.Errorf("%s holds no verdict; solve that shard again", strings.Join(empty, ", "))
+	}
+	return r.joiner.Check()
+}
 
 // maxSolutionBytes holds the longest line that the solver finds.
 const maxSolutionBytes = 16 << 20
 
-// MergeSolutions adds up files of Solutions, one JSON line each, which are the
-// shards of one job in order. It joins them in the file outputs.Out, unless that is empty.
-func MergeSolutions(ctx context.Context, paths []string, outputs Outputs) (_ *Solvability, err error) {
-	if err := output.CheckApart(map[string][]string{"out": {outputs.Out}}, map[string][]string{"": paths}); err != nil {
-		return nil, err
-	}
-	var file *output.Single
-	whole := io.Discard
-	if outputs.Out != "" {
-		if file, err = output.CreateFor("out", outputs.Out, outputs.Force, outputs.Note); err != nil {
-			return nil, err
-		}
-		defer file.Discard()
-		whole = file
-	}
-	var total SolutionCounter
-	for _, path := range paths {
-		if err := cmp.Or(context.Cause(ctx), total.copyFile(whole, path)); err != nil {
-			return nil, err
-		}
-	}
-	if total.Deals() == 0 {
-		return nil, usage.Errorf("%s holds no verdict; want the JSON lines that solve prints", strings.Join(paths, ", "))
-	}
-	if total.unchecked && len(paths) > 1 && outputs.Note != nil {
-		outputs.Note("verdicts of an earlier release do not name their game or their deals; make sure that these are shards of one job")
-	}
-	if file != nil {
-		err = file.Commit()
-	}
-	return &total.Solvability, err
-}
-
-// SolutionCounter adds up the JSON lines of Solutions to consecutive deals of
-// one game. The lines do not hold the budget, so MaxStates stays 0.
-type SolutionCounter struct {
-	Solvability
-
-	next  int64
-	named Source
-	// unchecked says that some lines, as the first release wrote them, name neither their game nor their deals.
-	unchecked bool
-}
-
-// Count reads the next shard, whose name is for errors.
-func (c *SolutionCounter) Count(name string, shard io.Reader) error {
-	return c.copy(io.Discard, name, shard)
-}
-
-func (c *SolutionCounter) copyFile(whole io.Writer, path string) error {
+func (r *solutionReader) read(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return usage.Errorf("%w", err)
 	}
 	defer func() { _ = file.Close() }()
-	return c.copy(whole, path, file)
-}
-
-// copy is Count, and also writes each line to whole, with its line break.
-func (c *SolutionCounter) copy(whole io.Writer, name string, shard io.Reader) error {
-	lines := bufio.NewScanner(shard)
+	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, maxSolutionBytes)
 	for line := 1; lines.Scan(); line++ {
 		var solution Solution
-		err := json.Unmarshal(lines.Bytes(), &solution)
-		if err != nil || !slices.Contains(verdictCodes, solution.Verdict) {
-			return usage.Damagedf("%s line %d is not a verdict; want the JSON lines that solve prints", name, line)
+		if json.Unmarshal(lines.Bytes(), &solution) != nil || !slices.Contains(verdictCodes, solution.Verdict) {
+			return usage.Damagedf("%s line %d is cut short, or no verdict; want the JSON lines that solve prints", path, line)
 		}
-		if err := c.checkSource(name, line, solution.Source); err != nil {
-			return err
-		}
-		if c.Deals() > 0 && solution.Episode != c.next {
-			return usage.Mismatchf("%s line %d is deal %d, want %d: a shard is missing, doubled or out of order", name, line, solution.Episode, c.next)
-		}
-		c.count(&solution)
-		c.next = solution.Episode + 1
-		if _, err := fmt.Fprintf(whole, "%s\n", lines.Bytes()); err != nil {
+		if err := r.add(fmt.Sprintf("%s line %d", path, line), &solution); err != nil {
 			return err
 		}
 	}
 	if err := lines.Err(); err != nil {
-		return usage.Errorf("%s: %w; want the JSON lines that solve prints", name, err)
+		return usage.Errorf("%s: %w; want the JSON lines that solve prints", path, err)
 	}
-	c.CI95 = c.Interval(0.95)
+	r.total.MaxStates, r.total.CI95 = r.source.MaxStates, r.total.Interval(0.95)
 	return nil
 }
 
-func (c *SolutionCounter) checkSource(name string, line int, source Source) error {
-	switch {
-	case source.Game == "":
-		c.unchecked = true
-	case c.named.Game == "":
-		c.named = source
-	case source != c.named:
-		if err := new(identity.Comparer).Check(fmt.Sprintf("%s line %d", name, line), source.identity(), c.named.identity()); err != nil {
-			return fmt.Errorf("%w; merge shards of one job", err)
+func (r *solutionReader) add(name string, solution *Solution) error {
+	source := solution.Source
+	source.Job = result.Range{}
+	r.source = r.source.or(source)
+	if source = source.or(r.source); source != r.source {
+		if err := source.identity(result.Range{}).Check(name, r.source.identity(result.Range{})); err != nil {
+			return fmt.Errorf("%w; merge the shards of one job", err)
 		}
 	}
-	return nil
+	piece := result.Identity{Deals: result.Deals{Range: result.Range{Start: solution.Episode, Count: 1}}}
+	var job result.Range
+	if r.isWhole {
+		job = solution.Job
+	}
+	if err := r.joiner.Add(name, piece, job); err != nil {
+		return err
+	}
+	r.total.count(solution)
+	return r.record(solution)
 }
 
-func (s Source) identity() identity.Identity {
-	return identity.Identity{
-		Game: s.Game, Deals: identity.Deals{Split: s.Split, ListDigest: s.ListDigest},
-		Settings: map[string]string{"`progress-only`": fmt.Sprint(s.ProgressOnly)},
+// or fills in what the lines of earlier releases do not say.
+func (s Source) or(other Source) Source {
+	if s.Game == "" {
+		return other
 	}
+	s.MaxStates = cmp.Or(s.MaxStates, other.MaxStates)
+	return s
 }

@@ -2,16 +2,20 @@ package eval
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 // SolveConfig describes deals to decide with every card known.
 type SolveConfig struct {
-	Game  env.Game
-	Deals env.Deals
+	Game env.Game
+	// Deals are those of all Shards, and Shard is the one to solve. Leave both 0 for all the deals.
+	Deals         env.Deals
+	Shard, Shards int
 	// MaxStates is the budget of each deal.
 	MaxStates int64
 	// ProgressOnly allows only progress actions, not every hand move.
@@ -45,12 +49,22 @@ type Source struct {
 	Split        env.Split `json:"split,omitempty"`
 	ListDigest   string    `json:"list_digest,omitempty"`
 	ProgressOnly bool      `json:"progress_only,omitempty"`
+	MaxStates    int64     `json:"max_states,omitempty"`
+	// Job is the range of all shards.
+	Job result.Range `json:"job,omitzero"`
+}
+
+func (s Source) identity(deals result.Range) result.Identity {
+	return result.Identity{
+		Game: result.Rules(s.Game), Deals: result.Deals{Split: string(s.Split), Range: deals, ListDigest: s.ListDigest},
+		Settings: map[string]string{"progress-only": fmt.Sprint(s.ProgressOnly), "max-states": fmt.Sprint(s.MaxStates)},
+	}
 }
 
 // Solvability counts the verdicts on some deals.
 type Solvability struct {
-	// MaxStates was the budget of each deal.
-	MaxStates  int64 `json:"max_states"`
+	// MaxStates was the budget of each deal. The lines of earlier releases do not say.
+	MaxStates  int64 `json:"max_states,omitempty"`
 	Winnable   int   `json:"winnable"`
 	Unwinnable int   `json:"unwinnable"`
 	Unknown    int   `json:"unknown"`
@@ -99,37 +113,49 @@ const maxSolvers = 128
 
 // Solve decides every deal.
 func Solve(ctx context.Context, config SolveConfig) (*Solvability, error) {
-	return config.solve(ctx, solver.NewMemory())
+	job, err := newSolveJob(config)
+	if err != nil {
+		return nil, err
+	}
+	return job.run(ctx)
 }
 
-func (c *SolveConfig) solve(ctx context.Context, memory *solver.Memory) (*Solvability, error) {
+// solveJob is a SolveConfig whose Deals are its shard's.
+type solveJob struct {
+	SolveConfig
+	source  Source
+	memory  *solver.Memory
+	journal *result.Journal[Solution]
+}
+
+func newSolveJob(c SolveConfig) (_ *solveJob, err error) {
 	if _, err := solver.New(c.Game, solver.Options{}); err != nil {
 		return nil, err
 	}
-	if err := c.Deals.Check(); err != nil {
-		return nil, err
+	j := &solveJob{SolveConfig: c, memory: solver.NewMemory(), source: Source{
+		Game: c.Game.Spec().ID, Split: c.Deals.Split(), ListDigest: c.Deals.Whole().Digest(),
+		ProgressOnly: c.ProgressOnly, MaxStates: c.MaxStates, Job: rangeOf(c.Deals),
+	}}
+	if j.Record == nil {
+		j.Record = func(*Solution) error { return nil }
 	}
-	source := Source{Game: c.Game.Spec().ID, Split: c.Deals.Split(), ListDigest: c.Deals.Whole().Digest(), ProgressOnly: c.ProgressOnly}
+	j.Deals, err = shardOf(c.Deals, c.Shard, c.Shards)
+	return j, err
+}
+
+func (j *solveJob) run(ctx context.Context) (*Solvability, error) {
 	// A failure to record must not wait for a hard deal.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	total := &Solvability{MaxStates: c.MaxStates}
+	total := &Solvability{MaxStates: j.MaxStates}
 	// One deal can take as long as thousands, so workers may run far ahead.
-	job := parallel.Job[[]Solution]{Count: c.Deals.Len(), Workers: min(parallel.Workers(c.Workers), maxSolvers), Chunk: 1, Ahead: 4096}
-	job.NewWorker = func() func(low, high int) ([]Solution, error) { return c.newWorker(ctx, memory) }
-	job.Consume = func(solutions []Solution) error {
-		for i := range solutions {
-			solutions[i].Source = source
-			total.count(&solutions[i])
-			if c.Record == nil {
-				continue
-			}
-			if err := c.Record(&solutions[i]); err != nil {
-				cancel()
-				return err
-			}
-		}
-		return nil
+	job := parallel.Job[*Solution]{Count: j.Deals.Len(), Workers: min(parallel.Workers(j.Workers), maxSolvers), Chunk: 1, Ahead: 4096, Stop: cancel}
+	job.NewWorker = func() func(int, int) (*Solution, error) { return j.newWorker(ctx) }
+	job.Consume = func(solution *Solution) error {
+		solution.Source = j.source
+		solution.Moves = append([]string{}, solution.Moves...) // an empty list, not null
+		total.count(solution)
+		return j.Record(solution)
 	}
 	if err := job.Run(ctx); err != nil {
 		return nil, err
@@ -138,31 +164,29 @@ func (c *SolveConfig) solve(ctx context.Context, memory *solver.Memory) (*Solvab
 	return total, nil
 }
 
-func (c *SolveConfig) newWorker(ctx context.Context, memory *solver.Memory) func(low, high int) ([]Solution, error) {
-	spec, state := c.Game.Spec(), c.Game.NewState()
-	deal := spec.NewDeal()
-	s, err := solver.New(c.Game, solver.Options{ProgressOnly: c.ProgressOnly, Stop: ctx.Done(), Memory: memory})
-	return func(low, high int) (solutions []Solution, _ error) {
-		if err != nil {
+func (j *solveJob) newWorker(ctx context.Context) func(index, _ int) (*Solution, error) {
+	spec, state := j.Game.Spec(), j.Game.NewState()
+	deal := j.Deals.NewDeal(spec)
+	s, _ := solver.New(j.Game, solver.Options{ProgressOnly: j.ProgressOnly, Stop: ctx.Done(), Memory: j.memory}) // newSolveJob made one
+	return func(index, _ int) (*Solution, error) {
+		solution, key := new(Solution), result.Key{Deal: j.Deals.Number(index)}
+		if j.journal.Take(key, solution) {
+			return solution, nil
+		}
+		j.Deals.Fill(deal, index)
+		if err := state.Reset(deal); err != nil {
 			return nil, err
 		}
-		for i := low; i < high; i++ {
-			c.Deals.Fill(deal, i)
-			if err := state.Reset(deal); err != nil {
-				return nil, err
-			}
-			result := s.Solve(state, c.MaxStates)
-			solution := Solution{
-				Episode: c.Deals.Number(i), Deal: spec.FormatDeal(deal), Moves: []string{},
-				Verdict: result.Verdict, BeyondProgress: result.BeyondProgress, States: result.States,
-			}
-			if c.Moves && result.Verdict == solver.Winnable {
-				solution.Moves = s.Moves()
-			}
-			s.Release()
-			solutions = append(solutions, solution)
-		}
+		found := s.Solve(state, j.MaxStates)
+		defer s.Release()
 		// An interrupted search says unknown, which is no verdict on its deal.
-		return solutions, context.Cause(ctx)
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		*solution = Solution{Episode: key.Deal, Deal: env.FormatStart(j.Game, deal), Verdict: found.Verdict, BeyondProgress: found.BeyondProgress, States: found.States}
+		if j.Moves && found.Verdict == solver.Winnable {
+			solution.Moves = s.Moves()
+		}
+		return solution, j.journal.Add(key, solution)
 	}
 }

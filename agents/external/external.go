@@ -3,6 +3,7 @@
 package external
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/external/wire"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -40,6 +42,8 @@ type Program struct {
 	turn    sync.Mutex
 	codec   *wire.Codec
 	process *process
+	// version is the latest that an answer gave.
+	version string
 	// failure is the error that ended the process, for every later question.
 	failure error
 }
@@ -60,9 +64,12 @@ func New(game env.Game, command string, timeout time.Duration) (*Program, error)
 	return &Program{command: command, words: words, game: game, timeout: timeout}, nil
 }
 
-// Player returns the program as a player. It has no digest, as nothing says what the program reads.
+// Player returns the program as a player. Its label leaves out the command, which may hold a secret.
 func (p *Program) Player() agents.Player {
-	return agents.Player{Name: Prefix + p.command, Serial: true, New: func() agents.Agent { return agent{p} }}
+	return agents.Player{
+		Name: result.Label(Prefix + p.command), Serial: true,
+		New: func() agents.Agent { return agent{p} }, Version: func() string { return p.version },
+	}
 }
 
 // Close ends the program, and any process that it started.
@@ -130,6 +137,9 @@ func (p *Program) ask(ctx context.Context, questions []agents.Question) (err err
 		return err
 	}
 	answer, err := wire.ParseAnswer(line, len(questions))
+	if err == nil {
+		p.version = cmp.Or(answer.Version, p.version)
+	}
 	for row := 0; row < len(questions) && err == nil; row++ {
 		err = p.codec.Fill(answer, row, questions[row].Decision)
 	}

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
 	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/result"
@@ -103,7 +102,7 @@ func (p *Policy) Save(path string) error {
 // Digest stands for all that decides how the policy plays: its inputs, shape and weights.
 func (p *Policy) Digest() string {
 	weights, _ := binary.Append(nil, binary.LittleEndian, p.Weights) // float32 always encodes
-	return identity.Digest(p.Features, p.ActionSet, p.Shape, weights)
+	return result.Digest(p.Features, p.ActionSet, fmt.Sprintf("{%d %d}", p.Inputs, p.Hidden), weights)
 }
 
 // Encode returns the bytes of the policy's file.

@@ -3,7 +3,7 @@ package policy
 import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 // Model is any network that scores the positions of one game: a [Policy], an
@@ -39,7 +39,7 @@ type Position struct {
 // Player returns the model as a player. At temperature 0 it takes its best
 // action; above that it samples from the softmax of its logits divided by the temperature.
 func (m Model) Player(temperature float64) agents.Player {
-	return agents.Player{Name: "policy", Digest: identity.Digest(m.Digest, max(temperature, 0)), New: func() agents.Agent {
+	return agents.Player{Name: "policy", Digest: result.Digest(m.Digest, max(temperature, 0)), New: func() agents.Agent {
 		batchSize := max(m.BatchSize, 1)
 		a := &agent{score: m.NewScore(batchSize), temperature: temperature, positions: make([]Position, batchSize)}
 		if batchSize > 1 {

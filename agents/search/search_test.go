@@ -124,27 +124,27 @@ func TestGamesDoNotDependOnTheWorkers(t *testing.T) {
 
 // valueChecker holds that the action taken has the highest value.
 type valueChecker struct {
-	t    *testing.T
-	seen int
+	t     *testing.T
+	agent agents.Agent
+	seen  int
 }
 
-func (c *valueChecker) After(env.State, float64) {}
-
-func (c *valueChecker) Before(_ env.State, _ env.View, d *agents.Decision) {
-	if len(d.Values) == 0 {
-		return
+func (c *valueChecker) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
+	if err := c.agent.Act(view, rng, d); err != nil || len(d.Values) == 0 {
+		return err
 	}
 	c.seen++
 	if len(d.Values) != len(d.Legal) || slices.Min(d.Values) < 0 || slices.Max(d.Values) > 1 || d.Values[slices.Index(d.Legal, d.Action)] != slices.Max(d.Values) {
 		c.t.Errorf("took %d of %v with the values %v", d.Action, d.Legal, d.Values)
 	}
+	return nil
 }
 
 func TestValuesRankTheChosenActionFirst(t *testing.T) {
 	for _, name := range []string{"klondike-draw3", "metro"} {
 		game, _ := setUp(t, name)
-		runner, checker := agents.NewRunner(game, newSearch(game, 16).New(), 0), &valueChecker{t: t}
-		runner.Observer = checker
+		checker := &valueChecker{t: t, agent: newSearch(game, 16).New()}
+		runner := agents.NewRunner(game, checker, 0)
 		for i := range 5 {
 			if _, err := runner.Play(t.Context(), env.Validation.Deals(0, 5), i); err != nil {
 				t.Fatal(err)
@@ -163,8 +163,8 @@ func TestOnlyHopefulPositionsAreSampled(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		runner, checker := agents.NewRunner(game, player.New(), 0), &valueChecker{t: t}
-		runner.Observer = checker
+		checker := &valueChecker{t: t, agent: player.New()}
+		runner := agents.NewRunner(game, checker, 0)
 		for i := range 40 {
 			if _, err := runner.Play(t.Context(), env.Validation.Deals(0, 40), i); err != nil {
 				t.Fatal(err)
@@ -194,8 +194,8 @@ func (c *countdown) Err() error {
 
 func TestAPlanStopsWithItsContext(t *testing.T) {
 	game, _ := setUp(t, "metro")
-	runner, checker := agents.NewRunner(game, newSearch(game, 100_000).New(), 0), &valueChecker{t: t}
-	runner.Observer = checker
+	checker := &valueChecker{t: t, agent: newSearch(game, 100_000).New()}
+	runner := agents.NewRunner(game, checker, 0)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	_, err := runner.Play(&countdown{ctx, cancel, 20}, env.Validation.Deals(0, 1), 0)

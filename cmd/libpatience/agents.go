@@ -13,10 +13,8 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
-	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/parallel"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
 // adviser is a built-in player. All sessions share it, so that its weights are loaded only once.
@@ -140,37 +138,4 @@ func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
 // startAct is act as a job, which can be stopped.
 func (s *session) startAct(args arguments) ([]byte, error) {
 	return s.startJob(func(ctx context.Context, _ *job) ([]byte, error) { return s.act(ctx, args) })
-}
-
-// record keeps how the first Count games stand, for compare. The request start_evaluate does all that the two do.
-func (s *session) record(args arguments) ([]byte, error) {
-	if args.Count < 0 || args.Count > s.Games {
-		return nil, usage.Errorf("count is %d, want 0 to %d", args.Count, s.Games)
-	}
-	for i := range args.Count {
-		state := s.vector.State(i)
-		s.recorded = append(s.recorded, agents.Episode{Number: s.vector.Episode(i), Status: state.Status(), Steps: s.vector.Steps(i), Placed: state.Placed()})
-	}
-	return nil, nil
-}
-
-// compare plays Agents, with Seed, on the deals of the recorded games, and
-// gives the report of an evaluation in which those games come first, as Name's.
-func (s *session) compare(args arguments) ([]byte, error) {
-	config := eval.Config{Game: s.game, Deals: s.deals.Slice(0, min(len(s.recorded), s.deals.Len())), Seed: args.Seed, Workers: s.Workers}
-	for _, name := range args.Agents {
-		a, err := s.adviser(name)
-		if err != nil {
-			return nil, err
-		}
-		config.Players = append(config.Players, a.player)
-	}
-	result, err := eval.Run(s.ctx, config)
-	if err == nil {
-		err = result.Include(args.Name, s.recorded)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(result.Report)
 }

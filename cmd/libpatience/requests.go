@@ -16,7 +16,6 @@ type arguments struct {
 	Name   string   `json:"name"`
 	Agents []string `json:"agents"`
 	Seed   uint64   `json:"seed"`
-	Count  int      `json:"count"`
 	Order  string   `json:"order"`
 	Deals  []string `json:"deals"`
 
@@ -51,8 +50,6 @@ var requests = map[string]request{
 	"describe":       {(*session).describe, true},
 	"features":       {(*session).features, true},
 	"act":            {func(s *session, args arguments) ([]byte, error) { return s.act(s.ctx, args) }, true},
-	"record":         {(*session).record, true},
-	"compare":        {(*session).compare, true},
 }
 
 func (s *session) request(name, text string) ([]byte, error) {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/limits"
@@ -54,7 +53,6 @@ type session struct {
 
 	finalMasks []uint8
 	job        *job
-	recorded   []agents.Episode
 }
 
 func newSession(text string) (*session, error) {
@@ -130,7 +128,7 @@ func (s *session) deal(text string, batch *env.Batch) error {
 		err = vector.Reset(batch)
 	}
 	if err == nil {
-		s.vector, s.deals, s.recorded = vector, deals, nil
+		s.vector, s.deals = vector, deals
 	}
 	return err
 }

@@ -25,8 +25,9 @@ import (
 // session's number of games at once. Its keys are the program's flags.
 type task struct {
 	dealChoice
-	// Name is the policy's. It gets the set Features, if that is named, after each question.
+	// Name and Version are the policy's. It gets the set Features, if that is named, after each question.
 	Name     string `json:"name"`
+	Version  string `json:"version"`
 	Features string `json:"features"`
 	// Observation is the kind of encoding that it reads, if not the game's own.
 	Observation string `json:"observation"`
@@ -45,8 +46,7 @@ type task struct {
 	Repeats   int      `json:"repeats"`
 	Agreement bool     `json:"agreement"`
 
-	StoreFeatures bool   `json:"store_features"`
-	FormatVersion int    `json:"format_version"`
+	StoreFeatures string `json:"store_features"`
 	Shard         [2]int `json:"shard"`
 }
 
@@ -82,6 +82,9 @@ func (s *session) startTask(t *task, run func(context.Context, agents.Player, en
 		agent.job = j
 		notes := []string{}
 		player := agents.Player{Name: t.Name, Serial: true, New: func() agents.Agent { return agent }}
+		if t.Version != "" {
+			player.Digest = agents.VersionDigest(t.Name, t.Version)
+		}
 		result, err := run(ctx, player, deals, func(note string) { notes = append(notes, note) })
 		if err != nil {
 			return nil, err
@@ -130,7 +133,7 @@ func (s *session) startExport(args arguments) ([]byte, error) {
 		}
 		manifest, err := datasets.Export(ctx, t.Out, datasets.Config{
 			Game: s.game, Player: own, Deals: deals, Seed: t.Seed, Workers: s.Workers, Shard: t.Shard[0], Shards: t.Shard[1],
-			Features: t.StoreFeatures, SolveStates: t.solveStates(datasets.DefaultSolveStates), FormatVersion: t.FormatVersion,
+			FeatureSet: t.StoreFeatures, SolveStates: t.solveStates(datasets.DefaultSolveStates),
 			Resume: t.Resume, Force: t.Force, Note: note,
 		})
 		if err != nil {

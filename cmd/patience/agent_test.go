@@ -59,6 +59,9 @@ func sampleAgent() {
 			}
 			// Its value for every action is its count of the game's steps.
 			actions, values = append(actions, bytes.IndexByte(mask, 1)), append(values, nil)
+			if fault == "last" {
+				actions[row] = bytes.LastIndexByte(mask, 1)
+			}
 			for range bytes.Count(mask, []byte{1}) {
 				values[row] = append(values[row], steps[slot])
 			}
@@ -67,7 +70,11 @@ func sampleAgent() {
 		if fault != "tires" || answers == 100 {
 			actions = goWrong(fault, actions)
 		}
-		must.Get(0, json.NewEncoder(os.Stdout).Encode(map[string]any{"actions": actions, "values": values}))
+		answer := map[string]any{"actions": actions, "values": values}
+		if fault == "versioned" || fault == "tires" {
+			answer["version"] = "7"
+		}
+		must.Get(0, json.NewEncoder(os.Stdout).Encode(answer))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -51,7 +52,11 @@ func splitCall(commands []*cli.Command, args []string) call {
 			if !hasValue && takesValue(c.command, name) {
 				taken = min(2, len(rest))
 			}
-			c.flags = append(c.flags, givenFlag{name, rest[:taken]})
+			words := rest[:taken]
+			if name == "features" && !hasValue && (taken == 1 || strings.HasPrefix(words[1], "-")) {
+				words, taken = []string{word + "=" + env.DefaultFeatures}, 1 // its value may be left out
+			}
+			c.flags = append(c.flags, givenFlag{name, words})
 		}
 		rest = rest[taken:]
 	}

@@ -58,7 +58,10 @@ func readEvalConfig(c *cli.Context) (config eval.Config, err error) {
 		}
 		config.Players = append(config.Players, player)
 	}
-	config.Deals, err = readDeals(c, config.Game)
+	if config.Shard, config.Shards, err = readShard(c); err != nil {
+		return config, err
+	}
+	config.Deals, err = readAllDeals(c, config.Game)
 	return config, err
 }
 
@@ -69,13 +72,13 @@ func evaluate(c *cli.Context) error {
 	}
 	outputs := eval.Outputs{
 		Out: c.String("out"), Trace: c.String("trace"), Differences: c.String("differences"),
-		Resume: c.Bool("resume"), Force: c.Bool("force"), Note: notes(c, "warning"),
+		Resume: c.Bool("resume"), Force: c.Bool("force"), Note: notes(c, "note"),
 	}
 	if err := output.CheckApart(outputs.Paths(), inputFiles(c, c.StringSlice("agent")...)); err != nil {
 		return err
 	}
 	passes := len(config.Players)*config.Repeats + int(min(config.SolveStates, 1))
-	bar := newProgressBar("games", passes*config.Deals.Len())
+	bar := newProgressBar("games", passes*config.Deals.Shard(config.Shard, config.Shards).Len())
 	config.Progress = bar.add
 	result, err := eval.RunAndSave(c.Context, config, outputs)
 	bar.close()

@@ -20,26 +20,19 @@ func exportCommand() *cli.Command {
 			gameFlag(),
 			&cli.StringFlag{Name: "agent", Usage: agentUsage},
 			outputFlag("out", "write the dataset to `DIR`, which its shards may share"),
-			switchFlag("features", "store each legal action's features too"),
+			&cli.StringFlag{Name: "features", Usage: "store each legal action's features too: those of `SET`, or with no name those that training uses"},
 			switchFlag("solve", "store whether the deal can still be won after each legal action, with all cards known"),
 			maxStatesFlag(datasets.DefaultSolveStates),
-			formatVersionFlag(),
 			execTimeoutFlag(), seedFlag(), workersFlag(), jsonFlag(), resumeFlag(), forceFlag(),
 		}, dealFlags(env.Train, 1000)...),
 		Action: export,
 	}
 }
 
-func formatVersionFlag() cli.Flag {
-	flag := intFlag("format-version", 0, 1, 2, "write version `N` of the format; 1 has observations of a fixed width")
-	flag.DefaultText = "2, or that of the dataset being continued"
-	return flag
-}
-
 func readExportConfig(c *cli.Context) (config datasets.Config, err error) {
 	config = datasets.Config{
-		Seed: c.Uint64("seed"), Workers: c.Int("workers"), Features: c.Bool("features"), Resume: c.Bool("resume"), Force: c.Bool("force"),
-		FormatVersion: c.Int("format-version"), Note: notes(c, "note"),
+		Seed: c.Uint64("seed"), Workers: c.Int("workers"), FeatureSet: c.String("features"), Resume: c.Bool("resume"), Force: c.Bool("force"),
+		Note: notes(c, "note"),
 	}
 	if config.SolveStates, err = readSolveStates(c); err != nil {
 		return config, err
@@ -66,18 +59,9 @@ func export(c *cli.Context) error {
 		return err
 	}
 	bar := newProgressBar("games", config.Deals.Shard(config.Shard, config.Shards).Len())
-	resumed := -1
-	config.Progress = func(played int) {
-		if resumed < 0 {
-			resumed, bar.total = played, bar.total-played
-		}
-		bar.add(played - resumed - bar.done)
-	}
+	config.Progress = func(played int) { bar.add(played - bar.done) }
 	manifest, err := datasets.Export(c.Context, c.String("out"), config)
 	bar.close()
-	if err != nil && bar.done > 0 {
-		notef(c, "note: the same command with --resume, and no --force, continues the export")
-	}
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 func mergeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "merge", Usage: "join the shards of an evaluation, or of solve --json", ArgsUsage: "DIR... | FILE...",
+		Name: "merge", Usage: "join the shards of an evaluation, or of solve", ArgsUsage: "DIR... | FILE...",
 		Description: example(
 			"patience merge evals/shard-0 evals/shard-1 --out evals/whole",
 			"patience merge solved-0.jsonl solved-1.jsonl --json"),
@@ -25,7 +25,7 @@ func mergeCommand() *cli.Command {
 
 func merge(c *cli.Context) error {
 	if !c.Args().Present() {
-		return usage.Errorf("merge needs the shards: folders from eval --out, or files from solve --json")
+		return usage.Errorf("merge needs the shards: folders from eval --out, or files from solve --out")
 	}
 	if info, err := os.Stat(c.Args().First()); err == nil && info.IsDir() {
 		return mergeEvaluations(c)
@@ -54,9 +54,5 @@ func mergeSolutions(c *cli.Context) error {
 		printf(c, "%d deals: %s", total.Deals(), solvabilityText(total))
 		return nil
 	}
-	return printJSON(c, struct {
-		eval.Solvability
-		// This hides the budget, which the lines do not tell.
-		MaxStates int `json:"max_states,omitempty"`
-	}{Solvability: *total})
+	return printJSON(c, total)
 }

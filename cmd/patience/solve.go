@@ -13,6 +13,7 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -32,7 +33,8 @@ func solveCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			gameFlag(), maxStatesFlag(solver.DefaultMaxStates),
 			switchFlag("progress-only", "allow only progress actions, not every hand move"),
-			workersFlag(), jsonFlag(),
+			outputFlag("out", "write the verdicts to `FILE`, one JSON line each"),
+			workersFlag(), jsonFlag(), resumeFlag(), forceFlag(),
 		}, dealFlags(env.Test, 100)...),
 		Action: solve,
 	}
@@ -47,13 +49,21 @@ func solve(c *cli.Context) (err error) {
 	if config.Game, err = readGame(c); err != nil {
 		return err
 	}
-	if config.Deals, err = readDeals(c, config.Game); err != nil {
+	if config.Shard, config.Shards, err = readShard(c); err != nil {
 		return err
 	}
+	if config.Deals, err = readAllDeals(c, config.Game); err != nil {
+		return err
+	}
+	outputs := eval.Outputs{Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Note: notes(c, "note")}
+	if err := output.CheckApart(map[string][]string{"out": {outputs.Out}}, inputFiles(c)); err != nil {
+		return err
+	}
+	deals := config.Deals.Shard(config.Shard, config.Shards)
 	asJSON, lines := c.Bool("json"), json.NewEncoder(c.App.Writer)
-	config.Moves = asJSON || config.Deals.Len() <= listedDeals
+	config.Moves = asJSON || deals.Len() <= listedDeals
 	onTerminal := term.IsTerminal(int(os.Stdout.Fd()))
-	bar := newProgressBar("deals", config.Deals.Len())
+	bar := newProgressBar("deals", deals.Len())
 	config.Record = func(solution *eval.Solution) error {
 		defer bar.add(1)
 		if config.Moves && onTerminal {
@@ -67,7 +77,7 @@ func solve(c *cli.Context) (err error) {
 		}
 		return nil
 	}
-	total, err := eval.Solve(c.Context, config)
+	total, err := eval.SolveAndSave(c.Context, config, outputs)
 	bar.close()
 	if err != nil {
 		return err
@@ -75,6 +85,7 @@ func solve(c *cli.Context) (err error) {
 	if asJSON {
 		notef(c, "%s", solvabilityText(total))
 	} else {
+		config.Deals = deals
 		printSolvability(c, config, total)
 	}
 	return nil

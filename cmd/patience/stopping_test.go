@@ -72,7 +72,8 @@ func TestAStopAtAnyFileOperationLosesNothing(t *testing.T) {
 	}
 	for name, c := range map[string]stoppable{
 		"eval":  {old: "eval --game metro --agent advice --episodes 3 --out OUT", new: "eval --game metro --agent random --episodes 4 --out OUT"},
-		"merge": {old: "merge SHARDS/0 --out OUT", new: "merge SHARDS/0 SHARDS/1 --out OUT"},
+		"merge": {old: "eval --game metro --agent advice --episodes 3 --out OUT", new: "merge SHARDS/0 SHARDS/1 --out OUT"},
+		"solve": {old: "solve --game metro --episodes 1 --out OUT/v", new: "solve --game metro --episodes 2 --max-states 50 --out OUT/v"},
 		"export": {
 			old: "export --game metro --agent advice --episodes 3 --out OUT", new: "export --game metro --agent random --episodes 4 --out OUT",
 			unfinished: func(got, want map[string]string) bool { // it lacks only its card

@@ -47,7 +47,7 @@ func verify(c *cli.Context) error {
 		return fmt.Errorf("%s: %w", c.Args().First(), err)
 	}
 	bar := newProgressBar("games", dataset.Len())
-	options := datasets.VerifyOptions{Workers: c.Int("workers"), Progress: bar.add, Note: notes(c, "warning")}
+	options := datasets.VerifyOptions{Workers: c.Int("workers"), Progress: bar.add}
 	if c.IsSet("agent") {
 		player, err := readPlayer(c, game, c.String("agent"))
 		if err != nil {

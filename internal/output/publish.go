@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/patience-rl/patience/internal/usage"
@@ -47,13 +46,6 @@ func (s *Stage) makeRoomFor(name string) error {
 	path := filepath.Join(s.dir, name)
 	if err := checkReplaceable(path); err != nil {
 		return err
-	}
-	// The first release wrote under such names, and left them behind when killed.
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	for _, entry := range entries {
-		if rest, found := strings.CutPrefix(entry.Name(), "."+filepath.Base(path)+"."); found && len(rest) == len("12345678.tmp") && strings.HasSuffix(rest, ".tmp") {
-			_ = Do(func() error { return os.Remove(filepath.Join(filepath.Dir(path), entry.Name())) })
-		}
 	}
 	return failed(path, Do(func() error { return os.MkdirAll(filepath.Dir(path), 0o777) }))
 }

@@ -28,6 +28,8 @@ type Job[T any] struct {
 	NewWorker func() func(low, high int) (T, error)
 	// Consume gets each range's result in order, on the caller's goroutine.
 	Consume func(T) error
+	// Stop, if set, is called at the first error, to cut short the ranges that are under way.
+	Stop func()
 }
 
 const (
@@ -114,6 +116,9 @@ func (j Job[T]) Run(ctx context.Context) error {
 		}
 		if err != nil {
 			stop()
+		}
+		if err != nil && j.Stop != nil {
+			j.Stop()
 		}
 	}
 	if err == nil && q.next < q.count {

@@ -1,7 +1,9 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/patience-rl/patience/internal/usage"
@@ -9,45 +11,49 @@ import (
 
 // Joiner checks that some pieces, given in the order of their deals, make one result.
 type Joiner struct {
-	first *Identity
-	// job is the range that the latest piece is a shard of, and next the deal that is to come.
-	job  Range
-	next int64
+	// Whole is the identity of the pieces so far, with every digest that any of them has.
+	Whole  Identity
+	pieces int
+	// end is where the last of their jobs ends.
+	end int64
 }
 
-// Add takes a piece, and the range of all shards of the job that made it. Jobs
-// may follow one another, if each is whole.
+// Add takes a piece, and the range of all shards of the job that made it, or the
+// zero Range if it does not say. Jobs may follow one another, if each is whole.
 func (j *Joiner) Add(name string, piece Identity, job Range) error {
-	own := piece.Deals.Range
-	piece.Deals.Range, piece.Deals.Digest = Range{}, ""
-	if j.first == nil {
-		j.first, j.job, j.next = &piece, job, job.Start
-	} else if err := CheckSibling(name, piece, *j.first); err != nil {
-		return fmt.Errorf("%w; merge the shards of one job", err)
-	}
-	if job != j.job {
-		if err := j.Check(); err != nil {
-			return err
+	own, whole := piece.Deals.Range, &j.Whole
+	if j.pieces == 0 {
+		*whole = piece
+		whole.Agents, whole.Deals.Count = slices.Clone(piece.Agents), 0
+	} else {
+		whole.Deals.Digest = "" // the range and ListDigest still tell the deals
+		piece.Deals.Range = whole.Deals.Range
+		if err := CheckSibling(name, piece, *whole); err != nil {
+			return fmt.Errorf("%w; merge the shards of one job", err)
 		}
-		if job.Start < j.next {
-			return usage.Mismatchf("%s is of a job from deal %d, which overlaps the one before; merge the shards of one job", name, job.Start)
-		}
-		j.job = job
 	}
-	switch {
-	case own.Start > j.next:
-		return missing(j.next, own.Start)
-	case own.Start < j.next:
-		return usage.Mismatchf("%s begins at deal %d, want %d: a shard is doubled or out of order", name, own.Start, j.next)
+	switch next := whole.Deals.End(); {
+	case job.Count > 0 && job.Start < whole.Deals.Start:
+		return missing(job.Start, whole.Deals.Start)
+	case own.Start > next:
+		return missing(next, own.Start)
+	case own.Start < next:
+		return usage.Mismatchf("%s begins at deal %d, want %d: a shard is doubled or out of order", name, own.Start, next)
 	}
-	j.next = own.End()
+	j.pieces++
+	j.end = max(j.end, job.End())
+	whole.Deals.Count += own.Count
+	whole.Deals.ListDigest = cmp.Or(whole.Deals.ListDigest, piece.Deals.ListDigest)
+	for i, agent := range piece.Agents {
+		whole.Agents[i].Digest = cmp.Or(whole.Agents[i].Digest, agent.Digest)
+	}
 	return nil
 }
 
 // Check returns an error if the pieces so far end before their job does.
 func (j *Joiner) Check() error {
-	if j.next < j.job.End() {
-		return missing(j.next, j.job.End())
+	if next := j.Whole.Deals.End(); next < j.end {
+		return missing(next, j.end)
 	}
 	return nil
 }

@@ -35,6 +35,7 @@ type Journal[T any] struct {
 	next, end int64
 	found     map[Key]T
 	unwritten []entry[T]
+	hasGrown  bool
 	isClosed  bool
 	err       error
 }
@@ -92,46 +93,66 @@ func (j *Journal[T]) readFrame(offset int64) []byte {
 	return frame
 }
 
-// Take returns an earlier run's record, once. Ask in about the order of the
-// deals, as the records that are passed over wait in memory.
-func (j *Journal[T]) Take(key Key) (record T, found bool) {
-	if j == nil || j.end == 0 {
-		return record, false
-	}
+// Take sets record to an earlier run's, once, and reports whether there was one. Ask
+// in about the order of the deals, as the records that are passed over wait in memory.
+func (j *Journal[T]) Take(key Key, record *T) bool {
+	return j != nil && j.end > 0 && j.take(key, record)
+}
+
+func (j *Journal[T]) take(key Key, record *T) (found bool) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	for {
-		if record, found = j.found[key]; found || j.next >= j.end {
+		if *record, found = j.found[key]; found || j.next >= j.end {
 			delete(j.found, key)
-			return record, found
+			return found
 		}
-		frame := j.readFrame(j.next)
-		j.next += headerBytes + int64(len(frame))
 		var entries []entry[T]
-		_ = gob.NewDecoder(bytes.NewReader(frame)).Decode(&entries) // what cannot be read is worked out again
+		entries, j.next = j.readEntries(j.next)
 		for _, e := range entries {
 			j.found[e.Key] = e.Record
 		}
 	}
 }
 
-// Rewind lets every record be taken again.
-func (j *Journal[T]) Rewind() {
-	j.next = 0
-	clear(j.found)
+func (j *Journal[T]) readEntries(offset int64) (entries []entry[T], next int64) {
+	frame := j.readFrame(offset)
+	if gob.NewDecoder(bytes.NewReader(frame)).Decode(&entries) != nil {
+		entries = nil // what cannot be read is worked out again
+	}
+	return entries, offset + headerBytes + int64(len(frame))
 }
 
-// Add keeps a record, which must not change afterwards. It returns the error of any earlier write.
-func (j *Journal[T]) Add(key Key, record T) error {
+// First returns up to count of the earlier runs' first records, of those with that seed.
+func (j *Journal[T]) First(count int, seed uint64) (records []T) {
+	for offset := int64(0); offset < j.end; {
+		var entries []entry[T]
+		entries, offset = j.readEntries(offset)
+		for _, e := range entries {
+			if e.Key.Seed != seed || len(records) == count {
+				return records
+			}
+			records = append(records, e.Record)
+		}
+	}
+	return records
+}
+
+// Add keeps a record, whose slices must not change afterwards. It returns the error of any earlier write.
+func (j *Journal[T]) Add(key Key, record *T) error {
 	if j == nil {
 		return nil
 	}
+	return j.add(key, record)
+}
+
+func (j *Journal[T]) add(key Key, record *T) error {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if len(j.unwritten) == 0 {
 		time.AfterFunc(writeDelay, func() { _ = j.Flush() })
 	}
-	j.unwritten = append(j.unwritten, entry[T]{key, record})
+	j.unwritten, j.hasGrown = append(j.unwritten, entry[T]{key, *record}), true
 	return j.err
 }
 
@@ -165,11 +186,13 @@ func (j *Journal[T]) writeFrame() error {
 	return err
 }
 
-func (j *Journal[T]) close(keep bool) {
+// close reports whether this run has added anything that is kept.
+func (j *Journal[T]) close(keep bool) bool {
 	if keep {
 		_ = j.Flush() // the work has failed already
 	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	j.isClosed = true
+	return keep && j.hasGrown && j.err == nil
 }

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,8 +19,8 @@ import (
 type Target struct {
 	// Dir is its folder. Name tells it from others there, and names its stage.
 	Dir, Name string
-	// Noun is what messages call it, as in "an evaluation".
-	Noun string
+	// Messages call it a Noun, as in "an evaluation", at a Place, which is Dir unless given.
+	Noun, Place string
 	// Files returns the files in Dir that make up such a result. They need not exist.
 	Files func() []string
 	// Kept names the staged files that are work to resume, beside any journal.
@@ -29,12 +30,14 @@ type Target struct {
 	Resume, Force bool
 	// Wait waits for another process that is writing the result, as a scheduler's retry must.
 	Wait bool
+	// IsShard says that the result is to be joined with others.
+	IsShard bool
 	// Note, if set, gets remarks that are not errors.
 	Note func(string)
 
 	// Identify says what the new result is of. It may be slow, so it is called only if the place is free.
 	Identify func() (Identity, error)
-	// Stored says what the result in Files is of. It is nil for one that cannot be resumed.
+	// Stored says what the result in Files is of. Both are nil for a result that cannot be resumed.
 	Stored func() (Identity, error)
 	// Adopt, if set, turns what an earlier release staged into a claim and a journal.
 	Adopt func(*Work) error
@@ -49,7 +52,7 @@ type Work struct {
 	Finished, Resumed bool
 
 	target    Target
-	journals  []interface{ close(keep bool) }
+	journals  []interface{ close(keep bool) bool }
 	published bool
 }
 
@@ -64,15 +67,16 @@ const claimName = "claim.json"
 
 // Open locks a result's place, and decides what becomes of all that is there. Defer Close.
 func Open(ctx context.Context, target Target) (*Work, error) {
-	if target.Resume && target.Force {
-		return nil, usage.Errorf("`resume` keeps what `force` replaces; give one of them")
+	if err := CheckChoice(target.Resume, target.Force); err != nil {
+		return nil, err
 	}
 	if target.Note == nil {
 		target.Note = func(string) {}
 	}
+	target.Place = cmp.Or(target.Place, target.Dir)
 	stage, err := target.lock(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("`out`: %w", err)
 	}
 	w := &Work{Stage: stage, target: target}
 	if err := w.admit(); err != nil {
@@ -80,6 +84,14 @@ func Open(ctx context.Context, target Target) (*Work, error) {
 		return nil, err
 	}
 	return w, nil
+}
+
+// CheckChoice refuses to resume and to replace at once.
+func CheckChoice(resume, force bool) error {
+	if resume && force {
+		return usage.Errorf("`resume` keeps what `force` replaces; give one of them")
+	}
+	return nil
 }
 
 func (t *Target) lock(ctx context.Context) (*output.Stage, error) {
@@ -111,11 +123,17 @@ func (w *Work) admit() error {
 	if !t.Resume && !t.Force && (hasWork || hasResult) {
 		return t.refuse(hasWork)
 	}
+	if t.Identify == nil {
+		return w.Begin(Claim{})
+	}
 	id, err := t.Identify()
 	if err != nil {
 		return err
 	}
-	earlier, isClaimed := readClaim(t.Dir, t.Name)
+	if err := t.checkKnown(id.Agents); err != nil {
+		return err
+	}
+	earlier, isClaimed := ReadClaim(t.Dir, t.Name)
 	switch {
 	case t.Force:
 	case hasWork && isClaimed:
@@ -133,6 +151,20 @@ func (w *Work) admit() error {
 	return w.Begin(Claim{Identity: id, Replaces: t.Force})
 }
 
+// checkKnown says before the work begins that nothing will ever be added to it.
+func (t *Target) checkKnown(agents []Agent) error {
+	for _, agent := range agents {
+		if agent.Digest != ByChance {
+			continue
+		}
+		if t.IsShard {
+			return usage.Errorf("the agent %.200q plays by chance, so its shards cannot be known to be of one model; %s", agent.Label, VersionAdvice)
+		}
+		t.Note(fmt.Sprintf("the agent %.200q plays by chance, so this result cannot be resumed or merged; for that, %s", agent.Label, VersionAdvice))
+	}
+	return nil
+}
+
 func (t *Target) refuse(isUnfinished bool) error {
 	what, mend := t.Noun, "give `resume` to keep it and do the rest, or `force` to replace it"
 	if isUnfinished {
@@ -141,19 +173,14 @@ func (t *Target) refuse(isUnfinished bool) error {
 	if t.Stored == nil {
 		mend = "choose another place, or give `force` to replace it"
 	}
-	return usage.Existsf("%s already holds %s; %s", t.Dir, what, mend)
+	return usage.Existsf("`out`: %s already holds %s; %s", t.Place, what, mend)
 }
 
 func (w *Work) checkSame(want Identity) error {
-	if err := w.Identity.Check(w.target.Dir, want); err != nil {
-		return CannotResume(err)
+	if err := w.Identity.Check(w.target.Place, want); err != nil {
+		return fmt.Errorf("cannot resume: %w; choose another `out`, or give `force`", err)
 	}
 	return nil
-}
-
-// CannotResume adds the mend to an error that says how a stored result differs.
-func CannotResume(err error) error {
-	return fmt.Errorf("cannot resume: %w; choose another `out`, or give `force`", err)
 }
 
 // Begin clears the stage for new work, but for the named files.
@@ -166,7 +193,8 @@ func (w *Work) Begin(claim Claim, keep ...string) error {
 	return w.WriteFile(claimName, text)
 }
 
-func readClaim(dir, name string) (claim Claim, found bool) {
+// ReadClaim returns the claim of the result that is staged in dir under that name.
+func ReadClaim(dir, name string) (claim Claim, found bool) {
 	text, err := os.ReadFile(filepath.Join(output.StagePath(dir, name), claimName))
 	found = err == nil && json.Unmarshal(text, &claim) == nil
 	return claim, found
@@ -186,7 +214,7 @@ func (w *Work) existing() []string {
 func (w *Work) CheckSiblings(isShard func(name string) bool) error {
 	t := &w.target
 	for _, name := range output.Stages(t.Dir) {
-		claim, isClaimed := readClaim(t.Dir, name)
+		claim, isClaimed := ReadClaim(t.Dir, name)
 		if name == t.Name || !isShard(name) || !isClaimed {
 			continue
 		}
@@ -214,10 +242,17 @@ func (w *Work) Finish(staged []string, alsoOld ...string) error {
 	return err
 }
 
-// Close gives up the place. Work that is not finished stays in its stage, to be resumed.
+// Close gives up the place, if w is not nil. Work that is not finished stays in its stage, to be resumed.
 func (w *Work) Close() {
+	if w == nil {
+		return
+	}
+	hasGrown := false
 	for _, journal := range w.journals {
-		journal.close(!w.published)
+		hasGrown = journal.close(!w.published) || hasGrown
+	}
+	if hasGrown && w.Identity.Check("", w.Identity) == nil {
+		w.target.Note("the finished games are kept: the same call with `resume`, and no `force`, goes on from them")
 	}
 	w.Keep = !w.published && w.hasWork()
 	w.Stage.Close()

@@ -31,7 +31,7 @@ func leave(t *testing.T, finished, unfinished uint64) string {
 		target := targetIn(dir, unfinished)
 		target.Force = finished != 0
 		work := must.Get(Open(t.Context(), target))
-		must.Get(0, OpenJournal[int](work, "terms").Add(Key{}, 7))
+		must.Get(0, OpenJournal[int](work, "terms").Add(Key{}, new(7)))
 		work.Close()
 	}
 	return dir
@@ -58,7 +58,7 @@ func TestOneRuleRefusesResumesOrReplaces(t *testing.T) {
 			}
 		}
 		if err == nil {
-			if term, _ := OpenJournal[int](work, "terms").Take(Key{}); term == 7 && work.Resumed {
+			if term := 0; OpenJournal[int](work, "terms").Take(Key{}, &term) && term == 7 && work.Resumed {
 				got = "resumed"
 			} else if work.Finished {
 				got = "finished"
@@ -85,7 +85,7 @@ func TestAJournalCutAnywhereKeepsItsWholeFrames(t *testing.T) {
 		defer work.Close()
 		journal := OpenJournal[int64](work, "terms")
 		for _, deal := range deals {
-			must.Get(0, journal.Add(Key{Deal: deal}, 10*deal))
+			must.Get(0, journal.Add(Key{Deal: deal}, new(10*deal)))
 			must.Get(0, journal.Flush())
 		}
 	}
@@ -100,7 +100,8 @@ func TestAJournalCutAnywhereKeepsItsWholeFrames(t *testing.T) {
 		work := must.Get(Open(t.Context(), target))
 		journal := OpenJournal[int64](work, "terms")
 		for deal, want := range []bool{false, true, true, length == len(both)} {
-			if term, found := journal.Take(Key{Deal: int64(deal)}); found != want || found && term != int64(10*deal) {
+			var term int64
+			if found := journal.Take(Key{Deal: int64(deal)}, &term); found != want || found && term != int64(10*deal) {
 				t.Fatalf("cut to %d bytes, deal %d gives %d, %v", length, deal, term, found)
 			}
 		}
@@ -120,7 +121,7 @@ func TestShardsMustMakeWholeJobs(t *testing.T) {
 		"deals 3 to 8 are missing": {a, {later, later}},
 		"deals 9 to 9 are missing": {a, b, c, {Range{10, 2}, later}},
 		"doubled":                  {a, a},
-		"overlaps":                 {a, b, c, {later, Range{6, 6}}},
+		"deals 5 to 8 are missing": {{own: Range{0, 3}}, {Range{3, 2}, job}},
 	} {
 		var joiner Joiner
 		var err error

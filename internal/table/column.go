@@ -84,11 +84,6 @@ func Bytes[T any](name string, field func(*T) *[]byte) Column[T] {
 	return byteArrays(name, plain(parquet.Leaf(parquet.ByteArrayType)), field)
 }
 
-// FixedBytes is Bytes as a FIXED_LEN_BYTE_ARRAY, which some readers refuse or misread.
-func FixedBytes[T any](name string, length int, field func(*T) *[]byte) Column[T] {
-	return byteArrays(name, parquet.Leaf(parquet.FixedLenByteArrayType(length)), field)
-}
-
 // byteArrays is a column whose reading allocates a string, or reuses a slice.
 func byteArrays[T any, S string | []byte](name string, node parquet.Node, field func(*T) *S) Column[T] {
 	return Column[T]{name, node,

@@ -103,13 +103,19 @@ def test_an_export_keeps_its_finished_games_when_the_policy_fails(tmp_path):
 
     is_mended = False
     with pytest.raises(ZeroDivisionError):
-        export(counting, "metro", tmp_path / "resumed", episodes=200, batch_size=16)
+        export(counting, "metro", tmp_path / "resumed", episodes=200, batch_size=16, version="1")
     is_mended, rows = True, []
-    with pytest.warns(UserWarning, match="name"):
-        totals = export(counting, "metro", tmp_path / "resumed", episodes=200, batch_size=16, resume=True)
+    totals = export(counting, "metro", tmp_path / "resumed", episodes=200, batch_size=16, version="1", resume=True)
     assert sum(rows) < 0.8 * totals["steps"]
     export(by_checksum, "metro", tmp_path / "whole", episodes=200)
     assert pq.read_table(tmp_path / "resumed/steps").equals(pq.read_table(tmp_path / "whole/steps"))
+
+
+def test_another_policy_under_the_same_name_is_refused(tmp_path):
+    evaluate(by_checksum, "metro", [], episodes=5, out=tmp_path)
+    evaluate(by_checksum, "metro", [], episodes=5, out=tmp_path, resume=True)
+    with pytest.raises(ValueError, match="other weights"):
+        evaluate(lambda _, masks: masks.argmax(axis=1), "metro", [], episodes=5, out=tmp_path, resume=True)
 
 
 def test_a_served_policy_may_print_and_its_error_is_shown(tmp_path):

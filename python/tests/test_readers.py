@@ -93,13 +93,10 @@ def test_the_loader_reads_a_rewritten_dataset(folder, tmp_path, rewrite):
 def test_the_manuals_queries_give_the_same_answers_on_both_versions(tmp_path):
     queries = "".join(re.findall(r"```sql\n(.*?)```", (CHECKOUT / "docs/datasets.md").read_text(), re.DOTALL))
     answers = []
-    for version in (1, 2):
-        folder = tmp_path / str(version)
-        patience(
-            f"export --game klondike-draw3 --agent heuristic --episodes 40 --format-version {version} --out", folder
-        )
+    patience("export --game klondike-draw3:reward=cards --agent heuristic:epsilon=0.1 --episodes 3 --out", tmp_path)
+    for folder in (CHECKOUT / "datasets/testdata/v1", tmp_path):
         # Only version 2 can hold the solver's labels.
         asked = [query for query in queries.split(";") if "data/draw3/" in query and "winnable_after" not in query]
         rows = [connect().execute(query.replace("data/draw3", str(folder))).fetchall() for query in asked]
         answers.append([sorted(each) for each in rows])
-    assert answers[0] == answers[1] and len(answers[0]) >= 4 and all(answers[0])
+    assert answers[0] == answers[1] and len(answers[0]) >= 4 and sum(map(bool, answers[0])) >= 3

@@ -83,6 +83,8 @@ type Answer struct {
 	Actions wholeNumbers `json:"actions"`
 	Probs   []numbers    `json:"probs"`
 	Values  []numbers    `json:"values"`
+	// Version, if the first answer has one, names the agent's weights and settings.
+	Version string `json:"version"`
 }
 
 // wholeNumbers is a JSON list. It refuses null, which encoding/json would leave

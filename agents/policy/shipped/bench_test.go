@@ -19,26 +19,26 @@ type choice struct {
 type collector struct {
 	game    env.Game
 	choices []choice
+	agent   agents.Agent
 }
 
-func (c *collector) Before(state env.State, _ env.View, d *agents.Decision) {
+func (c *collector) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
 	if len(d.Legal) > 1 {
-		view := c.game.NewView()
-		state.ViewInto(view)
-		c.choices = append(c.choices, choice{view, view.Legal(nil)})
+		state, copied := c.game.NewState(), c.game.NewView()
+		view.SampleInto(state, rng)
+		state.ViewInto(copied)
+		c.choices = append(c.choices, choice{copied, copied.Legal(nil)})
 	}
+	return c.agent.Act(view, rng, d)
 }
-
-func (c *collector) After(env.State, float64) {}
 
 // BenchmarkDecision times each input set, and the shipped network, on one decision.
 func BenchmarkDecision(b *testing.B) {
 	for _, name := range []string{"klondike-draw3", "metro"} {
 		game := must.Get(games.Parse(name))
 		policy := must.Get(catalog.Shipped(game))
-		found := &collector{game: game}
-		runner := agents.NewRunner(game, must.Get(policy.Player(game, 0)).New(), 0)
-		runner.Observer = found
+		found := &collector{game: game, agent: must.Get(policy.Player(game, 0)).New()}
+		runner := agents.NewRunner(game, found, 0)
 		for i := range 200 {
 			must.Get(runner.Play(b.Context(), env.Validation.Deals(0, 200), i))
 		}

@@ -27,6 +27,7 @@ def evaluate(
     deal_order: str | None = None,
     seed: int = 0,
     name: str = "python",
+    version: str | None = None,
     features: bool | str = False,
     stateful: bool = False,
     illegal_action: str = "raise",
@@ -49,6 +50,9 @@ def evaluate(
     With ``stateful`` it also gets ``slots`` and ``starts``: each row's slot, a number below ``batch_size`` that a game
     keeps to its end, and whether this is that game's first step.
 
+    Results call the policy ``name``, and know it by its play in a few fixed games. One that plays by chance, or is dear
+    to ask, gives a ``version`` in place of that, which must change whenever its weights do.
+
     The deals are 1,000 of the test split, or all of a list, unless the arguments say otherwise. ``seed`` seeds the
     built-in agents. With ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned". The arguments
     from ``out`` on are the flags of ``patience eval``.
@@ -56,7 +60,7 @@ def evaluate(
     names = [os.fspath(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
     task = {"name": name, "seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
     task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
-    task |= {"solve": solve, "max_states": max_states or 0}
+    task |= {"version": version or "", "solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
     with closing(Engine(game_name(game, rules), games=batch_size, workers=workers, illegal_action=illegal_action)) as e:
         return _run(e, "start_evaluate", Caller(policy, stateful, e.spec), features, Deals("test"), chosen, task)
@@ -74,15 +78,15 @@ def export(
     deal_order: str | None = None,
     seed: int = 0,
     name: str = "python",
+    version: str | None = None,
     features: bool | str = False,
     stateful: bool = False,
     illegal_action: str = "raise",
     batch_size: int = 1024,
     workers: int = 0,
-    store_features: bool = False,
+    store_features: bool | str = False,
     solve: bool = False,
     max_states: int | None = None,
-    format_version: int | None = None,
     shard: tuple[int, int] = (0, 1),
     resume: bool = False,
     force: bool = False,
@@ -94,11 +98,15 @@ def export(
     (``--features``) on are the flags of ``patience export``. After an error the finished games are kept for ``resume``.
     """
     task = {"name": name, "seed": seed, "out": _text("out", out), "resume": resume, "force": force, "shard": shard}
-    task |= {"store_features": store_features, "format_version": format_version or 0}
+    task |= {"version": version or "", "store_features": _set_name(store_features)}
     task |= {"solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
     with closing(Engine(game_name(game, rules), games=batch_size, workers=workers, illegal_action=illegal_action)) as e:
         return _run(e, "start_export", Caller(policy, stateful, e.spec), features, Deals("train"), chosen, task)
+
+
+def _set_name(features: bool | str) -> str:
+    return "default" if features is True else features or ""
 
 
 def _text(name: str, path: _Path | None) -> str:
@@ -118,7 +126,7 @@ def _run(
 ) -> dict[str, Any]:
     deals = deals.changed(engine, chosen)
     task = {**task, **Choice(deals).keys(engine)}
-    task["features"] = next(iter(engine.feature_sets())) if features is True else features or ""
+    task["features"] = _set_name(features)
     if isinstance(chosen["deals"], str | os.PathLike):
         task["inputs"] = {"deals": [os.fspath(chosen["deals"])]}
     reply = json.loads(engine.run_job(request, caller.answer_request, task=task))

@@ -9,11 +9,10 @@ from patience_rl._policy import Caller, Policy
 _PROTOCOL = 1
 
 
-def serve(policy: Policy, *, stateful: bool = False) -> None:
+def serve(policy: Policy, *, stateful: bool = False, version: str | None = None) -> None:
     """Answers the program that started this script, as in ``--agent 'exec:python agent.py'``, until it has finished.
 
-    ``policy`` and ``stateful`` are as for :func:`evaluate`. From here on, what the script prints goes to standard
-    error.
+    The arguments are as for :func:`evaluate`. From here on, what the script prints goes to standard error.
     """
     if sys.stdin.isatty():
         raise RuntimeError(f"this script is an agent; run it as in: patience eval --agent 'exec:python {sys.argv[0]}'")
@@ -28,5 +27,5 @@ def serve(policy: Policy, *, stateful: bool = False) -> None:
             body = bytearray(caller.body_size(len(header["slots"])))
             if requests.readinto(body) < len(body):
                 return  # the program has ended
-            answers.write(json.dumps(caller.answer(header, body)) + "\n")
+            answers.write(json.dumps(caller.answer(header, body) | {"version": version}) + "\n")
             answers.flush()

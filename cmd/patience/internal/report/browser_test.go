@@ -3,6 +3,7 @@
 package report
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
@@ -136,7 +137,7 @@ func TestEachLoserShowsWhyItLost(t *testing.T) {
 		return loser(eval.Loss{Cause: eval.CauseMistake, Fatal: &eval.FatalAction{Step: step}})
 	}
 	saved.Examples = [][]*eval.Playthrough{{mistake(1), mistake(3)}, {loser(eval.Loss{Cause: eval.CauseActionSet})}}
-	check(saved.Save(dir))
+	check(os.WriteFile(filepath.Join(dir, eval.SavedFile), must(json.Marshal(saved)), 0o666))
 	b.open(dir)
 	b.resize(390)
 	b.expect(`all("[data-go=fatal]", button => { button.click(); return all(".fatal") })`,

@@ -112,7 +112,8 @@ func TestBlockingLinesAreThoseOfTheStuckCard(t *testing.T) {
 	}}))
 	firstRelease := saveEvaluation(t, filepath.Join(dir, "eval"), game, agents.Random())
 	firstRelease.Endings = nil
-	check(firstRelease.Save(filepath.Join(dir, "old")))
+	check(os.Mkdir(filepath.Join(dir, "old"), 0o777))
+	check(os.WriteFile(filepath.Join(dir, "old", eval.SavedFile), must(json.Marshal(firstRelease)), 0o666))
 	export(t, filepath.Join(dir, "data"), game, agents.Random())
 	var p page
 	check(p.addEvaluation(t.Context(), filepath.Join(dir, "eval")))
@@ -141,7 +142,7 @@ func TestAnUnknownGameGetsItsCharts(t *testing.T) {
 	dir := t.TempDir()
 	saved := saveEvaluation(t, dir, must(games.Parse("metro")), agents.Random(), agents.Random())
 	saved.Game, saved.Name = "spider-v1", "spider"
-	check(saved.Save(dir))
+	check(os.WriteFile(filepath.Join(dir, eval.SavedFile), must(json.Marshal(saved)), 0o666))
 	saveRun(dir, env.Spec{ID: saved.Game, Name: saved.Name}, 10, 0.1, 0.3)
 	page := write(t, dir)
 	expect(t, page, "<h2>spider</h2>", "Learning", "Win rates", "On the same deals", "How games end")
@@ -169,7 +170,7 @@ func TestADamagedExampleIsRefused(t *testing.T) {
 		func() { saved.Examples[0][0] = nil },
 	} {
 		damage()
-		check(saved.Save(dir))
+		check(os.WriteFile(filepath.Join(dir, eval.SavedFile), must(json.Marshal(saved)), 0o666))
 		err := Write(t.Context(), new(bytes.Buffer), must(Find(t.Context(), []string{dir})), "")
 		if !usage.Is(err) || !strings.Contains(err.Error(), eval.SavedFile) {
 			t.Errorf("got %v, want bad input that names the file", err)

@@ -1,8 +1,8 @@
 """Cuts export, eval and solve into shards, and joins their results."""
 
+import hashlib
 import json
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,18 +13,21 @@ from patience_rl.cluster.task import JOB_FILE, BadInput, Task
 _RESULTS = ("manifest*.json", "evaluation.json", "shards/*/evaluation.json", "shards/*.jsonl", "runs/*/*/result.json")
 
 
-def claim(out: Path, job: dict[str, object]) -> None:
-    """Records the job in its folder, unless that holds another's results."""
-    record, text = out / JOB_FILE, json.dumps({"format": "patience-job", "format_version": 1, **job}) + "\n"
+def claim(out: Path, call: dict[str, object]) -> None:
+    """Records the call in its folder, unless that holds another's results. It may hold a secret, so only its hash."""
     if out.exists() and not out.is_dir():
         raise BadInput(f"--out {out} is a file, want a folder")
-    earlier = record.read_text() if record.exists() else None
-    if earlier == text:
-        return
-    if any(any(out.glob(pattern)) for pattern in _RESULTS):
-        advice = f", or repeat the call in {record}" if earlier else ""
-        raise BadInput(f"--out {out} holds the results of another call; choose another folder{advice}")
-    write_whole(record, text)
+    record = out / JOB_FILE
+    earlier = json.loads(record.read_text()) if record.exists() else {}
+    # Version 1 holds the call itself.
+    earlier_hash = earlier.get("call") or _hash({key: earlier.get(key) for key in call})
+    if earlier_hash != _hash(call) and any(any(out.glob(pattern)) for pattern in _RESULTS):
+        raise BadInput(f"--out {out} holds the results of another call; repeat that call, or choose another folder")
+    write_whole(record, json.dumps({"format": "patience-job", "format_version": 2, "call": _hash(call)}) + "\n")
+
+
+def _hash(call: dict[str, object]) -> str:
+    return hashlib.sha256(json.dumps(call).encode()).hexdigest()
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -37,14 +40,15 @@ def write_whole(path: Path, text: str) -> None:
 def shard_tasks(command: str, flags: Sequence[str], out: Path, shards: int) -> list[Task]:
     tasks = []
     for i in range(shards):
-        label, arguments = f"{i:05d}-of-{shards:05d}", (command, *flags, "--shard", f"{i}/{shards}")
-        name, place = f"shard {i}/{shards}", out / "shards" / label
-        if command == "export":
-            tasks.append(Task(name, (*arguments, "--out", str(out), "--resume"), out / f"manifest-{label}.json"))
-        elif command == "eval":
-            tasks.append(Task(name, (*arguments, "--out", str(place), "--resume"), place / "evaluation.json"))
-        else:
-            tasks.append(Task(name, (*arguments, "--json"), place.with_suffix(".jsonl"), captures=True))
+        label = f"{i:05d}-of-{shards:05d}"
+        own = out / "shards" / label
+        place, result = {
+            "export": (out, out / f"manifest-{label}.json"),
+            "eval": (own, own / "evaluation.json"),
+            "solve": (own.with_suffix(".jsonl"), own.with_suffix(".jsonl")),
+        }[command]
+        arguments = (command, *flags, "--shard", f"{i}/{shards}", "--out", str(place), "--resume")
+        tasks.append(Task(f"shard {i}/{shards}", arguments, result))
     return tasks
 
 
@@ -59,26 +63,8 @@ def confirm(task: Task) -> None:
 
     It compares the other shards with this one when they are joined.
     """
-    if task.arguments[0] != "solve":
-        _run_here(task.arguments)
-        return
-    # Verdicts cannot be resumed, so their deals are named afresh, with no search to speak of.
-    now = _run_here((*task.arguments, "--max-states", "1"))
-    with task.result.open() as earlier, tempfile.TemporaryDirectory() as folder:
-        first = earlier.readline()
-        if not first or not now:
-            return
-        # Set out as the next shard, the new line is one that merge can compare.
-        lines = [json.loads(first), json.loads(now.partition("\n")[0])]
-        lines[1]["episode"] = lines[0]["episode"] + 1
-        path = Path(folder, "now")
-        path.write_text("\n".join(map(json.dumps, lines)))
-        _run_here(("merge", str(path)))
-
-
-def _run_here(arguments: Sequence[str]) -> str:
     try:
-        return run_program(*arguments)
+        run_program(*task.arguments)
     except (ValueError, RuntimeError) as error:
         raise BadInput(f"the finished tasks are not this call's: {error}") from None
 

@@ -1,7 +1,6 @@
-package rollout
+package agents_test
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 	"sync/atomic"
@@ -51,14 +50,12 @@ func (b batched) ActBatch(questions []agents.Question) error {
 	return nil
 }
 
-func gamesOf(t *testing.T, game env.Game, workers int, estimates bool, newAgent func() agents.Agent) (all []Game) {
+func gamesOf(t *testing.T, game env.Game, workers int, detail agents.Detail, newAgent func() agents.Agent) (all []agents.Played[struct{}]) {
 	t.Helper()
-	keep := func(games []Game) ([]Game, error) { return append([]Game(nil), games...), nil }
-	err := Job[[]Game]{
+	err := agents.Job[struct{}]{
 		Game: game, Player: agents.WithEpsilon(agents.Player{New: newAgent}, 0.1), Deals: env.Test.Deals(5, 300), Seed: 2,
-		Workers: workers, Estimates: estimates,
-		NewDigester: func(context.Context) func([]Game) ([]Game, error) { return keep },
-		Consume: func(games []Game) error {
+		Workers: workers, Detail: detail,
+		Consume: func(games []agents.Played[struct{}]) error {
 			all = append(all, games...)
 			return nil
 		},
@@ -70,13 +67,13 @@ func gamesOf(t *testing.T, game env.Game, workers int, estimates bool, newAgent 
 }
 
 func TestABatchedAgentPlaysAsItsTwinDoes(t *testing.T) {
-	for name, estimates := range map[string]bool{"metro": true, "klondike-draw3": false} {
+	for name, detail := range map[string]agents.Detail{"metro": agents.KeepEstimates, "klondike-draw3": agents.KeepActions} {
 		game := must.Get(games.Parse(name))
-		want := gamesOf(t, game, 1, estimates, func() agents.Agent { return counting{map[int]int{}} })
+		want := gamesOf(t, game, 1, detail, func() agents.Agent { return counting{map[int]int{}} })
 		for _, size := range []int{1, 7, 32} {
 			for _, workers := range []int{1, 2, 5} {
 				var wasFull atomic.Bool
-				got := gamesOf(t, game, workers, estimates, func() agents.Agent { return batched{counting{map[int]int{}}, size, &wasFull} })
+				got := gamesOf(t, game, workers, detail, func() agents.Agent { return batched{counting{map[int]int{}}, size, &wasFull} })
 				if !reflect.DeepEqual(got, want) || !wasFull.Load() {
 					t.Errorf("%s: batches of %d on %d workers give other games, or were never full", name, size, workers)
 				}
