@@ -6,7 +6,7 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/identity"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 // Player implements train.Trainable. It takes the legal action with the highest logit.
@@ -18,7 +18,7 @@ func (m *Model) Sampler(temperature float64) (agents.Player, error) {
 	if err != nil {
 		return agents.Player{}, err
 	}
-	return agents.Player{Name: "model", Digest: identity.Digest(weights, max(temperature, 0), m.batchSize()), New: func() agents.Agent {
+	return agents.Player{Name: "model", Digest: result.Digest(weights, max(temperature, 0), m.batchSize()), New: func() agents.Agent {
 		return &agent{batch: batch{Model: m}, temperature: temperature}
 	}}, nil
 }
