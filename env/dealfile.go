@@ -62,7 +62,9 @@ func readDeals(spec Spec, parse DealParser, name string, r io.Reader) (Deals, er
 	if len(file.deals) == 0 {
 		return Deals{}, usage.Errorf("%s holds no deal; %s", name, wantDeals)
 	}
-	return ListDeals(file.deals), nil
+	deals := ListDeals(file.deals)
+	deals.hadMoves = file.hadMoves
+	return deals, nil
 }
 
 const wantDeals = "want one deal a line, or a CSV with a column named deal"
@@ -90,9 +92,10 @@ func (s Spec) countCards(text string) (words, cards int) {
 
 type dealFile struct {
 	*sheet.Reader
-	spec  Spec
-	parse DealParser
-	deals []Deal
+	spec     Spec
+	parse    DealParser
+	deals    []Deal
+	hadMoves bool
 }
 
 // read finds the header or the first deal, under any titles, and goes on from there.
@@ -131,6 +134,8 @@ func (f *dealFile) read() error {
 var (
 	// gameNumber matches the number by which another program knows a deal, even after a spreadsheet has rounded it.
 	gameNumber = regexp.MustCompile(`(?i)^\W*((klondike|game|deal|board|hand|deck|ran|random|pysol|seed|number|no|nr|id|ms)\W*)*\d+([.,]\d+)?(e\+?\d+)?\W*$`)
+	// pileLine matches a line that any position has.
+	pileLine = regexp.MustCompile(`(?i)^\s*(1|stock)\s*:`)
 	// longCode matches a word that is long enough to spell a deal.
 	longCode = regexp.MustCompile(`(^|\s)[\pL\pN\p{So}][^\s:]{35}`)
 )
@@ -146,6 +151,9 @@ func (f *dealFile) mayBeDeal(line string) bool {
 func (f *dealFile) refuse(line string) error {
 	if gameNumber.MatchString(bare(line)) {
 		return f.Errorf("%.40q is a game number, which only the program that made it can deal; give the deal's cards", bare(line))
+	}
+	if pileLine.MatchString(line) {
+		return f.Errorf("%w", errPositionAsDeal)
 	}
 	_, err := f.spec.ParseDeal(bare(line))
 	return f.Errorf("%w; %s", err, wantDeals)

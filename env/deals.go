@@ -61,7 +61,13 @@ type Deals struct {
 	first int64
 	start int64
 	count int
+	// hadMoves says that the list's file also held moves.
+	hadMoves bool
 }
+
+// HadMoves reports whether the file that these deals were read from also held
+// moves, with which ReadPositions would have read other tables.
+func (d Deals) HadMoves() bool { return d.hadMoves }
 
 // ListDeals returns the given deals, numbered from 0.
 func ListDeals(list []Deal) Deals { return Deals{list: list, count: len(list)} }

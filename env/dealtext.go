@@ -7,6 +7,8 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
+var errPositionAsDeal = usage.Errorf("this is a game in progress, which `positions` takes; want a deal as it stands before the first move")
+
 // parseText takes a deal out of the JSON, brackets or quotes around it, and reads it.
 func (f *dealFile) parseText(text string, nextLine func() (string, bool)) (_ Deal, err error) {
 	if text, err = closeBrackets(text, nextLine); err != nil {
@@ -18,9 +20,17 @@ func (f *dealFile) parseText(text string, nextLine func() (string, bool)) (_ Dea
 			return bare(line), found
 		})
 	}
-	var own struct{ Deal *string }
+	var own struct {
+		Deal           *string
+		Moves, Verdict any
+	}
 	text = strings.TrimFunc(text, separatesCards)
 	if json.Unmarshal([]byte(text), &own) == nil && own.Deal != nil {
+		if isPositionText(*own.Deal) {
+			return nil, errPositionAsDeal
+		}
+		// The moves of a verdict are a solution, which nobody has played.
+		f.hadMoves = f.hadMoves || own.Moves != nil && own.Verdict == nil
 		return f.spec.ParseDeal(*own.Deal)
 	}
 	deal, err := f.parse(text, noMoreLines)

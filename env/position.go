@@ -109,9 +109,9 @@ func (p Position) Whole() (Deal, error) {
 	return p.with(p.missing), nil
 }
 
-// Draw returns the position with its unknown cards drawn by rng, among the ways
+// draw returns the position with its unknown cards drawn by rng, among the ways
 // in which the game goes on. It refuses a game that is over.
-func (p Position) Draw(rng *Rand) (Deal, error) {
+func (p Position) draw(rng *Rand) (Deal, error) {
 	// At worst one card of 45 must lie in one place.
 	const tries = 4096
 	state, cards := p.game.NewState(), slices.Clone(p.missing)
@@ -129,7 +129,7 @@ func (p Position) Draw(rng *Rand) (Deal, error) {
 // card which the player would know, as the view would then be made up.
 func (p Position) View() (View, error) {
 	cards := slices.Clone(p.missing)
-	deal, err := p.Draw(new(Rand))
+	deal, err := p.draw(new(Rand))
 	if err != nil {
 		deal = p.with(cards)
 	}
@@ -158,11 +158,22 @@ const positionsKey = 0x706f736974696f6e
 // DealPositions returns positions as a list of deals. The unknown cards of each
 // depend on the seed and its place in the list.
 func DealPositions(positions []Position, seed uint64) (Deals, error) {
-	list := make([]Deal, len(positions))
-	for i, position := range positions {
+	return listPositions(len(positions), func(i int) (Deal, error) {
 		rng := NewRand(positionsKey, seed, uint64(i))
-		var err error
-		if list[i], err = position.Draw(&rng); err != nil {
+		return positions[i].draw(&rng)
+	})
+}
+
+// WholePositions is DealPositions for a solver: it refuses a position with
+// cards in doubt, and takes one whose game is over.
+func WholePositions(positions []Position) (Deals, error) {
+	return listPositions(len(positions), func(i int) (Deal, error) { return positions[i].Whole() })
+}
+
+func listPositions(n int, deal func(i int) (Deal, error)) (_ Deals, err error) {
+	list := make([]Deal, n)
+	for i := range list {
+		if list[i], err = deal(i); err != nil {
 			return Deals{}, err
 		}
 	}

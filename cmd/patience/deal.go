@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"math"
 
@@ -26,7 +27,7 @@ func dealCommand() *cli.Command {
 		Flags: append([]cli.Flag{
 			gameFlag(),
 			&cli.StringFlag{Name: "shuffle", Value: "uniform", Usage: "shuffle by `METHOD`: uniform, random or four-piles"},
-			&cli.Uint64Flag{Name: "seed", Base: 10, Usage: "`SEED` of the four-piles shuffle"},
+			&cli.Uint64Flag{Name: "seed", Base: 10, Usage: "`SEED` of the four-piles shuffle, or of the unknown cards of --positions"},
 			switchFlag("winnable", "pass over the deals that the solver does not win"),
 			maxStatesFlag(solver.DefaultMaxStates), workersFlag(), jsonFlag(),
 		}, dealFlags(env.Test, 1)...),
@@ -38,7 +39,11 @@ func dealCommand() *cli.Command {
 type dealer func(deal env.Deal, deals env.Deals, i int)
 
 func readDealer(c *cli.Context, spec env.Spec) (dealer, error) {
-	switch method := c.String("shuffle"); method {
+	method := c.String("shuffle")
+	if c.IsSet("positions") && method != "uniform" {
+		return nil, usage.Errorf("--shuffle %.40s makes deals, but --positions gives games in progress; give one of them", method)
+	}
+	switch method {
 	case "uniform":
 		return func(deal env.Deal, deals env.Deals, i int) { deals.Fill(deal, i) }, nil
 	case "random":
@@ -84,7 +89,8 @@ func printDeals(c *cli.Context) error {
 	out, asJSON := bufio.NewWriter(c.App.Writer), c.Bool("json")
 	printDeal := func(number int64, deal string) error {
 		if asJSON {
-			deal = fmt.Sprintf(`{"episode":%d,"deal":%q}`, number, deal)
+			quoted, _ := json.Marshal(deal) // a string always can be
+			deal = fmt.Sprintf(`{"episode":%d,"deal":%s}`, number, quoted)
 		}
 		if _, err := fmt.Fprintln(out, deal); err != nil {
 			return err
@@ -94,10 +100,10 @@ func printDeals(c *cli.Context) error {
 	if c.Bool("winnable") {
 		err = findWinnable(c, game, deals, fill, printDeal)
 	} else {
-		deal := spec.NewDeal()
+		deal := deals.NewDeal(spec)
 		for i := 0; i < deals.Len() && err == nil; i++ {
 			fill(deal, deals, i)
-			err = printDeal(deals.Number(i), spec.FormatDeal(deal))
+			err = printDeal(deals.Number(i), env.FormatStart(game, deal))
 		}
 	}
 	if err != nil {
@@ -121,7 +127,7 @@ func findWinnable(c *cli.Context, game env.Game, deals env.Deals, fill dealer, f
 	for bar.done < wanted && deals.Len() > 0 {
 		batch := make([]env.Deal, min(wanted-bar.done, deals.Len(), mostAtOnce))
 		for i := range batch {
-			batch[i] = spec.NewDeal()
+			batch[i] = deals.NewDeal(spec)
 			fill(batch[i], deals, i)
 		}
 		_, err := eval.Solve(c.Context, eval.SolveConfig{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"strconv"
 	"strings"
 
@@ -23,8 +22,9 @@ func unshardedDealFlags(split env.Split, episodes int) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "split", Value: string(split), Usage: "deal from `SPLIT`: train, validation or test"},
 		intFlag("start", 0, 0, limits.Start, "begin at deal number `K`"),
-		intFlag("episodes", episodes, 1, maxEpisodes, "take `N` deals; with --deals, all of them unless given"),
+		intFlag("episodes", episodes, 1, maxEpisodes, "take `N` deals; of a file, all of them unless given"),
 		&cli.StringFlag{Name: "deals", Usage: "take the deals from `FILE`, or from standard input for -"},
+		positionsFlag(),
 		&cli.StringFlag{Name: "deal-order", Usage: "read a bare list of cards in `ORDER`: piles, rows or reversed-stock"},
 	}
 }
@@ -56,21 +56,18 @@ func readShard(c *cli.Context) (index, count int, err error) {
 // readAllDeals returns the deals of all shards together.
 func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
 	start, episodes := c.Int("start"), c.Int("episodes")
-	if !c.IsSet("deals") {
-		if c.IsSet("deal-order") {
-			return env.Deals{}, usage.Errorf("--deal-order says how to read a file of deals; give --deals too")
-		}
+	if err := checkListFlags(c); err != nil {
+		return env.Deals{}, err
+	}
+	if !c.IsSet(listFlag(c)) {
 		split, err := env.ParseSplit(c.String("split"))
 		if err != nil {
 			return env.Deals{}, usage.Errorf("--split: %w", err)
 		}
 		return split.Deals(int64(start), episodes), nil
 	}
-	if c.IsSet("split") {
-		return env.Deals{}, usage.Errorf("--deals and --split both choose the deals; give one of them")
-	}
-	path := c.String("deals")
-	deals, err := readDealsFile(c, game, path)
+	path := c.String(listFlag(c))
+	deals, err := readList(c, game)
 	if err != nil {
 		return env.Deals{}, err
 	}
@@ -81,16 +78,4 @@ func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
 		return env.Deals{}, usage.Errorf("%s has %d deals, but --start %d and --episodes %d need %d", path, deals.Len(), start, episodes, start+episodes)
 	}
 	return deals.Slice(start, start+episodes), nil
-}
-
-func readDealsFile(c *cli.Context, game env.Game, path string) (env.Deals, error) {
-	if path == "-" {
-		return env.ReadGameDeals(game, "standard input", c.App.Reader, c.String("deal-order"))
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return env.Deals{}, usage.Errorf("--deals: %w", err)
-	}
-	defer func() { _ = file.Close() }()
-	return env.ReadGameDeals(game, path, file, c.String("deal-order"))
 }

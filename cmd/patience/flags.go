@@ -75,7 +75,7 @@ func workersFlag() cli.Flag {
 }
 
 func seedFlag() cli.Flag {
-	return &cli.Uint64Flag{Name: "seed", Base: 10, Usage: "`SEED` of the agents' randomness"}
+	return &cli.Uint64Flag{Name: "seed", Base: 10, Usage: "`SEED` of the agents' randomness, and of a position's unknown cards"}
 }
 
 func jsonFlag() cli.Flag {
@@ -110,8 +110,8 @@ func outputFlag(name, help string) *cli.StringFlag {
 // inputFiles lists the files that the command's flags have it read, for output.CheckApart.
 func inputFiles(c *cli.Context, agentNames ...string) map[string][]string {
 	inputs := map[string][]string{"game": games.Files(c.String("game"))}
-	if path := c.String("deals"); path != "-" {
-		inputs["deals"] = []string{path}
+	if list := listFlag(c); c.String(list) != "-" {
+		inputs[list] = []string{c.String(list)}
 	}
 	for _, name := range agentNames {
 		inputs["agent"] = append(inputs["agent"], catalog.Files(name)...)

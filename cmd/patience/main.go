@@ -34,8 +34,11 @@ func commands() []*cli.Command {
 		agentsCommand(),
 		specCommand(),
 		dealCommand(),
+		gradeCommand(),
+		positionsCommand(),
 
 		playCommand(),
+		adviseCommand(),
 		replayCommand(),
 		reportCommand(),
 

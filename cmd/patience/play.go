@@ -25,7 +25,7 @@ func playCommand() *cli.Command {
 			example("patience play --game klondike-draw3 --start 7", "echo draw hint auto | patience play --game metro --agent heuristic"),
 		Flags: append([]cli.Flag{
 			gameFlag(),
-			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "the first of policy, heuristic and random that plays the game"},
+			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "the first of search, policy, heuristic and random that plays the game"},
 			execTimeoutFlag(), seedFlag(), delayFlag(),
 			switchFlag("json", "read standard input, and print only the game as a line of a trace"),
 		}, unshardedDealFlags(env.Test, 1000)...),
@@ -49,7 +49,7 @@ func readCoach(c *cli.Context, game env.Game, flag string, fallbacks ...string) 
 	if c.IsSet(flag) {
 		coach.Player, err = readPlayer(c, game, c.String(flag))
 	} else {
-		for _, name := range append(fallbacks, "policy", "heuristic", "random") {
+		for _, name := range append(fallbacks, "search", "policy", "heuristic", "random") {
 			if coach.Player, err = catalog.Parse(game, name, nil); err == nil {
 				break
 			}
@@ -68,8 +68,8 @@ func play(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.String("deals") == "-" {
-		return usage.Errorf("--deals: standard input is for the moves; give a file")
+	if list := listFlag(c); c.String(list) == "-" {
+		return usage.Errorf("--%s: standard input is for the moves; give a file", list)
 	}
 	byHand := screen.Play{Delay: c.Duration("delay")}
 	if byHand.Deals, err = readAllDeals(c, game); err != nil {

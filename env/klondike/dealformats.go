@@ -16,7 +16,7 @@ import (
 // stand. A reader returns nil, and no error, for a line of another format.
 
 func inProgress(sign string) error {
-	return fmt.Errorf("this is a game in progress, as %s; want a deal as it stands before the first move", sign)
+	return fmt.Errorf("this is a game in progress, as %s; want a deal as it stands before the first move, or give it as `positions`", sign)
 }
 
 var manyDigits = regexp.MustCompile(`^\d{40,}$`)

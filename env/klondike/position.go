@@ -14,7 +14,7 @@ import (
 // After them come the stacks' lengths, the unseen cards of the stock, and the redeals.
 const (
 	lengthsAt      = packSize
-	unseenStockAt  = lengthsAt + 2*Piles + 2
+	unseenStockAt  = lengthsAt + stackCount
 	redealsLeftAt  = unseenStockAt + 1
 	positionLength = redealsLeftAt + 1
 )
@@ -57,17 +57,26 @@ func tableOf(position env.Deal) *Table {
 	return t
 }
 
+// emptyTable has room for any position, so that filling it allocates no more.
+func emptyTable() *Table {
+	t, room := new(Table), new([stackCount][stockSize]Card)
+	for i, stack := range t.stacks() {
+		*stack = room[i][:0]
+	}
+	return t
+}
+
 // Position implements env.Positioner.
 func (g *Game) Position(state env.State) env.Deal {
-	var t Table
-	state.(*State).Table(&t)
+	t := emptyTable()
+	state.(*State).Table(t)
 	return t.position()
 }
 
 // SeenPosition implements env.Positioner.
 func (g *Game) SeenPosition(view env.View) env.Deal {
-	var t Table
-	view.(*View).Table(&t)
+	t := emptyTable()
+	view.(*View).Table(t)
 	return t.position()
 }
 

@@ -17,16 +17,18 @@ type saved struct {
 	Redeals, UnseenStock uint8
 	Foundations          [4]uint8
 	// Lengths are those of Table.stacks, whose cards follow one another in Cards.
-	Lengths [2*Piles + 2]uint8
+	Lengths [stackCount]uint8
 	Cards   [packSize]Card
 }
 
 const savedVersion = 1
 
-func (t *Table) stacks() []*[]Card {
-	stacks := []*[]Card{&t.Waste, &t.Stock}
+const stackCount = 2*Piles + 2
+
+func (t *Table) stacks() [stackCount]*[]Card {
+	stacks := [stackCount]*[]Card{&t.Waste, &t.Stock}
 	for i := range t.Piles {
-		stacks = append(stacks, &t.Piles[i].Down, &t.Piles[i].Up)
+		stacks[2+2*i], stacks[3+2*i] = &t.Piles[i].Down, &t.Piles[i].Up
 	}
 	return stacks
 }

@@ -27,7 +27,10 @@ type Adviser struct {
 	mutex          sync.Mutex
 	game           env.Game
 	agent, sampler agents.Agent
-	rng            env.Rand
+	// forecaster is nil unless the agent is a search.
+	forecaster *Forecaster
+	// Each hint of a search starts from firstRand, as advise does.
+	rng, firstRand env.Rand
 	// expected is the observation that the last advice leads to. At any other, an agent with a memory starts afresh.
 	expected []uint8
 }
@@ -35,6 +38,7 @@ type Adviser struct {
 // Adviser starts on an episode with the randomness that an evaluation would give it.
 func (c Coach) Adviser(episode int64) *Adviser {
 	a := &Adviser{game: c.Game, agent: c.Player.New(), rng: agents.EpisodeRand(c.Seed, episode)}
+	a.forecaster, a.firstRand = NewForecaster(c.Game, a.agent), a.rng
 	if c.Sampler != nil {
 		a.sampler = c.Sampler.New()
 	}
@@ -45,16 +49,36 @@ func (c Coach) Adviser(episode int64) *Adviser {
 // empty where the agent has nothing to play.
 type Advice []Choice
 
-// Choice is one action.
+// Choice is one action, or one of a search's lines.
 type Choice struct {
 	Spelling
 	Prob float64
 	// Value is the agent's estimate of the chance of a win, if Valued.
 	Value  float64
 	Valued bool
+	// Sure says that Value is 0 or 1 by proof.
+	Sure bool
 }
 
-// Advise asks the agent about a position, of which it gets only a View.
+// Hint is a search's Forecast, and any other agent's Advise.
+func (a *Adviser) Hint(ctx context.Context, position env.State) (Advice, error) {
+	if a.forecaster == nil {
+		return a.Advise(ctx, position)
+	}
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	state, err := a.ownCopy(position)
+	if err != nil {
+		return nil, err
+	}
+	view, rng := a.game.NewView(), a.firstRand
+	state.ViewInto(view)
+	a.expected = nil
+	forecast, err := a.forecaster.Forecast(ctx, view, &rng)
+	return forecast.Advice, err
+}
+
+// Advise asks the agent for its action in a position, of which it gets only a View.
 func (a *Adviser) Advise(ctx context.Context, position env.State) (Advice, error) {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
@@ -64,7 +88,7 @@ func (a *Adviser) Advise(ctx context.Context, position env.State) (Advice, error
 	}
 	view := a.game.NewView()
 	state.ViewInto(view)
-	d := agents.Decision{Start: !slices.Equal(a.observe(state), a.expected)}
+	d := agents.Decision{Start: !slices.Equal(observe(a.game, state), a.expected)}
 	d.SetContext(ctx)
 	if err := d.Ask(a.agent, view, &a.rng); err != nil {
 		return nil, err
@@ -76,16 +100,19 @@ func (a *Adviser) Advise(ctx context.Context, position env.State) (Advice, error
 		}
 		d.Probs = sampled.Probs
 	}
+	if a.forecaster != nil {
+		d.Values = nil // they rank its actions, but only a forecast's chances come true
+	}
 	advice, err := rank(a.game, state, &d)
 	if err == nil {
 		_, err = state.Apply(d.Action)
-		a.expected = a.observe(state)
+		a.expected = observe(a.game, state)
 	}
 	return advice, err
 }
 
-func (a *Adviser) observe(state env.State) []uint8 {
-	view, observation := a.game.NewView(), make([]uint8, a.game.Spec().ObservationSize())
+func observe(game env.Game, state env.State) []uint8 {
+	view, observation := game.NewView(), make([]uint8, game.Spec().ObservationSize())
 	state.ViewInto(view)
 	view.Encode(observation)
 	return observation

@@ -31,7 +31,7 @@ func total(counts map[int]int) (sum int) {
 // addGame goes through a game to see how it ended.
 func (l *losses) addGame(game env.Game, dealText string, actions []env.Action) error {
 	state, view := game.NewState(), game.NewView()
-	deal, err := game.Spec().ParseDeal(dealText)
+	deal, err := env.ParseStart(game, dealText)
 	if err == nil {
 		err = env.Replay(state, deal, actions, nil)
 	}

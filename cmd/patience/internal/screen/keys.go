@@ -41,7 +41,10 @@ func (p *player) pressInPlay(key string) tea.Cmd {
 	case "h", "a":
 		p.settle(nil)
 		p.running, p.message = key == "a", "Thinking…"
-		return p.ask()
+		if p.running {
+			return p.ask(p.adviser.Advise)
+		}
+		return p.ask(p.adviser.Hint)
 	case ":":
 		p.typing, p.typed = true, ""
 	case "space", "d":

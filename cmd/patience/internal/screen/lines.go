@@ -145,11 +145,11 @@ func (s *script) play(move string) error {
 }
 
 // ask returns the agent's advice, and says so if it has none.
-func (s *script) ask(ctx context.Context) (match.Advice, error) {
+func (s *script) ask(ctx context.Context, about question) (match.Advice, error) {
 	if s.match.Status() != env.Playing {
 		return nil, nil
 	}
-	advice, err := s.adviser.Advise(ctx, s.match.Position())
+	advice, err := about(ctx, s.match.Position())
 	if err == nil && len(advice) == 0 {
 		s.line(noProgress(s.coach))
 	}
@@ -157,9 +157,12 @@ func (s *script) ask(ctx context.Context) (match.Advice, error) {
 }
 
 func (s *script) hint(ctx context.Context) error {
-	advice, err := s.ask(ctx)
+	advice, err := s.ask(ctx, s.adviser.Hint)
 	if len(advice) > 0 {
 		s.line("hint from " + s.coach.Player.Name + ":")
+		if advice[0].Sure {
+			s.line("  " + match.SayChance(advice[0].Value, true))
+		}
 	}
 	for _, choice := range advice {
 		value := ""
@@ -174,7 +177,7 @@ func (s *script) hint(ctx context.Context) error {
 // auto lets the agent play to the end.
 func (s *script) auto(ctx context.Context) error {
 	for ctx.Err() == nil {
-		advice, err := s.ask(ctx)
+		advice, err := s.ask(ctx, s.adviser.Advise)
 		if len(advice) == 0 {
 			return err
 		}

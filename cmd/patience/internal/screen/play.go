@@ -123,7 +123,7 @@ func (p *player) followPlan() tea.Cmd {
 	p.epoch++
 	p.plan = p.plan[1:]
 	if len(p.plan) == 0 {
-		return p.ask()
+		return p.ask(p.adviser.Advise)
 	}
 	// The draws on the way to a card are not decisions, so they go quickly.
 	return p.tick(p.delay / 4)

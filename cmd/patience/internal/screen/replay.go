@@ -128,7 +128,7 @@ func (r *replayer) seek(stride int) tea.Cmd {
 		next = append(next, r.tick(r.delay))
 	}
 	if r.hinting {
-		next = append(next, r.ask())
+		next = append(next, r.ask(r.adviser.Hint))
 	}
 	return tea.Batch(next...)
 }

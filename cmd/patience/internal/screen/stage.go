@@ -63,11 +63,14 @@ func (s *stage) changed() { s.epoch, s.advice, s.message = s.epoch+1, nil, "" }
 
 func (s *stage) complain(text string) { s.message = alarm.Render(plaintext.Line(text)) }
 
+// question is an Adviser's Hint or Advise.
+type question func(context.Context, env.State) (match.Advice, error)
+
 // ask has the agent think about a copy of the position, while the keys stay live.
-func (s *stage) ask() tea.Cmd {
-	epoch, adviser, position := s.epoch, s.adviser, s.match.Position()
+func (s *stage) ask(about question) tea.Cmd {
+	epoch, position := s.epoch, s.match.Position()
 	return func() tea.Msg {
-		advice, err := adviser.Advise(s.ctx, position)
+		advice, err := about(s.ctx, position)
 		return adviceMsg{epoch, advice, err}
 	}
 }
