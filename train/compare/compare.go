@@ -64,7 +64,7 @@ type Score struct {
 	Seeds       int       `json:"seeds"`
 	RunWinRates []float64 `json:"run_win_rates"`
 	WinRate     float64   `json:"win_rate"`
-	// CI95 is nil with one seed.
+	// CI95 is nil with fewer than three seeds.
 	CI95 *eval.Interval `json:"ci95"`
 
 	seeds stats.Seeds
@@ -74,7 +74,7 @@ type Score struct {
 type Pair struct {
 	A int `json:"a"`
 	B int `json:"b"`
-	// Difference is A's win rate less B's. CI95 is nil if either has one seed.
+	// Difference is A's win rate less B's. CI95 is nil if either's is.
 	Difference float64        `json:"difference"`
 	CI95       *eval.Interval `json:"ci95"`
 	// Significant says that the interval leaves out 0, so that A is the better.
@@ -122,8 +122,8 @@ func (r *Result) Rank() {
 			r.Pairs = append(r.Pairs, r.pair(a, b))
 		}
 	}
-	if slices.ContainsFunc(r.Settings, func(s Score) bool { return s.Seeds == 1 }) {
-		r.Notes = append(r.Notes, "a setting with one seed has no interval: one run cannot tell a good setting from a lucky seed, so train it with 3 or more")
+	if slices.ContainsFunc(r.Settings, func(s Score) bool { return s.CI95 == nil }) {
+		r.Notes = append(r.Notes, "a setting with fewer than 3 seeds has no interval: so few runs cannot tell a good setting from lucky seeds")
 	}
 }
 
@@ -147,7 +147,7 @@ func (r *Result) Add(setting Setting, played []Played) {
 		}
 	}
 	score.Seeds, score.WinRate = len(score.seeds.Rates), score.seeds.Mean()
-	if score.Seeds > 1 {
+	if score.Seeds >= stats.MinSeeds {
 		score.CI95 = new(eval.Interval(score.seeds.Interval()))
 	}
 	r.Settings = append(r.Settings, score)
@@ -194,7 +194,7 @@ func readProgress(dir string) (seed string, steps, planned int64) {
 func (r *Result) pair(a, b int) Pair {
 	first, second := &r.Settings[a], &r.Settings[b]
 	pair := Pair{A: a, B: b, Difference: first.WinRate - second.WinRate}
-	if min(first.Seeds, second.Seeds) > 1 {
+	if first.CI95 != nil && second.CI95 != nil {
 		pair.CI95 = new(eval.Interval(first.seeds.DifferenceInterval(&second.seeds)))
 		pair.Significant = pair.CI95[0] > 0
 	}
@@ -205,7 +205,7 @@ func (r *Result) pair(a, b int) Pair {
 func (p Pair) Verdict() string {
 	switch {
 	case p.CI95 == nil:
-		return "cannot tell with one seed"
+		return "too few seeds to tell"
 	case p.Significant:
 		return "A is better"
 	}

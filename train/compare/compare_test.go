@@ -86,3 +86,17 @@ func TestRunsOfTwoGamesAreRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTwoSeedsGiveNoVerdict(t *testing.T) {
+	seedsThat := func(win bool, seeds int) []Played {
+		return slices.Repeat([]Played{{Outcomes: runs.NewOutcomes(100, func(int) bool { return win })}}, seeds)
+	}
+	for seeds, want := range map[int]string{2: "too few seeds to tell", 3: "A is better"} {
+		result := Result{Episodes: 100}
+		result.Add(Setting{}, seedsThat(true, seeds))
+		result.Add(Setting{}, seedsThat(false, 10))
+		if result.Rank(); result.Pairs[0].Verdict() != want {
+			t.Errorf("%d seeds against 10: got %q, want %q", seeds, result.Pairs[0].Verdict(), want)
+		}
+	}
+}

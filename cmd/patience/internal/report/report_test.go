@@ -247,5 +247,5 @@ func TestASettingHasOneCurveAndOneColour(t *testing.T) {
 	if evaluated := s.WinRates[0].Rows[0].Player; evaluated.Name != "lr7-2" || evaluated.Colour != seeds.Colour || s.Blocking[0].Player != evaluated {
 		t.Errorf("the run's policy is evaluated as %+v, want its name, its colour %d and its charts", evaluated, seeds.Colour)
 	}
-	expect(t, write(t, dir), "Settings compared", "cannot tell with one seed", "Where agents differ", ".c9 {")
+	expect(t, write(t, dir), "Settings compared", "too few seeds to tell", "Where agents differ", ".c9 {")
 }
