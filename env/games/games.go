@@ -7,7 +7,8 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/klondike"
-	"github.com/patience-rl/patience/internal/options"
+	"github.com/patience-rl/patience/env/metro"
+	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -19,36 +20,48 @@ type Preset struct {
 
 	// version, if set, is the name under which ids of this game begin.
 	version string
-	build   func(*options.Set) (env.Game, error)
+	build   func(*settings.Options) (env.Game, error)
 }
 
 // Option describes one key of a game's name.
-type Option struct {
-	Key    string `json:"key"`
-	Values string `json:"values"`
-	About  string `json:"about"`
-}
+type Option = settings.Help
 
 // Presets lists the games.
 func Presets() []Preset {
 	return []Preset{
-		{"klondike", "Klondike by the rule sheet: one card at a time, one pass", klondikeOptions, "klondike-v1", buildKlondike(klondike.OnePass())},
-		{"klondike-draw1", "Klondike, one card at a time, unlimited passes", klondikeOptions, "", buildKlondike(klondike.Draw1())},
-		{"klondike-draw3", "Klondike, three cards at a time, unlimited passes: the game of the published results", klondikeOptions, "", buildKlondike(klondike.Draw3())},
-		{"metro", "Metro Solo, with a reconstructed pack of 52 Underground stations", metroOptions, "metro-v1", buildMetro},
+		preset("klondike", "klondike-v1", klondike.New, klondike.OnePass(), "Klondike by the rule sheet: one card at a time, one pass"),
+		preset("klondike-draw1", "", klondike.New, klondike.Draw1(), "Klondike, one card at a time, unlimited passes"),
+		preset("klondike-draw3", "", klondike.New, klondike.Draw3(), "Klondike, three cards at a time, unlimited passes: the game of the published results"),
+		preset("metro", "metro-v1", metro.New, metro.Rules{Observation: env.Cells}, "Metro Solo, with a reconstructed pack of 52 Underground stations"),
 	}
+}
+
+// preset names a game's rules. Their fields that have a help tag are its options.
+func preset[Rules any, G env.Game](name, version string, newGame func(Rules) (G, error), defaults Rules, about string) Preset {
+	build := func(options *settings.Options) (env.Game, error) {
+		rules := defaults
+		if err := options.ReadAll(&rules); err != nil {
+			return nil, err
+		}
+		game, err := newGame(rules)
+		if err != nil {
+			return nil, err
+		}
+		return game, nil
+	}
+	return Preset{name, about, settings.Describe(&defaults), version, build}
 }
 
 // Parse returns the game that preset[:key=value,…] names. It takes a game's id too.
 func Parse(text string) (env.Game, error) {
-	name, set, err := options.Parse(text)
+	name, options, err := settings.Parse(text)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
 	for _, preset := range Presets() {
 		if name == preset.Name || name == preset.version && name != "" {
-			return preset.build(set)
+			return preset.build(options)
 		}
 		names = append(names, preset.Name)
 	}
@@ -70,31 +83,10 @@ func FromID(id string) (env.Game, error) {
 
 // Files lists the files that Parse would read for a name.
 func Files(text string) []string {
-	if _, set, err := options.Parse(text); err == nil {
-		if pack, given := set.Text("pack"); given && isPackFile(pack) {
+	if _, options, err := settings.Parse(text); err == nil {
+		if pack, given := options.Text("pack"); given && metro.IsPackFile(pack) {
 			return []string{pack}
 		}
 	}
 	return nil
-}
-
-var commonOptions = []Option{
-	{"reward", "win, cards", "1 for a win, or each change in the share of cards placed"},
-	{"view", "hidden, open", "the player knows the cards seen so far, or all of them"},
-	{"observation", "cells, planes, moves", "small numbers for each card, planes of 0 and 1, or facts of each legal action"},
-}
-
-func readCommon(set *options.Set) (rewardCards, open bool, observation string) {
-	rewardCards = set.Switch("reward", false, "win", "cards")
-	open = set.Switch("view", false, "hidden", "open")
-	observation = set.Choice("observation", env.Cells, env.Cells, env.Planes, env.Moves)
-	return rewardCards, open, observation
-}
-
-// asGame keeps a nil pointer from becoming a Game that is not nil.
-func asGame[G env.Game](game G, err error) (env.Game, error) {
-	if err != nil {
-		return nil, err
-	}
-	return game, nil
 }

@@ -11,10 +11,11 @@ package klondike
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
-	"github.com/patience-rl/patience/internal/options"
+	"github.com/patience-rl/patience/internal/settings"
 )
 
 // Game is Klondike under one set of Rules.
@@ -26,15 +27,11 @@ type Game struct {
 
 // New returns the game with those rules.
 func New(rules Rules) (*Game, error) {
-	if err := rules.check(); err != nil {
-		return nil, err
-	}
 	rules.Observation = cmp.Or(rules.Observation, env.Cells)
-	game := &Game{rules: rules, mode: rules.mode(), spec: rules.spec(rules.Observation)}
-	if _, err := env.FindEncoding(game, rules.Observation); err != nil {
-		return nil, err
+	if err := settings.Check(&rules); err != nil {
+		return nil, fmt.Errorf("klondike: %w", err)
 	}
-	return game, nil
+	return &Game{rules: rules, mode: rules.mode(), spec: rules.spec(rules.Observation)}, nil
 }
 
 // spec describes the game with these rules and that kind of observation.
@@ -48,13 +45,16 @@ func (r Rules) spec(observation string) env.Spec {
 		ID:               r.id(),
 		Name:             r.name(),
 		Encoding:         "klondike-observation-v1",
-		ActionSet:        options.Pick(r.Atomic, "klondike-progress-v1", "klondike-atomic-v1"),
+		ActionSet:        "klondike-progress-v1",
 		ObservationShape: []int{observationSize},
 		Fields:           fields,
 		Actions:          actionCount,
 		ActionRanges:     actionRanges,
 		Cards:            names,
 		CardsToPlace:     packSize,
+	}
+	if r.Atomic {
+		spec.ActionSet = "klondike-atomic-v1"
 	}
 	switch observation {
 	case env.Planes:

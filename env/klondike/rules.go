@@ -1,53 +1,39 @@
 package klondike
 
 import (
-	"cmp"
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/options"
-	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/settings"
 )
 
 // Unlimited, as Rules.Passes or Table.RedealsLeft, allows any number.
 const Unlimited = -1
 
-// The limits of the numeric options.
-const (
-	MaxPasses    = 255
-	MaxStepLimit = 1_000_000
-)
+// MaxStepLimit is the most that Rules.MaxSteps can be.
+const MaxStepLimit = 1_000_000
 
 // Rules selects one Klondike game. Start from a preset: OnePass, Draw1 or Draw3.
+// A bool is true for the second of its choices. Ids list the fields in this order.
 type Rules struct {
-	// Draw is the number of cards turned at once: 1 or 3.
-	Draw int
-	// Passes is the number of passes through the stock, or Unlimited.
-	Passes int
-	// AnyRuns lets any run move between piles, not only one card or all.
-	AnyRuns bool
-	// Return lets a foundation's top card go back to a pile.
-	Return bool
-	// Atomic makes each action one hand move, instead of a progress action.
-	Atomic bool
-	// MaxSteps truncates an atomic game. Progress games always terminate.
-	MaxSteps int
-	// RewardCards rewards each change in the share of cards placed, not the win.
-	RewardCards bool
-	// Open shows the player every card.
-	Open bool
+	Draw        int  `name:"draw" choices:"1 3" help:"cards turned at once"`
+	Passes      int  `name:"passes" range:"1 255" unbounded:"unlimited" help:"passes through the stock"`
+	AnyRuns     bool `name:"runs" choices:"one-or-all any" help:"which face-up cards move between piles"`
+	Return      bool `name:"return" choices:"no yes" help:"a foundation's top card may go back to a pile"`
+	Atomic      bool `name:"actions" choices:"progress atomic" help:"short sequences that cannot loop, or single hand moves"`
+	MaxSteps    int  `name:"max-steps" range:"1 1000000" help:"where an atomic game is truncated"`
+	RewardCards bool `name:"reward" choices:"win cards" help:"1 for a win, or each change in the share of cards placed"`
+	Open        bool `name:"view" choices:"hidden open" help:"the player knows the cards seen so far, or all of them"`
 	// Observation is env.Cells, which "" means too, env.Planes or env.Moves.
-	Observation string
+	Observation string `name:"observation" choices:"cells planes moves" help:"small numbers for each card, planes of 0 and 1, or facts of each legal action"`
 }
 
 // OnePass returns the preset "klondike": one card at a time, and no redeal.
-func OnePass() Rules { return Rules{Draw: 1, Passes: 1, MaxSteps: 1000} }
+func OnePass() Rules { return Rules{Draw: 1, Passes: 1, MaxSteps: 1000, Observation: env.Cells} }
 
 // Draw1 returns the preset "klondike-draw1".
 func Draw1() Rules {
-	return Rules{Draw: 1, Passes: Unlimited, AnyRuns: true, Return: true, MaxSteps: 1000}
+	return Rules{Draw: 1, Passes: Unlimited, AnyRuns: true, Return: true, MaxSteps: 1000, Observation: env.Cells}
 }
 
 // Draw3 returns the preset "klondike-draw3", the game of the published results.
@@ -57,46 +43,20 @@ func Draw3() Rules {
 	return rules
 }
 
-func (r Rules) check() error {
-	switch {
-	case r.Draw != 1 && r.Draw != 3:
-		return usage.Errorf("klondike: draw is %d, want 1 or 3", r.Draw)
-	case r.Passes != Unlimited && (r.Passes < 1 || r.Passes > MaxPasses):
-		return usage.Errorf("klondike: passes is %d, want 1 to %d or unlimited", r.Passes, MaxPasses)
-	case r.MaxSteps < 1 || r.MaxSteps > MaxStepLimit:
-		return usage.Errorf("klondike: max-steps is %d, want 1 to %d", r.MaxSteps, MaxStepLimit)
-	}
-	return nil
-}
-
-func (r Rules) items() []string {
-	return []string{
-		fmt.Sprint("draw=", r.Draw),
-		"passes=" + options.Pick(r.Passes == Unlimited, strconv.Itoa(r.Passes), "unlimited"),
-		"runs=" + options.Pick(r.AnyRuns, "one-or-all", "any"),
-		"return=" + options.Pick(r.Return, "no", "yes"),
-		"actions=" + options.Pick(r.Atomic, "progress", "atomic"),
-		fmt.Sprint("max-steps=", r.MaxSteps),
-		"reward=" + options.Pick(r.RewardCards, "win", "cards"),
-		"view=" + options.Pick(r.Open, "hidden", "open"),
-		"observation=" + cmp.Or(r.Observation, env.Cells),
-	}
-}
-
 // id leaves out the default observation, as ids of version 1 had no such option.
 func (r Rules) id() string {
-	return strings.TrimSuffix("klondike-v1:"+strings.Join(r.items(), ","), ",observation=cells")
+	return strings.TrimSuffix(settings.Format("klondike-v1", &r, nil), ",observation=cells")
 }
 
 // name is the nearest preset, with the options that differ from it.
 func (r Rules) name() string {
-	switch {
-	case r.Draw == 3:
-		return options.Name("klondike-draw3", r.items(), Draw3().items())
-	case r.Passes == Unlimited:
-		return options.Name("klondike-draw1", r.items(), Draw1().items())
+	name, preset := "klondike", OnePass()
+	if r.Draw == 3 {
+		name, preset = "klondike-draw3", Draw3()
+	} else if r.Passes == Unlimited {
+		name, preset = "klondike-draw1", Draw1()
 	}
-	return options.Name("klondike", r.items(), OnePass().items())
+	return settings.Format(name, &r, &preset)
 }
 
 // mode is Rules packed small, as every board carries a copy.

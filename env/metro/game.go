@@ -6,49 +6,40 @@
 package metro
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"math/bits"
 	"strconv"
 	"strings"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/options"
+	"github.com/patience-rl/patience/internal/settings"
 )
 
 // Rules selects one Metro Solo game. The zero value is the preset "metro".
+// A bool is true for the second of its choices. Ids list the fields in this order.
 type Rules struct {
-	// OptionalPlay allows a draw while the top card fits a pile.
-	OptionalPlay bool
+	OptionalPlay bool `name:"play" choices:"forced optional" help:"whether a card that fits must be played"`
 	// JoinedNorthern merges lines whose names differ only in a final bracket.
-	JoinedNorthern bool
+	JoinedNorthern bool `name:"northern" choices:"split joined" help:"whether the Northern line's branches count as two lines"`
 	// Pack is nil for the built-in pack.
-	Pack Pack
-	// RewardCards rewards each change in the share of cards placed, not the win.
-	RewardCards bool
-	// Open shows the player every card.
-	Open bool
+	Pack        Pack `name:"pack" values:"builtin, a CSV file" help:"the 52 stations"`
+	RewardCards bool `name:"reward" choices:"win cards" help:"1 for a win, or each change in the share of cards placed"`
+	Open        bool `name:"view" choices:"hidden open" help:"the player knows the cards seen so far, or all of them"`
 	// Observation is env.Cells, which "" means too, env.Planes or env.Moves.
-	Observation string
-}
-
-func (r Rules) items(pack string) []string {
-	return []string{
-		"play=" + options.Pick(r.OptionalPlay, "forced", "optional"),
-		"northern=" + options.Pick(r.JoinedNorthern, "split", "joined"),
-		"pack=" + pack,
-		"reward=" + options.Pick(r.RewardCards, "win", "cards"),
-		"view=" + options.Pick(r.Open, "hidden", "open"),
-		"observation=" + cmp.Or(r.Observation, env.Cells),
-	}
+	Observation string `name:"observation" choices:"cells planes moves" help:"small numbers for each card, planes of 0 and 1, or facts of each legal action"`
 }
 
 // id leaves out the default observation, as ids of version 1 had no such option.
-func (r Rules) id(pack string) string {
-	return strings.TrimSuffix("metro-v1:"+strings.Join(r.items(pack), ","), ",observation=cells")
+func (r Rules) id() string {
+	return strings.TrimSuffix(settings.Format("metro-v1", &r, nil), ",observation=cells")
+}
+
+// name has the options that differ from the preset's, and a hash in place of a whole pack.
+func (r Rules) name() string {
+	name := settings.Format("metro", &r, &Rules{Observation: env.Cells})
+	return strings.Replace(name, r.Pack.String(), fmt.Sprintf("custom-%.4x", sha256.Sum256(r.Pack.CSV())), 1)
 }
 
 // Game is Metro Solo under one set of Rules.
@@ -70,28 +61,22 @@ func New(rules Rules) (*Game, error) {
 		return nil, err
 	}
 	rules.Observation = cmp.Or(rules.Observation, env.Cells)
-	game := &Game{rules: rules, names: rules.Pack.names(), matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}
-	if _, err := env.FindEncoding(game, rules.Observation); err != nil {
-		return nil, err
+	if err := settings.Check(&rules); err != nil {
+		return nil, fmt.Errorf("metro: %w", err)
 	}
-	return game, nil
+	return &Game{rules: rules, names: rules.Pack.names(), matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}, nil
 }
 
 // spec describes the game with these rules and that kind of observation.
 func (r Rules) spec(observation string) env.Spec {
 	r.Observation = observation
-	packID, packName := "builtin", "builtin"
-	if text := r.Pack.CSV(); !bytes.Equal(text, builtinCSV) {
-		packID = "base64:" + base64.RawURLEncoding.EncodeToString(text)
-		packName = fmt.Sprintf("custom-%.4x", sha256.Sum256(text))
-	}
 	names := make([]string, PackSize)
 	for card := range names {
 		names[card] = strconv.Itoa(card)
 	}
 	spec := env.Spec{
-		ID:               r.id(packID),
-		Name:             options.Name("metro", r.items(packName), Rules{}.items("builtin")),
+		ID:               r.id(),
+		Name:             r.name(),
 		Encoding:         "metro-observation-v1",
 		ActionSet:        "metro-v1",
 		ObservationShape: []int{observationSize},

@@ -1,13 +1,16 @@
 // Package settings treats a struct's fields as named, bounded values, so that
-// one declaration gives a hyperparameter its flag, its JSON key and its check.
-// Start at [List].
+// one declaration gives a hyperparameter, or an option of a game or an agent,
+// its name, its help, its reading and its check. Start at [List].
 //
-// A field's json tag names it, with dashes for underscores; help describes it;
-// and range ("low high") or choices ("a b c") bounds it.
+// A field with a help tag is a setting. Its name or json tag names it, with
+// dashes for underscores. Its range ("low high") or choices ("a b c") bounds it;
+// a bool's two choices stand for false and true. The word of an unbounded tag stands for -1.
 package settings
 
 import (
+	"cmp"
 	"encoding"
+	"flag"
 	"fmt"
 	"math"
 	"reflect"
@@ -22,8 +25,10 @@ import (
 // Setting is one field. It is a flag.Value.
 type Setting struct {
 	Name, Help string
-	tag        reflect.StructTag
-	value      reflect.Value
+	// label is what errors call it.
+	label string
+	tag   reflect.StructTag
+	value reflect.Value
 }
 
 // List returns the settings of the struct that config points to, with those
@@ -33,8 +38,9 @@ func List(config any) []Setting {
 	var list []Setting
 	for _, field := range reflect.VisibleFields(root.Type()) {
 		if help := field.Tag.Get("help"); help != "" {
-			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			list = append(list, Setting{strings.ReplaceAll(key, "_", "-"), help, field.Tag, root.FieldByIndex(field.Index)})
+			key, _, _ := strings.Cut(cmp.Or(field.Tag.Get("name"), field.Tag.Get("json")), ",")
+			name := strings.ReplaceAll(key, "_", "-")
+			list = append(list, Setting{name, help, "`" + name + "`", field.Tag, root.FieldByIndex(field.Index)})
 		}
 	}
 	return list
@@ -50,12 +56,16 @@ func Check(config any) error {
 	return nil
 }
 
+func (s Setting) choices() []string { return strings.Fields(s.tag.Get("choices")) }
+
+func (s Setting) isUnbounded() bool { return s.tag.Get("unbounded") != "" && s.value.Int() == -1 }
+
 func (s Setting) inBounds() bool {
-	if choices := s.tag.Get("choices"); choices != "" {
-		return slices.Contains(strings.Fields(choices), s.String())
+	if choices := s.choices(); len(choices) > 0 {
+		return slices.Contains(choices, s.String())
 	}
 	lowText, highText, bounded := strings.Cut(s.tag.Get("range"), " ")
-	if !bounded {
+	if !bounded || s.isUnbounded() {
 		return true
 	}
 	number := func(text string) float64 {
@@ -69,28 +79,44 @@ func (s Setting) inBounds() bool {
 	return value >= number(lowText) && value <= number(highText)
 }
 
-// Want says what values the setting takes.
-func (s Setting) Want() string {
+// values lists the choices, or gives the range.
+func (s Setting) values() string {
 	bounds := strings.Replace(s.tag.Get("range"), " ", " to ", 1)
+	if word := s.tag.Get("unbounded"); word != "" {
+		return bounds + ", or " + word
+	}
+	return cmp.Or(s.tag.Get("values"), bounds, strings.Join(s.choices(), ", "))
+}
+
+// want says what values the setting takes.
+func (s Setting) want() string {
 	switch _, isText := s.value.Addr().Interface().(encoding.TextUnmarshaler); {
+	case len(s.choices()) > 0:
+		return "one of " + s.values()
 	case isText:
-		return "a time such as 90s or 2m, from " + bounds
+		return "a time such as 90s or 2m, from " + s.values()
 	case s.value.CanInt():
-		return "a whole number from " + bounds
+		return "a whole number from " + s.values()
 	case s.value.CanFloat():
-		return "a number from " + bounds
+		return "a number from " + s.values()
 	case s.value.Kind() == reflect.Slice:
 		return "whole numbers separated by commas"
 	}
-	return "one of " + strings.ReplaceAll(s.tag.Get("choices"), " ", ", ")
+	return "true or false"
 }
 
 func (s Setting) refuse(text string) error {
-	return usage.Errorf("`%s` is %.40q, want %s", s.Name, text, s.Want())
+	return usage.Errorf("%s is %.40q, want %s", s.label, text, s.want())
 }
 
 // String writes the value as Set reads it.
 func (s Setting) String() string {
+	if s.isUnbounded() {
+		return s.tag.Get("unbounded")
+	}
+	if choices := s.choices(); s.value.Kind() == reflect.Bool && len(choices) == 2 {
+		return map[bool]string{false: choices[0], true: choices[1]}[s.value.Bool()]
+	}
 	if list, ok := s.value.Interface().([]int); ok {
 		return strings.ReplaceAll(strings.Trim(fmt.Sprint(list), "[]"), " ", ",")
 	}
@@ -99,8 +125,14 @@ func (s Setting) String() string {
 
 // Set reads a value. Whole numbers may be written as 2e6, 500k or 20M.
 func (s Setting) Set(text string) error {
+	if word := s.tag.Get("unbounded"); word != "" && text == word {
+		s.value.SetInt(-1)
+		return nil
+	}
 	var err error
 	switch field := s.value.Addr().Interface().(type) {
+	case flag.Value:
+		return field.Set(text)
 	case encoding.TextUnmarshaler:
 		err = field.UnmarshalText([]byte(text))
 	case *string:
@@ -108,7 +140,7 @@ func (s Setting) Set(text string) error {
 	case *float64:
 		*field, err = strconv.ParseFloat(text, 64)
 	case *bool:
-		*field, err = strconv.ParseBool(text)
+		*field, err = s.parseBool(text)
 	case *[]int:
 		*field, err = parseList(text)
 	default:
@@ -119,10 +151,17 @@ func (s Setting) Set(text string) error {
 		count, err = parseCount(text)
 		s.value.SetInt(count)
 	}
-	if err != nil || !s.inBounds() {
+	if err != nil || !s.inBounds() || s.isUnbounded() {
 		return s.refuse(text)
 	}
 	return nil
+}
+
+func (s Setting) parseBool(text string) (bool, error) {
+	if len(s.choices()) > 0 {
+		text = strconv.Itoa(slices.Index(s.choices(), text))
+	}
+	return strconv.ParseBool(text)
 }
 
 func parseList(text string) (list []int, err error) {

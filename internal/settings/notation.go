@@ -1,0 +1,147 @@
+package settings
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Options are the settings that follow the name of a game or an agent, in
+// name[:key=value,…]. Callers Read every struct that they take, then check Done.
+type Options struct {
+	owner  string
+	values map[string]string
+	known  []string
+}
+
+// Parse splits text into a name and its options.
+func Parse(text string) (string, *Options, error) {
+	name, list, _ := strings.Cut(text, ":")
+	name = strings.TrimSpace(name)
+	options, err := ParseList(name, list)
+	return name, options, err
+}
+
+// ParseList reads key=value,… as the options of owner.
+func ParseList(owner, list string) (*Options, error) {
+	o := &Options{owner: owner, values: map[string]string{}}
+	for more := strings.TrimSpace(list) != ""; more; {
+		var item string
+		item, list, more = cutItem(list)
+		key, value, found := strings.Cut(item, "=")
+		key = strings.TrimSpace(key)
+		if !found || key == "" {
+			return nil, usage.Errorf("%s: option %.60q is not of the form key=value%s", owner, item, quotingAdvice(len(o.values)))
+		}
+		if _, twice := o.values[key]; twice {
+			return nil, usage.Errorf("%s: option %.60q is given twice; keep one", owner, key)
+		}
+		o.values[key] = unquote(strings.TrimSpace(value))
+	}
+	return o, nil
+}
+
+// quotedItem matches key="value", where a quote inside the value is doubled.
+var quotedItem = regexp.MustCompile(`^([^=,]*=\s*"(?:[^"]|"")*"\s*)(,|$)`)
+
+func cutItem(list string) (item, rest string, more bool) {
+	if parts := quotedItem.FindStringSubmatch(list); parts != nil {
+		return parts[1], list[len(parts[0]):], parts[2] != ""
+	}
+	return strings.Cut(list, ",")
+}
+
+func unquote(value string) string {
+	if !quotedItem.MatchString("=" + value) {
+		return value
+	}
+	return strings.ReplaceAll(value[1:len(value)-1], `""`, `"`)
+}
+
+// quotingAdvice is for an option that may be the rest of another's value.
+func quotingAdvice(otherOptions int) string {
+	if otherOptions == 0 {
+		return ""
+	}
+	return `; put a value that holds a comma in double quotes, as in key="a,b"`
+}
+
+// Text returns the value of key as it was written, and whether it was given.
+func (o *Options) Text(key string) (string, bool) {
+	value, given := o.values[key]
+	return value, given
+}
+
+// Read sets those settings of the struct at config that were given.
+func (o *Options) Read(config any) error {
+	for _, s := range List(config) {
+		o.known = append(o.known, s.Name)
+		if value, given := o.values[s.Name]; given {
+			s.label = o.owner + ": " + s.Name
+			if err := s.Set(value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Done returns an error for a key that nobody read.
+func (o *Options) Done() error {
+	for _, key := range slices.Sorted(maps.Keys(o.values)) {
+		if len(o.known) == 0 {
+			return usage.Errorf("%s has no option %.60q, nor any other", o.owner, key)
+		}
+		if !slices.Contains(o.known, key) {
+			return usage.Errorf("%s has no option %.60q; its options are %s%s", o.owner, key, strings.Join(o.known, ", "), quotingAdvice(len(o.values)-1))
+		}
+	}
+	return nil
+}
+
+// ReadAll is Read and then Done.
+func (o *Options) ReadAll(config any) error {
+	if err := o.Read(config); err != nil {
+		return err
+	}
+	return o.Done()
+}
+
+// Format writes name with the settings of config. It leaves out those that
+// are as in defaults, unless that is nil.
+func Format[T any](name string, config, defaults *T) string {
+	var usual []Setting
+	if defaults != nil {
+		usual = List(defaults)
+	}
+	separator := ":"
+	for i, s := range List(config) {
+		if usual == nil || s.String() != usual[i].String() {
+			name += separator + s.Name + "=" + s.String()
+			separator = ","
+		}
+	}
+	return name
+}
+
+// Help describes a setting to users.
+type Help struct {
+	Key     string `json:"key"`
+	Values  string `json:"values"`
+	Default string `json:"default"`
+	About   string `json:"about"`
+}
+
+// Describe returns the help for structs that hold their defaults.
+func Describe(defaults ...any) []Help {
+	list := []Help{}
+	for _, config := range defaults {
+		for _, s := range List(config) {
+			list = append(list, Help{s.Name, s.values(), s.String(), s.Help})
+		}
+	}
+	return list
+}
