@@ -125,6 +125,13 @@ func Files(text string) []string {
 	return nil
 }
 
+// IsBuiltIn says whether a name is that of an agent which comes with Patience, and needs no file.
+func IsBuiltIn(text string) bool {
+	name, _, _ := strings.Cut(text, ":")
+	_, err := find(name)
+	return err == nil && len(Files(text)) == 0
+}
+
 func find(name string) (Entry, error) {
 	if IsFile(name) {
 		return policyFile, nil

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -17,21 +18,101 @@ import (
 )
 
 func compareCommand() *cli.Command {
+	seeds := &cli.BoolFlag{Name: "seeds", Usage: "take each DIR as one setting, and your agents in its evaluations as its seeds"}
 	return &cli.Command{
-		Name: "compare", Usage: "say which settings train the better policy, over several seeds", ArgsUsage: "DIR…",
-		Description: "Each DIR comes from train, or holds such folders. Runs that differ only in their seed are one setting.\n\n" +
-			example("patience compare runs --split validation", "patience compare runs/fast runs/slow --episodes 10000 --json"),
-		Flags:  append([]cli.Flag{workersFlag(), jsonFlag()}, unshardedDealFlags(env.Test, compare.DefaultEpisodes)...),
-		Action: compareRuns,
+		Name: "compare", Usage: "compare training settings over seeds, or the agents of saved evaluations", ArgsUsage: "DIR…",
+		Description: "Each DIR comes from train or eval --out, or holds such folders. Runs that differ only in their seed are one setting.\n" +
+			"If a DIR holds no run, the evaluations are compared on the deals that they share, and nothing is played.\n\n" +
+			example("patience compare runs --split validation", "patience compare evals/old evals/new --json", "patience compare --seeds evals/ppo evals/a2c"),
+		Flags:  append([]cli.Flag{seeds, workersFlag(), jsonFlag()}, unshardedDealFlags(env.Test, compare.DefaultEpisodes)...),
+		Action: compareResults,
 	}
 }
 
-var runSearch = folders.Search{Holds: runs.Is, Noun: "training run", Want: "a folder from train, or one that holds such folders", Most: 2000}
+func searchFor(noun string, holds func(dir string) bool) folders.Search {
+	return folders.Search{Holds: holds, Noun: noun, Want: "a folder from train or eval --out, or one that holds such folders", Most: 2000}
+}
+
+var (
+	runSearch        = searchFor("training run", runs.Is)
+	evaluationSearch = searchFor("saved evaluation", eval.IsSaved)
+	resultSearch     = searchFor("training run or saved evaluation", func(dir string) bool { return runs.Is(dir) || eval.IsSaved(dir) })
+)
+
+func compareResults(c *cli.Context) error {
+	if !c.Args().Present() {
+		return usage.Errorf("compare needs the folders of training runs or of evaluations, as in patience compare runs")
+	}
+	allHoldRuns := true
+	for _, dir := range c.Args().Slice() {
+		found, err := resultSearch.Find(c.Context, []string{dir})
+		if err != nil {
+			return err
+		}
+		allHoldRuns = allHoldRuns && slices.ContainsFunc(found, runs.Is)
+	}
+	if allHoldRuns && !c.Bool("seeds") {
+		return compareRuns(c)
+	}
+	for _, flag := range unshardedDealFlags(env.Test, 1) {
+		if name := flag.Names()[0]; c.IsSet(name) {
+			return usage.Errorf("--%s is for training runs; evaluations are compared on all the deals that they share", name)
+		}
+	}
+	if c.Bool("seeds") {
+		return compareSeeds(c)
+	}
+	return compareAgents(c)
+}
+
+func compareAgents(c *cli.Context) error {
+	dirs, err := evaluationSearch.Find(c.Context, c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	pairing, err := eval.PairSaved(c.Context, dirs)
+	if err != nil {
+		return err
+	}
+	printNotes(c, pairing.Notes)
+	switch {
+	case len(pairing.Agents) < 2:
+		return usage.Errorf("the number of different agents with games in these evaluations is %d, want two or more", len(pairing.Agents))
+	case len(pairing.Pairs) == 0:
+		return usage.Mismatchf("no two of these agents share a deal; evaluate them on the same split and range, or the same list")
+	case c.Bool("json"):
+		return printJSON(c, pairing)
+	}
+	printf(c, "%s; each pair is compared on the deals that both played", pairing.Name)
+	scores := table{{"", "AGENT", "GAMES", "WIN RATE", "95% INTERVAL"}}
+	for i, a := range pairing.Agents {
+		scores.add(i+1, a.Name, a.Episodes, percent(a.WinRate), percentRange(a.CI95))
+	}
+	pairs := table{{"A", "B", "DEALS", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)"}}
+	for _, p := range pairing.Pairs {
+		pairs.add(p.AgentA+1, p.AgentB+1, p.Episodes, p.OnlyA, p.OnlyB, percent(p.Difference), percentRange(p.CI95), pValue(p.PValue), pValue(p.PHolm))
+	}
+	printTables(c, scores, pairs)
+	return nil
+}
+
+func compareSeeds(c *cli.Context) error {
+	var settings []compare.Evaluated
+	for _, dir := range c.Args().Slice() {
+		found, err := evaluationSearch.Find(c.Context, []string{dir})
+		if err != nil {
+			return err
+		}
+		settings = append(settings, compare.Evaluated{Name: dir, Evaluations: found})
+	}
+	result, err := compare.Saved(c.Context, settings)
+	if err != nil {
+		return err
+	}
+	return printComparison(c, result, "shared deals")
+}
 
 func compareRuns(c *cli.Context) (err error) {
-	if !c.Args().Present() {
-		return usage.Errorf("compare needs the folders of training runs, as in patience compare runs")
-	}
 	config := compare.Config{Workers: c.Int("workers")}
 	if config.Runs, err = runSearch.Find(c.Context, c.Args().Slice()); err != nil {
 		return err
@@ -53,24 +134,27 @@ func compareRuns(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, note := range result.Notes {
+	return printComparison(c, result, fmt.Sprintf("%s deals from number %d", cmp.Or(result.Split, "listed"), result.Start))
+}
+
+func printNotes(c *cli.Context, notes []string) {
+	for _, note := range notes {
 		notef(c, "note: %s", note)
 	}
+}
+
+func printComparison(c *cli.Context, result *compare.Result, deals string) error {
+	printNotes(c, result.Notes)
 	if c.Bool("json") {
 		return printJSON(c, result)
 	}
-	printComparison(c, result)
-	return nil
-}
-
-func printComparison(c *cli.Context, result *compare.Result) {
 	interval := func(bounds *eval.Interval) string {
 		if bounds == nil {
 			return "cannot tell"
 		}
 		return percentRange(*bounds)
 	}
-	printf(c, "%s, %d %s deals from number %d; intervals are over seeds and deals", result.Name, result.Episodes, cmp.Or(result.Split, "listed"), result.Start)
+	printf(c, "%s, %d %s; intervals are over seeds and deals", result.Name, result.Episodes, deals)
 	settings := table{{"SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL", "RUNS"}}
 	for i, s := range result.Settings {
 		settings.add(i+1, cmp.Or(s.String(), "-"), s.Seeds, percent(s.WinRate), interval(s.CI95), strings.Join(s.Runs, " "))
@@ -80,4 +164,5 @@ func printComparison(c *cli.Context, result *compare.Result) {
 		pairs.add(p.A+1, p.B+1, percent(p.Difference), interval(p.CI95), p.Verdict())
 	}
 	printTables(c, settings, pairs)
+	return nil
 }

@@ -109,7 +109,7 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 
 // Played is how a run's policy did on the deals of a comparison.
 type Played struct {
-	// Name is what notes call the run in Dir. Digest, if set, is its policy's.
+	// Name is what notes call the run in Dir, which is empty for another trainer's. Digest, if set, is its policy's.
 	Dir, Name, Digest string
 	runs.Outcomes
 }
@@ -178,6 +178,9 @@ func (c *Config) load(path string) (agents.Player, error) {
 
 // readProgress returns a run's seed, how far it has come, and how far it was meant to. What it cannot tell is zero.
 func readProgress(dir string) (seed string, steps, planned int64) {
+	if dir == "" {
+		return "", 0, 0
+	}
 	record, _ := runs.ReadRecord(dir)
 	metrics, _ := runs.ReadMetrics(dir)
 	var settings struct {
