@@ -7,9 +7,15 @@ linters:
   default: standard
   enable: [depguard]
   settings:
-    # Imports run one way: env <- agents <- datasets <- train <- cmd. Tests may look up the chain.
+    # Imports run one way: internal <- env <- agents <- datasets <- train <- cmd. Tests may look up the chain.
     depguard:
       rules:
+        internal:
+          files: ["${base-path}/internal/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/patience-rl/patience/internal]
+          deny:
+            - { pkg: github.com/patience-rl/patience, desc: internal imports no layer above it }
         env:
           files: ["${base-path}/env/**", "!$test"]
           deny:

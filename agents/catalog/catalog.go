@@ -3,16 +3,15 @@
 package catalog
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -26,43 +25,45 @@ type Entry struct {
 }
 
 // Option describes one key of an agent's name.
-type Option struct {
-	Key     string `json:"key"`
-	Default string `json:"default"`
-	About   string `json:"about"`
-}
+type Option = settings.Help
 
-// request is what a builder needs. It reads its own options from set.
+// request is what a builder needs. It reads its own options.
 type request struct {
-	game env.Game
-	name string
-	set  *options.Set
-	note func(string)
+	game    env.Game
+	name    string
+	options *settings.Options
+	note    func(string)
 }
 
-var epsilon = Option{"epsilon", "0", "share of uniformly random actions"}
+// commonOptions are those of every agent.
+type commonOptions struct {
+	Epsilon float64 `name:"epsilon" range:"0 1" help:"share of uniformly random actions"`
+	Label   string  `name:"label" help:"what results call it, in place of its name"`
+}
+
+// newEntry describes an agent. Its options are the settings of the structs, which hold their defaults.
+func newEntry(name string, build func(request) (agents.Player, error), about string, defaults ...any) Entry {
+	return Entry{name, about, settings.Describe(append(defaults, &commonOptions{})...), build}
+}
+
+// fromGame is the builder of an agent that has no options of its own.
+func fromGame(build func(env.Game) (agents.Player, error)) func(request) (agents.Player, error) {
+	return func(r request) (agents.Player, error) { return build(r.game) }
+}
 
 // Entries lists the agents.
 func Entries() []Entry {
-	entries := []Entry{
-		{"random", "a uniformly random legal action", []Option{epsilon},
-			func(request) (agents.Player, error) { return agents.Random(), nil }},
-		{"heuristic", "rules of thumb for the game", []Option{epsilon},
-			func(r request) (agents.Player, error) { return agents.Heuristic(r.game) }},
-		{"advice", "Metro Solo's rule sheet: cover the matching top with the fewest points", []Option{epsilon},
-			func(r request) (agents.Player, error) { return agents.Advice(r.game) }},
-		{"lookahead", "hand-written weights on the lookahead that Klondike's policy has", []Option{epsilon},
-			func(r request) (agents.Player, error) { return agents.Lookahead(r.game) }},
+	return []Entry{
+		newEntry("random", func(request) (agents.Player, error) { return agents.Random(), nil }, "a uniformly random legal action"),
+		newEntry("heuristic", fromGame(agents.Heuristic), "rules of thumb for the game"),
+		newEntry("advice", fromGame(agents.Advice), "Metro Solo's rule sheet: cover the matching top with the fewest points"),
+		newEntry("lookahead", fromGame(agents.Lookahead), "hand-written weights on the lookahead that Klondike's policy has"),
 		shippedPolicy,
 		policyFile,
 		onnxFile,
 		searchEntry,
 		execEntry,
 	}
-	for i := range entries {
-		entries[i].Options = append(slices.Clip(entries[i].Options), Option{"label", "its name", "what results call it"})
-	}
-	return entries
 }
 
 // Parse returns the player that name[:key=value,…] names, labelled with that text, less any
@@ -74,7 +75,7 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 	if strings.HasPrefix(strings.TrimSpace(text), external.Prefix) {
 		return execEntry.build(request{})
 	}
-	name, set, err := splitName(text)
+	name, options, err := splitName(text)
 	if err != nil {
 		return agents.Player{}, err
 	}
@@ -82,23 +83,25 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 	if err != nil {
 		return agents.Player{}, err
 	}
-	player, err := entry.build(request{game, name, set, note})
+	player, err := entry.build(request{game, name, options, note})
 	if err != nil {
 		return agents.Player{}, err
 	}
-	if share := set.Float("epsilon", 0, 0, 1); share > 0 {
-		player = agents.WithEpsilon(player, share)
+	var common commonOptions
+	if err := options.ReadAll(&common); err != nil {
+		return agents.Player{}, err
+	}
+	if common.Epsilon > 0 {
+		player = agents.WithEpsilon(player, common.Epsilon)
 	}
 	text = strings.TrimSpace(text)
 	if player.Name = result.Label(text); player.Name == text {
 		player.Recipe = text
 	}
-	if label, given := set.Text("label"); given {
-		if err := setLabel(&player, label); err != nil {
-			return agents.Player{}, err
-		}
+	if _, given := options.Text("label"); given {
+		err = setLabel(&player, common.Label)
 	}
-	return player, set.Done()
+	return player, err
 }
 
 func setLabel(player *agents.Player, label string) error {
@@ -112,14 +115,14 @@ func setLabel(player *agents.Player, label string) error {
 
 // Files lists the files that Parse would read for a name.
 func Files(text string) []string {
-	name, set, err := splitName(text)
+	name, options, err := splitName(text)
 	if err != nil {
 		return nil
 	}
 	if IsFile(name) {
 		return []string{name}
 	}
-	if path, given := set.Text("policy"); given && path != "shipped" {
+	if path, given := options.Text("policy"); given && path != "shipped" {
 		return []string{path}
 	}
 	return nil

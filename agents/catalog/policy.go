@@ -11,23 +11,28 @@ import (
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/policy/shipped"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/options"
+	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 const policySuffix = ".safetensors"
 
-var temperature = Option{"temperature", "0", "0 plays the best action; above 0 samples, at 1 as in training"}
+type playOptions struct {
+	Temperature float64 `name:"temperature" range:"0 1000" help:"0 plays the best action; above 0 samples, at 1 as in training"`
+}
 
-var policyFile = Entry{"FILE" + policySuffix, "a network that you trained", []Option{temperature, positions, epsilon}, playFile}
+type shippedOptions struct {
+	Relative bool `name:"inputs" choices:"actions relative" help:"actions (with a lookahead), or relative (the observation alone)"`
+	Version  int  `name:"version" choices:"1 2" help:"a version always plays the same games"`
+}
 
-var onnxFile = Entry{"FILE" + onnx.Suffix, "a model from any framework; see docs/models.md", []Option{temperature, epsilon}, playPolicy}
+var shippedDefaults = shippedOptions{Version: shipped.Newest}
 
-var shippedPolicy = Entry{"policy", "the trained policy that ships for the game", []Option{
-	{"inputs", "actions", "actions (with a lookahead), or relative (the observation alone)"},
-	{"version", fmt.Sprint(shipped.Newest), "a version always plays the same games"},
-	temperature, epsilon,
-}, playPolicy}
+var (
+	shippedPolicy = newEntry("policy", playPolicy, "the trained policy that ships for the game", &shippedDefaults, &playOptions{})
+	policyFile    = newEntry("FILE"+policySuffix, playFile, "a network that you trained", &playOptions{}, &valueDefaults)
+	onnxFile      = newEntry("FILE"+onnx.Suffix, playPolicy, "a model from any framework; see docs/models.md", &playOptions{})
+)
 
 // fileName is a model's path, which may hold colons and commas, and then any options.
 var fileName = regexp.MustCompile(`(?s)^(.*?\.(?:safetensors|onnx))(?::(.*))?$`)
@@ -37,42 +42,43 @@ func IsFile(name string) bool {
 	return strings.HasSuffix(name, policySuffix) || strings.HasSuffix(name, onnx.Suffix)
 }
 
-// splitName is options.Parse, for a model's path too.
-func splitName(text string) (string, *options.Set, error) {
+// splitName is settings.Parse, for a model's path too.
+func splitName(text string) (string, *settings.Options, error) {
 	text = strings.TrimSpace(text)
 	name, _, _ := strings.Cut(text, ":")
 	parts := fileName.FindStringSubmatch(text)
 	// An agent's option may itself end in a model's path.
 	if _, err := find(name); err == nil && !IsFile(name) || parts == nil {
-		return options.Parse(text)
+		return settings.Parse(text)
 	}
-	set, err := options.ParseList(parts[1], parts[2])
-	return parts[1], set, err
+	options, err := settings.ParseList(parts[1], parts[2])
+	return parts[1], options, err
 }
 
 // Policy returns the policy that a name plays: a file's, or one that ships for the game.
 func Policy(game env.Game, text string) (*policy.Policy, error) {
-	name, set, err := splitName(text)
+	name, options, err := splitName(text)
 	if err != nil {
 		return nil, err
 	}
-	p, err := loadPolicy(request{game: game, name: name, set: set})
-	return p, cmp.Or(err, set.Done())
+	p, err := loadPolicy(request{game: game, name: name, options: options})
+	return p, cmp.Or(err, options.Done())
 }
 
 func loadPolicy(r request) (*policy.Policy, error) {
 	if r.name != "policy" {
 		return policy.Load(r.name)
 	}
-	isRelative := r.set.Switch("inputs", false, "actions", "relative")
-	version := r.set.Int("version", shipped.Newest, 1, shipped.Newest)
-	switch {
-	case !isRelative:
-		return loadShipped(r.game, defaultsFor(r.game).policy, version)
-	case version == 1:
+	chosen := shippedDefaults
+	switch err := r.options.Read(&chosen); {
+	case err != nil:
+		return nil, err
+	case !chosen.Relative:
+		return loadShipped(r.game, defaultsFor(r.game).policy, chosen.Version)
+	case chosen.Version == 1:
 		return nil, usage.Errorf("policy: version 1 has no relative inputs; leave out one of the two")
 	}
-	return loadShipped(r.game, defaultsFor(r.game).relative, version)
+	return loadShipped(r.game, defaultsFor(r.game).relative, chosen.Version)
 }
 
 // Shipped returns the newest policy that was trained on the rules nearest to the game's.
@@ -111,5 +117,7 @@ func playPolicy(r request) (agents.Player, error) {
 	if err != nil {
 		return agents.Player{}, err
 	}
-	return model.Player(r.set.Float(temperature.Key, 0, 0, 1000)), nil
+	var play playOptions
+	err = r.options.Read(&play)
+	return model.Player(play.Temperature), err
 }

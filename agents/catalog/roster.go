@@ -7,10 +7,12 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-var execEntry = Entry{external.Prefix + "COMMAND", "another program, in any language; docs/protocol.md says what it reads and writes", []Option{},
+// A program takes a label, but no epsilon.
+var execEntry = Entry{external.Prefix + "COMMAND", "another program, in any language; docs/protocol.md says what it reads and writes", settings.Describe(&commonOptions{})[1:],
 	func(request) (agents.Player, error) {
 		return agents.Player{}, usage.Errorf("an %s agent is run only where a user has just named it, and never from a stored name", external.Prefix)
 	}}

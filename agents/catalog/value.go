@@ -7,11 +7,14 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/value"
-	"github.com/patience-rl/patience/env/klondike/lines"
 	"github.com/patience-rl/patience/internal/result"
 )
 
-var positions = Option{"positions", fmt.Sprint(value.DefaultPositions), "positions that a network from train td lists in search of each line"}
+type valueOptions struct {
+	Positions int `name:"positions" range:"1 8000" help:"positions that a network from train td lists in search of each line"`
+}
+
+var valueDefaults = valueOptions{value.DefaultPositions}
 
 // loadValueFile returns nil for a file that is not from train td.
 func loadValueFile(path string) (*value.Model, error) {
@@ -38,7 +41,11 @@ func playFile(r request) (agents.Player, error) {
 }
 
 func playValue(r request, model *value.Model) (agents.Player, error) {
-	player, err := model.Player(r.game, r.set.Int(positions.Key, value.DefaultPositions, 1, lines.MaxPositions))
+	chosen := valueDefaults
+	if err := r.options.Read(&chosen); err != nil {
+		return agents.Player{}, err
+	}
+	player, err := model.Player(r.game, chosen.Positions)
 	if err == nil {
 		noteOtherRules(r, model)
 	}

@@ -25,24 +25,14 @@ import (
 
 // Settings are a search's budget, all counted in work so that results repeat.
 type Settings struct {
-	// Samples is the most tables that one plan samples.
-	Samples int
-	// Lines is the most lines that one plan compares.
-	Lines int
-	// Playout is how many actions the policy takes after a line, before the
-	// table is judged.
-	Playout int
-	// States is the budget of the exact solver that judges a table. With 0,
-	// the policy's own estimate is the judge; one that has none plays to the end.
-	States int
-	// Prior is how much chance of a win one unit of the policy's
-	// log-probability is worth.
-	Prior float64
-	// Endgame is the number of unseen cards from which the game's Endgame is asked.
-	Endgame int
-	// Hopeless is the policy's estimate below which the search takes the
-	// policy's favourite line, and samples nothing.
-	Hopeless float64
+	Samples int `name:"samples" range:"1 100000" default:"by game" help:"most tables sampled for one plan"`
+	Lines   int `name:"lines" range:"1 256" default:"by game" help:"most lines compared in one plan"`
+	Playout int `name:"playout" range:"0 1000" default:"by game" help:"actions that the policy takes after a line, before the table is judged"`
+	// With no States, a policy that has no estimate plays to the end.
+	States   int     `name:"states" range:"0 1000000" default:"by game" help:"budget of the solver that judges a table; with 0 the policy's estimate judges"`
+	Prior    float64 `name:"prior" range:"0 1" default:"by game" help:"chance of a win that one unit of the policy's log-probability is worth"`
+	Endgame  int     `name:"endgame" range:"0 12" default:"by game" help:"unseen cards from which Metro Solo's chances are worked out exactly"`
+	Hopeless float64 `name:"hopeless" range:"0 1" default:"by game" help:"the policy's estimate below which it follows the policy and samples nothing"`
 }
 
 // Endgame works out exact chances, once few cards are unseen.

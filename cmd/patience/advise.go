@@ -10,7 +10,6 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -98,8 +97,10 @@ type adviceChoice struct {
 
 func adviceLineOf(number int, forecast match.Forecast) adviceLine {
 	line := adviceLine{Episode: number, Chance: forecast.Chance, Choices: []adviceChoice{}}
-	if end := options.Pick(forecast.Chance > 0, "lost", "won"); forecast.Sure {
-		line.Surely = &end
+	if forecast.Sure && forecast.Chance > 0 {
+		line.Surely = new("won")
+	} else if forecast.Sure {
+		line.Surely = new("lost")
 	}
 	for _, choice := range forecast.Advice {
 		line.Choices = append(line.Choices, adviceChoice{choice.Moves, choice.Words, choice.Value})

@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -17,7 +16,12 @@ func positionsFlag() cli.Flag {
 }
 
 // listFlag names the flag that would give a file to start from.
-func listFlag(c *cli.Context) string { return options.Pick(c.IsSet("positions"), "deals", "positions") }
+func listFlag(c *cli.Context) string {
+	if c.IsSet("positions") {
+		return "positions"
+	}
+	return "deals"
+}
 
 func checkListFlags(c *cli.Context) error {
 	given := slices.DeleteFunc([]string{"deals", "positions", "split"}, func(name string) bool { return !c.IsSet(name) })

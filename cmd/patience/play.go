@@ -14,7 +14,6 @@ import (
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/cmd/patience/internal/screen"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/options"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -56,7 +55,10 @@ func readCoach(c *cli.Context, game env.Game, flag string, fallbacks ...string) 
 		}
 	}
 	// Only a policy takes this option, and only one that has no temperature yet.
-	separator := options.Pick(strings.Contains(coach.Player.Name, "="), ":", ",")
+	separator := ":"
+	if strings.Contains(coach.Player.Name, "=") {
+		separator = ","
+	}
 	if sampler, err := catalog.Parse(game, coach.Player.Name+separator+"temperature=1", nil); err == nil {
 		coach.Sampler = &sampler
 	}

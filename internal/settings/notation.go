@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -135,12 +136,12 @@ type Help struct {
 	About   string `json:"about"`
 }
 
-// Describe returns the help for structs that hold their defaults.
+// Describe returns the help for structs that hold their defaults, unless a default tag says otherwise.
 func Describe(defaults ...any) []Help {
 	list := []Help{}
 	for _, config := range defaults {
 		for _, s := range List(config) {
-			list = append(list, Help{s.Name, s.values(), s.String(), s.Help})
+			list = append(list, Help{s.Name, s.values(), cmp.Or(s.tag.Get("default"), s.String()), s.Help})
 		}
 	}
 	return list
