@@ -184,9 +184,12 @@ func (v *Vector) Reset(batch *Batch) error {
 	return v.ResetAt(first, batch)
 }
 
+// GoOn, in place of a deal's index, leaves a game that has been dealt as it is.
+const GoOn = -1
+
 // ResetAt is Reset, but gives the index among the deals at which each game starts.
 func (v *Vector) ResetAt(first []int, batch *Batch) error {
-	if len(first) != len(v.slots) || slices.Min(first) < 0 {
+	if len(first) != len(v.slots) || slices.Min(first) < GoOn || !v.started && slices.Contains(first, GoOn) {
 		return usage.Errorf("got %d first deals, want one from 0 up for each of %d games", len(first), len(v.slots))
 	}
 	if err := v.checkSizes(batch); err != nil {
@@ -194,6 +197,9 @@ func (v *Vector) ResetAt(first []int, batch *Batch) error {
 	}
 	v.started = false
 	for i := range v.slots {
+		if first[i] == GoOn {
+			continue
+		}
 		if err := v.start(&v.blocks[i/blockSize], i, first[i]); err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ class GoBuild(BuildHookInterface):  # type: ignore[type-arg]
         if version != "editable":
             for name in ("libpatience.so", program, "games.json"):
                 build_data["force_include"][str(folder / name)] = f"patience_rl/_bin/{name}"
-        build_data["extra_metadata"][str(checkout / "LICENSE")] = "LICENSE"
+        build_data["extra_metadata"] |= {str(checkout / "LICENSE"): "LICENSE", **linked_licences(checkout)}
         # ctypes fits any Python, so only the platform matters.
         build_data["tag"] = "py3-none-" + platform_tag(folder / "libpatience.so")
         build_data["pure_python"] = False
@@ -45,6 +45,21 @@ def platform_tag(library: Path) -> str:
     platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
     versions = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", library.read_bytes())]
     return platform.replace("linux", f"manylinux_2_{max(versions)}") if versions else platform
+
+
+def linked_licences(checkout: Path) -> dict[str, str]:
+    """Maps the licence files of Go, and of each module that is linked in, to their names in the wheel."""
+    template = "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}"
+    command = ["go", "list", "-deps", "-f", template, "./cmd/libpatience", "./cmd/patience"]
+    listed = subprocess.check_output(command, cwd=checkout, text=True, env={**os.environ, "CGO_ENABLED": "1"})
+    modules = dict(line.split(" ", 1) for line in listed.splitlines())
+    modules["go"] = subprocess.check_output(["go", "env", "GOROOT"], cwd=checkout, text=True).strip()
+    return {
+        str(file): f"licenses/{module}/{file.name}"
+        for module, folder in modules.items()
+        for file in Path(folder).iterdir()
+        if file.is_file() and file.name.startswith(("LICENSE", "LICENCE", "COPYING", "NOTICE", "PATENTS"))
+    }
 
 
 def go_build(checkout: Path, cgo: str, *arguments: str | Path) -> None:

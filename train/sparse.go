@@ -85,11 +85,8 @@ func (m *sparseModel) inherit(parent *policy.Policy) error {
 }
 
 func (m *sparseModel) newPolicy(seed int64) (err error) {
-	c, name := m.config, "tensor"
-	if sets := env.FeatureSets(m.game); len(sets) > 1 {
-		name = cmp.Or(sets[0].Kind(), sets[0].Name)
-	}
-	if m.features, err = env.FindFeatureSet(m.game, cmp.Or(c.Features, name)); err != nil {
+	c := m.config
+	if m.features, err = env.FindFeatureSet(m.game, cmp.Or(c.Features, env.DefaultFeatures)); err != nil {
 		return usage.Errorf("`features`: %w", err)
 	}
 	c.Features = m.features.Name

@@ -11,9 +11,15 @@ import (
 
 // featureSets lists each set's name and size, the default first.
 func (s *session) featureSets(arguments) ([]byte, error) {
-	var sets [][]any
+	first, err := env.FindFeatureSet(s.game, env.DefaultFeatures)
+	if err != nil {
+		return nil, err
+	}
+	sets := [][]any{{first.Name, first.Size}}
 	for _, set := range env.FeatureSets(s.game) {
-		sets = append(sets, []any{set.Name, set.Size})
+		if set.Name != first.Name {
+			sets = append(sets, []any{set.Name, set.Size})
+		}
 	}
 	return json.Marshal(sets)
 }
@@ -24,7 +30,7 @@ func (s *session) features(args arguments) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	batch, view := newFeatureBatch(set), s.game.NewView()
+	batch, view := newFeatureBatch(set, s.spec), s.game.NewView()
 	for game := range s.Games {
 		s.vector.State(game).ViewInto(view)
 		batch.add(view, s.vector.Legal(game))
@@ -35,20 +41,22 @@ func (s *session) features(args arguments) ([]byte, error) {
 // featureBatch gathers the features of some games.
 type featureBatch struct {
 	set                                                    env.FeatureSet
+	spec                                                   env.Spec
 	one                                                    env.Features
 	owners, actions, inputs, offsets, shared, sharedStarts []int32
 }
 
-func newFeatureBatch(set env.FeatureSet) *featureBatch {
-	return &featureBatch{set: set, offsets: []int32{0}, sharedStarts: []int32{0}}
+func newFeatureBatch(set env.FeatureSet, spec env.Spec) *featureBatch {
+	return &featureBatch{set: set, spec: spec, offsets: []int32{0}, sharedStarts: []int32{0}}
 }
 
 func (b *featureBatch) add(view env.View, legal []env.Action) {
 	if len(legal) > 0 {
 		b.set.Fill(view, legal, &b.one)
-		b.actions, b.shared = appendWide(b.actions, legal), appendWide(b.shared, b.one.Shared)
+		b.shared = appendWide(b.shared, b.one.Shared)
 	}
 	for i := range legal {
+		b.actions = append(b.actions, int32(b.spec.Choice(legal, i)))
 		b.inputs = appendWide(b.inputs, b.one.Of(i))
 		b.owners, b.offsets = append(b.owners, int32(len(b.sharedStarts)-1)), append(b.offsets, int32(len(b.inputs)))
 	}
@@ -56,7 +64,7 @@ func (b *featureBatch) add(view env.View, legal []env.Action) {
 }
 
 // appendTo writes six arrays of int32, each after its length: every legal action's
-// game and number; the actions' inputs and the offsets between actions; the
+// game and choice; the actions' inputs and the offsets between actions; the
 // shared inputs and the offsets between games.
 func (b *featureBatch) appendTo(reply []byte) []byte {
 	for _, array := range [][]int32{b.owners, b.actions, b.inputs, b.offsets, b.shared, b.sharedStarts} {
@@ -66,7 +74,7 @@ func (b *featureBatch) appendTo(reply []byte) []byte {
 	return reply
 }
 
-func appendWide[T ~uint16](dst []int32, numbers []T) []int32 {
+func appendWide(dst []int32, numbers []uint16) []int32 {
 	for _, number := range numbers {
 		dst = append(dst, int32(number))
 	}

@@ -12,12 +12,12 @@ import (
 
 // arguments are those of every request; each reads the ones that it names.
 type arguments struct {
-	Path   string   `json:"path"`
-	Name   string   `json:"name"`
-	Agents []string `json:"agents"`
-	Seed   uint64   `json:"seed"`
-	Order  string   `json:"order"`
-	Deals  []string `json:"deals"`
+	Path    string         `json:"path"`
+	Name    string         `json:"name"`
+	Agents  []string       `json:"agents"`
+	Seed    uint64         `json:"seed"`
+	Deals   []string       `json:"deals"`
+	Actions [][]env.Action `json:"actions"`
 
 	Task   *task           `json:"task"`
 	Answer json.RawMessage `json:"answer"`
@@ -32,7 +32,7 @@ type request struct {
 // requests are the names that patience_request takes. Replies are JSON unless
 // their function says otherwise; binary numbers are in the machine's order.
 var requests = map[string]request{
-	"read_deals":     {(*session).readDeals, false},
+	"replay":         {(*session).replay, false},
 	"keep_deals":     {(*session).keepDeals, false},
 	"look":           {func(s *session, _ arguments) ([]byte, error) { return json.Marshal(look.Of(s.game)) }, false},
 	"read_policy":    {(*session).readPolicy, false},

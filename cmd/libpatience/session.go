@@ -103,13 +103,17 @@ func (s *session) deal(text string, batch *env.Batch) error {
 	var choice struct {
 		dealChoice
 		// First, if set, is the index among the deals at which each game starts.
+		// A game with env.GoOn there goes on, and the deals are then those dealt last.
 		First []int  `json:"first"`
 		Saved string `json:"saved"`
 	}
 	if err := decode(text, &choice); err != nil {
 		return err
 	}
-	deals, err := choice.deals(s.spec, endless)
+	if s.vector != nil && choice.Saved == "" && slices.Contains(choice.First, env.GoOn) {
+		return s.vector.ResetAt(choice.First, batch)
+	}
+	deals, err := choice.deals(s.game, endless)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (s *session) startTask(t *task, run func(context.Context, agents.Player, en
 	if t == nil || s.IllegalAction == "ignore" {
 		return nil, usage.Errorf(`want a task, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
 	}
-	deals, err := t.deals(s.spec, defaultEpisodes)
+	deals, err := t.deals(s.game, defaultEpisodes)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +165,7 @@ func (c *caller) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
 func (c *caller) ActBatch(questions []agents.Question) error {
 	request := c.codec.Request(questions)
 	if c.features.Fill != nil {
-		batch := newFeatureBatch(c.features)
+		batch := newFeatureBatch(c.features, c.codec.Spec())
 		for _, q := range questions {
 			batch.add(q.View, q.Legal)
 		}

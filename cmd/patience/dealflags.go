@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/cmd/internal/dealchoice"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
@@ -55,27 +56,20 @@ func readShard(c *cli.Context) (index, count int, err error) {
 
 // readAllDeals returns the deals of all shards together.
 func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
-	start, episodes := c.Int("start"), c.Int("episodes")
+	choice := dealchoice.Choice{Split: c.String("split"), Start: int64(c.Int("start"))}
+	if c.IsSet("episodes") {
+		choice.Episodes = c.Int("episodes")
+	}
 	if err := checkListFlags(c); err != nil {
 		return env.Deals{}, err
 	}
 	if !c.IsSet(listFlag(c)) {
-		split, err := env.ParseSplit(c.String("split"))
-		if err != nil {
-			return env.Deals{}, usage.Errorf("--split: %w", err)
-		}
-		return split.Deals(int64(start), episodes), nil
+		return choice.OfSplit(c.Int("episodes"))
 	}
 	path := c.String(listFlag(c))
 	deals, err := readList(c, game)
 	if err != nil {
 		return env.Deals{}, err
 	}
-	if !c.IsSet("episodes") {
-		episodes = max(deals.Len()-start, 1)
-	}
-	if start+episodes > deals.Len() {
-		return env.Deals{}, usage.Errorf("%s has %d deals, but --start %d and --episodes %d need %d", path, deals.Len(), start, episodes, start+episodes)
-	}
-	return deals.Slice(start, start+episodes), nil
+	return choice.OfList(path, deals)
 }

@@ -64,14 +64,14 @@ def train(data: Dataset, updates: int, conservatism: float, seed: int) -> CardNe
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Masked conservative Q-learning on datasets of planes.")
-    parser.add_argument("datasets", nargs="+", help="folders from patience export, with observation=planes")
+    parser = argparse.ArgumentParser(description="Masked conservative Q-learning on datasets, read as planes.")
+    parser.add_argument("datasets", nargs="+", help="folders from patience export")
     parser.add_argument("--updates", type=int, default=1000, help=f"steps of the optimiser, on {BATCH} rows each")
     parser.add_argument("--conservatism", type=float, default=0.2)
     parser.add_argument("--episodes", type=int, default=2000, help="test deals to judge it on")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    data = Dataset(args.datasets)
+    data = Dataset(args.datasets, observation="planes")
     network = train(data, args.updates, args.conservatism, args.seed)
 
     @torch.no_grad()

@@ -16,6 +16,7 @@ IDS = {
     "patience/KlondikeDraw3-v1": "klondike-draw3",
     "patience/Metro-v1": "metro",
 }
+ALL_IDS = [*IDS, *(env_id.replace("-v1", "-v2") for env_id in IDS)]
 
 
 def patience(line, *more):

@@ -71,6 +71,33 @@ def test_transitions_are_those_of_a_replay(game, tmp_path):
     assert_equal(joined(Dataset(tmp_path).batches(999, keys=list(episodes[0]))), joined(episodes))
 
 
+@pytest.mark.parametrize("stored", ["cells", "planes", "moves"])
+@pytest.mark.parametrize("observation", ["cells", "planes", "moves"])
+def test_any_encoding_is_replayed_into_any_other(stored, observation, tmp_path):
+    rules = "klondike-draw3:actions=atomic,max-steps=9" if stored == "cells" else "metro:play=optional"
+    patience(f"export --game {rules},observation={stored} --agent heuristic --episodes 20 --out", tmp_path)
+    env = PatienceEnv(rules, start=0, observation=observation, dtype="float32")
+    for episode in Dataset(tmp_path, observation=observation, dtype="float32").episodes():
+        now, info = env.reset()
+        for step, action in enumerate(episode["actions"]):
+            assert action == env.agent_action("heuristic")
+            assert_array_equal(episode["observations"][step], now, strict=True)
+            assert_array_equal(episode["masks"][step], info["action_mask"], strict=True)
+            now, *_, info = env.step(action)
+            assert_array_equal(episode["next_observations"][step], now, strict=True)
+            assert_array_equal(episode["next_masks"][step], info["action_mask"], strict=True)
+
+
+@pytest.mark.parametrize("name", ["agent=random/data", "heuristic:epsilon=0.3", "~/data", "donn\udce9es"])
+def test_a_dataset_opens_under_any_name_and_from_any_folder(folder, name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    shutil.copytree(folder, name.removeprefix("~/"))
+    dataset = Dataset(name)
+    monkeypatch.chdir(folder)
+    assert len(joined(dataset.batches())["actions"]) == len(dataset)
+
+
 def test_a_mixture_holds_all_rows_evenly_mixed(folder, tmp_path):
     patience("export --game metro:reward=cards --agent heuristic --start 600 --episodes 600 --out", tmp_path)
     mixture, parts = Dataset([folder, tmp_path]), [Dataset(folder), Dataset(tmp_path)]
@@ -86,6 +113,9 @@ def test_a_mixture_of_games_or_encodings_is_refused(folder, tmp_path, other):
     patience(f"export --game {other} --agent random --episodes 1 --out", tmp_path)
     with pytest.raises(ValueError, match=f"{folder} holds metro:reward=cards, but {tmp_path} holds {other};"):
         Dataset([folder, tmp_path])
+    if other.startswith("metro"):
+        mixture = Dataset([folder, tmp_path], observation="cells")
+        assert joined(mixture.batches())["observations"].shape == (len(mixture), 106)
 
 
 def test_version_1_opens(tmp_path):

@@ -1,4 +1,5 @@
 import copy
+import json
 import pickle
 import warnings
 
@@ -7,17 +8,18 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
-from support import CHECKOUT, IDS, patience, patience_json, random_legal
+from support import ALL_IDS, CHECKOUT, IDS, patience, patience_json, random_legal
 
 from patience_rl import IllegalActionError, PatienceEnv
 
 DRAW = 4  # Metro's only legal first action
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", ALL_IDS)
 def test_gymnasiums_checker_passes_without_a_warning(env_id):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", ".*-v1 is out of date")
         check_env(gym.make(env_id).unwrapped)
 
 
@@ -27,6 +29,7 @@ def test_gymnasiums_checker_passes_without_a_warning(env_id):
 def test_same_bytes_as_the_go_program(game, tmp_path):
     patience(f"export --game {game} --agent random --split test --start 3 --episodes 25 --features --out", tmp_path)
     episodes = iter(pq.read_table(tmp_path / "episodes").to_pylist())
+    stored_set = json.loads(next(tmp_path.glob("manifest*")).read_text())["features"]
     env = PatienceEnv(game, split="test", start=3, illegal_action="raise")
     for row in pq.read_table(tmp_path / "steps").to_pylist():
         if row["step"] == 0:
@@ -38,7 +41,7 @@ def test_same_bytes_as_the_go_program(game, tmp_path):
         assert observation.tobytes() == row["observation"]
         assert np.flatnonzero(info["action_mask"]).tolist() == row["legal_actions"]
         assert env.legal_moves()[row["action"]] == row["move"]
-        features = env.features()
+        features = env.features(stored_set)
         assert features.shared.tolist() == row["shared_features"]
         assert [own.tolist() for own in np.split(features.inputs, features.offsets[1:-1])] == row["action_features"]
         observation, reward, terminated, truncated, info = env.step(row["action"])
@@ -70,7 +73,7 @@ def test_chosen_deals(tmp_path):
     path = tmp_path / "deals.txt"
     path.write_text(patience("deal --game klondike --split test --episodes 2"))
     deals = path.read_text().splitlines()
-    env = PatienceEnv("klondike", deals=path)
+    env = PatienceEnv("klondike", deals=path, start=0)
     assert [env.reset() and env.deal() for _ in range(3)] == [*deals, deals[0]]
     env = PatienceEnv("klondike", split="test", start=0)
     for chosen in (deals[1], 1):
@@ -137,6 +140,8 @@ def test_text_shows_only_what_the_player_knows():
         ({"split": "dev"}, "train, validation, test"),
         ({"split": "test", "deals": []}, "one of them"),
         ({"deals": []}, "0 deals"),
+        ({"dtype": "float64"}, "float32"),
+        ({"game": "klondike", "max_steps": 200}, "max_episode_steps"),
         ({"deals": ["1 2 3"]}, "3 cards"),
         ({"deals": "absent.txt"}, "absent.txt"),
         ({"start": -1}, "start is -1"),
@@ -169,5 +174,5 @@ def test_bad_calls_raise_and_leave_the_game_playable():
         env.step(DRAW)
     env.close()
     env.close()
-    with pytest.raises(ValueError, match="closed"):
-        env.reset()
+    with pytest.raises(gym.error.ResetNeeded):
+        env.step(DRAW)

@@ -12,12 +12,11 @@ from patience_rl import IllegalActionError, PatienceEnv, PatienceVectorEnv, eval
 def heuristics_moves(game, episodes):
     """Maps each observation that the heuristic meets on the first test deals to its action."""
     envs, moves = PatienceVectorEnv(game, episodes, split="test", start=0, autoreset_mode="Disabled"), {}
-    observations, info = envs.reset()
-    while info["action_mask"].any():
+    observations, ended = envs.reset()[0], np.zeros(episodes, bool)
+    while not ended.all():
         actions = envs.agent_actions("heuristic")
-        playing = info["action_mask"].any(axis=1)
-        moves.update(zip(map(bytes, observations[playing]), actions[playing], strict=True))
-        observations, *_, info = envs.step(actions)
+        moves.update(zip(map(bytes, observations[~ended]), actions[~ended], strict=True))
+        observations, _, ended, *_ = envs.step(actions)
     return moves
 
 
@@ -52,7 +51,7 @@ def test_listed_deals_and_illegal_actions():
     assert (score["wins"], score["ends"]) == (0, {"abandoned": 4})
     with pytest.raises(IllegalActionError):
         evaluate(always_zero, "metro")
-    with pytest.raises(ValueError, match="only 5"):
+    with pytest.raises(ValueError, match="has 5 deals"):
         evaluate(always_zero, "metro", deals=deals, episodes=6)
     with pytest.raises(ValueError, match="shape"):
         evaluate(lambda observations, masks: masks, "metro")

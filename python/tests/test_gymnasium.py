@@ -29,7 +29,7 @@ def first_deals(env, seeds):
     return [env.reset(seed=seed) and env.unwrapped.deal() for seed in seeds]
 
 
-@pytest.mark.parametrize("env_id", [METRO, DRAW3])
+@pytest.mark.parametrize("env_id", [METRO, DRAW3, "patience/KlondikeDraw3-v2"])
 @pytest.mark.parametrize(
     "options",
     [
@@ -44,6 +44,7 @@ def first_deals(env, seeds):
 def test_the_checker_passes_with_each_option(env_id, options):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", ".*-v1 is out of date")
         check_env(gym.make(env_id, **options).unwrapped, skip_render_check="render_mode" not in options)
 
 
@@ -65,14 +66,6 @@ def test_the_seed_picks_among_listed_deals(deals_file):
     picked = first_deals(env, range(8))
     assert len(set(picked)) > 5 and set(picked) < set(deals_file.read_text().splitlines())
     assert first_deals(env, range(8)) == picked
-
-
-def test_a_start_that_repeats_one_deal_warns():
-    with pytest.warns(UserWarning, match="every environment of this vector starts at deal 0"):
-        gym.make_vec(METRO, 4, "sync", start=0)
-    with pytest.warns(UserWarning, match="every seed gives it") as caught:
-        first_deals(gym.make(METRO, start=0), range(5))
-    assert len(caught) == 1
 
 
 def test_episodes_repeat_a_fixed_set():
@@ -109,7 +102,7 @@ def test_a_truncated_game_keeps_its_mask():
     envs = gym.make_vec(DRAW3, 1, max_steps=3, autoreset_mode="SameStep", mask_in_observation=True, **options)
     info = after_three_draws(envs, [KLONDIKE_DRAW])[4]
     assert_array_equal(info["final_info"]["action_mask"][0], wanted)
-    assert_array_equal(info["final_obs"]["action_mask"][0], wanted)
+    assert_array_equal(info["final_obs"][0]["action_mask"], wanted)
 
 
 @pytest.mark.parametrize("option", [True, ("obs", "mask")])

@@ -24,6 +24,14 @@ def test_the_wheels_tag_names_the_glibc_that_it_needs():
     assert f"Tag: py3-none-manylinux_2_{max(map(int, needs))}_" in wheel
 
 
+def test_the_wheel_has_the_licence_of_every_module_that_it_links():
+    files = importlib.metadata.files("patience-rl")
+    licensed = {str(file.parent).partition("/licenses/")[2] for file in files}
+    for binary in (patience_rl.program(), patience_rl.program().with_name("libpatience.so")):
+        linked = re.findall(r"\tdep\t(\S+)", subprocess.check_output(["go", "version", "-m", binary], text=True))
+        assert len(linked) > 3 and {*linked, "go"} <= licensed
+
+
 @pytest.mark.extras
 def test_pip_installs_from_a_git_url(tmp_path):
     # A new repository of the working tree, so that uncommitted changes are tested too.

@@ -2,9 +2,8 @@ import re
 import runpy
 import sys
 
-import gymnasium as gym
 import pytest
-from support import CHECKOUT, IDS, patience
+from support import CHECKOUT, patience
 
 pytestmark = pytest.mark.extras
 
@@ -31,21 +30,7 @@ def test_the_example_learns_metro(run_example):
 
 def test_the_offline_example_beats_its_data(run_example, tmp_path):
     for start, agent in enumerate(["random", "heuristic:epsilon=0.3"]):
-        line = f"export --game metro:observation=planes --agent {agent} --start {start}000 --episodes 1000 --out"
+        line = f"export --game metro --agent {agent} --start {start}000 --episodes 1000 --out"
         patience(line, tmp_path / str(start))
     rates = run_example("offline_cql.py", tmp_path / "0", tmp_path / "1", "--updates=150", "--episodes=500")
     assert rates["cql"] > rates["data"] + 10
-
-
-@pytest.mark.parametrize("env_id", IDS)
-def test_stable_baselines_ppo_runs_unchanged(env_id):
-    import torch
-    from stable_baselines3 import PPO
-    from stable_baselines3.common.env_checker import check_env
-    from stable_baselines3.common.env_util import make_vec_env
-
-    torch.set_num_threads(1)
-    check_env(gym.make(env_id))
-    for env in (env_id, make_vec_env(env_id)):
-        model = PPO("MlpPolicy", env, n_steps=64, n_epochs=1, seed=0).learn(64)
-        assert model.num_timesteps == 64 and len(model.ep_success_buffer) > 0

@@ -33,7 +33,7 @@ def test_bad_handles_and_buffers_are_errors():
 
 
 def test_threads_take_turns():
-    envs = PatienceVectorEnv("metro", 600, start=0, autoreset_mode="SameStep")
+    envs = PatienceVectorEnv("metro", 600, start=0, illegal_action="lose", autoreset_mode="SameStep")
     envs.reset()
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(envs.step, np.zeros((100, 600), int)))
@@ -87,7 +87,7 @@ def test_spawned_workers_play():
         print(envs.reset(seed=0)[1]["action_mask"].tolist())
         envs.close()
     """)
-    assert printed.strip() == str([[0, 0, 0, 0, 1]] * 2)
+    assert printed.strip() == str([[False] * 4 + [True]] * 2)
 
 
 def test_a_list_of_deals_is_sent_to_the_library_once(monkeypatch):

@@ -7,13 +7,15 @@ import subprocess
 import sys
 import textwrap
 
+import gymnasium as gym
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from support import patience, patience_json
+from support import joined, patience, patience_json
 
 import patience_rl
-from patience_rl import Answer, evaluate, export
+from patience_rl import Answer, PatienceEnv, evaluate, export
+from patience_rl.datasets import Dataset
 
 
 def by_checksum(observations, masks):
@@ -128,3 +130,42 @@ def test_a_served_policy_may_print_and_its_error_is_shown(tmp_path):
     command = [patience_rl.program(), "eval", "--game=metro", "--episodes=20", script]
     ended = subprocess.run(command, capture_output=True, text=True, check=False)
     assert ended.returncode == 1 and "thinking" in ended.stderr and "cannot draw" in ended.stderr
+
+
+@pytest.mark.parametrize("options", [{}, {"observation": "planes"}, {"mask_in_observation": True}], ids=str)
+def test_with_an_id_a_policy_plays_as_in_that_environment(options, tmp_path):
+    source = """
+def policy(observations, masks):
+    floats = observations["observation"] if isinstance(observations, dict) else observations
+    assert floats.dtype == "float32"
+    turn = (floats.reshape(len(masks), -1).astype(float).sum(axis=1) * 64).astype(int) % masks.sum(axis=1)
+    return (masks.cumsum(axis=1) > turn[:, None]).argmax(axis=1)
+"""
+    env_id, scope, moves = "patience/KlondikeDraw3-v2", {}, []
+    exec(source, scope)
+    envs = gym.make_vec(env_id, 1, split="test", start=0, autoreset_mode="SameStep", **options)
+    (observations, info), env = envs.reset(), PatienceEnv("klondike-draw3", split="test", start=0)
+    while envs.deal_numbers()[0] < 8:
+        if not moves or moves[-1][0] != envs.deal_numbers()[0]:
+            env.reset()
+        choice = scope["policy"](observations, info["action_mask"])
+        action = choice[0] if "observation" in options else np.flatnonzero(env.action_masks())[choice[0]]
+        moves.append((envs.deal_numbers()[0], action))
+        env.step(action)
+        observations, *_, info = envs.step(choice)
+
+    export(scope["policy"], env_id, tmp_path / "called", split="test", episodes=8, **options)
+    (tmp_path / "agent.py").write_text(
+        f"{source}import patience_rl\npatience_rl.serve(policy, {env_id!r}, **{options})"
+    )
+    agent = f"exec:{sys.executable} {tmp_path / 'agent.py'}"
+    patience("export --game klondike-draw3 --split test --episodes 8 --agent", agent, "--out", tmp_path / "served")
+    for folder in ("called", "served"):
+        data = Dataset(tmp_path / folder)
+        steps = joined(data.episodes())
+        assert (
+            data.game == env.game_spec["game"] and list(zip(steps["episodes"], steps["actions"], strict=True)) == moves
+        )
+    assert evaluate(scope["policy"], env_id, [], episodes=8, **options)["agents"][0]["steps"] == len(moves)
+    with pytest.raises(AssertionError, match="do not fit metro"):
+        patience("eval --game metro --agent", agent)

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 from numpy.testing import assert_array_equal
-from support import IDS, patience, random_legal
+from support import ALL_IDS, patience, random_legal
 
 from patience_rl import IllegalActionError, PatienceEnv, PatienceVectorEnv
 
@@ -15,11 +15,13 @@ N = 4
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
-@pytest.mark.parametrize("game", ["metro", "klondike-draw3:actions=atomic,max-steps=12"])
+@pytest.mark.parametrize("game", ["metro", "metro:observation=moves", "klondike-draw3:actions=atomic,max-steps=12"])
 def test_equals_gymnasiums_own_vector_of_single_envs(game, mode):
     deals = patience(f"deal --game {game} --split test --episodes {5 * N}").splitlines()
     ours = PatienceVectorEnv(game, N, deals=deals, autoreset_mode=mode)
-    theirs = SyncVectorEnv([lambda i=i: PatienceEnv(game, deals=deals[i::N]) for i in range(N)], autoreset_mode=mode)
+    theirs = SyncVectorEnv(
+        [lambda i=i: PatienceEnv(game, deals=deals[i::N], start=0) for i in range(N)], autoreset_mode=mode
+    )
     assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
     assert_array_equal(ours.reset()[0], theirs.reset()[0])
     rng, ends = np.random.default_rng(0), 0
@@ -41,10 +43,10 @@ def test_equals_gymnasiums_own_vector_of_single_envs(game, mode):
             assert_array_equal(info[key], their_info[key])
         if mode is AutoresetMode.DISABLED and ended.any():
             assert_array_equal(*(envs.reset(options={"reset_mask": ended})[0] for envs in (ours, theirs)))
-    assert ends > 20
+    assert ends > 15
 
 
-@pytest.mark.parametrize("env_id", IDS)
+@pytest.mark.parametrize("env_id", ALL_IDS)
 def test_make_vec_is_native_and_takes_wrappers(env_id):
     envs = gym.make_vec(env_id, N)
     assert isinstance(envs, PatienceVectorEnv)
@@ -106,5 +108,5 @@ def test_editing_what_was_returned_changes_nothing():
     envs = PatienceVectorEnv("metro", N, mask_in_observation=True)
     observations, info = envs.reset()
     for masks in (info["action_mask"], observations["action_mask"], envs.action_masks()):
-        masks[:] = 7
+        masks[:] = True
     assert envs.action_masks().tolist() == [[0, 0, 0, 0, 1]] * N

@@ -34,6 +34,9 @@ func NewCodec(game env.Game, kind string) (*Codec, error) {
 	return &Codec{encoding: encoding, cells: encoding.Spec.ObservationSize(), choices: encoding.Spec.MaskSize()}, err
 }
 
+// Spec describes the encoding.
+func (c *Codec) Spec() env.Spec { return c.encoding.Spec }
+
 // Greeting returns the line that describes the game to an agent.
 func (c *Codec) Greeting(slots int) []byte {
 	spec := c.encoding.Spec

@@ -29,10 +29,10 @@ __all__ = [
     "serve",
 ]
 
-for _id, _preset in gymnasium_ids().items():
+for _id, _arguments in gymnasium_ids().items():
     gymnasium.register(
         _id,
         entry_point="patience_rl:PatienceEnv",
         vector_entry_point="patience_rl:PatienceVectorEnv",
-        kwargs={"game": _preset},
+        kwargs=_arguments,
     )

@@ -3,21 +3,19 @@
 import operator
 import os
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from patience_rl import _library
-from patience_rl._engine import Engine
-from patience_rl._program import run_program
+from patience_rl._program import path_text, run_program
 
 DealList: TypeAlias = Sequence[str] | str | os.PathLike[str]
 
 #: The options of reset that choose deals.
 OPTIONS = ("split", "start", "episodes", "deals", "deal_order")
-_SPLITS = ("train", "validation", "test")
 # Far enough apart that two seeds never meet, and within reach of `patience deal --start`.
 _RANDOM_STARTS = 2**49
 
@@ -35,18 +33,18 @@ class KeptList:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return KeptList, (self.texts,)
 
-    def handle(self, engine: Engine) -> int:
+    def handle(self, keep: Callable[[Sequence[str]], int]) -> int:
         if self._handle is None:
-            self._handle = engine.ask("keep_deals", deals=self.texts)
+            self._handle = keep(self.texts)
             weakref.finalize(self, _library.close, self._handle)
-        return int(self._handle)
+        return self._handle
 
 
-def _read_list(engine: Engine, deals: DealList, order: str | None) -> KeptList:
+def _read_list(game: str, deals: DealList, order: str | None) -> KeptList:
     # The program reads the file, so that the library need not be loaded. Any game of the family has the same cards.
-    flags = [f"--game={engine.spec['game'].partition(':')[0]}", f"--deal-order={order or ''}"]
+    flags = [f"--game={game.partition(':')[0]}", f"--deal-order={order or ''}"]
     if isinstance(deals, str | os.PathLike):
-        return KeptList(run_program("deal", *flags, f"--deals={os.path.abspath(deals)}").splitlines())
+        return KeptList(run_program("deal", *flags, f"--deals={os.path.abspath(path_text(deals))}").splitlines())
     if order is not None:
         return KeptList(run_program("deal", *flags, "--deals=-", stdin="\n".join(deals)).splitlines())
     return KeptList(deals)
@@ -65,13 +63,11 @@ class Deals:
         listed = state["listed"]
         self.__dict__.update(state, listed=KeptList(listed) if isinstance(listed, tuple) else listed)
 
-    def changed(self, engine: Engine, options: Mapping[str, Any]) -> "Deals":
+    def changed(self, game: str, options: Mapping[str, Any]) -> "Deals":
         """Applies the OPTIONS. A new split or list forgets the old start and episodes."""
         split, start, episodes, listed, order = (options.get(name) for name in OPTIONS)
         if split is not None and listed is not None:
             raise ValueError("split and deals both choose the deals; give one of them")
-        if split is not None and split not in _SPLITS:
-            raise ValueError(f"split is {split!r}, want one of {', '.join(_SPLITS)}")
         if episodes is not None and episodes < 1:
             raise ValueError(f"episodes is {episodes}, want 1 or more")
         if order is not None and listed is None:
@@ -80,20 +76,21 @@ class Deals:
         if split is not None:
             chosen = Deals(split)
         elif listed is not None:
-            chosen = Deals(listed=_read_list(engine, listed, order))
+            chosen = Deals(listed=_read_list(game, listed, order))
         if start is not None:
             chosen = replace(chosen, start=operator.index(start))
         return chosen if episodes is None else replace(chosen, episodes=operator.index(episodes))
 
-    def pick(self, rng: np.random.Generator, *, seeded: bool) -> int:
-        """Says where among the deals to begin: at start if that is given, and otherwise where rng says.
+    @property
+    def count(self) -> int | None:
+        """The size of a fixed set, or None for an endless split."""
+        return self.episodes or (max(len(self.listed.texts) - (self.start or 0), 1) if self.listed else None)
 
-        A list, or so many episodes, begin at their top unless a seed was given.
-        """
-        count = self.episodes or (len(self.listed.texts) if self.listed else None)
-        if self.start is not None or (count is not None and not seeded):
-            return 0
-        return int(rng.integers(_RANDOM_STARTS if count is None else max(count, 1)))
+    def pick(self, rng: np.random.Generator, seed: int | None = None) -> int:
+        """Returns an index to begin at. In a fixed set a seed is one, so that N seeds give N deals."""
+        if self.count is not None and seed is not None:
+            return int(seed) % self.count
+        return int(rng.integers(self.count or _RANDOM_STARTS))
 
 
 @dataclass(frozen=True)
@@ -102,10 +99,3 @@ class Choice:
 
     deals: Deals
     first: tuple[int, ...] | None = None
-
-    def keys(self, engine: Engine) -> dict[str, Any]:
-        """Returns the choice as the library takes it."""
-        deals = self.deals
-        source = {"kept": deals.listed.handle(engine)} if deals.listed else {"split": deals.split}
-        first = {} if self.first is None else {"first": self.first}
-        return {**source, "start": deals.start or 0, "episodes": deals.episodes or 0, **first}

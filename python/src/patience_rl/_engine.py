@@ -9,24 +9,29 @@ import threading
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from patience_rl import _library
+from patience_rl._deals import Choice
 from patience_rl._features import Features, decode_features
 from patience_rl._games import read_spec
-
-if TYPE_CHECKING:
-    from patience_rl._deals import Choice
+from patience_rl._program import path_text
 
 _ILLEGAL_ACTIONS = ("ignore", "lose", "raise", "replace")
+# The checkers of Gymnasium and Stable-Baselines3 lose about a dozen games by illegal actions.
+_MOST_FORFEITS = 50
 _QUESTION, _RESULT = b"Q", b"R"
 
 
 def _encode(value: object) -> bytes:
-    return json.dumps(value, default=operator.index).encode()
+    try:
+        return json.dumps(value, default=operator.index, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        near = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise ValueError(f"a name or path is not UTF-8, near {near!a}; rename it") from None
 
 
 def _address(array: NDArray[Any]) -> int:
@@ -41,8 +46,8 @@ class Engine:
     """
 
     def __init__(self, game: str, *, lazy: bool = False, **options: Any) -> None:
-        """The options are those of patience_open."""
-        if (rule := options.get("illegal_action", "raise")) not in _ILLEGAL_ACTIONS:
+        """The options are those of patience_open. An illegal_action of None loses, but not game after game."""
+        if (rule := options.get("illegal_action", "raise")) not in (*_ILLEGAL_ACTIONS, None):
             raise ValueError(f"illegal_action is {rule!r}, want one of {', '.join(_ILLEGAL_ACTIONS)}")
         self._options = {"game": game, "games": 1, "autoreset": "disabled", **options}
         self._handle: int | None = None
@@ -50,6 +55,7 @@ class Engine:
         self._lock = threading.RLock()
         self._known_agents: set[str] = set()
         self._dealt: Choice | None = None
+        self._forfeits = 0 if rule is None else None
         if lazy and not _library.is_loaded():
             self.spec = read_spec(game)
             del self.spec["inputs"]
@@ -61,7 +67,8 @@ class Engine:
 
     def _open(self) -> dict[str, Any]:
         handle = ctypes.c_uint64()
-        spec = dict(json.loads(_library.call("patience_open", _encode(self._options), handle)))
+        options = self._options if self._forfeits is None else {**self._options, "illegal_action": "lose"}
+        spec = dict(json.loads(_library.call("patience_open", _encode(options), handle)))
         self._handle = handle.value
         self._closer = weakref.finalize(self, _library.close, self._handle)
         return spec
@@ -70,13 +77,13 @@ class Engine:
         self.games = games
         self.observations: NDArray[np.uint8] = np.zeros((games, *self.spec["observation_shape"]), np.uint8)
         self.final_observations = self.observations
-        self.masks: NDArray[np.int8] = np.zeros((games, self.spec["actions"]), np.int8)
+        self.masks: NDArray[np.bool_] = np.zeros((games, self.spec.get("rows", self.spec["actions"])), np.bool_)
         self.rewards = np.zeros(games, np.float32)
         self.terminated, self.truncated, self.won, self.illegal = np.zeros((4, games), np.bool_)
         self.deal_numbers = np.zeros(games, np.int64)
         self._actions = np.zeros(games, np.int64)
         self._actions_address = _address(self._actions)
-        self._batch = _library.Batch(games, self.observations[0].size, self.spec["actions"])
+        self._batch = _library.Batch(games, self.observations[0].size, self.masks[0].size)
         for name in ("masks", "rewards", "terminated", "truncated", "won", "illegal", "deal_numbers"):
             setattr(self._batch, name, _address(getattr(self, name)))
 
@@ -91,8 +98,9 @@ class Engine:
         return self._dealt is not None
 
     def close(self) -> None:
+        """Frees the games, until the next deal."""
         self._closer()
-        self._handle = self._handle or 0  # which is never open
+        self._handle, self._dealt = 0, None  # no handle 0 is ever open
 
     def _call(self, function: str, *arguments: object) -> bytes:
         with self.turn:
@@ -109,10 +117,19 @@ class Engine:
         if state["dealt"] is not None:
             self.deal(state["dealt"], state["saved"])
 
-    def deal(self, choice: "Choice", saved: str = "") -> None:
+    def deal_keys(self, choice: Choice) -> dict[str, Any]:
+        """Returns a choice as the library takes it."""
+        deals = choice.deals
+        keys: dict[str, Any] = {"split": deals.split, "start": deals.start or 0, "episodes": deals.episodes or 0}
+        if deals.listed:
+            keys["kept"] = deals.listed.handle(lambda texts: self.ask("keep_deals", deals=texts))
+        return keys if choice.first is None else {**keys, "first": choice.first}
+
+    def deal(self, choice: Choice, saved: str = "") -> None:
         """Starts on new deals, or goes on from saved games of them."""
+        self._handle = self._handle or None  # a closed engine opens again
         # A pickle of the first release has the library's own keys.
-        keys = choice if isinstance(choice, dict) else choice.keys(self)
+        keys = choice if isinstance(choice, dict) else self.deal_keys(choice)
         self._fill("patience_deal", _encode({**keys, "saved": saved}))
         self._dealt = choice
 
@@ -128,6 +145,13 @@ class Engine:
             raise ValueError(f"the actions have shape {given.shape}, want {self._actions.shape}: one for each game")
         self._actions[:] = given
         self._fill("patience_step", self._actions_address, self.games)
+        if self._forfeits is not None and (ended := np.count_nonzero(self.terminated)):
+            self._forfeits = self._forfeits + ended if ended == np.count_nonzero(self.illegal) else 0
+            if self._forfeits >= _MOST_FORFEITS + self.games:
+                raise _library.IllegalActionError(
+                    f'{self._forfeits} games in a row were lost by an illegal action. Choose by info["action_mask"], '
+                    'or take a -v2 id with observation="moves", where none is illegal, or give illegal_action="replace"'
+                )
 
     def _fill(self, function: str, *arguments: object) -> None:
         observations = np.empty(self.observations.shape, np.uint8)
@@ -137,14 +161,15 @@ class Engine:
         self._batch.final_observations = _address(final) if keeps_final else None
         self._call(function, *arguments, self._batch)
         self.observations, self.final_observations = observations, final
+        if not keeps_final and np.count_nonzero(self.terminated):
+            self.masks[self.terminated] = True  # a softmax over an empty mask would be NaN
 
-    def final_masks(self) -> NDArray[np.int8]:
-        """Returns the last mask of each game that the last step ended. Only a truncated one's is not empty."""
-        masks = np.zeros(self.masks.shape, np.int8)
+    def final_masks(self) -> NDArray[np.bool_]:
+        """Returns the last mask of each game that the last step truncated, and full ones for the others."""
+        masks = np.ones(self.masks.shape, np.bool_)
         if self.truncated.any():
-            masks[self.truncated] = np.frombuffer(self.request("final_masks"), np.int8).reshape(masks.shape)[
-                self.truncated
-            ]
+            last = np.frombuffer(self.request("final_masks"), np.bool_).reshape(masks.shape)
+            masks[self.truncated] = last[self.truncated]
         return masks
 
     def request(self, request: str, **arguments: object) -> bytes:
@@ -174,7 +199,7 @@ class Engine:
             raise
 
     def agent_actions(self, agent: str | os.PathLike[str], seed: int) -> NDArray[np.int64]:
-        name = os.fspath(agent)
+        name = path_text(agent)
         if name not in self._known_agents:
             for note in self.ask("check_agents", agents=[name]):
                 warnings.warn(note, stacklevel=3)
@@ -190,4 +215,4 @@ class Engine:
         return dict(self.ask("feature_sets"))
 
     def features(self, name: str | None) -> Features:
-        return decode_features(self.request("features", name=name or next(iter(self.feature_sets()))))
+        return decode_features(self.request("features", name=name or "default"))

@@ -5,7 +5,11 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from patience_rl._program import bundled, run_program
+from patience_rl._program import bundled, path_text, run_program
+from patience_rl._spaces import Form
+
+#: What each version of the Gymnasium ids makes the default.
+_VERSIONS: dict[str, dict[str, str]] = {"v1": {}, "v2": {"observation": "moves", "dtype": "float32"}}
 
 
 class UnknownOptionError(TypeError, ValueError):
@@ -18,13 +22,30 @@ def _presets() -> list[dict[str, Any]]:
     return list(json.loads(bundled("games.json").read_bytes())["games"])
 
 
-def gymnasium_ids() -> dict[str, str]:
-    """Maps ids such as patience/KlondikeDraw3-v1 to presets such as klondike-draw3."""
-    ids = {}
-    for preset in _presets():
-        version = preset["id"].partition(":")[0].rpartition("-")[2]
-        ids[f"patience/{preset['name'].title().replace('-', '')}-{version}"] = preset["name"]
-    return ids
+def gymnasium_ids() -> dict[str, dict[str, str]]:
+    """Maps ids such as patience/KlondikeDraw3-v2 to the arguments of their environments."""
+    return {
+        f"patience/{preset['name'].title().replace('-', '')}-{version}": {"game": preset["name"], **defaults}
+        for preset in _presets()
+        for version, defaults in _VERSIONS.items()
+    }
+
+
+def is_gymnasium_id(game: str) -> bool:
+    return "/" in game.removeprefix("patience_rl:").partition(":")[0]
+
+
+def read_form(game: str, options: Mapping[str, Any]) -> tuple[dict[str, Any], Form]:
+    """Returns the spec and the form of a preset or a Gymnasium id, with an environment's options."""
+    arguments: dict[str, Any] | None = {"game": game}
+    if is_gymnasium_id(game):
+        arguments = gymnasium_ids().get(game.removeprefix("patience_rl:"))
+    if arguments is None:
+        raise ValueError(f"unknown id {game!r}; want one of {', '.join(gymnasium_ids())}")
+    rules = {**arguments, **options}
+    shown = {key: rules.pop(key) for key in ("dtype", "mask_in_observation") if key in rules}
+    spec = read_spec(game_name(rules.pop("game"), rules))
+    return spec, Form(spec, **shown)
 
 
 def game_name(game: str, options: Mapping[str, object]) -> str:
@@ -37,10 +58,20 @@ def game_name(game: str, options: Mapping[str, object]) -> str:
             advice = f"{name} has no option {key}, only {', '.join(known[0])}"
             raise UnknownOptionError(f"got an unexpected keyword argument {keyword!r}: {advice}")
         text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
+        if key == "pack":
+            text = path_text(text)
         if "," in text or '"' in text:
             text = '"' + text.replace('"', '""') + '"'
         game += f"{',' if ':' in game else ':'}{key}={text}"
+    if "max_steps" in options and "actions=atomic" not in game:
+        raise ValueError('max_steps limits only a game with actions="atomic"; max_episode_steps limits any')
     return game
+
+
+def split_id(game_id: str) -> tuple[str, str]:
+    """Returns the id of a game's rules, and the kind of its observation."""
+    rules, _, observation = game_id.partition(",observation=")
+    return rules, observation or "cells"
 
 
 def read_spec(game: str) -> dict[str, Any]:

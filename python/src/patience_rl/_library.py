@@ -9,7 +9,7 @@ from patience_rl._program import bundled
 
 
 class IllegalActionError(ValueError):
-    """An action was not legal under ``illegal_action="raise"``. No game has changed."""
+    """An action was not legal under ``illegal_action="raise"``, and no game has changed; or many games were lost so."""
 
 
 class ForkError(RuntimeError):

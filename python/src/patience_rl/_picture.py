@@ -15,17 +15,31 @@ _FELT, _PAPER, _BACK, _RIM, _INK, _RED = "#17603f", "#fdfbf5", "#2c4f99", "#7fb5
 
 # Pillow's own font has no suits. Each is discs (x, y, radius) and polygons in a square of side 1.
 _STEM = [(0.5, 0.5), (0.66, 1), (0.34, 1)]
+_CROSS = [(0.45, 0.3), (0.55, 0.3), (0.55, 0.55), (0.8, 0.62), (0.5, 0.66), (0.2, 0.62), (0.45, 0.55)]
 _SUITS: dict[str, tuple[list[tuple[float, float, float]], list[list[tuple[float, float]]]]] = {
     "♦": ([], [[(0.5, 0), (0.9, 0.5), (0.5, 1), (0.1, 0.5)]]),
     "♥": ([(0.28, 0.3, 0.25), (0.72, 0.3, 0.25)], [[(0.06, 0.44), (0.94, 0.44), (0.5, 1)]]),
-    "♠": ([(0.28, 0.6, 0.22), (0.72, 0.6, 0.22)], [[(0.09, 0.48), (0.5, 0), (0.91, 0.48)], _STEM]),
-    "♣": ([(0.5, 0.24, 0.22), (0.25, 0.6, 0.22), (0.75, 0.6, 0.22)], [_STEM]),
+    "♠": ([(0.29, 0.62, 0.21), (0.71, 0.62, 0.21)], [[(0.11, 0.51), (0.5, 0), (0.89, 0.51)], _STEM]),
+    "♣": ([(0.5, 0.2, 0.2), (0.2, 0.62, 0.2), (0.8, 0.62, 0.2)], [_STEM, _CROSS]),
 }
 
 
 @functools.cache
 def _font(size: int) -> Any:
     return ImageFont.load_default(size)
+
+
+@functools.cache
+def _suit_stencil(suit: str, side: int) -> Image.Image:
+    """Draws a suit large and shrinks it, as Pillow's shapes have no smooth edges and small ones run together."""
+    large = 128
+    stencil = Image.new("L", (large, large))
+    canvas, (discs, polygons) = ImageDraw.Draw(stencil), _SUITS.get(suit, ([], []))
+    for u, v, r in discs:
+        canvas.ellipse([large * edge for edge in (u - r, v - r, u + r, v + r)], 255)
+    for polygon in polygons:
+        canvas.polygon([(large * u, large * v) for u, v in polygon], 255)
+    return stencil.resize((side, side), Image.Resampling.LANCZOS)
 
 
 def draw_table(look: Mapping[str, Any], piles: Sequence[Mapping[str, Any]] | None, text: str) -> NDArray[np.uint8]:
@@ -58,7 +72,7 @@ class _Painter:
         steps = [9 if i < pile["down"] else 22 for i in range(len(cards) - 1)]
         squeeze = min(1, (_SIZE[1] - _MARGIN - y - self.height) / max(sum(steps), 1))
         for i, card in enumerate(cards):
-            left = x + 32 * i * (place["fan"] == "right")
+            left = x + 44 * i * (place["fan"] == "right")
             top = y + round(sum(steps[:i]) * squeeze) * (place["fan"] == "down")
             self._blank(left, top, _BACK if i < pile["down"] else _PAPER)
             if i >= pile["down"]:
@@ -70,15 +84,10 @@ class _Painter:
     def _small_face(self, x: int, y: int, face: Mapping[str, Any]) -> None:
         ink, rank = _RED if face.get("red") else _INK, face.get("rank") or face["name"][:4]
         self.canvas.text((x + 4, y + 1), rank, ink, _font(16))
-        self._suit(face.get("suit", ""), x + 6 + _font(16).getlength(rank), y + 5, 12, ink)
-        self._suit(face.get("suit", ""), x + self.width - 44, y + self.height - 46, 38, ink)
-
-    def _suit(self, suit: str, x: float, y: float, side: int, ink: str) -> None:
-        discs, polygons = _SUITS.get(suit, ([], []))
-        for u, v, r in discs:
-            self.canvas.ellipse((x + (u - r) * side, y + (v - r) * side, x + (u + r) * side, y + (v + r) * side), ink)
-        for polygon in polygons:
-            self.canvas.polygon([(x + u * side, y + v * side) for u, v in polygon], ink)
+        self.canvas.bitmap(
+            (x + 6 + round(_font(16).getlength(rank)), y + 3), _suit_stencil(face.get("suit", ""), 18), ink
+        )
+        self.canvas.bitmap((x + self.width - 44, y + self.height - 46), _suit_stencil(face.get("suit", ""), 38), ink)
 
     def _large_face(self, x: int, y: int, face: Mapping[str, Any]) -> None:
         most_bars, bar_height = 8, 20

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from patience_rl._features import decode_features
+from patience_rl._spaces import Form
 
 
 class Answer(NamedTuple):
@@ -31,23 +32,22 @@ Policy: TypeAlias = Callable[..., ArrayLike | Answer]
 class Caller:
     policy: Policy
     stateful: bool
-    #: The game's observation_shape and number of actions.
-    game: Mapping[str, Any]
+    form: Form
 
     def body_size(self, rows: int) -> int:
-        return rows * int(math.prod(self.game["observation_shape"]) + self.game["actions"])
+        return rows * (math.prod(self.form.shape) + self.form.choices)
 
     def answer(self, header: Mapping[str, Any], body: bytearray) -> dict[str, Any]:
         """The body holds the observations, the masks and then any features."""
-        rows, shape = len(header["slots"]), self.game["observation_shape"]
+        rows, shape = len(header["slots"]), self.form.shape
         observations = np.frombuffer(body, np.uint8, rows * math.prod(shape)).reshape(rows, *shape)
-        masks = np.frombuffer(body, np.int8, rows * self.game["actions"], observations.size).reshape(rows, -1)
-        inputs: list[object] = [observations, masks]
+        masks = np.frombuffer(body, np.bool_, rows * self.form.choices, observations.size).reshape(rows, -1)
+        inputs: list[object] = [self.form.observation(observations, masks), masks]
         if len(body) > self.body_size(rows):
             inputs.append(decode_features(body[self.body_size(rows) :]))
         if self.stateful:
             inputs += [np.array(header["slots"]), np.array(header["starts"])]
-        legal = masks != 0  # before the policy can change them
+        legal = masks.copy()  # before the policy can change them
         returned = self.policy(*inputs)
         given = returned if isinstance(returned, Answer) else Answer(returned)
         actions = np.asarray(given.actions)

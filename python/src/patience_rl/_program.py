@@ -18,6 +18,11 @@ def program() -> Path:
     return bundled("patience.exe" if os.name == "nt" else "patience")
 
 
+def path_text(path: str | os.PathLike[str]) -> str:
+    """Returns a user's path as the engine takes it, with ``~`` expanded as a shell would have."""
+    return os.path.expanduser(path)
+
+
 def run_program(*arguments: str, stdin: str = "") -> str:
     """Returns what the program prints. Bad input is a ValueError."""
     ended = subprocess.run([program(), *arguments], input=stdin, capture_output=True, encoding="utf-8", check=False)

@@ -5,20 +5,17 @@ import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
-import numpy as np
-from gymnasium import error, spaces
+from gymnasium import error
 from gymnasium.envs.registration import EnvSpec
-from numpy.typing import NDArray
 
 from patience_rl._deals import OPTIONS, Deals
 from patience_rl._engine import Engine
 from patience_rl._features import Features
+from patience_rl._spaces import Form
 
 _Self = TypeVar("_Self", bound="OnEngine")
-#: False, True, or the keys for the observation and the mask.
-MaskInObservation: TypeAlias = bool | tuple[str, str]
 
 
 class OnEngine:
@@ -26,23 +23,24 @@ class OnEngine:
     render_mode: str | None
     _engine: Engine
     _deals: Deals
-    _keys: tuple[str, str] | None = None
+    _form: Form
     _spec: EnvSpec | None = None
     _warned: frozenset[str] = frozenset()
     _last_seed: object = None
 
-    def _choose_outputs(self, render_mode: str | None, mask_in_observation: MaskInObservation) -> None:
+    def _choose_render_mode(self, render_mode: str | None) -> None:
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
             raise ValueError(f"render_mode is {render_mode!r}, want one of {', '.join(self.metadata['render_modes'])}")
         self.render_mode = render_mode
-        if mask_in_observation is True:
-            self._keys = ("observation", "action_mask")
-        elif mask_in_observation:
-            if not isinstance(mask_in_observation, tuple | list) or len(set(mask_in_observation)) != 2:
-                raise ValueError(
-                    f'mask_in_observation is {mask_in_observation!r}, want True or two keys: ("obs", "mask")'
-                )
-            self._keys = (mask_in_observation[0], mask_in_observation[1])
+
+    def _take_form(self, form: Form) -> None:
+        """Keeps the form, and makes the spaces."""
+        raise NotImplementedError
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if "_form" not in state:  # a pickle from before masks were bool
+            self._take_form(Form(self.game_spec, "uint8", state.get("_keys") or False))
 
     @property
     def spec(self) -> EnvSpec | None:
@@ -68,7 +66,7 @@ class OnEngine:
         return self._engine.feature_sets()
 
     def features(self, name: str | None = None) -> Features:
-        """Returns the features of each legal action, from the default set unless one is named."""
+        """Returns the features of each legal action, from the set that training uses unless one is named."""
         return self._started().features(name)
 
     def __copy__(self: _Self) -> _Self:
@@ -87,19 +85,6 @@ class OnEngine:
         if not self._engine.dealt:
             raise error.ResetNeeded("no cards have been dealt; call reset first")
         return self._engine
-
-    def _spaces(self) -> tuple["spaces.Space[Any]", "spaces.Discrete[Any]"]:
-        fields, actions = self.game_spec["fields"], self.game_spec["actions"]
-        high = np.repeat([field["max"] for field in fields], [field["length"] for field in fields])
-        high = high.astype(np.uint8).reshape(self.game_spec["observation_shape"])
-        cells = spaces.Box(np.zeros_like(high), high, dtype=np.uint8)
-        if self._keys is None:
-            return cells, spaces.Discrete(actions)
-        mask = spaces.Box(0, 1, (actions,), np.int8)
-        return spaces.Dict({self._keys[0]: cells, self._keys[1]: mask}), spaces.Discrete(actions)
-
-    def _observation(self, cells: NDArray[np.uint8], masks: NDArray[np.int8]) -> Any:
-        return cells if self._keys is None else {self._keys[0]: cells, self._keys[1]: masks.copy()}
 
     def _describe(self) -> list[dict[str, Any]]:
         return list(self._started().ask("describe"))

@@ -1,5 +1,6 @@
 """Reads whole games from a dataset's Parquet files, however their rows are grouped and typed."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -34,11 +35,11 @@ class FilePair:
     def spans(self, low: int, high: int) -> list["Span"]:
         """Cuts the games that start in the rows from low up to high into spans of about a row group."""
         check_file(self.folder, self.episodes)
-        lengths = pq.read_table(self.folder / self.episodes["path"], columns=["steps"])["steps"].to_numpy()
+        lengths = _open(self.folder / self.episodes["path"]).read(["steps"])["steps"].to_numpy()
         starts = np.append(0, np.cumsum(lengths))
         if starts[-1] != self.steps["rows"]:
             raise ValueError(f"the games of {self.folder / self.episodes['path']} do not add up to their steps")
-        edges = _group_edges(pq.read_metadata(self.folder / self.steps["path"]))
+        edges = _group_edges(_open(self.folder / self.steps["path"]).metadata)
         cuts = np.unique(np.searchsorted(starts, np.clip(edges, low, high))).tolist()
         return [Span(self, a, b, int(starts[a]), int(starts[b])) for a, b in pairwise(cuts)]
 
@@ -67,6 +68,11 @@ class Span:
                 yield steps.take(int(starts[b] - starts[a])), games.slice(a, b - a)
 
 
+def _open(path: Path) -> pq.ParquetFile:
+    # Given a name, Arrow would look for a URI in it, and for columns in its folders.
+    return pq.ParquetFile(pa.OSFile(os.fsencode(path)))
+
+
 def _group_edges(metadata: pq.FileMetaData) -> NDArray[np.int64]:
     return np.cumsum([0, *(metadata.row_group(i).num_rows for i in range(metadata.num_row_groups))])
 
@@ -75,7 +81,7 @@ class _Rows:
     """Streams some columns of a file from one of its rows on."""
 
     def __init__(self, path: Path, columns: Sequence[str], first: int) -> None:
-        file = pq.ParquetFile(path)
+        file = _open(path)
         edges = _group_edges(file.metadata)
         group = int(np.searchsorted(edges, first, side="right")) - 1
         groups = range(group, file.num_row_groups)

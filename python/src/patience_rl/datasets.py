@@ -1,10 +1,9 @@
 """Streams datasets from ``patience export`` as NumPy arrays, in bounded memory.
 
-It needs no engine, and so may be forked, except to work out the last of the ``next_masks`` of a truncated game.
+It needs no engine, and so may be forked, except to replay games: for another encoding, or a truncated one's last mask.
 """
 
 import json
-import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -15,9 +14,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from patience_rl._engine import Engine
+from patience_rl._games import read_spec, split_id
 from patience_rl._manifests import read_manifests
+from patience_rl._spaces import Form
 from patience_rl._tables import FilePair, Span, byte_rows, flat_lists
-from patience_rl.env import PatienceEnv
 
 Batch: TypeAlias = dict[str, NDArray[Any]]
 _Path: TypeAlias = str | os.PathLike[str]
@@ -26,7 +27,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 _SOURCES: dict[str, tuple[list[str], list[str]]] = {
     "observations": (["observation"], []),
     "masks": (["legal_actions"], []),
-    "actions": (["action"], []),
+    "actions": (["action", "legal_actions"], []),
     "rewards": (["reward"], []),
     "terminated": (["terminated"], []),
     "truncated": (["truncated"], []),
@@ -40,6 +41,8 @@ _SOURCES: dict[str, tuple[list[str], list[str]]] = {
     "returns": (["reward"], []),
     "won": (["step"], ["won"]),
 }
+# What takes the place of stored observations.
+_REPLAYED = {key: (["action"], ["deal"]) for key in ("observations", "next_observations")}
 _DEFAULT_KEYS = ("observations", "masks", "actions", "rewards", "terminated", "truncated")
 # The buffer of shuffle=True.
 _SHUFFLED_BYTES, _MOST_SHUFFLED_ROWS = 96 << 20, 500_000
@@ -50,25 +53,37 @@ class Dataset:
 
     Opening one refuses a missing or doubled shard; reading checks each file's checksum. ``path``, ``manifests`` and
     ``split`` are those of the first.
+
+    Args:
+        observation: "cells", "planes" or "moves" replays the games into that encoding, whichever they were stored
+            in. With "moves", actions and masks are over the rows.
+        dtype: "float32" gives the observations of a -v2 environment.
     """
 
-    def __init__(self, path: _Path | Sequence[_Path]) -> None:
-        self.paths = [Path(path)] if isinstance(path, str | os.PathLike) else [Path(each) for each in path]
+    def __init__(self, path: _Path | Sequence[_Path], *, observation: str | None = None, dtype: str = "uint8") -> None:
+        paths = [path] if isinstance(path, str | os.PathLike) else path
+        self.paths = [Path(each).expanduser().absolute() for each in paths]
         if not self.paths:
             raise ValueError("the list of datasets is empty")
         self._manifests = [read_manifests(folder) for folder in self.paths]
         self.path, self.manifests = self.paths[0], self._manifests[0]
         first = self.manifests[0]
-        self.game: str = first["game"]
+        games = [shards[0]["game"] for shards in self._manifests]
+        wanted = games if observation is None else [f"{split_id(game)[0]},observation={observation}" for game in games]
+        # A manifest says enough of its own bytes, even for a game that this package does not have.
+        is_as_stored = observation is None and dtype == "uint8" and "observation=moves" not in games[0]
+        spec = first if is_as_stored else read_spec(wanted[0])
+        self._form = Form(spec, dtype)
+        self.game: str = spec["game"]
+        self._replays = any(game != self.game for game in games)
         self.split: str = first["split"]
-        self.observation_shape: tuple[int, ...] = tuple(first["observation_shape"])
-        self.actions: int = first["actions"]
+        self.observation_shape, self.actions = self._form.shape, self._form.choices
         self._files: list[list[FilePair]] = []
-        for folder, shards in zip(self.paths, self._manifests, strict=True):
-            if shards[0]["game"] != self.game:
+        for folder, shards, game in zip(self.paths, self._manifests, wanted, strict=True):
+            if game != wanted[0]:
                 raise ValueError(
                     f"{self.path} holds {first['game_name']}, but {folder} holds {shards[0]['game_name']}; "
-                    "a mixture has one game and one encoding"
+                    "a mixture has one game, and one encoding unless observation is given"
                 )
             files = [file for manifest in shards for file in manifest["files"]]
             self._files.append([FilePair(folder, *pair) for pair in zip(files[::2], files[1::2], strict=True)])
@@ -107,7 +122,7 @@ class Dataset:
         self._check(keys, part)
         rng = np.random.default_rng(seed)
         if shuffle is True:
-            row_bytes = 2 * math.prod(self.observation_shape) + 4 * self.actions
+            row_bytes = 2 * self._form.scaled(np.zeros(self.observation_shape, np.uint8)).nbytes + 4 * self.actions
             shuffle = min(_SHUFFLED_BYTES // row_bytes, _MOST_SHUFFLED_ROWS)
         pieces = (self._arrays(*games, keys) for games in self._games(keys, part, rng if shuffle else None))
         return _rebatch(pieces, batch_size, shuffle, rng)
@@ -133,7 +148,8 @@ class Dataset:
         self, keys: Sequence[str], part: tuple[int, int], rng: np.random.Generator | None
     ) -> Iterator[tuple[pa.Table, pa.Table]]:
         """Yields a few whole games at a time: in order, or else from a dataset drawn by the rows that it has left."""
-        step_columns, episode_columns = (sorted({c for key in keys for c in _SOURCES[key][i]}) for i in (0, 1))
+        sources = _SOURCES | _REPLAYED if self._replays else _SOURCES
+        step_columns, episode_columns = (sorted({c for key in keys for c in sources[key][i]}) for i in (0, 1))
         streams, rows_left = [], []
         for files in self._files:
             spans = _spans(files, part)
@@ -149,7 +165,13 @@ class Dataset:
             yield steps, episodes
 
     def _arrays(self, steps: pa.Table, episodes: pa.Table, keys: Sequence[str]) -> Batch:
-        return {key: self._array(steps, episodes, key) for key in keys}
+        arrays = {}
+        if self._replays and _REPLAYED.keys() & keys:
+            cells, lengths = self._replay(steps, episodes)[0], episodes["steps"].to_numpy()
+            before = np.arange(len(steps)) + np.repeat(np.arange(len(lengths)), lengths)
+            arrays = {"observations": cells[before], "next_observations": cells[before + 1]}
+        arrays = {key: arrays[key] if key in arrays else self._array(steps, episodes, key) for key in keys}
+        return {key: self._form.scaled(array) if key in _REPLAYED else array for key, array in arrays.items()}
 
     def _array(self, steps: pa.Table, episodes: pa.Table, key: str) -> NDArray[Any]:
         lengths = episodes["steps"].to_numpy()
@@ -158,19 +180,22 @@ class Dataset:
             case "observations":
                 return byte_rows(steps["observation"], self.observation_shape)
             case "masks":
-                masks = np.zeros((len(steps), self.actions), np.int8)
-                masks[_legal_places(steps)] = 1
+                masks = np.zeros((len(steps), self.actions), np.bool_)
+                masks[self._legal_places(steps)] = True
                 return masks
+            case "actions" if self._form.has_rows:
+                counts, legal = flat_lists(steps["legal_actions"])
+                is_taken = legal.to_numpy() == np.repeat(steps["action"].to_numpy(), counts)
+                return np.asarray(self._legal_places(steps)[1][is_taken], np.int64)
             case "next_observations":
                 following = np.roll(self._array(steps, episodes, "observations"), -1, axis=0)
                 following[last] = byte_rows(episodes["final_observation"], self.observation_shape)
                 return following
             case "next_masks":
                 following = np.roll(self._array(steps, episodes, "masks"), -1, axis=0)
-                following[last] = 0
-                for game in np.flatnonzero(steps["truncated"].to_numpy()[last]):
-                    actions = steps["action"].slice(last[game] + 1 - lengths[game], lengths[game])
-                    following[last[game]] = self._mask_after(episodes["deal"][game].as_py(), actions.to_pylist())
+                following[last] = True
+                if (truncated := steps["truncated"].to_numpy()[last]).any():
+                    following[last[truncated]] = self._replay(steps, episodes)[1][truncated]
                 return following
             case "returns":
                 rewards = steps["reward"].to_numpy()
@@ -180,23 +205,27 @@ class Dataset:
                 return np.repeat(episodes["won"].to_numpy(), lengths)
             case "action_values" | "winnable_after":
                 counts, numbers = flat_lists(steps[key])
-                rows, actions = _legal_places(steps)
+                rows, actions = self._legal_places(steps)
                 by_action, given = np.full((len(steps), self.actions), np.nan, np.float32), counts[rows] > 0
                 by_action[rows[given], actions[given]] = numbers.cast(pa.float32()).to_numpy(zero_copy_only=False)
                 return by_action
         return np.asarray(steps[_SOURCES[key][0][0]].to_numpy(), {"actions": np.int64, "rewards": np.float32}.get(key))
 
-    def _mask_after(self, deal: str, actions: Sequence[int]) -> NDArray[np.int8]:
-        with closing(PatienceEnv(self.game, deals=[deal], illegal_action="raise")) as env:
-            env.reset()
-            for action in actions:
-                env.step(action)
-            return env.action_masks()
+    def _replay(self, steps: pa.Table, episodes: pa.Table) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+        """Returns each game's observations, its final one included, and each game's last mask."""
+        actions = np.split(steps["action"].to_numpy(), np.cumsum(episodes["steps"].to_numpy())[:-1])
+        with closing(Engine(self.game)) as engine:
+            reply = engine.request("replay", deals=episodes["deal"].to_pylist(), actions=[a.tolist() for a in actions])
+        cells, masks = np.split(np.frombuffer(reply, np.uint8), [-len(episodes) * self.actions])
+        return cells.reshape(-1, *self.observation_shape), masks.reshape(-1, self.actions) != 0
 
-
-def _legal_places(steps: pa.Table) -> tuple[NDArray[Any], NDArray[Any]]:
-    counts, actions = flat_lists(steps["legal_actions"])
-    return np.repeat(np.arange(len(steps)), counts), actions.to_numpy()
+    def _legal_places(self, steps: pa.Table) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Returns the row and the column of each legal action in a table of masks."""
+        counts, actions = flat_lists(steps["legal_actions"])
+        rows = np.repeat(np.arange(len(steps)), counts)
+        if self._form.has_rows:
+            return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+        return rows, actions.to_numpy()
 
 
 def _spans(files: Sequence[FilePair], part: tuple[int, int]) -> list[Span]:

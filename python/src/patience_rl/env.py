@@ -1,10 +1,8 @@
 """One game as a Gymnasium Env."""
 
 import copy
-import inspect
 import operator
 import os
-import warnings
 from typing import Any
 
 import gymnasium
@@ -14,7 +12,8 @@ from numpy.typing import NDArray
 from patience_rl._deals import Choice, DealList, Deals, KeptList
 from patience_rl._engine import Engine
 from patience_rl._games import game_name
-from patience_rl._shared import MaskInObservation, OnEngine
+from patience_rl._shared import OnEngine
+from patience_rl._spaces import Actions, Form, MaskInObservation
 
 
 class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
@@ -23,11 +22,13 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
     Args:
         game: a preset, with or without options, as for ``patience --game``.
         split: "train" (the default), "validation" or "test".
-        start: the number of the first deal; without it, the seed picks one. Later deals follow in order.
+        start: the number of the first deal; without it, the seed picks one. Later deals follow in order. In a fixed
+            set of N deals, a seed begins at start + seed modulo N.
         episodes: play only this many deals, round and round.
         deals: a list of deals, or the path of a deals file, in place of a split.
         deal_order: the order of their cards, as for ``--deal-order``.
-        illegal_action: "lose", "raise", "ignore" or "replace".
+        illegal_action: "lose", "raise", "ignore" or "replace". By default it loses, and a run of such losses raises.
+        dtype: "uint8" for the engine's bytes, or "float32" for each byte times its scale.
         mask_in_observation: True makes the observation a dict of "observation" and "action_mask". A pair gives
             other keys.
         render_mode: "ansi" returns text, "human" prints it after each call, and "rgb_array" returns a picture.
@@ -36,6 +37,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
 
     metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
     _is_resampled = False
+    _reset_chose_deals = False
 
     def __init__(
         self,
@@ -46,19 +48,21 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         episodes: int | None = None,
         deals: DealList | None = None,
         deal_order: str | None = None,
-        illegal_action: str = "lose",
+        illegal_action: str | None = None,
+        dtype: str = "uint8",
         mask_in_observation: MaskInObservation = False,
         render_mode: str | None = None,
         **rules: object,
     ) -> None:
-        self._choose_outputs(render_mode, mask_in_observation)
+        self._choose_render_mode(render_mode)
         self._engine = Engine(game_name(game, rules), lazy=True, illegal_action=illegal_action, keep_actions=True)
         chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-        self._deals = Deals().changed(self._engine, chosen)
+        self._deals = Deals().changed(self.game_spec["game"], chosen)
         self._in_sequence = False
-        self.observation_space, self.action_space = self._spaces()
-        if start is not None and _is_one_of_several():
-            warnings.warn(f"every environment of this vector starts at deal {start}; leave start out", stacklevel=2)
+        self._take_form(Form(self.game_spec, dtype, mask_in_observation))
+
+    def _take_form(self, form: Form) -> None:
+        self._form, self.observation_space, self.action_space = form, form.observation_space, Actions(form.choices)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Starts the next deal. A seed, or an option that chooses deals, begins the sequence anew.
@@ -68,19 +72,35 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         with self._engine.turn:
             super().reset(seed=seed)
             options = self._own_options(options, "deal")
-            self._check_seed(seed, options)
+            if self._reset_chose_deals:
+                self._check_seed(seed, options)
             deal = options.pop("deal", None)
-            deals = self._deals.changed(self._engine, options)
+            deals = self._deals.changed(self.game_spec["game"], options)
             if isinstance(deal, str):
                 self._engine.deal(Choice(Deals(listed=KeptList([deal]))))
             elif deal is not None:
                 self._engine.deal(Choice(Deals(deals.split, operator.index(deal), deals.listed)))
-            elif seed is None and not options and self._in_sequence:
+            elif seed is None and not options and self._in_sequence and self._engine.dealt:
                 self._engine.restart(np.ones(1, np.bool_))
             else:
-                self._engine.deal(Choice(deals, (deals.pick(self.np_random, seeded=seed is not None),)))
+                self._engine.deal(Choice(deals, (self._first(deals, seed, bool(options)),)))
             self._deals, self._in_sequence, self._is_resampled = deals, deal is None, False
+            self._reset_chose_deals |= bool(options)
             return self._observe()
+
+    def _first(self, deals: Deals, seed: int | None, has_options: bool) -> int:
+        """Returns the index among the deals at which a sequence begins."""
+        if deals.start is not None:
+            if seed is None or has_options or self._reset_chose_deals:
+                return 0
+            if deals.count is None:
+                raise ValueError(
+                    f"start={deals.start} fixes the first deal, so every seed would play the same ones. Leave start "
+                    "out, or give episodes=N too, or reset with no seed"
+                )
+        if has_options and seed is None and deals.count is not None:
+            return 0
+        return deals.pick(self.np_random, seed)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         engine = self._engine
@@ -100,10 +120,10 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         engine, mask = self._engine, self.action_masks()
         won, illegal = bool(engine.won[0]), bool(engine.illegal[0])
         info = {"action_mask": mask, "won": won, "is_success": won, "illegal_action": illegal}
-        return self._observation(engine.observations[0], mask), info
+        return self._form.observation(engine.observations[0], mask), info
 
-    def action_masks(self) -> NDArray[np.int8]:
-        """Returns 1 for each legal action. A truncated game still has those of its position."""
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Returns True for each legal action, or for every action once the game has terminated."""
         return np.array(self._started().masks[0])
 
     def agent_action(self, agent: str | os.PathLike[str], seed: int = 0) -> int:
@@ -123,7 +143,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
             twin = copy.deepcopy(self)
         twin._engine.deal(Choice(Deals()), saved)
         twin._deals, twin._in_sequence, twin._is_resampled = Deals(), False, True
-        twin.np_random, twin.spec, twin._last_seed = rng, None, None
+        twin.np_random, twin.spec, twin._last_seed, twin._reset_chose_deals = rng, None, None, False
         return twin
 
     def legal_moves(self) -> dict[int, str]:
@@ -156,12 +176,3 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
 
     def close(self) -> None:
         self._engine.close()
-
-
-def _is_one_of_several() -> bool:
-    """Reports whether Gymnasium or Stable-Baselines3 is making a vector of environments with the same arguments."""
-    counts = {"make_vec": "num_envs", "make_vec_env": "n_envs"}
-    frame = inspect.currentframe()
-    while frame is not None and frame.f_code.co_name not in counts:
-        frame = frame.f_back
-    return frame is not None and bool(frame.f_locals.get(counts[frame.f_code.co_name], 1) > 1)

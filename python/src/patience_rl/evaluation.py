@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 
 from patience_rl._deals import Choice, DealList, Deals
 from patience_rl._engine import Engine
-from patience_rl._games import game_name
+from patience_rl._games import is_gymnasium_id, read_form, split_id
 from patience_rl._policy import Caller, Policy
+from patience_rl._program import path_text
 
 _Path: TypeAlias = str | os.PathLike[str]
 
@@ -45,6 +46,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Plays every deal to its end with the policy and each agent, and returns what ``patience eval --json`` prints.
 
+    ``game`` is a preset, or a Gymnasium id, whose observations and actions the policy then gets and gives.
     ``policy(observations, masks)`` gets a row for each of up to ``batch_size`` unfinished games, and returns an action
     for each, or an :class:`Answer`. With ``features`` (True, or a set's name) it next gets their :class:`Features`.
     With ``stateful`` it also gets ``slots`` and ``starts``: each row's slot, a number below ``batch_size`` that a game
@@ -57,13 +59,13 @@ def evaluate(
     built-in agents. With ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned". The arguments
     from ``out`` on are the flags of ``patience eval``.
     """
-    names = [os.fspath(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
+    names = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
     task = {"name": name, "seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
     task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
-    task |= {"version": version or "", "solve": solve, "max_states": max_states or 0}
+    task |= {"version": version or "", "features": _set_name(features), "solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-    with closing(Engine(game_name(game, rules), games=batch_size, workers=workers, illegal_action=illegal_action)) as e:
-        return _run(e, "start_evaluate", Caller(policy, stateful, e.spec), features, Deals("test"), chosen, task)
+    session = {"games": batch_size, "workers": workers, "illegal_action": illegal_action}
+    return _run("start_evaluate", policy, stateful, game, rules, session, Deals("test"), chosen, task)
 
 
 def export(
@@ -98,11 +100,11 @@ def export(
     (``--features``) on are the flags of ``patience export``. After an error the finished games are kept for ``resume``.
     """
     task = {"name": name, "seed": seed, "out": _text("out", out), "resume": resume, "force": force, "shard": shard}
-    task |= {"version": version or "", "store_features": _set_name(store_features)}
+    task |= {"version": version or "", "features": _set_name(features), "store_features": _set_name(store_features)}
     task |= {"solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-    with closing(Engine(game_name(game, rules), games=batch_size, workers=workers, illegal_action=illegal_action)) as e:
-        return _run(e, "start_export", Caller(policy, stateful, e.spec), features, Deals("train"), chosen, task)
+    session = {"games": batch_size, "workers": workers, "illegal_action": illegal_action}
+    return _run("start_export", policy, stateful, game, rules, session, Deals("train"), chosen, task)
 
 
 def _set_name(features: bool | str) -> str:
@@ -112,24 +114,29 @@ def _set_name(features: bool | str) -> str:
 def _text(name: str, path: _Path | None) -> str:
     if path == "":
         raise ValueError(f"{name} is empty, want a path")
-    return "" if path is None else os.fspath(path)
+    return "" if path is None else path_text(path)
 
 
 def _run(
-    engine: Engine,
     request: str,
-    caller: Caller,
-    features: bool | str,
+    policy: Policy,
+    stateful: bool,
+    game: str,
+    rules: Mapping[str, object],
+    session: Mapping[str, Any],
     deals: Deals,
     chosen: Mapping[str, Any],
     task: Mapping[str, object],
 ) -> dict[str, Any]:
-    deals = deals.changed(engine, chosen)
-    task = {**task, **Choice(deals).keys(engine)}
-    task["features"] = _set_name(features)
-    if isinstance(chosen["deals"], str | os.PathLike):
-        task["inputs"] = {"deals": [os.fspath(chosen["deals"])]}
-    reply = json.loads(engine.run_job(request, caller.answer_request, task=task))
+    spec, form = read_form(game, rules)
+    played, observation = split_id(spec["game"])
+    deals = deals.changed(played, chosen)
+    # An id's observation is the policy's own affair, while a preset's is also that of a dataset.
+    with closing(Engine(played if is_gymnasium_id(game) else spec["game"], **session)) as engine:
+        task = {**task, **engine.deal_keys(Choice(deals)), "observation": observation}
+        if isinstance(chosen["deals"], str | os.PathLike):
+            task["inputs"] = {"deals": [path_text(chosen["deals"])]}
+        reply = json.loads(engine.run_job(request, Caller(policy, stateful, form).answer_request, task=task))
     for note in reply["notes"]:
         warnings.warn(note, stacklevel=3)
     return dict(reply["result"])

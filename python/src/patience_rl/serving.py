@@ -4,16 +4,23 @@ import json
 import os
 import sys
 
+from patience_rl._games import read_form, split_id
 from patience_rl._policy import Caller, Policy
+from patience_rl._spaces import Form
 
 _PROTOCOL = 1
 
 
-def serve(policy: Policy, *, stateful: bool = False, version: str | None = None) -> None:
+def serve(
+    policy: Policy, game: str | None = None, *, stateful: bool = False, version: str | None = None, **options: object
+) -> None:
     """Answers the program that started this script, as in ``--agent 'exec:python agent.py'``, until it has finished.
 
-    The arguments are as for :func:`evaluate`. From here on, what the script prints goes to standard error.
+    The arguments are as for :func:`evaluate`, but ``game`` and its options say only what the policy reads: without
+    them, the bytes of the program's game. From here on, what the script prints goes to standard error.
     """
+    if game is None and options:
+        raise TypeError(f"serve got {', '.join(options)}, which needs a game")
     if sys.stdin.isatty():
         raise RuntimeError(f"this script is an agent; run it as in: patience eval --agent 'exec:python {sys.argv[0]}'")
     with open(0, "rb", closefd=False) as requests, open(os.dup(1), "w") as answers:
@@ -21,11 +28,21 @@ def serve(policy: Policy, *, stateful: bool = False, version: str | None = None)
         greeting = json.loads(requests.readline() or "{}")
         if greeting.get("protocol") != _PROTOCOL:
             raise RuntimeError(f"the program speaks protocol {greeting.get('protocol')}, and patience_rl {_PROTOCOL}")
-        caller = Caller(policy, stateful, greeting)
+        form = Form(greeting)
+        if game is not None:
+            spec, wanted = read_form(game, options)
+            if (observation := split_id(spec["game"])[1]) != greeting["observation"]:
+                rows = len(json.loads(requests.readline())["slots"])
+                requests.read(Caller(policy, stateful, form).body_size(rows))
+                print(json.dumps({"observation": observation}), file=answers, flush=True)
+                greeting = json.loads(requests.readline())
+            form = wanted
+            if tuple(greeting["observation_shape"]) != form.shape:
+                raise ValueError(f"the policy is for {game}, whose observations do not fit {greeting['game']}")
+        caller = Caller(policy, stateful, form)
         while line := requests.readline():
             header = json.loads(line)
             body = bytearray(caller.body_size(len(header["slots"])))
             if requests.readinto(body) < len(body):
                 return  # the program has ended
-            answers.write(json.dumps(caller.answer(header, body) | {"version": version}) + "\n")
-            answers.flush()
+            print(json.dumps(caller.answer(header, body) | {"version": version}), file=answers, flush=True)

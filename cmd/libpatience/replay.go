@@ -1,0 +1,39 @@
+//go:build cgo
+
+package main
+
+import (
+	"slices"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// replay takes each list of Actions on its one of the Deals. It gives every
+// game's observation before each action and after the last, and then every game's last mask.
+func (s *session) replay(args arguments) ([]byte, error) {
+	deals, err := parseList(s.game, args.Deals)
+	if err != nil {
+		return nil, err
+	}
+	if len(deals) != len(args.Actions) {
+		return nil, usage.Errorf("got %d deals and %d lists of actions", len(deals), len(args.Actions))
+	}
+	var observations []uint8
+	state, view, cells, choices := s.game.NewState(), s.game.NewView(), s.spec.ObservationSize(), s.spec.MaskSize()
+	observe := func(int) error {
+		observations = slices.Grow(observations, cells)[:len(observations)+cells]
+		state.ViewInto(view)
+		view.Encode(observations[len(observations)-cells:])
+		return nil
+	}
+	masks := make([]uint8, len(deals)*choices)
+	for i, deal := range deals {
+		if err := env.Replay(state, deal, args.Actions[i], observe); err != nil {
+			return nil, err
+		}
+		_ = observe(len(args.Actions[i]))
+		s.spec.FillMask(masks[i*choices:][:choices], env.MaskedActions(nil, view, state.Status()))
+	}
+	return append(observations, masks...), nil
+}

@@ -1,0 +1,77 @@
+"""The form in which a learner meets a game. Saved models name this module's classes, so they must not move."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+#: False, True, or the keys for the observation and the mask.
+MaskInObservation: TypeAlias = bool | tuple[str, str]
+
+
+class Actions(spaces.Discrete[Any]):
+    """A Discrete whose ``sample`` takes a mask of bool. Gymnasium's own wants int8, which ``~`` does not negate."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        return super().sample(None if mask is None else np.asarray(mask, np.int8), probability)
+
+
+class BatchActions(spaces.MultiDiscrete):
+    """The same for a vector, with a row of the mask for each game."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        return super().sample(None if mask is None else tuple(np.asarray(mask, np.int8)), probability)
+
+
+@batch_space.register(Actions)
+def _batch_actions(space: Actions, n: int = 1) -> BatchActions:
+    return BatchActions(np.full(n, space.n), seed=copy.deepcopy(space.np_random))
+
+
+class Form:
+    """Turns the engine's bytes into observations, for a game as ``patience spec --json`` describes it."""
+
+    def __init__(self, spec: Mapping[str, Any], dtype: Any = "uint8", mask_in_observation: MaskInObservation = False):
+        self.shape: tuple[int, ...] = tuple(spec["observation_shape"])
+        self.has_rows = "rows" in spec
+        #: The length of a mask.
+        self.choices: int = spec.get("rows", spec["actions"])
+        self.keys = _keys(mask_in_observation)
+        if dtype not in ("uint8", "float32", np.uint8, np.float32):
+            raise ValueError(f'dtype is {dtype!r}, want "uint8" or "float32"')
+        self._fields = spec.get("fields", [])
+        self._scales = self._of_cells("scale", np.float32) if np.dtype(dtype) == np.float32 else None
+
+    def _of_cells(self, key: str, dtype: type) -> NDArray[Any]:
+        values = np.array([field.get(key, 1) for field in self._fields], dtype)
+        return np.repeat(values, [field["length"] for field in self._fields]).reshape(self.shape)
+
+    def scaled(self, cells: NDArray[np.uint8]) -> NDArray[Any]:
+        return cells if self._scales is None else cells * self._scales
+
+    def observation(self, cells: NDArray[np.uint8], masks: NDArray[np.bool_]) -> Any:
+        """Takes one game's arrays, or a row for each of many."""
+        scaled = self.scaled(cells)
+        return scaled if self.keys is None else {self.keys[0]: scaled, self.keys[1]: masks.copy()}
+
+    @property
+    def observation_space(self) -> "spaces.Space[Any]":
+        high = self.scaled(self._of_cells("max", np.uint8))
+        box = spaces.Box(np.zeros_like(high), high, dtype=high.dtype.type)
+        if self.keys is None:
+            return box
+        return spaces.Dict({self.keys[0]: box, self.keys[1]: spaces.Box(0, 1, (self.choices,), np.bool_)})
+
+
+def _keys(given: MaskInObservation) -> tuple[str, str] | None:
+    if given is True:
+        return "observation", "action_mask"
+    if not given:
+        return None
+    if not isinstance(given, tuple | list) or len(set(given)) != 2:
+        raise ValueError(f'mask_in_observation is {given!r}, want True or two keys: ("obs", "mask")')
+    return given[0], given[1]
