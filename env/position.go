@@ -109,9 +109,9 @@ func (p Position) Whole() (Deal, error) {
 	return p.with(p.missing), nil
 }
 
-// draw returns the position with its unknown cards drawn by rng, among the ways
+// Draw returns the position with its unknown cards drawn by rng, among the ways
 // in which the game goes on. It refuses a game that is over.
-func (p Position) draw(rng *Rand) (Deal, error) {
+func (p Position) Draw(rng *Rand) (Deal, error) {
 	// At worst one card of 45 must lie in one place.
 	const tries = 4096
 	state, cards := p.game.NewState(), slices.Clone(p.missing)
@@ -129,7 +129,7 @@ func (p Position) draw(rng *Rand) (Deal, error) {
 // card which the player would know, as the view would then be made up.
 func (p Position) View() (View, error) {
 	cards := slices.Clone(p.missing)
-	deal, err := p.draw(new(Rand))
+	deal, err := p.Draw(new(Rand))
 	if err != nil {
 		deal = p.with(cards)
 	}
@@ -160,7 +160,7 @@ const positionsKey = 0x706f736974696f6e
 func DealPositions(positions []Position, seed uint64) (Deals, error) {
 	return listPositions(len(positions), func(i int) (Deal, error) {
 		rng := NewRand(positionsKey, seed, uint64(i))
-		return positions[i].draw(&rng)
+		return positions[i].Draw(&rng)
 	})
 }
 

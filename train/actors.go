@@ -15,13 +15,13 @@ import (
 // chooser sets a decision's action, given the model's outputs.
 type chooser func(d *decision, out Outputs, rng *env.Rand)
 
-// playGroups fills every group with its replays of the batch's deals.
+// playGroups fills every group with its replays of its deal.
 func (t *ppo) playGroups(ctx context.Context, run *Run, choose chooser) error {
 	newPredictor, err := t.model.Predictors()
 	if err != nil {
 		return err
 	}
-	deals, width := run.Deals(len(t.groups)), max(newPredictor().BatchSize(), 1)
+	width := max(newPredictor().BatchSize(), 1)
 	// Even a short batch is split, so that it has work for more than one core.
 	width = min(width, (len(t.groups)-1)/t.Threads+1)
 	return inParallel(ctx, len(t.groups), max(width, 2/t.Replays), run.options.Workers, func() func(low, high int) error {
@@ -33,7 +33,6 @@ func (t *ppo) playGroups(ctx context.Context, run *Run, choose chooser) error {
 			for ; low < high; low += width {
 				seats := w.seats[:min(width, high-low)]
 				for i, s := range seats {
-					deals.Fill(s.deal, low+i)
 					s.group, s.rng = &t.groups[low+i], run.Rand(playStream, low+i)
 				}
 				if err := w.play(ctx, seats); err != nil {
@@ -72,7 +71,6 @@ type actor struct {
 type seat struct {
 	state   env.State
 	view    env.View
-	deal    env.Deal
 	toPlace int
 	input   Input
 
@@ -82,7 +80,7 @@ type seat struct {
 }
 
 func newSeat(run *Run) *seat {
-	return &seat{state: run.game.NewState(), view: run.game.NewView(), deal: run.spec.NewDeal(), toPlace: run.spec.CardsToPlace}
+	return &seat{state: run.game.NewState(), view: run.game.NewView(), toPlace: run.spec.CardsToPlace}
 }
 
 // play plays all replays of the seats' groups.
@@ -95,7 +93,7 @@ func (w *actor) play(ctx context.Context, seats []*seat) error {
 		for _, s := range seats {
 			s.episode = &s.group.episodes[replay]
 			*s.episode = episode{decisions: s.episode.decisions[:0]}
-			if err := s.state.Reset(s.deal); err != nil {
+			if err := s.state.Reset(s.group.start); err != nil {
 				return err
 			}
 		}

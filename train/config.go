@@ -79,6 +79,7 @@ func (c *Config) inheritShape(features string, hidden []int) {
 // PPOConfig holds the settings of PPO.
 type PPOConfig struct {
 	Config
+	Curriculum
 
 	Games       int `json:"games" range:"1 16384" help:"games played for each batch"`
 	Replays     int `json:"replays" range:"0 256" help:"times that each deal is played; 0 means once for the value baseline, else 4 times"`

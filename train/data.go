@@ -16,7 +16,6 @@ import (
 // trainingData streams the games of some datasets, evenly mixed, round and
 // round. A nil one stands for a run that plays its own games.
 type trainingData struct {
-	spec  env.Spec
 	game  env.Game
 	parts []*dataPart
 	games int
@@ -56,7 +55,7 @@ func openData(game env.Game, paths []string) (*trainingData, error) {
 	if err != nil {
 		return nil, usage.Errorf("`data`: %w", err)
 	}
-	d := &trainingData{game: game, spec: game.Spec()}
+	d := &trainingData{game: game}
 	for i, dataset := range all {
 		digest, err := dataset.Digest()
 		if err != nil {
@@ -118,7 +117,7 @@ func (d *trainingData) read(game *demonstration) error {
 		earned += step.Reward
 		if len(game.actions) == episode.Steps {
 			part.next++
-			game.deal, err = d.spec.ParseDeal(episode.Deal)
+			game.deal, err = env.ParseStart(d.game, episode.Deal)
 			return err
 		}
 	}

@@ -200,6 +200,9 @@ func (r *Run) encodePolicy() ([]byte, error) {
 	for _, key := range []string{"init", "data", "more_data", "checkpoint_every", "log_every"} {
 		delete(used, key)
 	}
+	for _, source := range r.record.Sources {
+		delete(used, source.Setting)
+	}
 	maps.DeleteFunc(used, func(_ string, value json.RawMessage) bool { return bytes.ContainsAny(value, `/\`) })
 	c := &r.counters
 	training, err := json.Marshal(map[string]any{

@@ -54,8 +54,8 @@ func TestOnlyTruncatedGamesAreBootstrapped(t *testing.T) {
 	for name, want := range map[string]float64{"klondike-draw3:actions=atomic,max-steps=10": 0.75, "metro:play=optional": 0} {
 		game := must.Get(games.Parse(name))
 		s := newSeat(&Run{game: game, spec: game.Spec()})
-		s.group, s.rng = &group{}, env.NewRand(1)
-		env.Train.Fill(s.deal, 0)
+		s.group, s.rng = &group{start: game.Spec().NewDeal()}, env.NewRand(1)
+		env.Train.Fill(s.group.start, 0)
 		player := actor{config: &PPOConfig{Replays: 1}, predictor: constantValue(0.75), choose: sampleAction}
 		must.Get(0, player.play(t.Context(), []*seat{s}))
 		e := s.group.episodes[0]

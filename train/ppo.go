@@ -10,22 +10,28 @@ import (
 )
 
 // PPO trains a policy by proximal policy optimisation (Schulman et al., 2017)
-// on deals of the training split. If ctx ends, it saves and returns ctx's error.
+// on deals of the training split, or on a Curriculum.
+// If ctx ends, it saves and returns ctx's error.
 //
 // This file is the whole algorithm, in order: collect, advantages, loss, update.
 func PPO(ctx context.Context, game env.Game, config PPOConfig, options Options) (Status, error) {
 	if err := config.complete(game); err != nil {
 		return Status{}, err
 	}
+	starts, err := config.Curriculum.read(game)
+	if err != nil {
+		return Status{}, err
+	}
 	model, release := config.model()
 	defer release()
-	t := &ppo{PPOConfig: &config, model: model, groups: make([]group, max(1, config.Games/config.Replays))}
-	return Train(ctx, game, Algorithm{Name: "ppo", Settings: &config, Model: model, Batch: t.iterate}, options)
+	t := &ppo{PPOConfig: &config, model: model, starts: starts, groups: make([]group, max(1, config.Games/config.Replays))}
+	return Train(ctx, game, Algorithm{Name: "ppo", Settings: &config, Model: model, Batch: t.iterate, sources: starts.sources}, options)
 }
 
 type ppo struct {
 	*PPOConfig
 	model  Model
+	starts *starts
 	groups []group
 }
 
@@ -53,6 +59,9 @@ type episode struct {
 
 // group is all replays of one deal. It keeps its memory from batch to batch.
 type group struct {
+	start env.Deal
+	// isListed says that it is from the curriculum, and no fresh deal.
+	isListed bool
 	episodes []episode
 	store    inputStore
 }
@@ -79,15 +88,22 @@ func (t *ppo) iterate(ctx context.Context, run *Run) (steps int64, err error) {
 
 // collect plays each group's deal Replays times, sampling from the policy, and counts the steps.
 func (t *ppo) collect(ctx context.Context, run *Run) (steps int64, err error) {
+	if err := t.starts.choose(run, t.groups); err != nil {
+		return 0, err
+	}
 	if err := t.playGroups(ctx, run, sampleAction); err != nil {
 		return 0, err
 	}
 	for _, g := range t.groups {
+		section := "charts/"
+		if g.isListed {
+			section = "curriculum/"
+		}
 		for _, e := range g.episodes {
 			steps += int64(e.steps)
-			run.Observe("charts/episodic_return", e.reward)
-			run.Observe("charts/episodic_length", float64(e.steps))
-			run.Observe("charts/win_rate", oneIf(e.won))
+			run.Observe(section+"episodic_return", e.reward)
+			run.Observe(section+"episodic_length", float64(e.steps))
+			run.Observe(section+"win_rate", oneIf(e.won))
 		}
 	}
 	return steps, nil

@@ -206,6 +206,7 @@ const (
 	playStream = iota + 1
 	shuffleStream
 	updateStream
+	startStream
 )
 
 // Rand returns a generator that depends on the run's seed, the batch's number and the two keys alone.

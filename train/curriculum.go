@@ -1,0 +1,104 @@
+package train
+
+import (
+	"math"
+	"os"
+
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/train/runs"
+)
+
+// Curriculum has games start from listed deals or positions, in place of fresh deals or beside them.
+type Curriculum struct {
+	Deals      string  `json:"deals" help:"train on the deals in this file; validation still plays fresh ones"`
+	Positions  string  `json:"positions" help:"train from the games in progress in this file, with their unknown cards drawn afresh each time"`
+	Fresh      float64 `json:"fresh" range:"0 1" help:"with either file, the share of games that are fresh deals all the same"`
+	FinalFresh float64 `json:"final_fresh" range:"0 1" help:"that share at the end, if it is to rise"`
+	Locked     float64 `json:"locked" range:"0 1" help:"share of the file, at its end, that comes into use only as the run goes on; for a file graded from easy to hard"`
+}
+
+// starts is a Curriculum with its files read.
+type starts struct {
+	Curriculum
+	deals     env.Deals
+	positions []env.Position
+	sources   []runs.Source
+}
+
+func (c Curriculum) read(game env.Game) (*starts, error) {
+	s := &starts{Curriculum: c}
+	if c.Deals == "" && c.Positions == "" && max(c.Fresh, c.FinalFresh, c.Locked) > 0 {
+		return nil, usage.Errorf("`fresh`, `final-fresh` and `locked` say how to use a file; give `deals` or `positions` too")
+	}
+	err := s.readFile("deals", c.Deals, func(file *os.File) (_ env.Deals, err error) {
+		if s.deals, err = env.ReadGameDeals(game, c.Deals, file, env.OwnOrder); err != nil {
+			return s.deals, err
+		}
+		return s.deals, refuseTestDeals(game.Spec(), c.Deals, s.deals)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, s.readFile("positions", c.Positions, func(file *os.File) (_ env.Deals, err error) {
+		if s.positions, err = env.ReadPositions(game, c.Positions, file); err != nil {
+			return env.Deals{}, err
+		}
+		return env.DealPositions(s.positions, 0)
+	})
+}
+
+// readFile records a file by the deals that read finds in it.
+func (s *starts) readFile(setting, path string, read func(*os.File) (env.Deals, error)) error {
+	if path == "" {
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return usage.Errorf("`%s`: %w", setting, err)
+	}
+	defer func() { _ = file.Close() }()
+	deals, err := read(file)
+	s.sources = append(s.sources, runs.Source{Setting: setting, Path: absolute(path), Digest: deals.Digest()})
+	return err
+}
+
+// refuseTestDeals looks among as many test deals as results are commonly of.
+func refuseTestDeals(spec env.Spec, path string, deals env.Deals) error {
+	const commonlyTested = 100_000
+	deal, numbers := spec.NewDeal(), make(map[string]int, commonlyTested)
+	for number := range commonlyTested {
+		env.Test.Fill(deal, int64(number))
+		numbers[string(deal)] = number
+	}
+	for i := range deals.Len() {
+		deals.Fill(deal, i)
+		if number, isTest := numbers[string(deal)]; isTest {
+			return usage.Errorf("%s holds test deal %d, and a policy that learnt it could not be tested fairly; take the deals from the train split", path, number)
+		}
+	}
+	return nil
+}
+
+// choose sets where each group of a batch starts.
+func (s *starts) choose(run *Run, groups []group) (err error) {
+	fresh, rng := run.Deals(len(groups)), run.Rand(startStream, 0)
+	freshShare := run.Schedule(s.Fresh, max(s.Fresh, s.FinalFresh))
+	listed := s.deals.Len() + len(s.positions)
+	inUse := max(1, int(math.Round(float64(listed)*run.Schedule(1-s.Locked, 1))))
+	for i := range groups {
+		g := &groups[i]
+		g.start, g.isListed = run.spec.NewDeal(), listed > 0 && rng.Float64() >= freshShare
+		switch pick := rng.IntN(inUse); {
+		case !g.isListed:
+			fresh.Fill(g.start, i)
+		case pick < s.deals.Len():
+			s.deals.Fill(g.start, pick)
+		default:
+			if g.start, err = s.positions[pick-s.deals.Len()].Draw(&rng); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
