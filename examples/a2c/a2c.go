@@ -32,7 +32,7 @@ func (a *a2c) batch(_ context.Context, run *train.Run) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	actions := a.game.Spec().Actions
+	actions := a.game.Spec().MaskSize()
 	var observations, masks []uint8
 	var targets, advantages []float32
 	for _, episode := range episodes {
@@ -85,7 +85,7 @@ func (a *a2c) play(deals env.Deals, rng env.Rand) ([][]step, error) {
 			if len(vector.Legal(i)) > 0 {
 				playing = append(playing, i)
 				observations = append(observations, row(now.Observations, i, spec.ObservationSize())...)
-				masks = append(masks, row(now.Masks, i, spec.Actions)...)
+				masks = append(masks, row(now.Masks, i, spec.MaskSize())...)
 			}
 		}
 		if len(playing) == 0 {
@@ -96,14 +96,16 @@ func (a *a2c) play(deals env.Deals, rng env.Rand) ([][]step, error) {
 			return nil, err
 		}
 		for r, i := range playing {
-			actions[i] = sample(row(logits, r, spec.Actions), vector.Legal(i), &rng)
+			// With observation=moves, an action is a row, and the legal ones come first.
+			ofLegal := row(logits, r, spec.MaskSize())[:len(vector.Legal(i))]
+			actions[i] = env.Action(policy.Sample(policy.Softmax(nil, ofLegal, 1), &rng))
 		}
 		if err := vector.Step(actions, now); err != nil {
 			return nil, err
 		}
 		for r, i := range playing {
 			episodes[i] = append(episodes[i], step{
-				row(observations, r, spec.ObservationSize()), row(masks, r, spec.Actions), actions[i], float64(values[r]), float64(now.Rewards[i]),
+				row(observations, r, spec.ObservationSize()), row(masks, r, spec.MaskSize()), actions[i], float64(values[r]), float64(now.Rewards[i]),
 			})
 		}
 	}
@@ -111,11 +113,3 @@ func (a *a2c) play(deals env.Deals, rng env.Rand) ([][]step, error) {
 }
 
 func row[T any](rows []T, i, length int) []T { return rows[i*length:][:length] }
-
-func sample(logits []float32, legal []env.Action, rng *env.Rand) env.Action {
-	var ofLegal []float32
-	for _, action := range legal {
-		ofLegal = append(ofLegal, logits[action])
-	}
-	return legal[policy.Sample(policy.Softmax(nil, ofLegal, 1), rng)]
-}

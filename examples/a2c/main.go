@@ -12,7 +12,7 @@ import (
 	"os"
 	"os/signal"
 
-	"examples/cardnet"
+	"examples/movenet"
 
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/train"
@@ -33,7 +33,7 @@ func defaults() settings {
 }
 
 func main() {
-	config, options := defaults(), train.Options{Out: "runs/a2c", Note: func(text string) { log.Print(text) }}
+	config, options := defaults(), train.Options{Out: "runs/a2c"}
 	train.AddFlags(flag.CommandLine, &config, &options)
 	flag.Parse()
 
@@ -47,11 +47,11 @@ func main() {
 }
 
 func run(ctx context.Context, config settings, options train.Options) (train.Status, error) {
-	game, err := games.Parse("klondike-draw1:observation=planes")
+	game, err := games.Parse("klondike-draw3:observation=moves")
 	if err != nil {
 		return train.Status{}, err
 	}
-	model, err := cardnet.New(game)
+	model, err := movenet.New(game)
 	if err != nil {
 		return train.Status{}, err
 	}

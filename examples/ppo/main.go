@@ -1,7 +1,8 @@
-// This program trains a network of its own with Patience's PPO. It then compares
-// it with the heuristic, exports its games, and verifies them.
+// This program trains a network of its own with Patience's PPO, and compares it
+// with the heuristic. It then serves as an agent of any command.
 //
-//	patience-go run ./ppo -out runs/cardnet
+//	patience-go run ./ppo -out runs/movenet
+//	patience eval --game klondike-draw3 --agent 'exec:patience-go run ./ppo -serve runs/movenet/policy.safetensors'
 package main
 
 import (
@@ -11,85 +12,93 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"path/filepath"
 
-	"examples/cardnet"
+	"examples/movenet"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/train"
+	"github.com/patience-rl/patience/train/autograd"
 )
 
-func defaults() train.PPOConfig {
-	config := train.DefaultPPO()
-	config.Steps, config.Games, config.Minibatches, config.EvalEvery = 1_200_000, 256, 12, 200_000
-	return config
-}
+var (
+	episodes = flag.Int("episodes", 2000, "test deals to compare on")
+	search   = flag.Bool("search", false, "also compare the search that the network guides")
+	served   = flag.String("serve", "", "train nothing, and play this policy file as an exec: agent")
+)
 
 func main() {
-	config, options := defaults(), train.Options{Out: "runs/cardnet", Note: func(text string) { log.Print(text) }}
+	config, options := train.DefaultPPO(), train.Options{Out: "runs/movenet"}
+	config.Steps, config.LearningRate, config.EvalEvery, config.LogEvery = 400_000, 0.01, 200_000, 20_000
 	train.AddFlags(flag.CommandLine, &config, &options)
-	episodes := flag.Int("episodes", 2000, "test deals to compare on")
 	flag.Parse()
 
 	// After Ctrl-C the run is saved, and -resume continues it.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if _, err := run(ctx, config, options, *episodes); err != nil {
+	if err := run(ctx, config, options); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, config train.PPOConfig, options train.Options, episodes int) (*eval.Result, error) {
-	game, err := games.Parse("klondike-draw3:observation=planes")
+func run(ctx context.Context, config train.PPOConfig, options train.Options) error {
+	game, err := games.Parse("klondike-draw3:observation=moves")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	model, err := cardnet.New(game)
+	model, err := movenet.New(game)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer model.Close()
+	if *served != "" {
+		return serve(game, model)
+	}
 	config.Model = model
 	if _, err := train.PPO(ctx, game, config, options); err != nil {
-		return nil, err
+		return err
+	}
+	return compare(ctx, game, model)
+}
+
+func serve(game env.Game, model *autograd.Model) error {
+	if err := model.Load(*served); err != nil {
+		return err
 	}
 	mine, err := model.Player()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := export(ctx, game, mine, filepath.Join(options.Out, "dataset")); err != nil {
-		return nil, err
-	}
-	return compare(ctx, game, mine, episodes, filepath.Join(options.Out, "evaluation"))
+	return external.Serve(game, mine)
 }
 
-func compare(ctx context.Context, game env.Game, mine agents.Player, episodes int, dir string) (*eval.Result, error) {
+func compare(ctx context.Context, game env.Game, model *autograd.Model) error {
 	heuristic, err := agents.Heuristic(game)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	config := eval.Config{Game: game, Players: []agents.Player{mine, heuristic}, Deals: env.Test.Deals(0, episodes)}
-	result, err := eval.RunAndSave(ctx, config, eval.Outputs{Out: dir, Force: true})
+	mine, err := model.Policy()
 	if err != nil {
-		return nil, err
+		return err
+	}
+	players := []agents.Player{heuristic, mine.Player(0)}
+	if *search {
+		planner, err := catalog.Search(game, mine, "effort=quick")
+		if err != nil {
+			return err
+		}
+		players = append(players, planner)
+	}
+	result, err := eval.Run(ctx, eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, *episodes)})
+	if err != nil {
+		return err
 	}
 	for _, score := range result.Agents {
-		fmt.Printf("%s wins %.1f%% (%.1f%% to %.1f%%) of %d test deals\n", score.Agent, 100*score.WinRate, 100*score.CI95[0], 100*score.CI95[1], episodes)
+		fmt.Printf("%s wins %.1f%% (%.1f%% to %.1f%%) of %d test deals\n", score.Agent, 100*score.WinRate, 100*score.CI95[0], 100*score.CI95[1], *episodes)
 	}
-	return result, nil
-}
-
-func export(ctx context.Context, game env.Game, mine agents.Player, dir string) error {
-	if _, err := datasets.Export(ctx, dir, datasets.Config{Game: game, Player: mine, Deals: env.Train.Deals(0, 200), Force: true}); err != nil {
-		return err
-	}
-	dataset, err := datasets.Open(dir)
-	if err != nil {
-		return err
-	}
-	return dataset.Verify(ctx, game, datasets.VerifyOptions{Player: &mine})
+	return nil
 }

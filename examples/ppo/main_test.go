@@ -1,33 +1,61 @@
 package main
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
-	"github.com/patience-rl/patience/datasets"
-	"github.com/patience-rl/patience/train"
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/train/runs"
 )
 
-// Wins take minutes to rise, but the value head learns in a few batches.
-func TestItTrainsComparesAndExports(t *testing.T) {
-	config, out := defaults(), t.TempDir()
-	config.Steps, config.Games, config.LogEvery, config.EvalEpisodes = 6000, 32, 1, 8
-	result, err := run(t.Context(), config, train.Options{Out: out}, 50)
+// TestMain lets the tests run this file's binary as the program.
+func TestMain(m *testing.M) {
+	if os.Getenv("AS_PROGRAM") != "" {
+		main()
+		return
+	}
+	m.Run()
+}
+
+func get[T any](value T, err error) T {
 	if err != nil {
-		t.Fatal(err)
+		panic(err)
 	}
-	metrics, err := runs.ReadMetrics(out)
-	if err != nil {
-		t.Fatal(err)
+	return value
+}
+
+func TestItLearnsResumesSearchesAndServes(t *testing.T) {
+	t.Setenv("AS_PROGRAM", "1")
+	out := t.TempDir()
+	program := func(flags string) string {
+		printed, err := exec.Command(os.Args[0], append(strings.Fields(flags), "-out", out)...).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%s: %v: %s", flags, err, printed)
+		}
+		return string(printed)
 	}
-	if fit := metrics["losses/explained_variance"]; fit[len(fit)-1].Value <= max(fit[0].Value, 0) {
-		t.Errorf("the values did not improve: %v", fit)
+	program("-steps 40k -games 32 -eval-episodes 200 -episodes 1")
+	if printed := program("-resume -search -episodes 2"); !strings.Contains(printed, "search wins") {
+		t.Errorf("it printed %s", printed)
 	}
-	if len(result.Agents) != 2 || len(result.Pairs) != 1 {
-		t.Errorf("want a comparison of two agents, got %+v", result.Agents)
+	// Random play wins 6%, and the heuristic 16%.
+	validated := get(runs.ReadValidation(out))
+	if wins := validated.Policy.Wins(); wins < 40 || validated.Step > 50_000 {
+		t.Errorf("it won %d of 200 deals at step %d", wins, validated.Step)
 	}
-	if _, err := datasets.Open(filepath.Join(out, "dataset")); err != nil {
-		t.Error(err)
+
+	game, roster := get(games.Parse("klondike-draw3")), new(catalog.Roster)
+	defer roster.Close()
+	agent := get(roster.Parse(game, "exec:"+os.Args[0]+" -serve "+filepath.Join(out, runs.PolicyFile)))
+	result := get(eval.Run(t.Context(), eval.Config{Game: game, Players: []agents.Player{agent}, Deals: env.Validation.Deals(0, 200)}))
+	if got := runs.NewOutcomes(200, func(deal int) bool { return result.Won(0, deal) }); got != validated.Policy {
+		t.Errorf("as an exec: agent its games went %s, want %s", got, validated.Policy)
 	}
 }

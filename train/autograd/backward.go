@@ -133,14 +133,14 @@ func (b *batch) backward(p *pass, inputs []*train.Input, loss train.Loss) (*ts.T
 	for row, input := range inputs {
 		gradient := train.Outputs{Scores: make([]float32, len(input.Legal)), Values: make([]float32, len(input.Legal))}
 		loss(row, b.outputs(p, row, input.Legal), gradient)
-		for i, action := range input.Legal {
-			byLogits[row*b.spec.Actions+int(action)] = gradient.Scores[i]
+		for i := range input.Legal {
+			byLogits[row*b.spec.MaskSize()+b.spec.Choice(input.Legal, i)] = gradient.Scores[i]
 			byValues[row] += gradient.Values[i]
 		}
 	}
 	// The gradient of this sum by the outputs is just the one that is wanted.
 	flat, _, err := b.gradientOf(func() *ts.Tensor {
-		ofLogits := b.Tensor(byLogits, int64(len(inputs)), int64(b.spec.Actions)).MustMul(p.logitsTensor, true).MustSum(gotch.Float, true)
+		ofLogits := b.Tensor(byLogits, int64(len(inputs)), int64(b.spec.MaskSize())).MustMul(p.logitsTensor, true).MustSum(gotch.Float, true)
 		ofValues := b.Tensor(byValues).MustMul(p.valuesTensor, true).MustSum(gotch.Float, true)
 		return ofLogits.MustAdd(ofValues, true)
 	})

@@ -4,6 +4,7 @@
 //
 // A [Model] goes into a train.Config for PPO or behaviour cloning. For an
 // algorithm of your own it has [Model.Infer] and [Model.Differentiate], as in
-// examples/a2c. Its [Model.Player] is evaluated and exported like any other.
+// examples/a2c. Its [Model.Player] is evaluated and exported like any other,
+// and its [Model.Policy] guides the search.
 // Every call runs inside package guard, so none of gotch's traps is yours to mind.
 package autograd

@@ -10,8 +10,10 @@ import (
 	"unsafe"
 
 	"github.com/sugarme/gotch"
+	"github.com/sugarme/gotch/libtch"
 	"github.com/sugarme/gotch/ts"
 
+	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train"
@@ -46,15 +48,12 @@ func (m *Model) upload(create func(*native.Ops)) *ts.Tensor {
 
 // forward runs the module on rows that lie end to end, and checks what it returns.
 func (m *Model) forward(observations, masks []uint8, training bool) (*pass, error) {
-	rows, actions := len(masks)/m.spec.Actions, int64(m.spec.Actions)
-	if m.module == nil || rows == 0 || len(masks) != rows*m.spec.Actions || len(observations) != rows*m.spec.ObservationSize() {
+	rows, actions := len(masks)/m.spec.MaskSize(), int64(m.spec.MaskSize())
+	if m.module == nil || rows == 0 || len(masks) != rows*m.spec.MaskSize() || len(observations) != rows*m.spec.ObservationSize() {
 		return nil, usage.Errorf("got %d cells of observations and %d of masks, want an open model, and %d and %d for each of some rows",
 			len(observations), len(masks), m.spec.ObservationSize(), actions)
 	}
-	shape := []int64{int64(rows)}
-	for _, length := range m.spec.ObservationShape {
-		shape = append(shape, int64(length))
-	}
+	shape := append([]int64{int64(rows)}, m.observationShape()...)
 	inGuard := guard.NoGrad
 	if training {
 		inGuard = guard.Do
@@ -62,18 +61,27 @@ func (m *Model) forward(observations, masks []uint8, training bool) (*pass, erro
 	p := &pass{}
 	var refusal error
 	err := inGuard(func() {
-		input := m.upload(func(o *native.Ops) { o.Bytes(observations, gotch.Float.CKind(), shape...) })
+		input := m.upload(func(o *native.Ops) {
+			o.Binary(libtch.AtgMul_, o.Bytes(observations, gotch.Float.CKind(), shape...), m.scales)
+		})
 		p.masks = m.upload(func(o *native.Ops) { o.Bytes(masks, gotch.Bool.CKind(), int64(rows), actions) })
 		p.logitsTensor, p.valuesTensor = m.module.Forward(input, p.masks, training)
 		refusal = p.read(m.device, int64(rows), actions)
 	})
 	if err = cmp.Or(err, refusal); err == nil {
-		err = p.checkFinite(masks, m.spec.Actions)
+		err = p.checkFinite(masks, m.spec.MaskSize())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the model's Forward: %w", err)
 	}
 	return p, nil
+}
+
+func (m *Model) observationShape() (shape []int64) {
+	for _, length := range m.spec.ObservationShape {
+		shape = append(shape, int64(length))
+	}
+	return shape
 }
 
 func shapeOf(t *ts.Tensor) []int64 {
@@ -130,12 +138,12 @@ type batch struct {
 
 func (b *batch) resize(rows int) {
 	b.observations = slices.Grow(b.observations[:0], rows*b.spec.ObservationSize())[:rows*b.spec.ObservationSize()]
-	b.masks = slices.Grow(b.masks[:0], rows*b.spec.Actions)[:rows*b.spec.Actions]
+	b.masks = slices.Grow(b.masks[:0], rows*b.spec.MaskSize())[:rows*b.spec.MaskSize()]
 }
 
 // set fills in a row's mask, and returns the room for its observation.
 func (b *batch) set(row int, legal []env.Action) []uint8 {
-	env.FillMask(b.masks[row*b.spec.Actions:][:b.spec.Actions], legal)
+	b.spec.FillMask(b.masks[row*b.spec.MaskSize():][:b.spec.MaskSize()], legal)
 	cells := b.spec.ObservationSize()
 	return b.observations[row*cells:][:cells]
 }
@@ -151,8 +159,8 @@ func (b *batch) run(inputs []*train.Input, training bool) (*pass, error) {
 // outputs picks out a row's legal actions, and repeats its value for each. They last until the next call.
 func (b *batch) outputs(p *pass, row int, legal []env.Action) train.Outputs {
 	b.out.Scores, b.out.Values = b.out.Scores[:0], b.out.Values[:0]
-	for _, action := range legal {
-		b.out.Scores = append(b.out.Scores, p.logits[row*b.spec.Actions+int(action)])
+	for i := range legal {
+		b.out.Scores = append(b.out.Scores, p.logits[row*b.spec.MaskSize()+b.spec.Choice(legal, i)])
 		b.out.Values = append(b.out.Values, p.values[row])
 	}
 	return b.out
@@ -168,8 +176,17 @@ func (b *batch) BatchSize() int { return b.batchSize() }
 func (b *batch) Read(view env.View, dst *train.Input) bool {
 	cells := b.spec.ObservationSize()
 	dst.Observation = slices.Grow(dst.Observation[:0], cells)[:cells]
-	view.Encode(dst.Observation)
+	b.encode(view, dst.Observation)
 	return true
+}
+
+// encode gives the model its own encoding, whatever that of the view's game.
+func (m *Model) encode(view env.View, dst []uint8) {
+	if _, isEncoded := view.(external.Observed); isEncoded {
+		view.Encode(dst)
+	} else {
+		m.encoding.Encode(view, dst)
+	}
 }
 
 func (b *batch) Predict(inputs []*train.Input, each func(int, train.Outputs)) error {

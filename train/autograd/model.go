@@ -26,6 +26,7 @@ type Module interface {
 	// shape…], and masks as bools of shape [rows, actions]. It returns logits of
 	// shape [rows, actions], of which only the legal ones count, and values of
 	// shape [rows] or [rows, 1]. It need not drop any tensor.
+	// With observation=moves, an action is its place among the legal ones.
 	Forward(observations, masks *ts.Tensor, train bool) (logits, values *ts.Tensor)
 }
 
@@ -44,10 +45,11 @@ type Options struct {
 // Model is a Module with its weights and its optimiser. It implements train.Model.
 // Do not call its methods concurrently, nor train it while its players play.
 type Model struct {
-	game    env.Game
-	spec    env.Spec
-	build   func(*nn.Path) Module
-	options Options
+	game     env.Game
+	spec     env.Spec
+	encoding env.Encoding
+	build    func(*nn.Path) Module
+	options  Options
 
 	device           int32
 	threads, workers int
@@ -59,6 +61,8 @@ type Model struct {
 	ops       *native.Ops
 	optimiser native.Optimiser
 	gradient  native.Tensor
+	// scales turns an observation's bytes into the module's input.
+	scales native.Tensor
 }
 
 // variable is a named tensor of the module.
@@ -78,9 +82,13 @@ func New(game env.Game, build func(*nn.Path) Module, options Options) (*Model, e
 	if game == nil || build == nil || options.BatchSize < 0 {
 		return nil, usage.Errorf("a model needs a game, a function that builds its module, and no negative BatchSize")
 	}
-	m := &Model{game: game, spec: game.Spec(), build: build, options: options}
+	encoding, err := env.FindEncoding(game, "")
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{game: game, spec: game.Spec(), encoding: encoding, build: build, options: options}
 	// The check is made on the CPU, where a leak shows.
-	err := m.Start(train.Setup{Game: game, Device: "cpu", Threads: 2})
+	err = m.Start(train.Setup{Game: game, Device: "cpu", Threads: 2})
 	if err == nil {
 		err = m.check()
 	}
@@ -151,6 +159,7 @@ func (m *Model) buildModule() error {
 	}
 	m.ops = native.NewOps(m.device)
 	m.optimiser, m.gradient = native.NewOptimiser(m.ops, size), m.ops.Zeros(size)
+	m.scales = m.ops.Floats(m.spec.Scales(), m.observationShape()...)
 	return m.ops.Err
 }
 

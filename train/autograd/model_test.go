@@ -24,6 +24,7 @@ import (
 	"github.com/sugarme/gotch/ts"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/docs/ladders"
@@ -65,7 +66,7 @@ func newMLPWith(options autograd.Options, game env.Game, width int64, spoil func
 		return &mlp{
 			hidden: nn.NewLinear(path.Sub("hidden"), int64(spec.ObservationSize()), width, nn.DefaultLinearConfig()),
 			norm:   nn.BatchNorm1D(path.Sub("norm"), width, nn.DefaultBatchNormConfig()),
-			logits: nn.NewLinear(path.Sub("logits"), width, int64(spec.Actions), nn.DefaultLinearConfig()),
+			logits: nn.NewLinear(path.Sub("logits"), width, int64(spec.MaskSize()), nn.DefaultLinearConfig()),
 			value:  nn.NewLinear(path.Sub("value"), width, 1, nn.DefaultLinearConfig()),
 			spoil:  spoil,
 		}
@@ -131,6 +132,27 @@ func TestGamesDoNotDependOnTheWorkers(t *testing.T) {
 	dir := t.TempDir()
 	must.Get(datasets.Export(t.Context(), dir, datasets.Config{Game: metro, Player: player, Deals: env.Test.Deals(0, 150), Workers: 3}))
 	must.Get(0, must.Get(datasets.Open(dir)).Verify(t.Context(), metro, datasets.VerifyOptions{Player: &player, Workers: 1}))
+}
+
+func TestAModelReadsItsOwnEncodingAndGuidesTheSearch(t *testing.T) {
+	rows, cells := must.Get(games.Parse("metro:observation=moves")), must.Get(games.Parse("metro"))
+	model := must.Get(newMLP(rows, 16, nil))
+	alone := must.Get(model.Player())
+	planner := must.Get(catalog.Search(cells, must.Get(model.Policy()), "samples=2,playout=1"))
+	actions := func(game env.Game, player agents.Player, workers int) (all [][]env.Action) {
+		must.Get(eval.Run(t.Context(), eval.Config{
+			Game: game, Players: []agents.Player{player}, Deals: env.Test.Deals(0, 6), Workers: workers,
+			Record: func(p *eval.Playthrough) error { all = append(all, slices.Clone(p.Actions)); return nil },
+		}))
+		return all
+	}
+	own, planned := actions(rows, alone, 1), actions(cells, planner, 1)
+	if !reflect.DeepEqual(own, actions(cells, alone, 2)) {
+		t.Error("it plays otherwise in a game with another observation")
+	}
+	if reflect.DeepEqual(planned, own) || !reflect.DeepEqual(planned, actions(cells, planner, 2)) {
+		t.Error("the search plays as the model alone does, or depends on the workers")
+	}
 }
 
 func TestCloningTeachesAModelThatCanBeLoaded(t *testing.T) {

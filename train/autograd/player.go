@@ -3,9 +3,10 @@
 package autograd
 
 import (
+	"slices"
+
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/result"
 )
 
@@ -15,62 +16,46 @@ func (m *Model) Player() (agents.Player, error) { return m.Sampler(0) }
 // Sampler is Player, but above temperature 0 it samples from the softmax of the logits divided by that.
 func (m *Model) Sampler(temperature float64) (agents.Player, error) {
 	weights, err := m.EncodePolicy("")
-	if err != nil {
-		return agents.Player{}, err
-	}
-	return agents.Player{Name: "model", Digest: result.Digest(weights, max(temperature, 0), m.batchSize()), New: func() agents.Agent {
-		return &agent{batch: batch{Model: m}, temperature: temperature}
-	}}, nil
+	player := m.policy("").Player(temperature)
+	player.Name, player.Digest = "model", result.Digest(weights, max(temperature, 0), m.batchSize())
+	return player, err
 }
 
-type agent struct {
-	batch
-	temperature float64
-	choosing    []agents.Question
-	probs       []float64
+// Policy returns the weights as they are, as a model that can guide the search.
+func (m *Model) Policy() (policy.Model, error) {
+	weights, err := m.EncodePolicy("")
+	return m.policy(result.Digest(weights, m.batchSize())), err
 }
 
-func (a *agent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	return a.ActBatch([]agents.Question{{View: view, Rand: rng, Decision: d}})
-}
-
-// ActBatch always runs a full batch, as a product's last bits depend on its
-// size. Rows that it has no question for repeat the first.
-func (a *agent) ActBatch(questions []agents.Question) error {
-	a.choosing = a.choosing[:0]
-	for _, q := range questions {
-		q.Action = q.Legal[0]
-		if len(q.Legal) > 1 {
-			a.choosing = append(a.choosing, q)
+func (m *Model) policy(digest string) policy.Model {
+	return policy.Model{Digest: digest, BatchSize: m.batchSize(), HasValue: true, NewScore: func(batchSize int) policy.Score {
+		b, rows := &batch{Model: m}, min(batchSize, m.batchSize())
+		return func(positions []policy.Position) error {
+			for part := range slices.Chunk(positions, rows) {
+				if err := b.score(part, rows); err != nil {
+					return err
+				}
+			}
+			return nil
 		}
+	}}
+}
+
+// score always runs that many rows, as a product's last bits depend on its size.
+// Those that it has no position for repeat the first.
+func (b *batch) score(positions []policy.Position, rows int) error {
+	b.resize(rows)
+	for row, p := range positions {
+		b.encode(p.View, b.set(row, p.Legal))
 	}
-	if len(a.choosing) == 0 {
-		return nil
+	for row := len(positions); row < rows; row++ {
+		copy(b.set(row, positions[0].Legal), b.observations)
 	}
-	a.resize(a.BatchSize())
-	for row := range a.BatchSize() {
-		q := a.choosing[0]
-		if row < len(a.choosing) {
-			q = a.choosing[row]
-		}
-		q.View.Encode(a.set(row, q.Legal))
-	}
-	p, err := a.forward(a.observations, a.masks, false)
-	for row := 0; row < len(a.choosing) && err == nil; row++ {
-		q := a.choosing[row]
-		a.choose(q, a.outputs(p, row, q.Legal).Scores)
+	outputs, err := b.forward(b.observations, b.masks, false)
+	for row := 0; row < len(positions) && err == nil; row++ {
+		p := &positions[row]
+		p.Logits = append(p.Logits[:0], b.outputs(outputs, row, p.Legal).Scores...)
+		p.Value = outputs.values[row]
 	}
 	return err
-}
-
-func (a *agent) choose(q agents.Question, logits []float32) {
-	if a.temperature <= 0 {
-		q.Action = q.Legal[policy.Best(logits)]
-		return
-	}
-	a.probs = policy.Softmax(a.probs[:0], logits, a.temperature)
-	q.Action = q.Legal[policy.Sample(a.probs, q.Rand)]
-	for _, prob := range a.probs {
-		q.Probs = append(q.Probs, float32(prob))
-	}
 }
