@@ -9,16 +9,13 @@ from pathlib import Path
 import pytest
 from support import CHECKOUT, patience
 
-# conda-forge does not have these recipes' libraries.
-RUN_BY_HAND = ("MaskablePPO", "TorchRL", "Minari")
-
 
 def sections():
-    for page in ("python.md", "recipes.md"):
-        for section in (CHECKOUT / "docs" / page).read_text().split("\n## "):
+    for page in ("README.md", "docs/python.md", "docs/recipes.md"):
+        for section in (CHECKOUT / page).read_text().split("\n## "):
             title = section.partition("\n")[0]
-            if "```python" in section and title not in RUN_BY_HAND:
-                needs_extras = re.search(r"from (patience_rl.torch|stable_baselines3)", section)
+            if "```python" in section:
+                needs_extras = re.search(r"(from|import) (patience_rl.torch|patience_rl.sb3|torch|minari)", section)
                 yield pytest.param(section, id=title, marks=[pytest.mark.extras] if needs_extras else [])
 
 
@@ -26,6 +23,7 @@ def sections():
 def test_the_manuals_code_runs(section, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     for language, code in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL):
         if language == "sh":
             for line in code.splitlines():
@@ -33,5 +31,5 @@ def test_the_manuals_code_runs(section, tmp_path, monkeypatch, capsys):
         elif "serve(" in code:
             Path("agent.py").write_text(code)
         else:
-            exec(code, {})
+            exec(code.replace("learn(1_000_000)", "learn(1)"), {})
             assert bool(capsys.readouterr().out) == ("print(" in code)
