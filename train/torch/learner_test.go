@@ -205,11 +205,11 @@ func TestAGPUMakesTheCPUsUpdates(t *testing.T) {
 	}
 	network, positions := fixture(t, policy.Shape{Inputs: 90, Hidden: []int{64, 32}}, 300, 8)
 	trained := func(device string) []float32 {
-		l, err := New(network, Options{Device: device, Threads: 3})
+		l, err := New(network.Weights, network.Layers()[1:], Options{Device: device, Threads: 3})
 		must(t, err)
 		defer l.Close()
 		for step := range int64(5) {
-			must(t, l.Backward(positions, squares))
+			must(t, l.Backward(Sparse(positions), squares))
 			_, err := l.Step(Adam{Rate: 0.01, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-3, WeightDecay: 0.1, MaxNorm: 2, Step: step + 1})
 			must(t, err)
 		}
