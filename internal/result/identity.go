@@ -53,6 +53,11 @@ type Agent struct {
 // ByChance is the digest of an agent that nothing identifies. It matches none, not even itself.
 const ByChance = "chance"
 
+// Is reports whether two agents have one digest, and one that identifies them.
+func (a Agent) Is(other Agent) bool {
+	return a.Digest == other.Digest && a.Digest != "" && a.Digest != ByChance
+}
+
 // VersionAdvice says how such an agent gets a digest.
 const VersionAdvice = `give it a version: "version" in an exec: agent's answers, version= in Python, or a Player's Digest in Go`
 

@@ -20,10 +20,10 @@ type browser struct {
 	replies  *bufio.Reader
 	lastID   int
 	session  string
-	events   []message
+	events   []packet
 }
 
-type message struct {
+type packet struct {
 	ID                    int
 	Method                string
 	Params, Result, Error json.RawMessage
@@ -68,10 +68,12 @@ func openBrowser(t *testing.T) *browser {
 	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
 		b.call(domain+".enable", object{}, new(any))
 	}
+	const all = `window.all = (selector, read = e => e.textContent) => [...document.querySelectorAll(selector)].map(read)`
+	b.call("Page.addScriptToEvaluateOnNewDocument", object{"source": all}, new(any))
 	return b
 }
 
-func (b *browser) next() (m message) {
+func (b *browser) next() (m packet) {
 	data, err := b.replies.ReadBytes(0)
 	if err != nil {
 		b.t.Fatalf("chromium stopped answering: %v", err)
@@ -106,9 +108,19 @@ func (b *browser) call(method string, params object, result any) {
 // visit loads a page, and waits until it has.
 func (b *browser) visit(url string) {
 	b.call("Page.navigate", object{"url": url}, new(any))
-	for b.eval(`document.readyState + location.protocol`) != "completefile:" {
+	b.await(`document.readyState == "complete" && location.protocol == "` + url[:strings.Index(url, ":")+1] + `"`)
+}
+
+func (b *browser) await(condition string) {
+	for b.eval(condition) != "true" {
 		time.Sleep(20 * time.Millisecond)
 	}
+}
+
+// settle lets the tasks run that follow a page's loading, such as the restoring of its menus.
+func (b *browser) settle() {
+	b.eval(`requestAnimationFrame(() => setTimeout(() => window.settled = true))`)
+	b.await(`window.settled`)
 }
 
 // eval returns the value of a JavaScript expression, as text.

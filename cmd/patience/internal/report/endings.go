@@ -6,134 +6,105 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/cmd/patience/internal/match"
-	"github.com/patience-rl/patience/env"
 )
 
-// maxCards is the most that a game can have.
-const maxCards = 256
+const (
+	// maxCards is the most that a game can have.
+	maxCards      = 256
+	namedStations = 3
+)
 
-// losses tallies where the lost ones of some games stopped.
-type losses struct {
-	eval.Endings
-	games int
+// Endings has a chart of how each agent's games ended.
+func (s *section) Endings() panel {
+	p := panel{Title: "How games end", About: "A bar is the share of games that ended that way, and a whisker its 95% interval. " +
+		"The columns count the lost games by their cards placed: those to the right came closest to a win."}
+	for _, o := range s.outcomes {
+		games := total(o.Ends)
+		about := fmt.Sprintf("%s: %s, with %.1f steps and %.1f cards placed on average",
+			o.from.name, someOf(games, o.Episodes, "games"), share(int(o.Steps), games), share(int(o.CardsPlaced), games))
+		c := newChart(o.player, about, "agent", "counted_by", "value", "games")
+		c.add(bar{Name: "won", Colour: o.Colour, Value: o.WinRate, CI95: o.CI95}, o.Name, "end_reason", "won", o.Ends["won"])
+		for _, reason := range slices.DeleteFunc(byCount(o.Ends), func(reason string) bool { return reason == "won" }) {
+			c.add(bar{Name: label(reason), Colour: o.Colour, Value: share(o.Ends[reason], games)}, o.Name, "end_reason", label(reason), o.Ends[reason])
+		}
+		most := slices.Max(append(byCount(o.lost.Placed), s.Viewer.Total))
+		for placed := range min(most, maxCards) + 1 {
+			lost := o.lost.Placed[placed]
+			c.Columns, c.Tallest = append(c.Columns, lost), max(c.Tallest, lost)
+			if lost > 0 {
+				c.Data = append(c.Data, []any{o.Name, "cards_placed_in_a_loss", placed, lost})
+			}
+		}
+		if r := o.Review; r != nil {
+			c.Note = fmt.Sprintf("By the solver, it wins %s of the winnable deals (%s to %s). Losses: %s. Mistakes by kind of action: %s.",
+				percent(r.ShareOfWinnable), percent(r.CI95[0]), percent(r.CI95[1]), listCounts(r.Losses), listCounts(r.MistakeKinds))
+		}
+		p.Charts = append(p.Charts, c)
+	}
+	return p
 }
 
-func total(counts map[int]int) (sum int) {
+// Blocking has a chart of the lines of the cards that ended each agent's lost games.
+func (s *section) Blocking() panel {
+	p := panel{Title: "Which lines block", About: "A lost game ends on a card that fits no pile. " +
+		"A bar is the share of those cards that are on the line, and its tick the line's share of the whole pack."}
+	pack := s.Viewer.Look
+	for _, o := range s.outcomes {
+		lost := total(o.lost.Blockers)
+		if len(pack.Lines) == 0 || lost == 0 {
+			continue
+		}
+		stuck, inPack, stations := map[int]int{}, map[int]int{}, map[string]int{}
+		for card, face := range pack.Faces {
+			stations[face.Name] += o.lost.Blockers[card]
+			for _, line := range face.Lines {
+				stuck[line] += o.lost.Blockers[card]
+				inPack[line]++
+			}
+		}
+		c := newChart(o.player, o.from.name+": "+someOf(lost, o.Episodes-o.Wins, "lost games"), "agent", "line", "blocked", "lost_games", "share_of_pack")
+		for _, i := range byCount(stuck) {
+			b := bar{Name: pack.Lines[i].Name, Colour: pack.Lines[i].Colour, Value: share(stuck[i], lost), Mark: share(inPack[i], len(pack.Faces))}
+			c.add(b, o.Name, b.Name, stuck[i], lost, b.Mark)
+		}
+		var names []string
+		for _, name := range byCount(stations)[:min(len(stations), namedStations)] {
+			names = append(names, name+" "+percent(share(stations[name], lost)))
+		}
+		c.Note = "Most often stuck: " + strings.Join(names, ", ") + "."
+		p.Charts = append(p.Charts, c)
+	}
+	shareAxis(p.Charts...)
+	return p
+}
+
+// someOf says so if not all were counted.
+func someOf(counted, all int, noun string) string {
+	if counted < all {
+		return fmt.Sprintf("%s of its %s %s", grouped(counted), grouped(all), noun)
+	}
+	return grouped(counted) + " " + noun
+}
+
+func total[K comparable](counts map[K]int) (sum int) {
 	for _, count := range counts {
 		sum += count
 	}
 	return sum
 }
 
-// addGame goes through a game to see how it ended.
-func (l *losses) addGame(game env.Game, dealText string, actions []env.Action) error {
-	state, view := game.NewState(), game.NewView()
-	deal, err := env.ParseStart(game, dealText)
-	if err == nil {
-		err = env.Replay(state, deal, actions, nil)
-	}
-	if err != nil {
-		return err
-	}
-	l.add(state.Status() == env.Won, state.Placed())
-	state.ViewInto(view)
-	if blockable, ok := view.(env.Blockable); ok && blockable.Blocker() != env.NoCard {
-		l.Blockers[blockable.Blocker()]++
-	}
-	return nil
+// byCount returns the keys, that with the largest count first.
+func byCount[K cmp.Ordered](counts map[K]int) []K {
+	keys := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(keys, func(a, b K) int { return cmp.Compare(counts[b], counts[a]) })
+	return keys
 }
 
-func (l *losses) add(won bool, placed int) {
-	if l.games == 0 {
-		l.Placed, l.Blockers = map[int]int{}, map[int]int{}
-	}
-	l.games++
-	if !won {
-		l.Placed[placed]++
-	}
-}
-
-// ending is how one agent's games ended.
-type ending struct {
-	winRate
-	Source string
-	// Length and Progress are the mean steps and cards placed.
-	Length, Progress string
-	Reasons          []slice
-	// Causes and Mistakes say what the solver made of the losses, if it was asked.
-	Causes, Mistakes string
-	// Placed is a histogram of the cards placed in Lost games, from 0 to MostPlaced.
-	Placed           []slice
-	Lost, MostPlaced int
-	// Sampled is the number of games looked at for it, if not all.
-	Sampled int
-}
-
-// slice is a labelled part of a bar, or one bar of a histogram.
-type slice struct {
-	Name        string
-	Count       int
-	From, Width float64
-	Height      float64
-}
-
-var reasons = []string{env.Won.String(), env.Stuck.String(), env.Resigned.String(), env.Truncated.String(), env.Abandoned.String(), "other"}
-
-func knownReason(reason string) string {
-	if i := slices.Index(reasons, reason); i >= 0 {
-		return reasons[i]
-	}
-	return reasons[len(reasons)-1]
-}
-
-// addEnding takes losses that may be nil.
-func (s *section) addEnding(row winRate, source string, lost *losses) {
-	mean := func(total int64) string { return fmt.Sprintf("%.1f", float64(total)/float64(max(row.Episodes, 1))) }
-	e := ending{winRate: row, Source: source, Length: mean(row.Steps), Progress: mean(row.CardsPlaced)}
-	if row.Review != nil {
-		e.Causes, e.Mistakes = listCounts(row.Review.Losses), listCounts(row.Review.MistakeKinds)
-	}
-	from := 0.0
-	for _, reason := range reasons {
-		if count := row.Ends[reason]; count > 0 {
-			part := slice{Name: reason, Count: count, From: from, Width: share(count, row.Episodes)}
-			e.Reasons = append(e.Reasons, part)
-			from += part.Width
-		}
-	}
-	if lost != nil && total(lost.Placed) > 0 {
-		e.Lost, e.Placed = total(lost.Placed), s.histogram(lost.Placed)
-		e.MostPlaced = len(e.Placed) - 1
-		if lost.games < row.Episodes {
-			e.Sampled = lost.games
-		}
-		s.addBlocking(row.Player, source, lost.Blockers)
-	}
-	s.Endings = append(s.Endings, e)
-}
-
-// listCounts writes counts as in "mistake 12, unknown 1", the largest first.
+// listCounts writes counts as in "mistake 12, unknown 1".
 func listCounts[K ~string](counts map[K]int) string {
-	names := slices.Sorted(maps.Keys(counts))
-	slices.SortStableFunc(names, func(a, b K) int { return cmp.Compare(counts[b], counts[a]) })
 	var parts []string
-	for _, name := range names {
+	for _, name := range byCount(counts) {
 		parts = append(parts, label(strings.ReplaceAll(string(name), "_", " "))+" "+grouped(counts[name]))
 	}
-	return strings.Join(parts, ", ")
-}
-
-func (s *section) histogram(counts map[int]int) (bars []slice) {
-	most := min(slices.Max(slices.Collect(maps.Keys(counts))), maxCards)
-	if s.game != nil {
-		most = max(most, s.game.Spec().CardsToPlace)
-	}
-	tallest := slices.Max(slices.Collect(maps.Values(counts)))
-	for placed := range most + 1 {
-		bars = append(bars, slice{match.Count(placed, "card"), counts[placed], share(placed, most+1), 0.82 * share(1, most+1), share(counts[placed], tallest)})
-	}
-	return bars
+	return cmp.Or(strings.Join(parts, ", "), "none")
 }

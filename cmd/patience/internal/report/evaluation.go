@@ -1,127 +1,114 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"path/filepath"
+	"maps"
 	"slices"
 
-	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
-// winRates is a chart of the agents that played one set of deals.
-type winRates struct {
-	Source, Deals string
-	Rows          []winRate
-	// Pairs are drawn on Differences, which has zero in its middle.
-	Pairs       []eval.Pair
-	Differences axis
-	Agreement   []eval.Agreement
-}
-
-// Player returns the player of one of the agents, by its stored name.
-func (w winRates) Player(agent string) *player {
-	if i := slices.IndexFunc(w.Rows, func(row winRate) bool { return row.Agent == agent }); i >= 0 {
-		return w.Rows[i].Player
-	}
-	return newPlayer(agent, "")
-}
-
-type winRate struct {
+// outcome is how one agent's games in an evaluation or a dataset went.
+type outcome struct {
 	eval.Score
-	Player *player
+	*player
+	Deals deals
+	from  Source
+	// lost tallies some or all of them. An evaluation of the first release has none.
+	lost eval.Endings
+	// first has the first games of a dataset.
+	first []playedGame
 }
 
-// Rates returns the axis that all of a game's win rates share.
-func (s *section) Rates() axis {
-	high := 0.0
-	for _, chart := range s.WinRates {
-		for _, row := range chart.Rows {
-			high = max(high, row.CI95[1])
-		}
+type deals struct {
+	split env.Split
+	// list tells one list of deals from another.
+	list    string
+	start   int64
+	count   int
+	repeats int
+}
+
+// isLike reports whether win rates on the two sets of deals estimate the same thing.
+func (d deals) isLike(other deals) bool {
+	return d.split == other.split && (d.split != "" || d.list == other.list)
+}
+
+func (d deals) String() string {
+	text := fmt.Sprintf("%s %s deals", grouped(d.count), label(string(cmp.Or(d.split, "listed"))))
+	if d.start > 0 {
+		text += fmt.Sprintf(" from number %d", d.start)
 	}
-	return newAxis(0, min(high, 1), 5, wholePercent)
-}
-
-// Paired returns the evaluations of more than one agent.
-func (s *section) Paired() []winRates {
-	return slices.DeleteFunc(slices.Clone(s.WinRates), func(w winRates) bool { return len(w.Pairs) == 0 })
-}
-
-func describeDeals(split env.Split, start int64, count int, seed uint64) string {
-	if split == "" {
-		split = "listed"
+	if d.repeats > 1 {
+		text += fmt.Sprintf(", each played %d times", d.repeats)
 	}
-	return label(fmt.Sprintf("%s %s deals from number %d, seed %d", grouped(count), split, start, seed))
+	return text
 }
 
-func (p *page) addEvaluation(ctx context.Context, dir string) error {
-	saved, err := eval.Load(dir)
+// evaluation is a saved one, with an outcome for each of its agents.
+type evaluation struct {
+	Source
+	*eval.Saved
+	deals    deals
+	outcomes []*outcome
+}
+
+func (p *page) addEvaluation(_ context.Context, source Source) error {
+	saved, err := eval.Load(source.dir)
 	if err != nil {
 		return err
 	}
-	s := p.section(saved.Game, saved.Name)
-	chart := winRates{Source: label(dir), Deals: describeDeals(saved.Split, saved.Start, saved.Episodes, saved.Seed), Pairs: saved.Pairs, Agreement: saved.Agreement}
-	if saved.Repeats > 1 {
-		chart.Deals += fmt.Sprintf(", each played %d times", saved.Repeats)
-	}
-	reach := 0.01
-	for _, pair := range saved.Pairs {
-		reach = min(max(reach, math.Abs(pair.CI95[0]), math.Abs(pair.CI95[1])), 1)
-	}
-	chart.Differences = axis{low: -1.05 * reach, high: 1.05 * reach}
+	s, e := p.section(saved.Game, saved.Name), &evaluation{Source: source, Saved: saved}
+	e.deals = deals{saved.Split, cmp.Or(saved.DealsDigest, source.name), saved.Start, saved.Episodes, saved.Repeats}
 	for i, score := range saved.Agents {
-		digest := ""
-		if i < len(saved.AgentDigests) {
-			digest = saved.AgentDigests[i]
-		}
-		row := winRate{score, s.player(score.Agent, digest)}
-		chart.Rows = append(chart.Rows, row)
-		lost, err := s.findLosses(ctx, saved, i)
-		if err != nil {
-			return err
-		}
-		s.addEnding(row, chart.Source, lost)
+		agent := s.player(score.Agent, item(saved.AgentDigests, i), source)
+		e.outcomes = append(e.outcomes, &outcome{score, agent, e.deals, source, item(saved.Endings, i), nil})
 	}
-	s.WinRates = append(s.WinRates, chart)
-	if err := s.showExamples(chart, saved); err != nil {
-		return usage.Damagedf("%s is damaged (%w); run the evaluation again", filepath.Join(dir, eval.SavedFile), err)
-	}
+	s.evaluations, s.outcomes = append(s.evaluations, e), append(s.outcomes, e.outcomes...)
 	return nil
 }
 
-// firstAgents has today's name for each quick agent of the first release.
-var firstAgents = map[string]string{"random": "random", "heuristic": "heuristic", "advice": "advice", "policy": "policy:version=1"}
+// item returns zero for what an earlier release did not store.
+func item[T any](list []T, i int) (zero T) {
+	if i < len(list) {
+		return list[i]
+	}
+	return zero
+}
 
-const maxPlayedAgain = 5000
+// of finds one of the evaluation's agents by its stored name.
+func (e *evaluation) of(agent string) *outcome {
+	if i := slices.IndexFunc(e.outcomes, func(o *outcome) bool { return o.Score.Agent == agent }); i >= 0 {
+		return e.outcomes[i]
+	}
+	return &outcome{player: &player{Name: "another agent"}}
+}
 
-// findLosses says where the i-th agent's lost games stopped. The first release did
-// not store that, so its games are played again. It returns nil if they cannot be.
-func (s *section) findLosses(ctx context.Context, saved *eval.Saved, i int) (*losses, error) {
-	score := saved.Agents[i]
-	if i < len(saved.Endings) {
-		return &losses{games: score.Episodes, Endings: saved.Endings[i]}, nil
+// Agreement has a chart for each agent that was asked about another's games.
+func (s *section) Agreement() panel {
+	p := panel{Title: "Where agents differ", About: "At the positions of one agent's games that offer a choice, a bar is the share " +
+		"at which the other would do the same: by stage of the game, and by the kind of action taken."}
+	for _, e := range s.evaluations {
+		for _, a := range e.Agreement {
+			asked, played := e.of(a.Asked).player, e.of(a.Player).player
+			about := fmt.Sprintf("agrees at %s of %s choices by %s, in %s", percent(a.Share), grouped(a.Positions), played.Name, e.name)
+			c := newChart(asked, about, "asked", "played", "choices_of", "agreed", "choices")
+			add := func(name string, tally eval.Tally) {
+				if tally.Positions > 0 {
+					c.add(bar{Name: name, Colour: asked.Colour, Value: tally.Share}, asked.Name, played.Name, name, tally.Agreed, tally.Positions)
+				}
+			}
+			for _, stage := range eval.Stages() {
+				add(stage+" game", a.ByStage[stage])
+			}
+			for _, kind := range slices.Sorted(maps.Keys(a.ByKind)) {
+				add(label(kind), a.ByKind[kind])
+			}
+			p.Charts = append(p.Charts, c)
+		}
 	}
-	if s.game == nil || firstAgents[score.Agent] == "" {
-		return nil, nil
-	}
-	deals := saved.Split.Deals(saved.Start, min(saved.Episodes, maxPlayedAgain))
-	player, err := catalog.Parse(s.game, firstAgents[score.Agent], nil)
-	if err != nil || deals.Check() != nil {
-		return nil, nil
-	}
-	lost := &losses{}
-	result, err := eval.Run(ctx, eval.Config{
-		Game: s.game, Players: []agents.Player{player}, Deals: deals, Seed: saved.Seed,
-		Record: func(game *eval.Playthrough) error { return lost.addGame(s.game, game.Deal, game.Actions) },
-	})
-	if err != nil || lost.games == saved.Episodes && result.Agents[0].Wins != score.Wins {
-		return nil, err // the agent has changed since
-	}
-	return lost, nil
+	return p
 }

@@ -3,9 +3,16 @@ package report
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/patience-rl/patience/internal/plaintext"
 )
+
+// label makes stored text fit to show.
+func label(text string) string { return plaintext.Line(fmt.Sprintf("%.200s", text)) }
 
 // at writes a place across a chart, from 0 to 1, as an SVG length. Charts are
 // laid out in shares of their box, so that text keeps its size on a phone.
@@ -23,19 +30,13 @@ func points(difference float64) string {
 
 func pValue(p float64) string {
 	if p < 1e-4 {
-		return "< 0.0001"
+		return "p < 0.0001"
 	}
-	return fmt.Sprintf("%.2g", p)
+	return fmt.Sprintf("p = %.2g", p)
 }
 
 // grouped writes a count as in 10,000.
-func grouped[N int | int64](count N) string {
-	text := strconv.FormatInt(int64(count), 10)
-	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
-		text = text[:i] + "," + text[i:]
-	}
-	return text
-}
+func grouped(count any) string { return message.NewPrinter(language.English).Sprint(count) }
 
 // short writes a number in a few digits, as in 2.5M.
 func short(value float64) string {

@@ -1,185 +1,164 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
 	"math"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/folders"
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/train/compare"
 	"github.com/patience-rl/patience/train/runs"
 )
 
-const (
-	// maxValidation is the most deals that training validates on.
-	maxValidation = 10_000_000
-	maxMetrics    = 24
-)
+const maxMetrics = 24
 
-// curve is the win rate of the runs that were validated on the same deals.
-type curve struct {
-	plot
-	Deals int
-	// Heuristic is nil for a game that has none.
-	Heuristic *baseline
-}
-
-// baseline is a win rate, and its places on a curve's Y axis.
-type baseline struct{ Rate, At, Top, Height float64 }
-
-// run is a row of the table of runs.
+// run is a training run, with its metrics thinned.
 type run struct {
-	Player                             *player
-	Algorithm, Steps, Time, Last, Best string
-	Metrics                            []plot
+	Source
+	Player  *player
+	Summary string
 
-	dir string
-	// rates are its win rates on that many validation deals, between low and high.
-	rates, low, high []runs.Point
-	deals            int
-}
-
-func (p *page) addRuns(_ context.Context, dirs []string) error {
-	dirsOf := map[*section][]string{}
-	for _, dir := range dirs {
-		record, err := runs.ReadRecord(dir)
-		if err != nil {
-			return err
-		}
-		s := p.section(record.Game, record.GameName)
-		dirsOf[s] = append(dirsOf[s], dir)
-	}
-	for _, s := range p.Games {
-		groups, err := compare.Group(dirsOf[s])
-		if err != nil {
-			return err
-		}
-		for _, group := range groups {
-			s.settings = append(s.settings, &setting{Setting: group, Colour: s.newColour()})
-			for _, dir := range group.Runs {
-				if err := s.addRun(dir, s.settings[len(s.settings)-1]); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (s *section) addRun(dir string, of *setting) error {
-	record, err := runs.ReadRecord(dir)
-	if err != nil {
-		return err
-	}
-	metrics, err := runs.ReadMetrics(dir)
-	if err != nil {
-		return err
-	}
-	var settings struct {
+	settings struct {
+		Seed  json.Number
 		Deals int `json:"eval_episodes"`
 	}
-	if err := json.Unmarshal(record.Settings, &settings); err != nil || settings.Deals < 1 || settings.Deals > maxValidation {
-		return usage.Damagedf("%s is damaged: its settings need eval_episodes from 1 to %d", filepath.Join(dir, runs.RecordFile), maxValidation)
+	metrics    map[string][]runs.Point
+	validation runs.Validation
+}
+
+func (p *page) addRun(_ context.Context, source Source) error {
+	record, err := runs.ReadRecord(source.dir)
+	if err != nil {
+		return err
 	}
-	row := describeRun(of.Colour, metrics)
-	row.Algorithm, row.dir, row.deals = label(record.Algorithm), dir, settings.Deals
-	row.rates, row.low, row.high = thin(metrics[runs.WinRate]), thin(metrics[runs.WinRateLow]), thin(metrics[runs.WinRateHigh])
+	s, r := p.section(record.Game, record.GameName), &run{Source: source}
+	if err := json.Unmarshal(record.Settings, &r.settings); err != nil || r.settings.Deals < 1 {
+		return usage.Damagedf("%s is damaged: its settings need eval_episodes", filepath.Join(source.dir, runs.RecordFile))
+	}
+	if r.metrics, err = runs.ReadMetrics(source.dir); err != nil {
+		return err
+	}
+	r.summarise(record.Algorithm)
+	if r.validation, err = runs.ReadValidation(source.dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 
 	// The run's policy keeps its name and colour in an evaluation.
-	path := filepath.Join(folders.RealPath(dir), runs.PolicyFile)
-	row.Player = &player{Full: label(dir), Colour: of.Colour, path: path}
-	if s.game != nil {
-		played, _ := catalog.Parse(s.game, path, nil) // a model of the user's own has no digest here
-		row.Player.digest = played.Digest
+	path := filepath.Join(source.dir, runs.PolicyFile)
+	r.Player = &player{Name: source.name}
+	if !output.Exists(path) {
+		s.Notes = append(s.Notes, source.name+"/"+runs.PolicyFile+" is missing, so no evaluated agent can be known as this run's policy")
+	} else if game, err := findGame(record.Game); err == nil {
+		loaded, _ := catalog.Parse(game, path, nil) // a model of the user's own has no digest here
+		r.Player.Digest = loaded.Digest
 	}
-	s.Runs = append(s.Runs, row)
-	of.runs = append(of.runs, row)
-	s.players = append(s.players, row.Player)
+	s.Runs, s.players = append(s.Runs, r), append(s.players, r.Player)
 	return nil
 }
 
-func describeRun(colour int, metrics map[string][]runs.Point) *run {
-	row := &run{Last: "not yet", Best: "not yet"}
+// summarise sees every point, and then thins the metrics.
+func (r *run) summarise(algorithm string) {
 	var end runs.Point
-	for _, metric := range slices.Sorted(maps.Keys(metrics)) {
-		values := thin(metrics[metric])
-		if len(values) == 0 {
-			continue
-		}
-		if last := values[len(values)-1]; last.Step > end.Step {
+	rates := finite(r.metrics[runs.WinRate])
+	for name, points := range r.metrics {
+		if last := points[len(points)-1]; last.Step > end.Step || last.Step == end.Step && last.Seconds > end.Seconds {
 			end = last
 		}
-		if !slices.Contains([]string{runs.WinRate, runs.WinRateLow, runs.WinRateHigh}, metric) && len(row.Metrics) < maxMetrics {
-			small := plot{Title: label(metric), Series: []*series{{Name: label(metric), Colour: colour, values: values}}}
-			small.layOut(2, short)
-			row.Metrics = append(row.Metrics, small)
-		}
+		r.metrics[name] = thin(points)
 	}
-	best := math.Inf(-1)
-	for _, point := range finite(metrics[runs.WinRate]) {
-		best = max(best, point.Value)
-		row.Last, row.Best = percent(point.Value), percent(best)
+	r.Summary = fmt.Sprintf("%s, %s steps in %s", label(algorithm), grouped(end.Step), time.Duration(math.Round(end.Seconds))*time.Second)
+	if len(rates) > 0 {
+		best := slices.MaxFunc(rates, func(a, b runs.Point) int { return cmp.Compare(a.Value, b.Value) })
+		r.Summary += fmt.Sprintf("; validation win rate: last %s, best %s", percent(rates[len(rates)-1].Value), percent(best.Value))
 	}
-	row.Steps, row.Time = grouped(end.Step), (time.Duration(math.Round(end.Seconds)) * time.Second).String()
-	return row
 }
 
-// drawCurves gives each setting a line, on the chart of the deals that its runs were validated on.
-func (s *section) drawCurves(ctx context.Context) error {
+// Metrics has a small chart of each metric but the win rate.
+func (r *run) Metrics() (charts []*chart) {
+	for _, name := range slices.Sorted(maps.Keys(r.metrics)) {
+		values := r.metrics[name]
+		if len(values) == 0 || len(charts) == maxMetrics || slices.Contains([]string{runs.WinRate, runs.WinRateLow, runs.WinRateHigh}, name) {
+			continue
+		}
+		c := newChart(nil, "", "run", "steps", label(name))
+		for _, point := range values {
+			c.Data = append(c.Data, []any{r.name, point.Step, point.Value})
+		}
+		c.Title = label(name)
+		c.Plot = &plot{Lines: []*line{{Colour: r.Player.Colour, values: values}}, Legend: []bar{{Name: r.name, Colour: r.Player.Colour}}}
+		c.Plot.layOut(2, short)
+		charts = append(charts, c)
+	}
+	return charts
+}
+
+// interval returns that of the run's i-th win rate.
+func (r *run) interval(i int) eval.Interval {
+	return eval.Interval{item(r.metrics[runs.WinRateLow], i).Value, item(r.metrics[runs.WinRateHigh], i).Value}
+}
+
+// heuristic returns how that agent did on the run's validation deals.
+func (r *run) heuristic() *outcome {
+	wins, count := r.validation.Heuristic.Wins(), len(r.validation.Heuristic)
+	score := eval.Score{WinRate: share(wins, count), CI95: eval.Wilson(wins, count, 0.95)}
+	return &outcome{Score: score, player: &player{Name: "heuristic", Colour: fixedColours["heuristic"]}, Deals: deals{split: env.Validation, count: count}}
+}
+
+// Learning has a chart of the runs that were validated on each number of deals.
+func (s *section) Learning() panel {
+	p := panel{Title: "Learning", About: "A line is a run, and joins the win rates that it measured. " +
+		"Runs that differ only in their seed share a colour. A band is a 95% interval."}
+	drawn := map[int]bool{}
+	for _, r := range s.Runs {
+		if deals := r.settings.Deals; len(r.metrics[runs.WinRate]) > 0 && !drawn[deals] {
+			p.Charts, drawn[deals] = append(p.Charts, s.curves(deals)), true
+		}
+	}
+	return p
+}
+
+func (s *section) curves(deals int) *chart {
+	c := newChart(nil, "", "run", "steps", "win_rate", "low", "high")
+	c.Title, c.Plot = fmt.Sprintf("Win rate on %s validation deals", grouped(deals)), &plot{}
+	var heuristic *outcome
+	end := int64(fewestSteps)
 	for _, setting := range s.settings {
-		byDeals := map[int][]*run{}
-		for _, r := range setting.runs {
-			if len(r.rates) > 0 {
-				byDeals[r.deals] = append(byDeals[r.deals], r)
+		members := slices.DeleteFunc(slices.Clone(setting.runs), func(r *run) bool { return r.settings.Deals != deals || len(r.metrics[runs.WinRate]) == 0 })
+		for _, r := range members {
+			l := &line{Colour: r.Player.Colour, values: r.metrics[runs.WinRate]}
+			if len(members) == 1 {
+				l.low, l.high = r.metrics[runs.WinRateLow], r.metrics[runs.WinRateHigh]
+			}
+			c.Plot.Lines = append(c.Plot.Lines, l)
+			for i, point := range l.values {
+				c.Data = append(c.Data, []any{r.name, point.Step, point.Value, r.interval(i)[0], r.interval(i)[1]})
+				end = max(end, point.Step)
+			}
+			if len(r.validation.Heuristic) == deals {
+				heuristic = r.heuristic()
 			}
 		}
-		for _, deals := range slices.Sorted(maps.Keys(byDeals)) {
-			c := s.curve(deals)
-			c.Series = append(c.Series, setting.series(byDeals[deals]))
+		if len(members) > 0 {
+			c.Plot.Legend = append(c.Plot.Legend, bar{Name: setting.name(members), Colour: members[0].Player.Colour})
 		}
 	}
-	for _, curve := range s.Curves {
-		if err := curve.finish(ctx, s.game); err != nil {
-			return err
-		}
+	if h := heuristic; h != nil {
+		level := func(value float64) []runs.Point { return []runs.Point{{Value: value}, {Step: end, Value: value}} }
+		c.Plot.Lines = append(c.Plot.Lines, &line{Colour: h.Colour, IsLevel: true, values: level(h.WinRate), low: level(h.CI95[0]), high: level(h.CI95[1])})
+		c.Plot.Legend = append(c.Plot.Legend, bar{Name: "heuristic on the same deals (dashed): " + percent(h.WinRate), Colour: h.Colour})
+		c.Data = append(c.Data, []any{h.Name, nil, h.WinRate, h.CI95[0], h.CI95[1]})
 	}
-	return nil
-}
-
-func (s *section) curve(deals int) *curve {
-	i := slices.IndexFunc(s.Curves, func(c *curve) bool { return c.Deals == deals })
-	if i < 0 {
-		i = len(s.Curves)
-		s.Curves = append(s.Curves, &curve{Deals: deals, plot: plot{Title: "Validation win rate by steps of training"}})
-	}
-	return s.Curves[i]
-}
-
-// finish plays the heuristic on the curve's own deals, and lays the chart out.
-func (c *curve) finish(ctx context.Context, game env.Game) error {
-	const intervals = 5
-	if game != nil {
-		if heuristic, err := agents.Heuristic(game); err == nil {
-			result, err := eval.Run(ctx, eval.Config{Game: game, Players: []agents.Player{heuristic}, Deals: env.Validation.Deals(0, c.Deals)})
-			if err != nil {
-				return err
-			}
-			score := result.Agents[0]
-			c.layOut(intervals, wholePercent, 0, score.CI95[1])
-			top := c.Y.Place(score.CI95[1])
-			c.Heuristic = &baseline{score.WinRate, c.Y.Place(score.WinRate), top, c.Y.Place(score.CI95[0]) - top}
-			return nil
-		}
-	}
-	c.layOut(intervals, wholePercent, 0)
-	return nil
+	c.Plot.layOut(5, wholePercent, 0)
+	return c
 }

@@ -1,129 +1,77 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"math"
 	"slices"
 	"strings"
 
-	"github.com/patience-rl/patience/internal/folders"
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/train/runs"
 )
 
 // player is an agent, or a run's policy, with one name and one colour in all of a game's charts.
 type player struct {
-	// Name is short, and known only once every source has been read. Full is as it was stored.
-	Name, Full string
-	Colour     int
-
-	// path is that of a policy file, and options any text after it.
-	path, options string
-	digest        string
+	result.Agent
+	// Name is final once every source has been read.
+	Name, Colour string
+	// source is the first that has it, or "" for a run's policy.
+	source string
 }
 
-// MarshalJSON gives the viewer the short name.
-func (p *player) MarshalJSON() ([]byte, error) { return json.Marshal(p.Name) }
-
-// The colours of series, as numbers of the style sheet's classes.
-const (
-	randomColour = iota
-	heuristicColour
-	firstFreeColour
-	// firstMixedColour is the first that the style sheet does not name.
-	firstMixedColour = 8
+// The colours of series, which suit both themes.
+var (
+	fixedColours = map[string]string{"random": "#8b93a1", "heuristic": "#e8962b"}
+	firstColours = []string{"#3b78e7", "#1aa579", "#a365e0", "#dd5589", "#16a8c2", "#a3803c"}
 )
 
-func (s *section) newColour() int {
+// newColour goes round the hues by the golden angle, once the first colours are used up.
+func (s *section) newColour() string {
 	s.colours++
-	return firstFreeColour + s.colours - 1
+	if s.colours <= len(firstColours) {
+		return firstColours[s.colours-1]
+	}
+	channel := func(shift float64) int { return int(135 + 85*math.Cos(2.4*float64(s.colours)+shift)) }
+	return fmt.Sprintf("#%02x%02x%02x", channel(0), channel(2.1), channel(4.2))
 }
 
-// mixedColours returns classes for the colours beyond the style sheet's. The golden angle keeps their hues apart.
-func (p *page) mixedColours() string {
-	var classes strings.Builder
-	most := 0
-	for _, s := range p.Games {
-		most = max(most, firstFreeColour+s.colours)
-	}
-	for colour := firstMixedColour; colour < most; colour++ {
-		n := colour - firstMixedColour
-		fmt.Fprintf(&classes, ".c%d { --c: oklch(%d%% .16 %.1f) }\n", colour, 56+9*(n%3), 25+137.5*float64(n))
-	}
-	return classes.String()
-}
-
-const policySuffix = ".safetensors"
-
-func newPlayer(name, digest string) *player {
-	p := &player{Name: label(name), Full: label(name), digest: digest}
-	stem, options, isFile := strings.Cut(name, policySuffix)
-	if isFile && !strings.HasPrefix(name, "exec:") && !strings.HasPrefix(name, "search:") {
-		p.path, p.options = filepath.Clean(stem+policySuffix), label(options)
-	}
-	return p
-}
-
-// player finds an agent among those of the section, or adds it.
-func (s *section) player(name, digest string) *player {
-	p := newPlayer(name, digest)
-	if i := slices.IndexFunc(s.players, p.is); i >= 0 {
+// player finds an agent among those of the section by its digest, or adds it.
+func (s *section) player(stored, digest string, source Source) *player {
+	agent := result.Agent{Label: label(result.Label(stored)), Digest: digest}
+	name, isOfRun := strings.CutSuffix(agent.Label, "/"+runs.PolicyFile)
+	isSame := func(p *player) bool { return p.Is(agent) && (p.Label == agent.Label || !agents.IsInDoubt(agent)) }
+	if i := slices.IndexFunc(s.players, isSame); i >= 0 {
+		if s.players[i].source == "" && !strings.HasSuffix(agent.Label, runs.PolicyFile) {
+			s.players[i].Name = name // a run's policy, under a label that the user chose
+		}
 		return s.players[i]
 	}
-	switch name {
-	case "random":
-		p.Colour = randomColour
-	case "heuristic":
-		p.Colour = heuristicColour
-	default:
+	if i := slices.IndexFunc(s.Runs, func(r *run) bool { return endOf(r.dir, 1+strings.Count(name, "/")) == name }); i >= 0 && isOfRun {
+		name = s.Runs[i].name
+	}
+	p := &player{agent, name, fixedColours[name], source.name}
+	if p.Colour == "" {
 		p.Colour = s.newColour()
 	}
 	s.players = append(s.players, p)
 	return p
 }
 
-// is knows a policy file by its weights, or else by its path, which may be relative to any folder.
-func (p *player) is(other *player) bool {
-	switch {
-	case p.path == "" || other.path == "":
-		return p.Full == other.Full
-	case p.digest != "" && other.digest != "":
-		return p.digest == other.digest
-	}
-	return p.options == other.options &&
-		(folders.RealPath(p.path) == folders.RealPath(other.path) || strings.HasSuffix(folders.RealPath(other.path), string(filepath.Separator)+p.path))
-}
-
-// shortenNames calls each policy file by as little of the end of its path as sets it apart.
-func (s *section) shortenNames() {
+// tellPlayersApart says, of agents that share a name, where each is from.
+func (s *section) tellPlayersApart() {
+	before, after := map[string]int{}, map[string]int{}
 	for _, p := range s.players {
-		if p.path == "" {
-			continue
+		before[p.Name]++
+	}
+	for _, p := range s.players {
+		if before[p.Name] > 1 && p.source == "" {
+			p.Name += " (now)"
+		} else if before[p.Name] > 1 {
+			p.Name += " (as it was in " + p.source + ")"
 		}
-		kept := 1
-		for kept < len(p.parts()) && slices.ContainsFunc(s.players, func(other *player) bool { return other != p && other.ending(kept) == p.ending(kept) }) {
-			kept++
+		if after[p.Name]++; after[p.Name] > 1 {
+			p.Name += fmt.Sprintf(" #%d", after[p.Name])
 		}
-		p.Name = label(p.ending(kept))
 	}
-}
-
-// parts splits a policy's path. A run's last policy goes by the run's folder.
-func (p *player) parts() []string {
-	parts := strings.Split(filepath.ToSlash(strings.TrimSuffix(p.path, policySuffix)), "/")
-	switch last := len(parts) - 1; {
-	case last > 0 && filepath.Base(p.path) == runs.PolicyFile:
-		return parts[:last]
-	case last > 0 && filepath.Base(p.path) == runs.BestFile:
-		return append(parts[:last-1], parts[last-1]+" (best)")
-	}
-	return parts
-}
-
-func (p *player) ending(kept int) string {
-	if p.path == "" {
-		return p.Full
-	}
-	parts := p.parts()
-	return strings.Join(parts[max(len(parts)-kept, 0):], "/") + p.options
 }

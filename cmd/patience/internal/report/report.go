@@ -1,5 +1,5 @@
 // Package report writes one self-contained HTML page on training runs, saved
-// evaluations and datasets: SVG charts, and a viewer that steps through games.
+// evaluations and datasets. It draws what they hold, and asks no agent for a move.
 // Start at [Write], and then assets/page.html.
 package report
 
@@ -9,61 +9,55 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"regexp"
 	"strings"
 
-	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
-	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/internal/result"
 )
 
-var (
-	//go:embed assets/*.html
-	templates embed.FS
-	//go:embed assets/style.css
-	style string
-	//go:embed assets/viewer.js
-	script string
-)
+//go:embed assets
+var assets embed.FS
 
 // page is what the templates draw. Its text holds no control character.
 type page struct {
-	Version  string
-	Contents string
-	Games    []*section
+	Version, Contents string
+	Games             []*section
+	Style             template.CSS
+	Script            template.JS
+	ScriptDigest      string
 }
 
-// section gathers everything about one game.
+// section gathers everything about one game's rules.
 type section struct {
 	Name, Rules string
-	Curves      []*curve
+	Rankings    []*ranking
 	Runs        []*run
-	Comparison  *comparison
-	WinRates    []winRates
-	Endings     []ending
-	Blocking    []blocking
+	Notes       []string
 	Viewer      viewer
 
-	id       string
-	players  []*player
+	id string
+	// game is nil if this program does not know it. Its figures are still drawn.
+	game        env.Game
+	evaluations []*evaluation
+	datasets    []*outcome
+	// outcomes are those of the evaluations, and then of the datasets.
+	outcomes []*outcome
 	settings []*setting
+	players  []*player
 	// colours counts those that have been given out.
 	colours int
-	// game is nil if this program does not know it. Its figures are still drawn.
-	game     env.Game
-	datasets []*dataset
 }
 
 // Write reads the sources and writes their page.
 func Write(ctx context.Context, out io.Writer, sources []Source, version string) error {
 	p := &page{Version: version, Contents: Describe(sources)}
-	for _, kind := range kinds {
-		if err := kind.add(p, ctx, kind.among(sources)); err != nil {
+	for _, source := range sources {
+		if err := cmp.Or(source.kind.add(p, ctx, source), ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -85,6 +79,7 @@ var (
 
 // section returns the section of the game with that id, and starts it if need be.
 func (p *page) section(id, name string) *section {
+	id = result.Rules(id)
 	for _, s := range p.Games {
 		if s.id == id {
 			return s
@@ -92,7 +87,8 @@ func (p *page) section(id, name string) *section {
 	}
 	s := &section{id: id, Name: label(name), Rules: label(spaced.Replace(inlinePack.ReplaceAllString(id, "custom")))}
 	if game, err := findGame(id); err == nil {
-		s.game, s.Viewer.Look = game, look.Of(game)
+		s.game, s.Name = game, label(game.Spec().Name)
+		s.Viewer = viewer{Look: look.Of(game), Total: game.Spec().CardsToPlace}
 	}
 	p.Games = append(p.Games, s)
 	return s
@@ -100,34 +96,26 @@ func (p *page) section(id, name string) *section {
 
 // finish adds what depends on all of a game's sources.
 func (s *section) finish(ctx context.Context) error {
-	s.shortenNames()
-	return cmp.Or(s.drawCurves(ctx), s.compareRuns(ctx), s.showDatasets())
-}
-
-// label makes stored text fit to show.
-func label(text string) string { return plaintext.Line(fmt.Sprintf("%.200s", text)) }
-
-func (p *page) render(out io.Writer) error {
-	digest := sha256.Sum256([]byte(script))
-	policy := strings.Join([]string{
-		"default-src 'none'", "img-src data:", "style-src 'unsafe-inline'",
-		"script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'",
-	}, "; ")
-	parsed, err := template.New("page.html").Funcs(template.FuncMap{
-		"policy":      func() string { return policy },
-		"style":       func() template.CSS { return template.CSS(style + p.mixedColours()) },
-		"script":      func() template.JS { return template.JS(script) },
-		"at":          at,
-		"percent":     percent,
-		"points":      points,
-		"grouped":     grouped[int],
-		"groupedLong": grouped[int64],
-		"stages":      eval.Stages,
-		"pValue":      pValue,
-		"label":       label,
-	}).ParseFS(templates, "assets/*.html")
-	if err != nil {
+	if err := s.groupRuns(); err != nil {
 		return err
 	}
-	return parsed.Execute(out, p)
+	s.tellPlayersApart()
+	if err := s.rankAgents(ctx); err != nil {
+		return err
+	}
+	s.rankSettings()
+	return s.fillViewer()
+}
+
+func asset(name string) string {
+	text, _ := assets.ReadFile("assets/" + name) // it is embedded
+	return string(text)
+}
+
+func (p *page) render(out io.Writer) error {
+	script := asset("viewer.js") + asset("charts.js")
+	digest := sha256.Sum256([]byte(script))
+	p.Style, p.Script, p.ScriptDigest = template.CSS(asset("style.css")), template.JS(script), base64.StdEncoding.EncodeToString(digest[:])
+	functions := template.FuncMap{"at": at, "percent": percent, "points": points, "grouped": grouped, "pValue": pValue, "share": share}
+	return template.Must(template.New("page.html").Funcs(functions).ParseFS(assets, "assets/*.html")).Execute(out, p)
 }

@@ -2,106 +2,115 @@ package report
 
 import (
 	"cmp"
-	"context"
+	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
-	"sort"
+	"strings"
 
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/train/compare"
 	"github.com/patience-rl/patience/train/runs"
 )
 
-// setting is the runs that differ only in their seeds. They share a colour and a curve.
+// setting is the runs that differ only in their seeds. They share a colour.
 type setting struct {
 	compare.Setting
-	Colour int
-	runs   []*run
+	runs []*run
 }
 
-// Name says what sets it apart.
-func (s *setting) Name() string {
-	switch differs := label(s.String()); {
-	case len(s.runs) > 1:
-		return fmt.Sprintf("%s (%d seeds)", cmp.Or(differs, "all runs"), len(s.runs))
-	case differs != "" && len(s.Differs) <= 2:
-		return fmt.Sprintf("%s (%s)", s.runs[0].Player.Name, differs)
-	}
-	return s.runs[0].Player.Name
-}
-
-// series returns the mean win rate of some of a setting's runs, as far as all have
-// come. Its band spans the seeds, or is the 95% interval of an only one.
-func (s *setting) series(members []*run) *series {
-	first := members[0]
-	line := &series{Name: s.Name(), Colour: s.Colour, values: first.rates, low: first.low, high: first.high}
-	if len(members) == 1 {
-		return line
-	}
-	end := func(r *run) int64 { return r.rates[len(r.rates)-1].Step }
-	shortest := slices.MinFunc(members, func(a, b *run) int { return cmp.Compare(end(a), end(b)) })
-	line.values, line.low, line.high = nil, nil, nil
-	for i, point := range shortest.rates {
-		var rates []float64
-		total := 0.0
-		for _, member := range members {
-			rate := rateAt(member.rates, point.Step)
-			// Runs of one length end a few steps apart.
-			if i == len(shortest.rates)-1 && float64(end(member)) < 1.05*float64(point.Step) {
-				rate = member.rates[len(member.rates)-1].Value
-			}
-			rates = append(rates, rate)
-			total += rate
-		}
-		line.values = append(line.values, runs.Point{Step: point.Step, Value: total / float64(len(rates))})
-		line.low = append(line.low, runs.Point{Step: point.Step, Value: slices.Min(rates)})
-		line.high = append(line.high, runs.Point{Step: point.Step, Value: slices.Max(rates)})
-	}
-	return line
-}
-
-// rateAt reads a run's curve between its points.
-func rateAt(points []runs.Point, step int64) float64 {
-	next := sort.Search(len(points)-1, func(i int) bool { return points[i].Step >= step })
-	if next == 0 || points[next].Step <= step {
-		return points[next].Value
-	}
-	before, after := points[next-1], points[next]
-	return before.Value + (after.Value-before.Value)*float64(step-before.Step)/float64(after.Step-before.Step)
-}
-
-// comparison is the table of `patience compare`.
-type comparison struct {
-	*compare.Result
-	Deals string
-	// Named is in the order of Result.Settings.
-	Named []*setting
-}
-
-// maxShownPairs keeps a large sweep's table to the pairs of its best settings.
-const maxShownPairs = 28
-
-// compareRuns plays the runs' policies, if there are several and this program can.
-func (s *section) compareRuns(ctx context.Context) error {
+func (s *section) groupRuns() error {
 	var dirs []string
 	for _, r := range s.Runs {
-		if r.Player.digest == "" {
-			return nil
-		}
 		dirs = append(dirs, r.dir)
 	}
-	if len(dirs) < 2 {
+	groups, err := compare.Group(dirs)
+	for _, group := range groups {
+		own, colour := &setting{Setting: group}, s.newColour()
+		for _, dir := range group.Runs {
+			r := s.Runs[slices.Index(dirs, dir)]
+			r.Player.Colour, own.runs = colour, append(own.runs, r)
+		}
+		s.settings = append(s.settings, own)
+	}
+	return err
+}
+
+// name says what sets some of its runs apart from those of other settings.
+func (s *setting) name(members []*run) string {
+	seeds := map[json.Number]bool{}
+	for _, r := range members {
+		seeds[r.settings.Seed] = true
+	}
+	first, differs, count := members[0].name, label(s.String()), match.Count(len(seeds), "seed")
+	if len(seeds) < len(members) {
+		count = fmt.Sprintf("%d runs of %s", len(members), count)
+	}
+	isPlain := len(s.Differs) <= 2 && !strings.ContainsAny(differs, `/\`) // a path is private
+	switch {
+	case len(members) == 1 && differs != "" && isPlain:
+		return fmt.Sprintf("%s (%s)", first, differs)
+	case len(members) == 1:
+		return first
+	case !isPlain:
+		return fmt.Sprintf("as %s (%s)", first, count)
+	}
+	return fmt.Sprintf("%s (%s)", cmp.Or(differs, "all runs"), count)
+}
+
+func (r *run) lacksOutcomes() bool { return len(r.validation.Policy) < 2 }
+
+// lastValidations stands the runs in for agents, where there is nothing better to rank.
+func (s *section) lastValidations() (all []*outcome) {
+	if len(s.outcomes) > 0 || len(slices.DeleteFunc(slices.Clone(s.Runs), (*run).lacksOutcomes)) > 1 {
 		return nil
 	}
-	result, err := compare.Run(ctx, compare.Config{Game: s.game, Runs: dirs, Deals: env.Test.Deals(0, compare.DefaultEpisodes)})
-	if err != nil {
-		return err
+	for _, r := range s.Runs {
+		played := deals{split: env.Validation, count: r.settings.Deals}
+		if last := len(r.metrics[runs.WinRate]) - 1; last >= 0 {
+			all = append(all, &outcome{Score: eval.Score{WinRate: r.metrics[runs.WinRate][last].Value, CI95: r.interval(last)}, player: r.Player, Deals: played})
+		}
+		if r.validation.Heuristic != "" {
+			all = append(all, r.heuristic())
+		}
 	}
-	result.Pairs = result.Pairs[:min(len(result.Pairs), maxShownPairs)]
-	s.Comparison = &comparison{Result: result, Deals: describeDeals(result.Split, result.Start, result.Episodes, 0)}
+	return all
+}
+
+// rankSettings compares them as `patience compare` does, but by the runs' own last validations.
+func (s *section) rankSettings() {
+	result, count := &compare.Result{Episodes: math.MaxInt}, 0
+	for _, r := range s.Runs {
+		if !r.lacksOutcomes() {
+			result.Episodes, count = min(result.Episodes, len(r.validation.Policy)), count+1
+		} else if len(s.Runs) > 1 {
+			s.Notes = append(s.Notes, r.name+"/"+runs.ValidationFile+" is missing, so this run is in no ranking of settings; patience compare plays its policy")
+		}
+	}
+	if count < 2 {
+		return
+	}
+	players := map[string]*player{} // by the setting's first run
+	for _, setting := range s.settings {
+		members := slices.DeleteFunc(slices.Clone(setting.runs), (*run).lacksOutcomes)
+		var played []compare.Played
+		for _, r := range members {
+			played = append(played, compare.Played{Dir: r.dir, Name: r.name, Digest: r.Player.Digest, Outcomes: r.validation.Policy})
+		}
+		if len(members) > 0 {
+			result.Add(setting.Setting, played)
+			players[setting.Runs[0]] = &player{Name: setting.name(members), Colour: members[0].Player.Colour}
+		}
+	}
+	result.Rank()
+	r, none, played := &ranking{Noun: "setting"}, &eval.Interval{}, deals{split: env.Validation, count: result.Episodes}
 	for _, score := range result.Settings {
-		i := slices.IndexFunc(s.settings, func(own *setting) bool { return own.Runs[0] == score.Runs[0] })
-		s.Comparison.Named = append(s.Comparison.Named, s.settings[i])
+		r.Entries = append(r.Entries, &outcome{Score: eval.Score{WinRate: score.WinRate, CI95: *cmp.Or(score.CI95, none)}, player: players[score.Runs[0]], Deals: played})
 	}
-	return nil
+	for _, p := range result.Pairs {
+		r.Pairs = append(r.Pairs, &pair{eval.Pair{Difference: p.Difference, CI95: *cmp.Or(p.CI95, none)}, r.Entries[p.A], r.Entries[p.B], p.Significant, result.Episodes})
+	}
+	s.Rankings, s.Notes = append(s.Rankings, r), append(s.Notes, result.Notes...)
 }

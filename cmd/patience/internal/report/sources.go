@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -16,33 +15,24 @@ import (
 	"github.com/patience-rl/patience/train/runs"
 )
 
-// Source is a folder that holds a result.
+// Source is a folder that holds a result. A page shows its name, and never its dir.
 type Source struct {
-	dir  string
-	kind *kind
+	dir, name string
+	kind      *kind
 }
 
 type kind struct {
 	noun  string
 	is    func(dir string) bool
 	files []string
-	add   func(p *page, ctx context.Context, dirs []string) error
+	add   func(*page, context.Context, Source) error
 }
 
 // kinds are in the order in which a page takes them.
 var kinds = []*kind{
-	{"training run", runs.Is, []string{runs.RecordFile, runs.MetricsFile, runs.EventsFile, "*.safetensors"}, (*page).addRuns},
-	{"evaluation", eval.IsSaved, []string{eval.SavedFile, eval.GamesFile}, oneByOne((*page).addEvaluation)},
-	{"dataset", datasets.IsDataset, []string{"manifest*.json", "*/*.parquet"}, oneByOne((*page).addDataset)},
-}
-
-func oneByOne(add func(*page, context.Context, string) error) func(*page, context.Context, []string) error {
-	return func(p *page, ctx context.Context, dirs []string) (err error) {
-		for i := 0; i < len(dirs) && err == nil; i++ {
-			err = cmp.Or(add(p, ctx, dirs[i]), ctx.Err())
-		}
-		return err
-	}
+	{"training run", runs.Is, []string{runs.RecordFile, runs.MetricsFile, runs.EventsFile, runs.ValidationFile, "*.safetensors"}, (*page).addRun},
+	{"evaluation", eval.IsSaved, []string{eval.SavedFile, eval.GamesFile}, (*page).addEvaluation},
+	{"dataset", datasets.IsDataset, []string{"manifest*.json", "*/*.parquet"}, (*page).addDataset},
 }
 
 // Find returns the results in the folders and below them, each once. A folder
@@ -54,30 +44,42 @@ func Find(ctx context.Context, roots []string) (sources []Source, _ error) {
 		Want:  "a folder from train, eval --out or export, or one that holds such folders",
 		Most:  200,
 	}.Find(ctx, roots)
-	for _, dir := range dirs {
-		for _, kind := range kinds {
+	for _, kind := range kinds {
+		for _, dir := range dirs {
 			if kind.is(dir) {
-				sources = append(sources, Source{dir, kind})
+				sources = append(sources, Source{dir, nameAmong(dirs, dir), kind})
 			}
 		}
 	}
 	return sources, err
 }
 
-func (k *kind) among(sources []Source) (dirs []string) {
-	for _, source := range sources {
-		if source.kind == k {
-			dirs = append(dirs, source.dir)
+// nameAmong calls a folder by as little of the end of its path as sets it apart.
+func nameAmong(dirs []string, dir string) string {
+	for kept := 1; ; kept++ {
+		name := endOf(dir, kept)
+		isShared := slices.ContainsFunc(dirs, func(other string) bool { return other != dir && endOf(other, kept) == name })
+		if !isShared || name == endOf(dir, kept+1) {
+			return label(name)
 		}
 	}
-	return dirs
+}
+
+func endOf(dir string, kept int) string {
+	dir, _ = filepath.Abs(dir)
+	home, _ := os.UserHomeDir()
+	if below, err := filepath.Rel(home, dir); err == nil && filepath.IsLocal(below) {
+		dir = filepath.Join("~", below)
+	}
+	parts := strings.Split(filepath.ToSlash(dir), "/")
+	return strings.Join(parts[max(len(parts)-kept, 0):], "/")
 }
 
 // Describe counts the sources of each kind, as in "1 training run, 2 datasets".
 func Describe(sources []Source) string {
 	var parts []string
 	for _, kind := range kinds {
-		if n := len(kind.among(sources)); n > 0 {
+		if n := len(slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return s.kind != kind })); n > 0 {
 			parts = append(parts, match.Count(n, kind.noun))
 		}
 	}

@@ -2,20 +2,22 @@ package report
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/datasets/recordings"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 // These keep a page to a few megabytes.
 const (
-	dealsOfAnEvaluation = 8
-	gamesOfADeal        = 4
-	framesOfAGame       = 1000
-	framesOfASection    = 20_000
+	dealsOfAKind     = 8
+	gamesOfADeal     = 4
+	framesOfAGame    = 1000
+	framesOfASection = 20_000
 )
 
 // viewer is what the page's script draws. Every frame is worked out here, so
@@ -30,14 +32,14 @@ type viewer struct {
 
 // shownDeal has the two games to compare first.
 type shownDeal struct {
-	Source  string      `json:"source"`
-	Episode int64       `json:"episode"`
-	Games   []shownGame `json:"games"`
+	Source string      `json:"source"`
+	Games  []shownGame `json:"games"`
 }
 
 type shownGame struct {
-	Agent   *player `json:"agent"`
+	Agent   string  `json:"agent"`
 	Won     bool    `json:"won"`
+	Episode int64   `json:"episode"`
 	Outcome string  `json:"outcome"`
 	Frames  []frame `json:"frames"`
 	// Fatal is the frame of the action that lost a winnable deal, if the solver found one.
@@ -51,17 +53,17 @@ type frame struct {
 	Words  string `json:"w"`
 	Card   int    `json:"c"`
 	Placed int    `json:"p"`
-	// Changes has each pile that differs from the last frame's: its index, its
-	// size, the number of cards face down, then the cards that show.
-	Changes [][]int `json:"x"`
-	// Marks has the mark of each pile whose mark is new.
-	Marks map[int]string `json:"m,omitempty"`
+	// Changes has each pile that differs from the last frame's, by its index:
+	// its size, its number of cards face down, its mark, and the cards that show.
+	Changes map[int][]any `json:"x"`
 }
 
-// playedGame is a game and who played it.
+// playedGame is a game that the viewer may show.
 type playedGame struct {
-	*eval.Playthrough
-	player *player
+	by   *outcome
+	deal string
+	won  bool
+	load func() (*eval.Playthrough, error)
 }
 
 var causeWords = map[eval.Cause]string{
@@ -72,68 +74,96 @@ var causeWords = map[eval.Cause]string{
 	eval.CauseUnknown:   "The solver could not tell where it was lost.",
 }
 
-// showExamples shows the deals that tell the strongest agents apart. Where no
-// agents differ, it shows the examples as they come.
-func (s *section) showExamples(chart winRates, saved *eval.Saved) error {
+// fillViewer shows deals on which agents differ, or else an evaluation's examples
+// as they come, and then each dataset's first win and first loss.
+func (s *section) fillViewer() error {
 	if len(s.Viewer.Look.Places) == 0 {
 		return nil
 	}
-	wins := map[string]int{}
-	for _, score := range saved.Agents {
-		wins[score.Agent] = score.Wins
-	}
-	var differing, alike [][]*eval.Playthrough
-	for _, games := range saved.Examples {
-		slices.SortStableFunc(games, func(a, b *eval.Playthrough) int { return cmp.Compare(wins[b.Agent], wins[a.Agent]) })
-		winner := slices.IndexFunc(games, func(g *eval.Playthrough) bool { return g.Won })
-		loser := slices.IndexFunc(games, func(g *eval.Playthrough) bool { return !g.Won })
-		if winner < 0 || loser < 0 {
-			alike = append(alike, games)
-			continue
+	var chosen, firsts [][]playedGame
+	for _, e := range s.evaluations {
+		var games []playedGame
+		for _, game := range slices.Concat(e.Examples...) {
+			games = append(games, playedGame{e.of(game.Agent), game.Deal, game.Won, func() (*eval.Playthrough, error) { return game, nil }})
 		}
-		pair := []*eval.Playthrough{games[winner], games[loser]}
-		differing = append(differing, append(pair, slices.DeleteFunc(games, func(g *eval.Playthrough) bool { return slices.Contains(pair, g) })...))
-	}
-	slices.SortStableFunc(differing, func(a, b []*eval.Playthrough) int {
-		return cmp.Or(cmp.Compare(wins[b[0].Agent]+wins[b[1].Agent], wins[a[0].Agent]+wins[a[1].Agent]), cmp.Compare(wins[b[0].Agent], wins[a[0].Agent]))
-	})
-	if len(differing) == 0 {
-		differing = alike
-	}
-	for _, games := range differing[:min(len(differing), dealsOfAnEvaluation)] {
-		var played []playedGame
-		for _, game := range games[:min(len(games), gamesOfADeal)] {
-			played = append(played, playedGame{game, chart.Player(game.Agent)})
+		differing, alike := sortByDeal(games)
+		if len(differing) == 0 {
+			differing = alike
 		}
-		if err := s.show(chart.Source, played); err != nil {
+		chosen = append(chosen, differing...)
+	}
+	var games []playedGame
+	for _, d := range s.datasets {
+		games = append(games, d.first...)
+		for _, won := range []bool{true, false} {
+			if i := slices.IndexFunc(d.first, func(g playedGame) bool { return g.won == won }); i >= 0 {
+				firsts = append(firsts, d.first[i:i+1])
+			}
+		}
+	}
+	differing, _ := sortByDeal(games)
+	for _, games := range slices.Concat(chosen, differing, firsts) {
+		if err := s.show(games); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// sortByDeal returns a few deals of each kind. Those on which agents differ have
+// a winner first and a loser second, and the strongest such pairs come first.
+func sortByDeal(games []playedGame) (differing, alike [][]playedGame) {
+	slices.SortStableFunc(games, func(a, b playedGame) int { return cmp.Compare(b.by.WinRate, a.by.WinRate) })
+	byDeal := map[string][]playedGame{}
+	for _, game := range games {
+		byDeal[game.deal] = append(byDeal[game.deal], game)
+	}
+	for _, game := range games {
+		group := byDeal[game.deal]
+		delete(byDeal, game.deal)
+		if other := slices.IndexFunc(group, func(g playedGame) bool { return g.won != game.won }); other > 0 {
+			group[1], group[other] = group[other], group[1]
+			if !game.won {
+				slices.Reverse(group[:2])
+			}
+			differing = append(differing, group)
+		} else if len(group) > 0 {
+			alike = append(alike, group)
+		}
+	}
+	strength := func(group []playedGame) float64 { return group[0].by.WinRate + group[1].by.WinRate }
+	slices.SortStableFunc(differing, func(a, b []playedGame) int { return cmp.Compare(strength(b), strength(a)) })
+	return differing[:min(len(differing), dealsOfAKind)], alike[:min(len(alike), dealsOfAKind)]
+}
+
 // show adds some games on one deal to the viewer, while it has room.
-func (s *section) show(source string, games []playedGame) error {
+func (s *section) show(games []playedGame) error {
 	if s.Viewer.frames >= framesOfASection {
 		return nil
 	}
-	deal := shownDeal{Source: source, Episode: games[0].Episode}
-	for _, game := range games {
+	deal := shownDeal{Source: games[0].by.from.name}
+	for _, game := range games[:min(len(games), gamesOfADeal)] {
 		shown, err := s.film(game)
 		if err != nil {
-			return err
+			return usage.Damagedf("a game stored in %s is damaged (%w); make that %s again", game.by.from.dir, err, game.by.from.kind.noun)
+		}
+		if slices.ContainsFunc(games, func(g playedGame) bool { return g.by.from != game.by.from }) {
+			deal.Source, shown.Agent = "Datasets compared", shown.Agent+" in "+game.by.from.name
 		}
 		deal.Games = append(deal.Games, shown)
 		s.Viewer.frames += len(shown.Frames)
 	}
 	s.Viewer.Deals = append(s.Viewer.Deals, deal)
-	s.Viewer.Total = s.game.Spec().CardsToPlace
 	return nil
 }
 
-// film plays a game through the rules, and takes a frame of every step.
+// film takes a stored game through the rules, with a frame for every step.
 func (s *section) film(game playedGame) (shownGame, error) {
-	recording, err := recordings.FromPlaythrough(s.game, game.Playthrough)
+	stored, err := game.load()
+	if err != nil {
+		return shownGame{}, err
+	}
+	recording, err := recordings.FromPlaythrough(s.game, stored)
 	if err != nil {
 		return shownGame{}, err
 	}
@@ -141,9 +171,9 @@ func (s *section) film(game playedGame) (shownGame, error) {
 	if err != nil {
 		return shownGame{}, err
 	}
-	shown := shownGame{Agent: game.player, Won: game.Won, Fatal: recording.Fatal, Cause: causeWords[recording.Cause]}
+	shown := shownGame{Agent: game.by.Name, Episode: stored.Episode, Won: game.won, Fatal: recording.Fatal, Cause: causeWords[recording.Cause]}
 	table := m.Layout()
-	shown.Frames = []frame{newFrame("The deal", env.NoCard, 0, nil, table.Piles)}
+	shown.Frames = []frame{newFrame("The start", env.NoCard, m.Placed(), nil, table.Piles)}
 	for _, action := range recording.Actions[:min(len(recording.Actions), framesOfAGame)] {
 		if err := m.Apply(action); err != nil {
 			return shown, err
@@ -160,17 +190,10 @@ func (s *section) film(game playedGame) (shownGame, error) {
 }
 
 func newFrame(words string, card, placed int, before, after []env.Pile) frame {
-	f := frame{Words: words, Card: card, Placed: placed, Changes: [][]int{}, Marks: map[int]string{}}
+	f := frame{words, card, placed, map[int][]any{}}
 	for i, pile := range after {
-		old := env.Pile{Size: -1}
-		if before != nil {
-			old = before[i]
-		}
-		if pile.Size != old.Size || pile.Down != old.Down || !slices.Equal(pile.Cards, old.Cards) {
-			f.Changes = append(f.Changes, append([]int{i, pile.Size, pile.Down}, pile.Cards...))
-		}
-		if pile.Mark != old.Mark {
-			f.Marks[i] = pile.Mark
+		if before == nil || !reflect.DeepEqual(pile, before[i]) {
+			f.Changes[i] = []any{pile.Size, pile.Down, pile.Mark, append([]int{}, pile.Cards...)}
 		}
 	}
 	return f

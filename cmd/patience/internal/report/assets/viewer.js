@@ -3,23 +3,16 @@
 
 const NO_CARD = -1, STEP_MS = 550, MOST_BARS = 12;
 
-function make(tag, className = "", text = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: text });
-}
-
-function holding(element, ...children) {
+function make(tag, className = "", ...children) {
+  const element = Object.assign(document.createElement(tag), { className });
   element.append(...children);
   return element;
 }
 
 // pilesAt adds up the changes of the frames up to a step.
 function pilesAt(frames, step) {
-  const piles = [], marks = {};
-  for (const frame of frames.slice(0, step + 1)) {
-    for (const [index, size, down, ...cards] of frame.x) piles[index] = { size, down, cards };
-    Object.assign(marks, frame.m);
-  }
-  return piles.map((pile, index) => ({ ...pile, mark: marks[index] ?? "" }));
+  const piles = Object.assign([], ...frames.slice(0, step + 1).map(frame => frame.x));
+  return piles.map(([size, down, mark, cards]) => ({ size, down, mark, cards }));
 }
 
 // SmallTable draws playing cards, which slide from place to place. Its lengths are in hundredths of its width.
@@ -55,7 +48,7 @@ class SmallTable {
     pile.cards.forEach((card, i) => {
       const [dx, dy] = offset(place, pile, i), face = this.look.faces[card];
       const element = i < pile.down
-        ? this.keep(`down${index}-${i}`, x + dx, y + dy, () => make("div", face ? "card down known" : "card down", face?.name))
+        ? this.keep(`down${index}-${i}`, x + dx, y + dy, () => make("div", face ? "card down known" : "card down", face?.name ?? ""))
         : this.keep("card" + card, x + dx, y + dy, () => smallCard(face));
       element.classList.toggle("moved", i >= firstMoved);
     });
@@ -71,21 +64,21 @@ function offset(place, pile, i) {
 }
 
 function smallCard(face) {
-  return holding(make("div", face.red ? "card red" : "card"), make("span", "corner", face.name), make("span", "pip", face.suit));
+  return make("div", face.red ? "card red" : "card", make("span", "corner", face.name), make("span", "pip", face.suit));
 }
 
 // LargeTable draws the top card of each pile, with a bar for each of its lines.
 class LargeTable {
   constructor(look) {
     Object.assign(this, { look, grid: make("div", "grid-of-cards") });
-    this.root = holding(make("div", "table"), this.grid);
+    this.root = make("div", "table", this.grid);
   }
 
   draw(piles, moved) {
     this.grid.replaceChildren(...piles.map((pile, index) => {
       const { name, row, column } = this.look.places[index];
       const title = `${/^\d/.test(name) ? "pile " : ""}${name}: ${pile.size} card${pile.size === 1 ? "" : "s"}`;
-      const cell = holding(make("div"), make("div", "tag", title), this.top(pile, moved));
+      const cell = make("div", "", make("div", "tag", title), this.top(pile, moved));
       cell.style.setProperty("--row", row + 1);
       cell.style.setProperty("--column", column + 1);
       return cell;
@@ -96,7 +89,7 @@ class LargeTable {
     if (pile.size === 0) return make("div", "place", pile.mark);
     if (pile.cards.length === pile.down) return make("div", "card down", pile.size);
     const { name, points = 0, lines = [] } = this.look.faces[pile.cards.at(-1)];
-    const card = holding(make("div", "card station"), holding(make("b"), make("span", "", name), make("i", "", points)));
+    const card = make("div", "card station", make("b", "", make("span", "", name), make("i", "", points)));
     card.classList.toggle("moved", pile.cards.at(-1) === moved);
     for (const line of lines.slice(0, MOST_BARS).map(index => this.look.lines[index])) {
       Object.assign(card.appendChild(make("span", "", line.name)).style, { background: line.colour, color: line.ink });
@@ -111,16 +104,15 @@ class Side {
   constructor(viewer, deal, first) {
     const { look, total } = viewer.data;
     Object.assign(this, { total, deal, table: look.lines ? new LargeTable(look) : new SmallTable(look) });
-    this.agent = holding(make("select"), ...deal.games.map(game => new Option(game.agent)));
-    Object.assign(this.agent, { ariaLabel: "Agent", selectedIndex: first, onchange: () => viewer.jump(viewer.step) });
-    this.fatal = Object.assign(make("button", "", "Fatal move"), { onclick: () => viewer.jump(this.game.fatal) });
-    this.fatal.dataset.go = "fatal";
+    this.agent = make("select", "", ...deal.games.map(game => new Option(game.agent)));
+    Object.assign(this.agent, { ariaLabel: "Agent", autocomplete: "off", selectedIndex: first, onchange: () => viewer.jump(viewer.step) });
+    this.fatal = Object.assign(make("button", "to-fatal", "Fatal move"), { onclick: () => viewer.jump(this.game.fatal) });
     this.verdict = make("span");
     this.words = make("span", "words");
     this.score = make("span", "score");
     this.cause = make("div", "about cause");
-    this.root = holding(make("div", "side"),
-      holding(make("p"), this.agent, this.fatal, this.verdict), holding(make("p", "caption"), this.words, this.score), this.table.root, this.cause);
+    this.root = make("div", "side",
+      make("p", "", this.agent, this.fatal, this.verdict), make("p", "caption", this.words, this.score), this.table.root, this.cause);
   }
 
   get game() { return this.deal.games[this.agent.selectedIndex]; }
@@ -154,8 +146,6 @@ class Viewer {
       run: () => this.run(!this.timer),
     };
     for (const button of root.querySelectorAll("button")) button.onclick = moves[button.dataset.go];
-    root.tabIndex = -1;
-    root.style.outline = "none";
     root.onkeydown = event => {
       const move = { ArrowLeft: moves.back, ArrowRight: moves.next }[event.key];
       if (!move || event.altKey) return;
@@ -171,7 +161,7 @@ class Viewer {
     for (const deal of this.data.deals) {
       if (select.lastChild?.label !== deal.source) select.append(Object.assign(make("optgroup"), { label: deal.source }));
       const results = deal.games.slice(0, 2).map(game => `${game.agent} ${game.won ? "won" : "lost"}`);
-      select.lastChild.append(new Option(`Deal ${deal.episode}: ${results.join(", ")}`));
+      select.lastChild.append(new Option(`Deal ${deal.games[0].episode}: ${results.join(", ")}`));
     }
     select.onchange = () => this.open(this.data.deals[select.selectedIndex]);
   }
@@ -197,7 +187,7 @@ class Viewer {
     const last = Math.max(...this.sides.map(side => side.game.frames.length - 1));
     this.slider.max = last;
     this.slider.value = Math.min(Math.max(step, 0), last);
-    this.find("output").textContent = `step ${this.step} of ${last}`;
+    this.find(".steps output").textContent = `step ${this.step} of ${last}`;
     this.find("[data-go=fork]").disabled = this.fork() < 0;
     for (const side of this.sides) side.draw(this.step);
     if (this.step === last) this.run(false);

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/env"
+)
+
+// answerOf returns the words with which a page opens.
+func answerOf(page string) string { return textOf(page[:strings.Index(page, "<section")]) }
+
+func TestTheAnswerNamesABestOnlyIfItBeatsAll(t *testing.T) {
+	dir := t.TempDir()
+	saved := saveEvaluation(t, filepath.Join(dir, "clear"), metroGame, agents.Random(), agent(metroGame, "heuristic"))
+	best, pair := saved.Agents[1], saved.Pairs[0]
+	expect(t, answerOf(write(t, filepath.Join(dir, "clear"))), "heuristic is best.", "1. heuristic", "2. random",
+		fmt.Sprintf("wins %d.0%% of 100 test deals (95%% interval %.1f%% to %.1f%%)", best.Wins, 100*best.CI95[0], 100*best.CI95[1]),
+		fmt.Sprintf("+%d.0 points on the same 100 deals (95%% interval +%.1f to +%.1f)", pair.OnlyB-pair.OnlyA, -100*pair.CI95[1], -100*pair.CI95[0]))
+
+	saveEvaluation(t, filepath.Join(dir, "close"), metroGame, agents.Random(), agent(metroGame, "heuristic"), agent(metroGame, "heuristic:epsilon=0.01"))
+	answer := answerOf(write(t, filepath.Join(dir, "close")))
+	expect(t, answer, "No agent is clearly best.", "is not clearly ahead of heuristic", "≈", "3. random")
+	refuse(t, answer, "is best", "random ≈")
+}
+
+func TestEqualAgentsSeldomHaveABest(t *testing.T) {
+	named := 0
+	for trial := range uint64(200) {
+		r, rng := &ranking{}, env.NewRand(trial)
+		for range 12 {
+			wins := 0
+			for range 50 {
+				wins += int(rng.Uint64() % 2)
+			}
+			r.Entries = append(r.Entries, &outcome{Score: eval.Score{WinRate: share(wins, 50), CI95: eval.Wilson(wins, 50, 0.95)}, player: &player{}})
+		}
+		r.compare(nil)
+		for _, p := range r.Pairs {
+			if p.Clear {
+				named++
+				break
+			}
+		}
+	}
+	if named > 10 {
+		t.Errorf("%d of 200 rankings of equal agents have a clear difference", named)
+	}
+}
+
+func TestCopiesOfADealMakeADatasetNoSurer(t *testing.T) {
+	dir, spec := t.TempDir(), metroGame.Spec()
+	var list []env.Deal
+	for i := range 200 {
+		list = append(list, spec.NewDeal())
+		env.Test.Deals(0, 10).Fill(list[i], i%10)
+	}
+	made := must(datasets.Export(t.Context(), dir, datasets.Config{Game: metroGame, Player: agent(metroGame, "advice"), Deals: env.ListDeals(list)}))
+	if got, want := rowsOf(write(t, dir), "digest")[0], eval.Wilson(made.Wins/20, 10, 0.95); got["low"] != want[0] || got["high"] != want[1] {
+		t.Errorf("got %v, want the interval of ten deals, %v", got, want)
+	}
+}
+
+func TestOtherKindsOfDealsAreNotRankedTogether(t *testing.T) {
+	dir := t.TempDir()
+	saveEvaluation(t, filepath.Join(dir, "test"), metroGame, agent(metroGame, "advice"), agents.Random())
+	saveEvaluationOf(t, filepath.Join(dir, "train"), eval.Config{Game: metroGame, Players: []agents.Player{agent(metroGame, "heuristic")}, Deals: env.Train.Deals(0, 50)})
+	page := write(t, dir)
+	refuse(t, answerOf(page), "heuristic")
+	expect(t, textOf(page), "advice is best", "heuristic train: 50 games")
+}
+
+func TestSeparateEvaluationsArePairedOnTheDealsThatTheyShare(t *testing.T) {
+	dir, players := t.TempDir(), []agents.Player{agent(metroGame, "heuristic"), agent(metroGame, "advice")}
+	for i, player := range players {
+		saveEvaluationOf(t, filepath.Join(dir, player.Name), eval.Config{Game: metroGame, Players: []agents.Player{player}, Deals: env.Test.Deals(int64(100*i), 300)})
+	}
+	want := must(eval.Run(t.Context(), eval.Config{Game: metroGame, Players: players, Deals: env.Test.Deals(100, 200)})).Pairs[0]
+	page := write(t, dir)
+	expect(t, answerOf(page), "heuristic is best.", "on the same 200 deals")
+	if got := rowsOf(page, "only_a")[0]; got["only_a"] != float64(want.OnlyA) || got["only_b"] != float64(want.OnlyB) || math.Abs(got["p_holm"].(float64)/want.PValue-1) > 1e-9 {
+		t.Errorf("got %v, want %+v", got, want)
+	}
+}
