@@ -16,10 +16,8 @@ type checker struct {
 	tracer  *tracer
 	deal    env.Deal
 
-	step     Step
-	episode  Episode
-	steps    table.Comparer[Step]
-	episodes table.Comparer[Episode]
+	step    Step
+	episode Episode
 }
 
 func newChecker(d *Dataset, game env.Game) (*checker, error) {
@@ -27,9 +25,7 @@ func newChecker(d *Dataset, game env.Game) (*checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{dataset: d, tracer: tracer, deal: tracer.spec.NewDeal()}
-	c.steps.Columns, c.episodes.Columns = d.stepColumns(), d.episodeColumns()
-	return c, nil
+	return &checker{dataset: d, tracer: tracer, deal: tracer.spec.NewDeal()}, nil
 }
 
 // checkStep takes a step's action, and leaves the view from before it in the tracer.
@@ -71,11 +67,16 @@ func (c *checker) retrace(stored *Step) error {
 		return err
 	}
 	want.Action, want.Prob, want.Values = stored.Action, stored.Prob, stored.Values
-	want.WinnableAfter = stored.WinnableAfter
 	if err := c.tracer.act(want); err != nil {
 		return err
 	}
-	return compare(&c.steps, stored, want)
+	switch got, replayed := &stored.Features, &want.Features; {
+	case !slices.Equal(got.Shared, replayed.Shared):
+		return differs("shared_features", got.Shared, replayed.Shared)
+	case !slices.Equal(got.Index, replayed.Index) || !slices.Equal(got.Ends, replayed.Ends):
+		return differs("action_features", got.Index, replayed.Index)
+	}
+	return differs(table.Difference(stored, want))
 }
 
 // checkEnd checks the episode's row, if its last step has been taken.
@@ -84,7 +85,7 @@ func (c *checker) checkEnd(stored *Episode) error {
 		return nil
 	}
 	c.tracer.end(&c.episode)
-	err := compare(&c.episodes, stored, &c.episode)
+	err := differs(table.Difference(stored, &c.episode))
 	if c.tracer.state.Status() == env.Playing {
 		err = fmt.Errorf("steps is %d, but the game is not over by then", stored.Steps)
 	}
@@ -94,11 +95,18 @@ func (c *checker) checkEnd(stored *Episode) error {
 	return nil
 }
 
-func compare[T any](columns *table.Comparer[T], stored, want *T) error {
-	if column := columns.Difference(stored, want); column != nil {
-		return fmt.Errorf("%s is %s, but the replay gives %s", column.Name, column.Format(stored), column.Format(want))
+// differs returns the error for a column, or nil for "".
+func differs(column string, stored, want any) error {
+	if column == "" {
+		return nil
 	}
-	return nil
+	format := func(value any) string {
+		if _, isText := value.(string); isText || column == "move" {
+			return fmt.Sprintf("%.200q", value)
+		}
+		return fmt.Sprintf("%.200s", fmt.Sprint(value))
+	}
+	return fmt.Errorf("%s is %s, but the replay gives %s", column, format(stored), format(want))
 }
 
 // fault names the file of a table that holds the episode.

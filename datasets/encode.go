@@ -32,17 +32,15 @@ type encoder struct {
 	tracer   *tracer
 	deals    env.Deals
 	deal     env.Deal
-	steps    *table.Encoder[Step]
+	steps    *table.Encoder[stepRow]
 	episodes *table.Encoder[Episode]
 }
 
 func newEncoder(h *Header, game env.Game, deals env.Deals) (*encoder, error) {
 	tracer, err := newTracer(h, game)
-	// Only a very long episode makes a block of more than one row group.
-	groupRows := 2 * h.blockSteps()
 	return &encoder{
 		tracer: tracer, deals: deals, deal: deals.NewDeal(game.Spec()),
-		steps: table.NewEncoder(h.stepColumns(), groupRows), episodes: table.NewEncoder(h.episodeColumns(), groupRows),
+		steps: table.NewEncoder[stepRow](h.absentFields()...), episodes: table.NewEncoder[Episode](),
 	}, err
 }
 
@@ -71,14 +69,15 @@ func (e *encoder) addSteps(played *record) error {
 	}
 	for step, action := range played.Actions {
 		row := e.steps.Add()
-		e.tracer.observe(row)
+		e.tracer.observe(&row.Step)
 		row.Action, row.Prob, row.Values = action, played.Probs[step], played.ValuesAt(step)
 		if played.Note != nil {
 			row.WinnableAfter = played.Note[step]
 		}
-		if err := e.tracer.act(row); err != nil {
+		if err := e.tracer.act(&row.Step); err != nil {
 			return err
 		}
+		row.pack()
 	}
 	return nil
 }

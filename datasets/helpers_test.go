@@ -127,23 +127,29 @@ func replaceFile(t *testing.T, dir string, i int, data []byte) {
 }
 
 // rewrite changes one row of the i-th file, and mends its checksum.
-func rewrite[T any](t *testing.T, dir string, i int, columns []table.Column[T], row int64, edit func(*T)) {
+func rewrite[T any](t *testing.T, dir string, i int, row int64, edit func(*T), without ...string) {
 	d := must.Get(Open(dir))
 	file := d.Manifests[0].Files[i]
 	data := must.Get(os.ReadFile(filepath.Join(dir, file.Path)))
-	reader := must.Get(table.NewReader(must.Get(table.Open(bytes.NewReader(data), file.Bytes)), columns, 0))
-	encoder := table.NewEncoder(columns, 1000)
-	for r := range file.Rows {
-		next := encoder.Add()
-		if check(t, reader.Read(next)); r == row {
-			edit(next)
-		}
-	}
+	reader := must.Get(table.NewReader[T](must.Get(table.Open(bytes.NewReader(data), file.Bytes)), 0, without...))
 	var edited bytes.Buffer
-	output := table.NewFile(&edited, columns, d.metadata())
-	check(t, output.Append(must.Get(encoder.Finish())))
+	output := table.NewWriter[T](&edited, d.metadata(), without...)
+	for r := range file.Rows {
+		if check(t, reader.Next()); r == row {
+			edit(&reader.Row)
+		}
+		*output.Add(), reader.Row = reader.Row, *new(T)
+	}
 	check(t, output.Close())
 	replaceFile(t, dir, i, edited.Bytes())
+}
+
+func rewriteStep(t *testing.T, dir string, row int64, edit func(*Step)) {
+	rewrite(t, dir, 0, row, func(r *stepRow) {
+		r.unpack()
+		edit(&r.Step)
+		r.pack()
+	}, must.Get(Open(dir)).absentFields()...)
 }
 
 func copyOf(t *testing.T, dir string) string {

@@ -51,6 +51,6 @@ func TestLabelsAreThoseOfSeparateSolvers(t *testing.T) {
 func TestVerifyChecksTheLabels(t *testing.T) {
 	dir := exported(t, solvedConfig("metro", 2))
 	check(t, verified(t, dir))
-	rewrite(t, dir, 0, must.Get(Open(dir)).stepColumns(), 5, func(s *Step) { s.WinnableAfter[0] ^= 1 })
+	rewriteStep(t, dir, 5, func(s *Step) { s.WinnableAfter[0] ^= 1 })
 	wantBadInput(t, verified(t, dir), "step 5: winnable_after")
 }

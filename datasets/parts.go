@@ -15,32 +15,33 @@ var partBlocks, partBytes = 32, int64(128 << 20)
 
 // partWriter writes a steps file and the episodes file of the same games.
 type partWriter struct {
-	steps, episodes fileWriter
-	blocks, wins    int
+	steps        fileWriter[stepRow]
+	episodes     fileWriter[Episode]
+	blocks, wins int
 }
 
 // fileWriter writes a Parquet file, and keeps its record for the manifest.
-type fileWriter struct {
+type fileWriter[T any] struct {
 	File
 	output *output.File
 	hash   hash.Hash
-	table  *table.File
+	table  *table.Writer[T]
 }
 
-func createFile[T any](w *fileWriter, s *shardWriter, i int, columns []table.Column[T]) (err error) {
+func (w *fileWriter[T]) create(s *shardWriter, i int, without ...string) (err error) {
 	w.Path, w.hash = s.manifest.filePath(i), sha256.New()
-	w.table = table.NewFile(w, columns, s.manifest.metadata())
+	w.table = table.NewWriter[T](w, s.manifest.metadata(), without...)
 	w.output, err = s.work.Create(w.Path)
 	return err
 }
 
-func (w *fileWriter) Write(data []byte) (int, error) {
+func (w *fileWriter[T]) Write(data []byte) (int, error) {
 	w.hash.Write(data)
 	w.Bytes += int64(len(data))
 	return w.output.Write(data)
 }
 
-func (w *fileWriter) commit() error {
+func (w *fileWriter[T]) commit() error {
 	if err := w.table.Close(); err != nil {
 		return err
 	}
@@ -60,8 +61,8 @@ func (s *shardWriter) append(b block) error {
 	if m := s.manifest; s.part == nil {
 		s.part = new(partWriter)
 		if err := cmp.Or(
-			createFile(&s.part.steps, s, len(m.Files), m.stepColumns()),
-			createFile(&s.part.episodes, s, len(m.Files)+1, m.episodeColumns()),
+			s.part.steps.create(s, len(m.Files), m.absentFields()...),
+			s.part.episodes.create(s, len(m.Files)+1),
 		); err != nil {
 			return err
 		}

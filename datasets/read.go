@@ -136,24 +136,24 @@ func (d *Dataset) walk(withSteps bool, visit func(*Episode, *Step) error) error 
 }
 
 func (d *Dataset) walkPart(p *part, low, high int64, withSteps bool, visit func(*Episode, *Step) error) error {
-	episodes, err := openRows(d, p.episodes, p.checkEpisodes, d.episodeColumns(), low-p.first)
+	episodes, err := openRows[Episode](d, p.episodes, p.checkEpisodes, low-p.first)
 	if err != nil {
 		return err
 	}
 	defer episodes.close()
-	var steps *rowReader[Step]
+	var steps *rowReader[stepRow]
 	if withSteps {
 		skip, err := d.stepsBefore(p, low)
 		if err != nil {
 			return err
 		}
-		if steps, err = openRows(d, p.steps, p.checkSteps, d.stepColumns(), skip); err != nil {
+		if steps, err = openRows[stepRow](d, p.steps, p.checkSteps, skip, d.absentFields()...); err != nil {
 			return err
 		}
 		defer steps.close()
 	}
 	for number := low; number < high && err == nil; number++ {
-		switch episode := &episodes.row; {
+		switch episode := &episodes.Row; {
 		case episodes.next() != nil:
 			err = episodes.err
 		case episode.Number != number:
@@ -167,12 +167,13 @@ func (d *Dataset) walkPart(p *part, low, high int64, withSteps bool, visit func(
 	return err
 }
 
-func walkEpisode(episode *Episode, steps *rowReader[Step], visit func(*Episode, *Step) error) error {
+func walkEpisode(episode *Episode, steps *rowReader[stepRow], visit func(*Episode, *Step) error) error {
 	for number := range episode.Steps {
 		if err := steps.next(); err != nil {
 			return err
 		}
-		step := &steps.row
+		steps.Row.unpack()
+		step := &steps.Row.Step
 		if step.Episode != episode.Number || step.Number != number {
 			return damaged(steps.path, fmt.Errorf("episode %d, step %d stands in the place of episode %d, step %d", step.Episode, step.Number, episode.Number, number))
 		}
@@ -186,7 +187,10 @@ func walkEpisode(episode *Episode, steps *rowReader[Step], visit func(*Episode, 
 // stepsBefore returns the row at which an episode starts in its part's steps
 // file, and checks that the episodes account for every row of that file.
 func (d *Dataset) stepsBefore(p *part, number int64) (before int64, err error) {
-	lengths, err := openRows(d, p.episodes, p.checkEpisodes, []table.Column[Episode]{lengthColumn()}, 0)
+	type length struct {
+		Steps int `parquet:"steps,int(32)"`
+	}
+	lengths, err := openRows[length](d, p.episodes, p.checkEpisodes, 0)
 	if err != nil {
 		return 0, err
 	}
@@ -196,13 +200,13 @@ func (d *Dataset) stepsBefore(p *part, number int64) (before int64, err error) {
 		if err := lengths.next(); err != nil {
 			return 0, err
 		}
-		if steps := lengths.row.Steps; steps < 1 || steps > limits.EpisodeSteps {
+		if steps := lengths.Row.Steps; steps < 1 || steps > limits.EpisodeSteps {
 			return 0, damaged(lengths.path, fmt.Errorf("episode %d: steps is %d, want 1 to %d", p.first+i, steps, limits.EpisodeSteps))
 		}
 		if p.first+i == number {
 			before = total
 		}
-		total += int64(lengths.row.Steps)
+		total += int64(lengths.Row.Steps)
 	}
 	if total != p.steps.Rows {
 		return 0, damaged(lengths.path, fmt.Errorf("its steps add up to %d, but %s has %d rows", total, p.steps.Path, p.steps.Rows))
@@ -210,17 +214,16 @@ func (d *Dataset) stepsBefore(p *part, number int64) (before int64, err error) {
 	return before, nil
 }
 
-// rowReader reads one file's rows into row.
+// rowReader reads one file's rows.
 type rowReader[T any] struct {
-	row    T
-	err    error
-	path   string
-	input  *os.File
-	reader *table.Reader[T]
+	*table.Reader[T]
+	err   error
+	path  string
+	input *os.File
 }
 
 // openRows checks a file against its manifest, and skips its first rows.
-func openRows[T any](d *Dataset, file File, checkSum func() error, columns []table.Column[T], skip int64) (r *rowReader[T], err error) {
+func openRows[T any](d *Dataset, file File, checkSum func() error, skip int64, without ...string) (r *rowReader[T], err error) {
 	if err := checkSum(); err != nil {
 		return nil, err
 	}
@@ -233,7 +236,7 @@ func openRows[T any](d *Dataset, file File, checkSum func() error, columns []tab
 		err = d.headerOf(file).checkFooter(source, file)
 	}
 	if err == nil {
-		r.reader, err = table.NewReader(source, columns, skip)
+		r.Reader, err = table.NewReader[T](source, skip, without...)
 	}
 	if err != nil {
 		r.close()
@@ -253,7 +256,7 @@ func (h *Header) checkFooter(source *table.Source, file File) error {
 }
 
 func (r *rowReader[T]) next() error {
-	if err := r.reader.Read(&r.row); err != nil {
+	if err := r.Next(); err != nil {
 		r.err = damaged(r.path, err)
 	}
 	return r.err

@@ -9,45 +9,48 @@
 package datasets
 
 import (
+	"math"
+	"slices"
+
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/table"
 )
 
 // Step is a row of the steps table: one action, and what the player saw before it.
 type Step struct {
-	Episode int64
+	Episode int64 `parquet:"episode"`
 	// Number counts the episode's actions from 0.
-	Number      int
-	Observation []uint8
-	Legal       []env.Action
-	Action      env.Action
+	Number      int          `parquet:"step,int(32)"`
+	Observation []uint8      `parquet:"observation"`
+	Legal       []env.Action `parquet:"legal_actions,list" parquet-element:",int(32)"`
+	Action      env.Action   `parquet:"action,int(32),dict"`
 	// Move is the action's hand moves, separated by spaces.
-	Move []byte
+	Move []byte `parquet:"move,string,dict"`
 	// Prob is the chance that the agent had of taking Action.
-	Prob float32
+	Prob float32 `parquet:"action_prob,dict"`
 	// Values is the agent's estimate for each legal action, if it gave any.
-	Values                []float32
-	Reward                float64
-	Terminated, Truncated bool
+	Values     []float32 `parquet:"action_values,list"`
+	Reward     float64   `parquet:"reward"`
+	Terminated bool      `parquet:"terminated"`
+	Truncated  bool      `parquet:"truncated"`
 	// Features is empty unless the dataset has features.
-	Features env.Features
+	Features env.Features `parquet:"-"`
 	// WinnableAfter has a Label for each legal action, if the dataset was solved.
-	WinnableAfter []Label
+	WinnableAfter []Label `parquet:"-"`
 }
 
 // Episode is a row of the episodes table.
 type Episode struct {
-	Number int64
+	Number int64 `parquet:"episode"`
 	// Deal is a deal or a position, as env.ParseStart reads it.
-	Deal        string
-	Agent       string
-	Won         bool
-	Steps       int
-	TotalReward float64
-	CardsPlaced int
+	Deal        string  `parquet:"deal"`
+	Agent       string  `parquet:"agent,dict"`
+	Won         bool    `parquet:"won"`
+	Steps       int     `parquet:"steps,int(32),dict"`
+	TotalReward float64 `parquet:"total_reward"`
+	CardsPlaced int     `parquet:"cards_placed,int(32),dict"`
 	// EndReason is the name of an env.Status.
-	EndReason        string
-	FinalObservation []uint8
+	EndReason        string  `parquet:"end_reason,dict"`
+	FinalObservation []uint8 `parquet:"final_observation"`
 }
 
 // The tables, which are also the names of their folders.
@@ -56,45 +59,61 @@ const (
 	episodesTable = "episodes"
 )
 
-func (h *Header) stepColumns() []table.Column[Step] {
-	columns := []table.Column[Step]{
-		table.Int64("episode", func(s *Step) *int64 { return &s.Episode }),
-		table.Int32("step", func(s *Step) *int { return &s.Number }),
-		table.Bytes("observation", func(s *Step) *[]byte { return &s.Observation }),
-		table.Int32List("legal_actions", func(s *Step) *[]env.Action { return &s.Legal }),
-		table.Int32("action", func(s *Step) *env.Action { return &s.Action }),
-		table.Label("move", func(s *Step) *[]byte { return &s.Move }),
-		table.Float32("action_prob", func(s *Step) *float32 { return &s.Prob }),
-		table.Float32List("action_values", func(s *Step) *[]float32 { return &s.Values }),
-		table.Float64("reward", func(s *Step) *float64 { return &s.Reward }),
-		table.Bool("terminated", func(s *Step) *bool { return &s.Terminated }),
-		table.Bool("truncated", func(s *Step) *bool { return &s.Truncated }),
-	}
-	if h.Features != "" {
-		columns = append(columns,
-			table.Int32List("shared_features", func(s *Step) *[]uint16 { return &s.Features.Shared }),
-			table.Int32Lists("action_features", func(s *Step) (*[]uint16, *[]int32) { return &s.Features.Index, &s.Features.Ends }))
-	}
-	if h.SolveStates != 0 {
-		columns = append(columns, table.OptionalBoolList("winnable_after", func(s *Step) *[]Label { return &s.WinnableAfter }))
-	}
-	return columns
+// stepRow is a Step, with its features and labels as Parquet holds them.
+type stepRow struct {
+	Step
+	SharedFeatures []uint16  `parquet:"shared_features,list" parquet-element:",int(32),dict"`
+	ActionFeatures [][]int32 `parquet:"action_features,list" parquet-element:",list"`
+	Labels         []*bool   `parquet:"winnable_after,list"`
 }
 
-func lengthColumn() table.Column[Episode] {
-	return table.Int32("steps", func(e *Episode) *int { return &e.Steps })
+// absentFields names the fields of stepRow that the dataset has no columns for.
+func (h *Header) absentFields() (names []string) {
+	if h.Features == "" {
+		names = append(names, "SharedFeatures", "ActionFeatures")
+	}
+	if h.SolveStates == 0 {
+		names = append(names, "Labels")
+	}
+	return names
 }
 
-func (h *Header) episodeColumns() []table.Column[Episode] {
-	return []table.Column[Episode]{
-		table.Int64("episode", func(e *Episode) *int64 { return &e.Number }),
-		table.Text("deal", func(e *Episode) *string { return &e.Deal }),
-		table.Label("agent", func(e *Episode) *string { return &e.Agent }),
-		table.Bool("won", func(e *Episode) *bool { return &e.Won }),
-		lengthColumn(),
-		table.Float64("total_reward", func(e *Episode) *float64 { return &e.TotalReward }),
-		table.Int32("cards_placed", func(e *Episode) *int { return &e.CardsPlaced }),
-		table.Label("end_reason", func(e *Episode) *string { return &e.EndReason }),
-		table.Bytes("final_observation", func(e *Episode) *[]byte { return &e.FinalObservation }),
+var storedLabel = map[Label]*bool{Unknown: nil, Unwinnable: new(false), Winnable: new(true)}
+
+// pack fills the row's own fields from its Step.
+func (r *stepRow) pack() {
+	r.SharedFeatures, r.Labels = r.Features.Shared, r.Labels[:0]
+	actions := len(r.Features.Ends)
+	r.ActionFeatures = slices.Grow(r.ActionFeatures[:0], actions)[:actions]
+	for i, own := range r.ActionFeatures {
+		own = own[:0]
+		for _, feature := range r.Features.Of(i) {
+			own = append(own, int32(feature))
+		}
+		r.ActionFeatures[i] = own
+	}
+	for _, label := range r.WinnableAfter {
+		r.Labels = append(r.Labels, storedLabel[label])
+	}
+}
+
+// unpack is the reverse of pack.
+func (r *stepRow) unpack() {
+	r.Features.Reset()
+	r.Features.Shared, r.WinnableAfter = r.SharedFeatures, r.WinnableAfter[:0]
+	for _, own := range r.ActionFeatures {
+		for _, feature := range own {
+			r.Features.Index = append(r.Features.Index, uint16(min(uint32(feature), math.MaxUint16)))
+		}
+		r.Features.EndAction()
+	}
+	for _, winnable := range r.Labels {
+		label := Unknown
+		if winnable != nil && *winnable {
+			label = Winnable
+		} else if winnable != nil {
+			label = Unwinnable
+		}
+		r.WinnableAfter = append(r.WinnableAfter, label)
 	}
 }

@@ -22,7 +22,6 @@ func TestVerifyChecksEveryColumn(t *testing.T) {
 	config := configOf("klondike-draw3", 3)
 	config.Features = true
 	source := exported(t, config)
-	header := must.Get(Open(source)).Header
 	for words, edit := range map[string]func(*Step){
 		"episode 5, step 2 stands":            func(s *Step) { s.Episode = 5 },
 		"episode 100, step 3 stands":          func(s *Step) { s.Number++ },
@@ -40,7 +39,7 @@ func TestVerifyChecksEveryColumn(t *testing.T) {
 		"step 2: action_features is":          func(s *Step) { s.Features.Ends[0]-- },
 	} {
 		dir := copyOf(t, source)
-		rewrite(t, dir, 0, header.stepColumns(), 2, edit)
+		rewriteStep(t, dir, 2, edit)
 		wantBadInput(t, verified(t, dir), words)
 	}
 	for words, edit := range map[string]func(*Episode){
@@ -56,11 +55,11 @@ func TestVerifyChecksEveryColumn(t *testing.T) {
 		"101: final_observation is": func(e *Episode) { e.FinalObservation[0]++ },
 	} {
 		dir := copyOf(t, source)
-		rewrite(t, dir, 1, header.episodeColumns(), 1, edit)
+		rewrite(t, dir, 1, 1, edit)
 		wantBadInput(t, verified(t, dir), words)
 	}
 	dir := copyOf(t, source)
-	rewrite(t, dir, 0, header.stepColumns(), 2, func(*Step) {})
+	rewriteStep(t, dir, 2, func(*Step) {})
 	check(t, verified(t, dir))
 }
 
@@ -72,7 +71,7 @@ func TestVerifyCanAskTheAgent(t *testing.T) {
 	}
 	wantBadInput(t, ask(agents.Random()), `has the agent "valuing", not "random"`)
 	wantBadInput(t, ask(agents.Player{New: agents.Random().New}), "episode 100, step ")
-	rewrite(t, dir, 0, must.Get(Open(dir)).stepColumns(), 0, func(s *Step) { s.Values = slices.Repeat([]float32{0.3}, len(s.Legal)) })
+	rewriteStep(t, dir, 0, func(s *Step) { s.Values = slices.Repeat([]float32{0.3}, len(s.Legal)) })
 	check(t, verified(t, dir))
 	wantBadInput(t, ask(valuing), "action_values is [0.3")
 }
@@ -142,9 +141,8 @@ func TestVerifyChecksTheDigestOfListedDeals(t *testing.T) {
 	}
 	dir := exported(t, listed(2))
 	editManifest(t, dir, func(m *Manifest) { m.DealsDigest = listed(1).Deals.Digest() })
-	header := must.Get(Open(dir)).Header
-	rewrite(t, dir, 0, header.stepColumns(), 0, func(*Step) {})
-	rewrite(t, dir, 1, header.episodeColumns(), 0, func(*Episode) {})
+	rewriteStep(t, dir, 0, func(*Step) {})
+	rewrite(t, dir, 1, 0, func(*Episode) {})
 	wantBadInput(t, verified(t, dir), "its deals have the digest")
 }
 

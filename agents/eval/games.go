@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,32 +13,20 @@ import (
 
 // gameRow is a row of GamesFile.
 type gameRow struct {
-	agent, deal, endReason     string
-	episode                    int64
-	repeat, steps, cardsPlaced int
-	won                        bool
+	Agent       string `parquet:"agent,dict"`
+	Episode     int64  `parquet:"episode"`
+	Repeat      int    `parquet:"repeat,int(32),dict"`
+	Deal        string `parquet:"deal"`
+	Won         bool   `parquet:"won"`
+	Steps       int    `parquet:"steps,int(32),dict"`
+	CardsPlaced int    `parquet:"cards_placed,int(32),dict"`
+	EndReason   string `parquet:"end_reason,dict"`
 }
-
-var gameColumns = []table.Column[gameRow]{
-	table.Label("agent", func(g *gameRow) *string { return &g.agent }),
-	table.Int64("episode", func(g *gameRow) *int64 { return &g.episode }),
-	table.Int32("repeat", func(g *gameRow) *int { return &g.repeat }),
-	table.Text("deal", func(g *gameRow) *string { return &g.deal }),
-	table.Bool("won", func(g *gameRow) *bool { return &g.won }),
-	table.Int32("steps", func(g *gameRow) *int { return &g.steps }),
-	table.Int32("cards_placed", func(g *gameRow) *int { return &g.cardsPlaced }),
-	table.Label("end_reason", func(g *gameRow) *string { return &g.endReason }),
-}
-
-// gamesInGroup is the size of a row group.
-const gamesInGroup = 1 << 17
 
 // gamesWriter stages a GamesFile.
 type gamesWriter struct {
-	output  *output.File
-	file    *table.File
-	encoder *table.Encoder[gameRow]
-	rows    int
+	output *output.File
+	table  *table.Writer[gameRow]
 }
 
 func newGamesWriter(stage *output.Stage, game string) (*gamesWriter, error) {
@@ -48,25 +35,19 @@ func newGamesWriter(stage *output.Stage, game string) (*gamesWriter, error) {
 		return nil, err
 	}
 	metadata := map[string]string{"format": "patience-games", "format_version": "1", "game": game}
-	return &gamesWriter{file, table.NewFile(file, gameColumns, metadata), table.NewEncoder(gameColumns, gamesInGroup), 0}, nil
+	return &gamesWriter{file, table.NewWriter[gameRow](file, metadata)}, nil
 }
 
 func (w *gamesWriter) add(row gameRow) error {
-	*w.encoder.Add() = row
-	w.rows++
-	if w.rows%gamesInGroup == 0 {
-		return w.flush()
-	}
-	return nil
-}
-
-func (w *gamesWriter) flush() error {
-	block, err := w.encoder.Finish()
-	return cmp.Or(err, w.file.Append(block))
+	*w.table.Add() = row
+	return w.table.Err()
 }
 
 func (w *gamesWriter) close() error {
-	return cmp.Or(w.flush(), w.file.Close(), w.output.Close())
+	if err := w.table.Close(); err != nil {
+		return err
+	}
+	return w.output.Close()
 }
 
 func (w *gamesWriter) abandon() {
@@ -100,20 +81,20 @@ func (o *outcomes) read(dir string, saved *Report, first int64, visit func(playe
 		players[score.Agent] = append(players[score.Agent], i)
 	}
 	for range rows {
-		var row gameRow
-		if err := reader.Read(&row); err != nil {
+		if err := reader.Next(); err != nil {
 			return damaged(err)
 		}
-		index := int(row.episode - saved.Start)
-		isMissing := func(player int) bool { return !seen[player*saved.repeats()+row.repeat].has(index) }
-		if index < 0 || index >= saved.Episodes || row.repeat < 0 || row.repeat >= saved.repeats() || !slices.ContainsFunc(players[row.agent], isMissing) {
+		row := reader.Row
+		index := int(row.Episode - saved.Start)
+		isMissing := func(player int) bool { return !seen[player*saved.repeats()+row.Repeat].has(index) }
+		if index < 0 || index >= saved.Episodes || row.Repeat < 0 || row.Repeat >= saved.repeats() || !slices.ContainsFunc(players[row.Agent], isMissing) {
 			return damaged(errOtherGames)
 		}
-		player := players[row.agent][slices.IndexFunc(players[row.agent], isMissing)]
-		seen[player*saved.repeats()+row.repeat].put(index, true)
-		o.won[player][row.repeat].put(int(row.episode-first), row.won)
-		if saved.Split == "" && player == 0 && row.repeat == 0 {
-			o.addListed(row.deal)
+		player := players[row.Agent][slices.IndexFunc(players[row.Agent], isMissing)]
+		seen[player*saved.repeats()+row.Repeat].put(index, true)
+		o.won[player][row.Repeat].put(int(row.Episode-first), row.Won)
+		if saved.Split == "" && player == 0 && row.Repeat == 0 {
+			o.addListed(row.Deal)
 		}
 		if err := visit(player, row); err != nil {
 			return err
@@ -136,5 +117,5 @@ func openGames(file *os.File, rows int) (*table.Reader[gameRow], error) {
 	if source.Rows() != int64(rows) {
 		return nil, errOtherGames
 	}
-	return table.NewReader(source, gameColumns, 0)
+	return table.NewReader[gameRow](source, 0)
 }

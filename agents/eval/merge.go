@@ -124,7 +124,7 @@ func (m *merger) copyRow(player int, row gameRow) error {
 	if m.games == nil {
 		return nil
 	}
-	row.agent = m.whole.Agents[player].Agent
+	row.Agent = m.whole.Agents[player].Agent
 	return m.games.add(row)
 }
 

@@ -133,7 +133,7 @@ func (p *Pairing) add(ctx context.Context, dir string, saved *Saved) error {
 		slot := p.findSlot(deal, int(gamesSoFar[player][deal]))
 		gamesSoFar[player][deal]++
 		found[player].played.put(slot, true)
-		found[player].won.put(slot, row.won)
+		found[player].won.put(slot, row.Won)
 		return context.Cause(ctx)
 	})
 	for _, c := range found {
@@ -147,12 +147,12 @@ func (p *Pairing) add(ctx context.Context, dir string, saved *Saved) error {
 }
 
 func (p *Pairing) findDeal(row gameRow) int {
-	hash := maphash.String(dealSeed, row.deal)
+	hash := maphash.String(dealSeed, row.Deal)
 	deal, isKnown := p.dealsByHash[hash]
 	if !isKnown {
 		deal = len(p.deals)
 		p.dealsByHash[hash] = deal
-		p.deals = append(p.deals, pairedDeal{number: row.episode})
+		p.deals = append(p.deals, pairedDeal{number: row.Episode})
 	}
 	return deal
 }

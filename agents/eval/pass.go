@@ -151,8 +151,8 @@ func (p *pass) save(game *played) error {
 		p.keptSteps += game.Steps
 	}
 	return p.games.add(gameRow{
-		agent: p.score.Agent, episode: game.Number, repeat: p.repeat, deal: p.replayer.dealText(game.Number),
-		won: game.Won(), steps: game.Steps, cardsPlaced: game.Placed, endReason: game.Status.String(),
+		Agent: p.score.Agent, Episode: game.Number, Repeat: p.repeat, Deal: p.replayer.dealText(game.Number),
+		Won: game.Won(), Steps: game.Steps, CardsPlaced: game.Placed, EndReason: game.Status.String(),
 	})
 }
 

@@ -30,9 +30,10 @@ func rowsIn(dir string) []gameRow {
 	file := must.Get(os.Open(filepath.Join(dir, GamesFile)))
 	defer func() { _ = file.Close() }()
 	source := must.Get(table.Open(file, must.Get(file.Stat()).Size()))
-	rows, reader := make([]gameRow, source.Rows()), must.Get(table.NewReader(source, gameColumns, 0))
+	rows, reader := make([]gameRow, source.Rows()), must.Get(table.NewReader[gameRow](source, 0))
 	for i := range rows {
-		must.Get(0, reader.Read(&rows[i]))
+		must.Get(0, reader.Next())
+		rows[i] = reader.Row
 	}
 	return rows
 }
@@ -47,8 +48,8 @@ func TestAStoredEvaluationHasARowForEachGame(t *testing.T) {
 	var want []gameRow
 	config.Record = func(p *Playthrough) error {
 		want = append(want, gameRow{
-			agent: p.Agent, deal: p.Deal, endReason: p.EndReason, episode: p.Episode, repeat: p.Repeat,
-			steps: len(p.Actions), cardsPlaced: strings.Count(strings.Join(p.Moves, " "), "play"), won: p.Won,
+			Agent: p.Agent, Deal: p.Deal, EndReason: p.EndReason, Episode: p.Episode, Repeat: p.Repeat,
+			Steps: len(p.Actions), CardsPlaced: strings.Count(strings.Join(p.Moves, " "), "play"), Won: p.Won,
 		})
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -48,35 +49,42 @@ func (s *Source) Lookup(key string) string {
 	return value
 }
 
-// Reader streams rows, and holds one page of each column.
+// Reader streams rows into Row, and holds one page of each column.
 type Reader[T any] struct {
-	columns []Column[T]
+	Row     T
 	cursors []*cursor
 }
 
-// NewReader returns a reader of those columns, from row number skip on. It
-// finds them by name, so it also reads a file that another tool has rewritten.
-func NewReader[T any](source *Source, columns []Column[T], skip int64) (r *Reader[T], err error) {
+// NewReader returns a reader from row number skip on. It finds the columns
+// by name, so it also reads a file that another tool has rewritten.
+func NewReader[T any](source *Source, skip int64, without ...string) (r *Reader[T], err error) {
 	defer recoverDamage(&err)
 	group := 0
 	for groups := source.file.RowGroups(); group < len(groups) && skip >= groups[group].NumRows(); group++ {
 		skip -= groups[group].NumRows()
 	}
-	r = &Reader[T]{columns: columns}
-	schema := schemaOf(columns)
-	for i, column := range columns {
+	var options []parquet.SchemaOption
+	for _, field := range without {
+		options = append(options, omit(field))
+	}
+	r = new(Reader[T])
+	schema := parquet.SchemaOf(&r.Row, options...)
+	for i, field := range schema.Fields() {
 		want, _ := schema.Lookup(schema.Columns()[i]...)
-		leaf := source.file.Root().Column(column.Name)
+		leaf := source.file.Root().Column(field.Name())
 		for leaf != nil && len(leaf.Columns()) == 1 {
 			leaf = leaf.Columns()[0]
 		}
 		if leaf == nil || !leaf.Leaf() || !canRead(want.Node.Type().Kind(), leaf.Type().Kind()) || leaf.MaxRepetitionLevel() != want.MaxRepetitionLevel {
-			return nil, fmt.Errorf("column %s is missing or has the wrong type", column.Name)
+			return nil, fmt.Errorf("column %s is missing or has the wrong type", field.Name())
 		}
-		c := &cursor{file: source.file, group: group, column: leaf.Index(), isList: want.MaxRepetitionLevel > 0, buffer: make([]parquet.Value, 256)}
+		c := &cursor{
+			name: field.Name(), field: field.Value(reflect.ValueOf(&r.Row).Elem()),
+			file: source.file, group: group, column: leaf.Index(), isList: want.MaxRepetitionLevel > 0, buffer: make([]parquet.Value, 256),
+		}
 		for range skip {
 			if _, err := c.nextRow(); err != nil {
-				return nil, fmt.Errorf("column %s: %w", column.Name, err)
+				return nil, fmt.Errorf("column %s: %w", c.name, err)
 			}
 		}
 		r.cursors = append(r.cursors, c)
@@ -84,27 +92,29 @@ func NewReader[T any](source *Source, columns []Column[T], skip int64) (r *Reade
 	return r, nil
 }
 
-func canRead(want, got parquet.Kind) bool { return got == want || isBytes(want) && isBytes(got) }
-
-func isBytes(kind parquet.Kind) bool {
-	return kind == parquet.ByteArray || kind == parquet.FixedLenByteArray
+// canRead allows for datasets of format 1, whose observations have a fixed length.
+func canRead(want, got parquet.Kind) bool {
+	return got == want || want == parquet.ByteArray && got == parquet.FixedLenByteArray
 }
 
-// Read overwrites the reader's columns of row with the next row.
-func (r *Reader[T]) Read(row *T) (err error) {
+// Next overwrites Row with the next row.
+func (r *Reader[T]) Next() (err error) {
 	defer recoverDamage(&err)
-	for i, c := range r.cursors {
+	for _, c := range r.cursors {
 		values, err := c.nextRow()
 		if err != nil {
-			return fmt.Errorf("column %s: %w", r.columns[i].Name, err)
+			return fmt.Errorf("column %s: %w", c.name, err)
 		}
-		r.columns[i].get(row, values)
+		set(c.field, values, 0)
 	}
 	return nil
 }
 
 // cursor walks one column through row groups and pages.
 type cursor struct {
+	name  string
+	field reflect.Value
+
 	file   *parquet.File
 	group  int // the next row group
 	column int

@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"slices"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
@@ -11,20 +10,16 @@ import (
 )
 
 type labelled struct {
-	number int64
-	labels []int8
+	Number int64   `parquet:"number"`
+	Labels []*bool `parquet:"labels,list"`
 }
 
 func TestFootersAreTrue(t *testing.T) {
-	columns := []Column[labelled]{
-		Int64("number", func(l *labelled) *int64 { return &l.number }),
-		OptionalBoolList("labels", func(l *labelled) *[]int8 { return &l.labels }),
-	}
 	var output bytes.Buffer
-	file, encoder := NewFile(&output, columns, nil), NewEncoder(columns, 1000)
+	file, encoder := NewWriter[labelled](&output, nil), NewEncoder[labelled]()
 	for group := range 3 {
 		for i := range 10 {
-			*encoder.Add() = labelled{int64(100*group + i), append([]int8{1}, slices.Repeat([]int8{-1}, group)...)}
+			*encoder.Add() = labelled{int64(100*group + i), append(make([]*bool, group), new(true))}
 		}
 		if err := file.Append(must.Get(encoder.Finish())); err != nil {
 			t.Fatal(err)

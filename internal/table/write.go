@@ -1,11 +1,12 @@
+// Package table streams structs to and from Parquet files. parquet-go's struct
+// tags declare the columns. Start at [NewWriter] or [NewReader].
+//
+// Each of them may be told to go without some fields, by their names in Go.
 package table
 
 import (
 	"bytes"
-	"cmp"
 	"io"
-	"maps"
-	"slices"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
@@ -16,122 +17,108 @@ const (
 	batchRows = 64
 	// pageBytes gives smaller files, a little sooner, than 16 or 256 KiB.
 	pageBytes = 56 << 10
+	// groupRows is the most rows in a row group.
+	groupRows = 1 << 17
 )
 
 var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 
-// newWriter configures an Encoder and a File alike, so that parquet-go copies
-// row groups from one to the other without compressing them again.
-func newWriter[T any](output io.Writer, columns []Column[T]) *parquet.Writer {
-	// Every reader knows pages of version 1.
-	return parquet.NewWriter(output, schemaOf(columns), parquet.Compression(codec), parquet.PageBufferSize(pageBytes),
-		parquet.DataPageVersion(1), parquet.DataPageStatistics(false))
-}
+// Writer writes a Parquet file. Its first error lasts, so Close reports any.
+type Writer[T any] struct {
+	// Rows counts the rows so far.
+	Rows int64
 
-// Encoder compresses rows into row groups in memory. Many can work at once,
-// and one File joins what they make.
-type Encoder[T any] struct {
-	columns   []Column[T]
-	groupRows int
-
-	writer *parquet.Writer
-	output bytes.Buffer
-	err    error
-
-	batch   []T
+	writer  *parquet.GenericWriter[T]
+	batch   [batchRows]T
 	waiting int // rows in batch
-	inGroup int // rows in the open row group
-	values  []parquet.Value
+	err     error
 }
 
-// Block is some row groups, as a Parquet file of their own.
-type Block []byte
-
-// NewEncoder returns an Encoder whose row groups have about groupRows rows at most.
-func NewEncoder[T any](columns []Column[T], groupRows int) *Encoder[T] {
-	e := &Encoder[T]{columns: columns, groupRows: groupRows, batch: make([]T, batchRows)}
-	e.writer = newWriter(&e.output, columns)
-	return e
+// NewWriter starts a file with that key-value metadata.
+func NewWriter[T any](output io.Writer, metadata map[string]string, without ...string) *Writer[T] {
+	options := []parquet.WriterOption{
+		parquet.Compression(codec), parquet.PageBufferSize(pageBytes), parquet.MaxRowsPerRowGroup(groupRows),
+		// Every reader knows pages of version 1, and plain byte arrays.
+		parquet.DataPageVersion(1), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
+		parquet.DataPageStatistics(false),
+	}
+	for key, value := range metadata {
+		options = append(options, parquet.KeyValueMetadata(key, value))
+	}
+	for _, field := range without {
+		options = append(options, omit(field).(parquet.WriterOption))
+	}
+	return &Writer[T]{writer: parquet.NewGenericWriter[T](output, options...)}
 }
+
+func omit(field string) parquet.SchemaOption { return parquet.StructTag(`parquet:"-"`, field) }
 
 // Add returns the next row, to be filled before the next call. It still holds
 // an earlier row, whose slices can be reused.
-func (e *Encoder[T]) Add() *T {
-	if e.waiting == len(e.batch) {
-		e.err = cmp.Or(e.err, e.writeBatch())
+func (w *Writer[T]) Add() *T {
+	if w.waiting == batchRows {
+		w.writeBatch()
 	}
-	e.waiting++
-	return &e.batch[e.waiting-1]
+	w.waiting++
+	w.Rows++
+	return &w.batch[w.waiting-1]
 }
 
-func (e *Encoder[T]) writeBatch() error {
-	rows := e.batch[:e.waiting]
-	e.waiting = 0
-	if e.inGroup += len(rows); e.inGroup > e.groupRows {
-		e.inGroup = len(rows)
-		if err := e.writer.Flush(); err != nil {
-			return err
-		}
+func (w *Writer[T]) writeBatch() {
+	if w.err == nil {
+		_, w.err = w.writer.Write(w.batch[:w.waiting])
 	}
-	for i, column := range e.writer.ColumnWriters() {
-		values, put := e.values[:0], e.columns[i].put
-		for r := range rows {
-			values = put(values, &rows[r])
-		}
-		e.values = values
-		if _, err := column.WriteRowValues(values); err != nil {
-			return err
-		}
-	}
-	return nil
+	w.waiting = 0
 }
 
-// Finish returns the rows added since the last Finish, for File.Append.
-func (e *Encoder[T]) Finish() (Block, error) {
-	if e.err == nil {
-		e.err = e.writeBatch()
-	}
-	if e.err == nil {
-		e.err = e.writer.Close()
-	}
-	block := bytes.Clone(e.output.Bytes())
-	e.output.Reset()
-	e.writer.Reset(&e.output)
-	e.inGroup = 0
-	return block, e.err
-}
+// Err returns the first error so far.
+func (w *Writer[T]) Err() error { return w.err }
 
-// File is a Parquet file that is being written.
-type File struct {
-	// Rows counts the rows so far.
-	Rows   int64
-	writer *parquet.Writer
-}
-
-// NewFile starts a file with that key-value metadata.
-func NewFile[T any](output io.Writer, columns []Column[T], metadata map[string]string) *File {
-	f := &File{writer: newWriter(output, columns)}
-	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		f.writer.SetKeyValueMetadata(key, metadata[key])
-	}
-	return f
-}
-
-// Append adds an Encoder's row groups.
-func (f *File) Append(block Block) error {
+// Append adds an Encoder's row groups, in place of Add. parquet-go copies them
+// without compressing them again, as both writers are configured alike.
+func (w *Writer[T]) Append(block Block) error {
 	source, err := parquet.OpenFile(bytes.NewReader(block), int64(len(block)))
 	if err != nil {
 		return err
 	}
 	for _, group := range source.RowGroups() {
-		rows, err := f.writer.WriteRowGroup(group)
-		if err != nil {
+		if _, err := w.writer.WriteRowGroup(group); err != nil {
 			return err
 		}
-		f.Rows += rows
 	}
+	w.Rows += source.NumRows()
 	return nil
 }
 
-// Close writes the footer.
-func (f *File) Close() error { return f.writer.Close() }
+// Close writes the last rows and the footer.
+func (w *Writer[T]) Close() error {
+	if w.writeBatch(); w.err != nil {
+		return w.err
+	}
+	return w.writer.Close()
+}
+
+// Encoder compresses rows in memory. Many can work at once, and one Writer joins what they make.
+type Encoder[T any] struct {
+	*Writer[T]
+	output bytes.Buffer
+}
+
+// Block is some row groups, as a Parquet file of their own.
+type Block []byte
+
+// NewEncoder returns an Encoder for a Writer that goes without the same fields.
+func NewEncoder[T any](without ...string) *Encoder[T] {
+	e := new(Encoder[T])
+	e.Writer = NewWriter[T](&e.output, nil, without...)
+	return e
+}
+
+// Finish returns the rows added since the last Finish.
+func (e *Encoder[T]) Finish() (Block, error) {
+	err := e.Close()
+	block := bytes.Clone(e.output.Bytes())
+	e.output.Reset()
+	e.writer.Reset(&e.output)
+	return block, err
+}
