@@ -11,22 +11,38 @@ while [ -e "out/$number" ]; do number=$((number + 1)); done
 out=out/$number
 mkdir "$out"
 
-patience() {
-	printf '\n$ patience %s\n' "$*" >&2
-	bin/patience "$@"
+# Shows a command, and keeps what it prints in the file $1.
+step() {
+	printed=$1
+	shift
+	printf '$ patience %s\n' "$*" >&2
+	bin/patience "$@" >"$printed"
 }
 
+# tour GAME TIME VALIDATION_DEALS
 tour() {
 	dir=$out/$1
-	policy=$dir/training/policy.safetensors
-	patience train ppo --game "$1" --time "$2" --out "$dir/training"
-	patience eval --game "$1" --agent "$policy" --agent heuristic --agent random --episodes "$episodes" --agreement --out "$dir/evaluation"
-	patience export --game "$1" --agent "$policy" --episodes "$episodes" --out "$dir/dataset"
-	patience verify "$dir/dataset"
+	mkdir "$dir"
+	policy=$dir/training/policy.safetensors:label=ppo-$2
+	step "$dir/training.txt" train ppo --game "$1" --time "$2" --eval-every 500k --eval-episodes "$3" --out "$dir/training"
+	step "$dir/evaluation.txt" eval --game "$1" --agent "$policy" --agent heuristic --agent random --episodes "$episodes" --agreement --out "$dir/evaluation"
+	step "$dir/dataset.txt" export --game "$1" --agent "$policy" --episodes "$episodes" --out "$dir/dataset"
+	step /dev/null verify "$dir/dataset"
 }
 
-tour klondike-draw3 "$1"
-tour metro "$2"
-patience report "$out"/*/training "$out"/*/evaluation "$out"/*/dataset --out "$out/report.html"
+tour klondike-draw3 "$1" 2000
+tour metro "$2" 10000
+step /dev/null report "$out" --out "$out/report.html"
 
-printf '\nOpen %s in a browser. The rollouts are in %s.\n' "$out/report.html" "$out/*/dataset/steps"
+for game in klondike-draw3 metro; do
+	printf '\nTrained %s\n' "$(head -n 1 "$out/$game/training.txt")"
+	# The heading, and the table of win rates.
+	sed -n '1p; 3,6p' "$out/$game/evaluation.txt"
+done
+cat <<END
+
+Report    $out/report.html (open it in a browser)
+Policies  $out/*/training/policy.safetensors
+Datasets  $out/*/dataset
+Next      docs/start.md
+END

@@ -18,13 +18,13 @@ type Config struct {
 	// network, which Features and Hidden describe.
 	Model Model `json:"-"`
 
-	Steps int64    `json:"steps" range:"0 1e15" help:"train for this many steps, such as 20M; schedules follow the step count"`
-	Time  Duration `json:"time" range:"0s 8760h" help:"stop after this long, such as 2m; without --steps, schedules follow the clock"`
+	Steps int64    `json:"steps" range:"0 1e15" default:"5M if there is no --time; for bc, --epochs passes" help:"train for this many steps, such as 20M; schedules follow the step count"`
+	Time  Duration `json:"time" range:"0s 8760h" default:"no limit" help:"stop after this long, such as 2m; without --steps, schedules follow the clock"`
 	Seed  int64    `json:"seed" range:"0 1e19" help:"seed of the first weights, the choice of deals and all sampling"`
 
 	Init     string `json:"init" help:"start from this policy file, or from the shipped one with 'policy'; it sets the inputs and the shape, unless you give inputs that extend its own, or other widths"`
-	Features string `json:"features" help:"the network's inputs: actions (features of each legal action, the default if the game has them), relative (the observation, re-indexed around each action), tensor, or a set's name"`
-	Hidden   []int  `json:"hidden" help:"widths of the hidden layers, each a multiple of 16; 64,32 unless --init says otherwise"`
+	Features string `json:"features" default:"the game's first kind, which for ours is actions" help:"the network's inputs: actions (features of each legal action), relative (the observation, re-indexed around each action), tensor, or a set's name"`
+	Hidden   []int  `json:"hidden" default:"those of --init, or else 64,32" help:"widths of the hidden layers, each a multiple of 16"`
 
 	LearningRate      float64 `json:"learning_rate" range:"0 1" help:"Adam's rate at the start"`
 	FinalLearningRate float64 `json:"final_learning_rate" range:"0 1" help:"its rate at the end; it moves there in a straight line"`
@@ -35,7 +35,7 @@ type Config struct {
 	WeightDecay       float64 `json:"weight_decay" range:"0 1" help:"decoupled weight decay, as in AdamW"`
 	MaxGradNorm       float64 `json:"max_grad_norm" range:"0 1e6" help:"cap on the gradient's length; 0 for none"`
 
-	Device  string `json:"device" help:"where updates are computed: cpu (unless your own model names another), cuda or cuda:N"`
+	Device  string `json:"device" default:"cpu, or the one that your own model names" help:"where updates are computed: cpu, cuda or cuda:N"`
 	Threads int    `json:"threads" range:"1 64" help:"libtorch threads that share each minibatch; unlike --workers, this changes the last bits of results"`
 
 	EvalEvery       int64 `json:"eval_every" range:"1 1e15" help:"steps between validations; a few more come early in the run"`
@@ -82,7 +82,7 @@ type PPOConfig struct {
 	Curriculum
 
 	Games       int `json:"games" range:"1 16384" help:"games played for each batch"`
-	Replays     int `json:"replays" range:"0 256" help:"times that each deal is played; 0 means once for the value baseline, else 4 times"`
+	Replays     int `json:"replays" range:"0 256" default:"1 with the value baseline, else 4" help:"times that each deal is played"`
 	Minibatches int `json:"minibatches" range:"1 4096" help:"updates in each pass over a batch"`
 	Epochs      int `json:"epochs" range:"1 100" help:"passes over each batch"`
 

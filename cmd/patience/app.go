@@ -12,6 +12,7 @@ import (
 )
 
 func newApp() *cli.App {
+	cli.HelpPrinter = printHelp
 	roster := new(catalog.Roster)
 	app := &cli.App{
 		Name:        "patience",
@@ -35,7 +36,9 @@ func newApp() *cli.App {
 }
 
 // example formats command lines for the end of a Description.
-func example(lines ...string) string { return "Example:\n  " + strings.Join(lines, "\n  ") }
+func example(lines ...string) string { return exampleTitle + "  " + strings.Join(lines, "\n  ") }
+
+const exampleTitle = "Example:\n"
 
 // prepare makes every command refuse a wrong call in the same way.
 func prepare(commands []*cli.Command) {

@@ -28,9 +28,27 @@ func printEvaluation(c *cli.Context, report *eval.Report) error {
 	for _, p := range report.Pairs {
 		pairs.add(p.A, p.B, p.OnlyA, p.OnlyB, percent(p.Difference), percentRange(p.CI95), pValue(p.PValue), pValue(p.PHolm))
 	}
+	if _, width := pairs.widths(); width > maxWidth {
+		numberAgents(scores, pairs)
+	}
+	if report.Episodes == 1 {
+		scores, pairs = scores.withoutIntervals(), pairs.withoutIntervals()
+	}
 	printTables(c, scores, pairs, agreementTable(report))
 	printReviews(c, report)
 	return nil
+}
+
+// numberAgents has the pairs name their agents by numbers, which the scores explain.
+func numberAgents(scores, pairs table) {
+	numbers := map[string]string{}
+	for i, row := range scores[1:] {
+		numbers[row[0]] = fmt.Sprint("#", i+1)
+		row[0] = numbers[row[0]] + " " + row[0]
+	}
+	for _, row := range pairs[1:] {
+		row[0], row[1] = numbers[row[0]], numbers[row[1]]
+	}
 }
 
 // printTables prints those that have a row, each after a blank line.
@@ -95,6 +113,9 @@ func printReviews(c *cli.Context, report *eval.Report) {
 				mistakes.add(s.Agent, loss.Episode, loss.Fatal.Step+1, loss.Fatal.Move)
 			}
 		}
+	}
+	if report.Episodes == 1 {
+		shares = shares.withoutIntervals()
 	}
 	printTables(c, shares, causes, kinds, mistakes)
 	if len(mistakes) > 1 {

@@ -71,7 +71,9 @@ func intFlag(name string, value, low, high int, help string) *cli.IntFlag {
 }
 
 func workersFlag() cli.Flag {
-	return intFlag("workers", 0, 0, limits.Workers, "use `N` threads, or all cores for 0; results do not depend on it")
+	flag := intFlag("workers", 0, 0, limits.Workers, "use `N` threads; results do not depend on it")
+	flag.DefaultText = "all cores"
+	return flag
 }
 
 func seedFlag() cli.Flag {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
 )
@@ -50,4 +51,39 @@ func checkExampleFlags(t *testing.T, line string) {
 			t.Errorf("%s has no flag %s, as in the example %s", command.Name, word, line)
 		}
 	}
+}
+
+func TestHelpAndTablesFitAHundredColumns(t *testing.T) {
+	long := "heuristic:label=" + strings.Repeat("long/", 11)
+	lines := []string{"games", "agents", "spec --game klondike", "spec --game metro:observation=moves", "train ppo --help", "train td --help",
+		"eval --game metro --episodes 9 --solve --agreement --agent " + long + "a --agent " + long + "b"}
+	for _, command := range commands() {
+		lines = append(lines, command.Name+" --help")
+	}
+	for _, line := range lines {
+		for printed := range strings.Lines(printedBy(t, line)) {
+			// A game's id is one word.
+			if utf8.RuneCountInString(printed) > maxWidth+1 && len(strings.Fields(printed)) > 1 {
+				t.Errorf("%s prints %s", line, printed)
+			}
+		}
+	}
+}
+
+func TestOneDealHasNoInterval(t *testing.T) {
+	for _, line := range []string{"eval --agent random --agent advice --solve", "solve"} {
+		if printed := printedBy(t, line+" --game metro --episodes 1"); strings.Contains(printed, "95%") || !strings.Contains(printed, "winnable") {
+			t.Errorf("%s prints %s", line, printed)
+		}
+	}
+}
+
+func printedBy(t *testing.T, line string) string {
+	var printed strings.Builder
+	app := newApp()
+	app.Writer, app.ErrWriter = &printed, &printed
+	if err := app.Run(strings.Fields("patience " + line)); err != nil {
+		t.Fatalf("%s: %v", line, err)
+	}
+	return printed.String()
 }

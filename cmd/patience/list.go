@@ -38,7 +38,7 @@ func listGames(c *cli.Context) error {
 	for i, game := range list {
 		printf(c, "%s: %s\n  %s\n", game.Name, game.About, game.ID)
 		// Presets of one game follow one another, and share their options.
-		if len(game.Options) == 0 || i+1 < len(list) && slices.Equal(game.Options, list[i+1].Options) {
+		if len(game.Options) == 0 || i+1 < len(list) && slices.EqualFunc(game.Options, list[i+1].Options, haveOneKey) {
 			continue
 		}
 		rows := table{{"  OPTION", "VALUES", "MEANING"}}
@@ -51,6 +51,8 @@ func listGames(c *cli.Context) error {
 	printf(c, "Name a game as preset[:key=value,…], as in klondike-draw3:passes=3.")
 	return nil
 }
+
+func haveOneKey(a, b games.Option) bool { return a.Key == b.Key }
 
 func agentsCommand() *cli.Command {
 	return &cli.Command{
@@ -69,10 +71,13 @@ func listAgents(c *cli.Context) error {
 	for _, entry := range catalog.Entries() {
 		rows.add(entry.Name, entry.About)
 		for _, option := range entry.Options {
-			rows.add(fmt.Sprintf("  %s=%s", option.Key, option.Default), "  "+option.About)
+			if option.Key != "epsilon" && option.Key != "label" {
+				rows.add(fmt.Sprintf("  %s=%s", option.Key, option.Default), "  "+option.About)
+			}
 		}
 	}
 	rows.print(c)
 	printf(c, "\nName an agent as name[:key=value,…], as in heuristic:epsilon=0.1.")
+	printf(c, "All take label=, for results to call them by. All but exec: take epsilon=, a share of random moves.")
 	return nil
 }

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -46,25 +44,6 @@ func printJSON(c *cli.Context, value any) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
-}
-
-// table is rows of cells, the first of them the heading.
-type table [][]string
-
-func (t *table) add(cells ...any) {
-	row := make([]string, len(cells))
-	for i, cell := range cells {
-		row[i] = plaintext.Line(fmt.Sprint(cell))
-	}
-	*t = append(*t, row)
-}
-
-func (t table) print(c *cli.Context) {
-	columns := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
-	for _, row := range t {
-		_, _ = fmt.Fprintln(columns, strings.Join(row, "\t"))
-	}
-	_ = columns.Flush()
 }
 
 func percent(rate float64) string { return fmt.Sprintf("%.2f%%", 100*rate) }

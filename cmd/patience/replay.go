@@ -15,7 +15,7 @@ import (
 func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "replay", Usage: "step through an episode of a dataset or a trace", ArgsUsage: "DATASET|TRACE",
-		Description: "With no terminal it prints the table after every step.\n\n" +
+		Description: "With no terminal it prints the moves.\n\n" +
 			example("patience eval --game metro --agent advice --agent heuristic --episodes 10 --trace games.jsonl",
 				"patience replay games.jsonl --agent advice --episode 3 --hint heuristic"),
 		Flags: []cli.Flag{
@@ -24,6 +24,7 @@ func replayCommand() *cli.Command {
 			intFlag("repeat", 0, 0, limits.Repeats, "show repeat `NUMBER`, in a trace from eval --repeats"),
 			&cli.StringFlag{Name: "game", Usage: "the `GAME` of lines that do not name theirs"},
 			&cli.StringFlag{Name: "hint", Usage: "take hints from `AGENT`", DefaultText: "the one that played, if it is built in"},
+			switchFlag("tables", "with no terminal, also print the table after every step"),
 			execTimeoutFlag(), seedFlag(), delayFlag(),
 		},
 		Action: replay,
@@ -67,5 +68,5 @@ func replay(c *cli.Context) error {
 	if onScreen() {
 		return shown.Show(c.Context)
 	}
-	return shown.Print(c.Context, c.App.Writer)
+	return shown.Print(c.Context, c.App.Writer, c.Bool("tables"))
 }

@@ -84,7 +84,7 @@ func solve(c *cli.Context) (err error) {
 	}
 	if asJSON {
 		notef(c, "%s", solvabilityText(total))
-	} else {
+	} else if deals.Len() > 1 {
 		config.Deals = deals
 		printSolvability(c, config, total)
 	}
@@ -100,8 +100,11 @@ func verdictText(solution *eval.Solution) string {
 }
 
 func solvabilityText(s *eval.Solvability) string {
-	return fmt.Sprintf("%d winnable, %d unwinnable, %d unknown; 95%% interval of the winnable share: %s",
-		s.Winnable, s.Unwinnable, s.Unknown, percentRange(s.CI95))
+	text := fmt.Sprintf("%d winnable, %d unwinnable, %d unknown", s.Winnable, s.Unwinnable, s.Unknown)
+	if s.Deals() == 1 {
+		return text
+	}
+	return text + "; 95% interval of the winnable share: " + percentRange(s.CI95)
 }
 
 func printSolvability(c *cli.Context, config eval.SolveConfig, s *eval.Solvability) {

@@ -19,7 +19,7 @@ func trainFlags(defaults any) []cli.Flag {
 		if s.Name == "data" {
 			flags = append(flags, &cli.StringSliceFlag{Name: s.Name, Usage: s.Help + "; give it again to mix several"})
 		} else {
-			flags = append(flags, &cli.StringFlag{Name: s.Name, Usage: s.Help, DefaultText: s.String()})
+			flags = append(flags, &cli.StringFlag{Name: s.Name, Usage: s.Help, DefaultText: s.Default()})
 		}
 	}
 	return flags

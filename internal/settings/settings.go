@@ -56,6 +56,9 @@ func Check(config any) error {
 	return nil
 }
 
+// Default returns the value, or for one that depends on others the words of its default tag.
+func (s Setting) Default() string { return cmp.Or(s.tag.Get("default"), s.String()) }
+
 func (s Setting) choices() []string { return strings.Fields(s.tag.Get("choices")) }
 
 func (s Setting) isUnbounded() bool { return s.tag.Get("unbounded") != "" && s.value.Int() == -1 }

@@ -36,14 +36,18 @@ func (r Replay) Show(ctx context.Context) error {
 	return show(ctx, model)
 }
 
-// Print writes the table after every step, as plain text.
-func (r Replay) Print(ctx context.Context, out io.Writer) error {
+// Print writes the steps as plain text, and if asked the table after each.
+func (r Replay) Print(ctx context.Context, out io.Writer, withTables bool) error {
 	m, err := match.New(r.Recording.Game, r.Recording.Deal)
 	if err != nil {
 		return err
 	}
 	text := &transcript{out: out, match: m, name: r.Coach.Game.Spec().Name, subject: r.subject()}
-	text.table()
+	if withTables {
+		text.table()
+	} else {
+		text.line(text.name + ", " + text.subject)
+	}
 	for _, action := range r.Recording.Actions {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -55,7 +59,9 @@ func (r Replay) Print(ctx context.Context, out io.Writer) error {
 		if len(m.Steps) == r.Recording.Fatal {
 			text.line("No win is left after this.")
 		}
-		text.table()
+		if withTables {
+			text.table()
+		}
 	}
 	text.line(m.Outcome())
 	return text.err

@@ -1,0 +1,19 @@
+# The commands behind every figure in the manual.
+.PHONY: speeds win-rates
+
+speeds: build ## Measure every speed in docs/performance.md, on this machine
+	for observation in cells planes moves; do \
+		for game in klondike-draw3 metro; do bin/patience bench --game $$game:observation=$$observation --workload vector || exit; done; \
+	done
+	bin/patience bench
+	bash -c 'time bin/patience solve --game klondike-draw3 --deals env/solver/testdata/klondike-draw3.csv --workers 1'
+
+RATES := out/win-rates
+# $(call rate,NAME,GAME,DEALS,AGENTS,FLAGS)
+rate = bin/patience eval --game $2 --episodes $3 $(addprefix --agent ,$4) $5 --out $(RATES)/$1 --resume
+
+win-rates: build ## Measure every win rate in docs/results.md, which takes hours; an interrupted call resumes
+	$(call rate,draw3,klondike-draw3,100000,random heuristic policy:inputs=relative policy)
+	for game in klondike-draw3 klondike-draw1 klondike metro metro:play=optional; do \
+		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
+	done
