@@ -57,7 +57,7 @@ func (r *Runner) begin(ctx context.Context, deals env.Deals, i int) error {
 		r.deal = deals.NewDeal(r.spec)
 	}
 	deals.Fill(r.deal, i)
-	return r.fault(r.state.Reset(r.deal))
+	return r.fault(env.Start(r.state, r.deal))
 }
 
 // question returns the next question for the agent.

@@ -63,6 +63,9 @@ type Deals struct {
 	count int
 	// hadMoves says that the list's file also held moves.
 	hadMoves bool
+	// drawnFrom, if the list is of positions with unknown cards, has them as they were read.
+	drawnFrom []Position
+	seed      uint64
 }
 
 // HadMoves reports whether the file that these deals were read from also held

@@ -34,7 +34,7 @@ func New(game Game) *Env {
 
 // Reset starts an episode on deal.
 func (e *Env) Reset(deal Deal) (TimeStep, error) {
-	if err := e.state.Reset(deal); err != nil {
+	if err := Start(e.state, deal); err != nil {
 		return TimeStep{}, err
 	}
 	return e.observe(0), nil

@@ -23,6 +23,15 @@ type Positioner interface {
 	SeenPosition(view View) Deal
 }
 
+// Start is State.Reset for a game that is to be played, so it refuses a position that is over.
+func Start(state State, deal Deal) error {
+	err := state.Reset(deal)
+	if err == nil && state.Status() != Playing {
+		return usage.Errorf("the game is over (%v), so there is nothing to play; give an earlier position", state.Status())
+	}
+	return err
+}
+
 // FormatView writes all that the player knows, and no hidden card. It returns
 // "" for a game that is no Positioner.
 func FormatView(game Game, view View) string {
@@ -58,7 +67,7 @@ func ParseStart(game Game, text string) (Deal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return position.Whole()
+	return position.whole()
 }
 
 func isPositionText(text string) bool { return strings.Contains(text, ":") }
@@ -101,8 +110,8 @@ func (p Position) with(cards []uint8) Deal {
 	return deal
 }
 
-// Whole returns the position if no card of it is in doubt. Its game may be over.
-func (p Position) Whole() (Deal, error) {
+// whole returns the position if no card of it is in doubt. Its game may be over.
+func (p Position) whole() (Deal, error) {
 	if len(p.missing) > 1 {
 		return nil, p.errorf("the position has %d unknown cards (??), but this needs every card; patience advise gives the chances without them", len(p.missing))
 	}
@@ -115,14 +124,15 @@ func (p Position) Draw(rng *Rand) (Deal, error) {
 	// At worst one card of 45 must lie in one place.
 	const tries = 4096
 	state, cards := p.game.NewState(), slices.Clone(p.missing)
-	for range tries {
+	for try := 1; ; try++ {
 		rng.Shuffle(cards)
 		deal := p.with(cards)
-		if err := state.Reset(deal); err != nil || state.Status() == Playing {
-			return deal, err
+		if err := Start(state, deal); err == nil {
+			return deal, nil
+		} else if try == tries || len(cards) < 2 {
+			return nil, p.errorf("%w", err)
 		}
 	}
-	return nil, p.errorf("the game is over (%v), so there is nothing to play; give an earlier position", state.Status())
 }
 
 // View returns what the player knows. It refuses a position that leaves out a
@@ -150,32 +160,4 @@ func (p Position) viewOf(deal Deal) View {
 	_ = state.Reset(deal) // it was checked when it was read
 	state.ViewInto(view)
 	return view
-}
-
-// positionsKey sets the generators of unknown cards apart from those of agents.
-const positionsKey = 0x706f736974696f6e
-
-// DealPositions returns positions as a list of deals. The unknown cards of each
-// depend on the seed and its place in the list.
-func DealPositions(positions []Position, seed uint64) (Deals, error) {
-	return listPositions(len(positions), func(i int) (Deal, error) {
-		rng := NewRand(positionsKey, seed, uint64(i))
-		return positions[i].Draw(&rng)
-	})
-}
-
-// WholePositions is DealPositions for a solver: it refuses a position with
-// cards in doubt, and takes one whose game is over.
-func WholePositions(positions []Position) (Deals, error) {
-	return listPositions(len(positions), func(i int) (Deal, error) { return positions[i].Whole() })
-}
-
-func listPositions(n int, deal func(i int) (Deal, error)) (_ Deals, err error) {
-	list := make([]Deal, n)
-	for i := range list {
-		if list[i], err = deal(i); err != nil {
-			return Deals{}, err
-		}
-	}
-	return ListDeals(list), nil
 }

@@ -58,7 +58,8 @@ const (
 
 // Vector steps many games at once, and starts a new deal in place of each
 // that ends. Of n games, the i-th plays deals i, i+n, i+2n and so on, going
-// round again after the last, so results do not depend on the workers.
+// round again after the last, so results do not depend on the workers. Each
+// round draws the unknown cards of positions afresh.
 type Vector struct {
 	// Autoreset and OnIllegal may be set between any two calls.
 	Autoreset Autoreset
@@ -86,8 +87,10 @@ type Vector struct {
 type slot struct {
 	state State
 	legal []Action
-	deal  int
-	steps int
+	// round counts the times that it has gone past the last deal.
+	deal, round int
+	isCopy      bool
+	steps       int
 	// ignored counts the illegal actions that were no steps.
 	ignored int
 	past    []Action
@@ -166,6 +169,13 @@ func (v *Vector) Legal(i int) []Action { return v.slots[i].legal }
 // Episode returns the number of the deal that the i-th game is playing.
 func (v *Vector) Episode(i int) int64 { return v.deals.Number(v.slots[i].deal) }
 
+// Deal returns what the i-th game started from, unless it IsCopy.
+func (v *Vector) Deal(i int) Deal {
+	deal := v.deals.NewDeal(v.spec)
+	v.deals.fillInRound(deal, v.slots[i].deal, v.slots[i].round)
+	return deal
+}
+
 // Steps counts the actions that the i-th game has taken on its deal.
 func (v *Vector) Steps(i int) int { return v.slots[i].steps }
 
@@ -200,6 +210,7 @@ func (v *Vector) ResetAt(first []int, batch *Batch) error {
 		if first[i] == GoOn {
 			continue
 		}
+		v.slots[i].round = 0
 		if err := v.start(&v.blocks[i/blockSize], i, first[i]); err != nil {
 			return err
 		}
@@ -226,6 +237,9 @@ func (v *Vector) Restart(chosen []bool, batch *Batch) error {
 	v.showAll(batch)
 	return nil
 }
+
+// Skip, in place of an action, leaves a game as it is, even one that has ended.
+const Skip Action = 1<<16 - 1
 
 // Step takes one action in each game, or its row if the observation has rows.
 func (v *Vector) Step(actions []Action, batch *Batch) error {
@@ -285,14 +299,19 @@ func (v *Vector) checkSizes(b *Batch) error {
 
 func (v *Vector) start(b *block, i, deal int) error {
 	slot := &v.slots[i]
-	if deal >= v.deals.Len() {
-		deal %= v.deals.Len()
+	v.moveTo(slot, deal)
+	v.deals.fillInRound(b.deal, slot.deal, slot.round)
+	if err := Start(slot.state, b.deal); err != nil {
+		return fmt.Errorf("deal %d: %w", v.Episode(i), err)
 	}
-	v.deals.Fill(b.deal, deal)
-	if err := slot.state.Reset(b.deal); err != nil {
-		return fmt.Errorf("deal %d: %w", v.deals.Number(deal), err)
-	}
-	slot.deal, slot.status = deal, Playing
+	slot.status, slot.isCopy = Playing, false
 	slot.steps, slot.ignored, slot.past = 0, 0, slot.past[:0]
 	return nil
+}
+
+func (v *Vector) moveTo(s *slot, deal int) {
+	s.deal = deal
+	if deal >= v.deals.Len() {
+		s.deal, s.round = deal%v.deals.Len(), s.round+deal/v.deals.Len()
+	}
 }

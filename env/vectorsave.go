@@ -24,35 +24,24 @@ type savedSlot struct {
 	Truncated bool     `json:"truncated,omitempty"`
 	Ignored   int      `json:"ignored,omitempty"`
 	Actions   []Action `json:"actions,omitempty"`
+	Round     int      `json:"round,omitempty"`
+	IsCopy    bool     `json:"copy,omitempty"`
 }
 
 // Save returns every game's whole table and place among the deals, for Restore.
-func (v *Vector) Save() ([]byte, error) { return v.save(nil) }
-
-// SaveResampled is Save for tables that look the same, with their unseen cards
-// drawn afresh. Each claims to be deal number 0, so it gives no card away.
-func (v *Vector) SaveResampled(rng *Rand) ([]byte, error) { return v.save(rng) }
-
-func (v *Vector) save(resampler *Rand) ([]byte, error) {
+func (v *Vector) Save() ([]byte, error) {
 	if !v.started {
 		return nil, usage.Errorf("the games have not been dealt; reset them first")
 	}
 	saved := savedVector{Version: savedVectorVersion}
 	for i, slot := range v.slots {
-		table, episode := slot.state, v.Episode(i)
-		if resampler != nil {
-			view := v.game.NewView()
-			slot.state.ViewInto(view)
-			table, episode = v.game.NewState(), 0
-			view.SampleInto(table, resampler)
-		}
-		state, err := table.MarshalBinary()
+		state, err := slot.state.MarshalBinary()
 		if err != nil {
 			return nil, err
 		}
 		endedEarly := slot.status != slot.state.Status()
 		saved.Games = append(saved.Games, savedSlot{
-			Episode: episode, Steps: slot.steps, State: state, Ignored: slot.ignored, Actions: slot.past,
+			Episode: v.Episode(i), Round: slot.round, IsCopy: slot.isCopy, Steps: slot.steps, State: state, Ignored: slot.ignored, Actions: slot.past,
 			Forfeited: endedEarly && slot.status == Resigned, Truncated: endedEarly && slot.status == Truncated,
 		})
 	}
@@ -83,6 +72,7 @@ func (v *Vector) Restore(data []byte, batch *Batch) error {
 			return fmt.Errorf("saved game %d: %w", i, err)
 		}
 		slots[i] = slot{state: state, legal: v.slots[i].legal, deal: int(deal), steps: game.Steps, status: state.Status(), ignored: game.Ignored, past: game.Actions}
+		slots[i].round, slots[i].isCopy = game.Round, game.IsCopy
 		if game.Forfeited {
 			slots[i].status = Resigned
 		} else if game.Truncated {

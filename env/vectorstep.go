@@ -10,7 +10,7 @@ import (
 
 func (v *Vector) checkBlock(b *block) error {
 	for i := b.low; i < b.high; i++ {
-		if slot := &v.slots[i]; slot.status == Playing && !slot.allows(v.chosen[i]) {
+		if slot := &v.slots[i]; slot.status == Playing && !slot.allows(v.chosen[i]) && v.chosen[i] != Skip {
 			return usage.Errorf("game %d: %w %d; the legal ones are %v", i, ErrIllegalAction, v.chosen[i], slot.legal)
 		}
 	}
@@ -34,6 +34,7 @@ func (v *Vector) stepBlock(b *block) error {
 		var reward float64
 		var err error
 		switch {
+		case v.chosen[i] == Skip:
 		case slot.status == Playing && v.spec.Rows > 0:
 			reward, err = v.apply(slot, slot.legal[int(v.chosen[i])%len(slot.legal)])
 		case slot.status == Playing && (v.OnIllegal == IllegalFails || slot.allows(v.chosen[i])):

@@ -32,6 +32,9 @@ func patience_open(options *C.char, handle *C.uint64_t, reply *C.patience_reply)
 			return nil, err
 		}
 		*handle = C.uint64_t(register(s))
+		if s.Like != 0 {
+			return nil, nil
+		}
 		return json.Marshal(s.spec)
 	})
 }
@@ -54,6 +57,22 @@ func patience_restart(handle C.uint64_t, chosen *C.uint8_t, count C.size_t, batc
 //export patience_step
 func patience_step(handle C.uint64_t, actions *C.int64_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
 	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.step(borrow[int64](actions, count), b) })
+}
+
+//export patience_copy
+func patience_copy(handle, source C.uint64_t, games *C.int64_t, seeds *C.uint64_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
+	// The two sessions take their turns one after the other, so two copies cannot wait for each other.
+	var snapshot env.Snapshot
+	status := answer(reply, func() ([]byte, error) {
+		return nil, withSession(uint64(source), func(s *session) (err error) {
+			snapshot, err = s.snapshot(borrow[int64](games, count))
+			return err
+		})
+	})
+	if status != C.PATIENCE_OK {
+		return status
+	}
+	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.load(snapshot, borrow[uint64](seeds, count), b) })
 }
 
 //export patience_request

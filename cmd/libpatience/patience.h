@@ -46,7 +46,8 @@ extern "C" {
 
 /* Options: {"game", "games", "workers", "autoreset", "illegal_action",
  * "max_episode_steps", "keep_actions"}.
- * Reply: the game's spec, as JSON. */
+ * Reply: the game's spec, as JSON; or none, if "like" gave the handle of the
+ * same game in place of "game". */
 int patience_open(char *options, uint64_t *handle, patience_reply *reply);
 
 /* Also stops a call that is in progress on another thread. */
@@ -60,7 +61,13 @@ int patience_deal(uint64_t handle, char *deals, patience_batch *batch, patience_
 /* Moves each game whose flag is not 0 to its next deal. */
 int patience_restart(uint64_t handle, uint8_t *chosen, size_t count, patience_batch *batch, patience_reply *reply);
 
+/* An action of INT64_MIN leaves its game as it is. */
 int patience_step(uint64_t handle, int64_t *actions, size_t count, patience_batch *batch, patience_reply *reply);
+
+/* Puts game games[i] of source, which may be the same handle, in place of the
+ * i-th, unless that number is -1. Unless seeds is NULL, the unseen cards of each
+ * are drawn afresh from its seed. The deal number of a copy is -1. */
+int patience_copy(uint64_t handle, uint64_t source, int64_t *games, uint64_t *seeds, size_t count, patience_batch *batch, patience_reply *reply);
 
 /* Everything else: the requests in requests.go, with their arguments as JSON. */
 int patience_request(uint64_t handle, char *name, char *arguments, patience_reply *reply);

@@ -12,10 +12,7 @@ import (
 // replay takes each list of Actions on its one of the Deals. It gives every
 // game's observation before each action and after the last, and then every game's last mask.
 func (s *session) replay(args arguments) ([]byte, error) {
-	deals, err := parseList(s.game, args.Deals)
-	if err != nil {
-		return nil, err
-	}
+	deals := args.Deals
 	if len(deals) != len(args.Actions) {
 		return nil, usage.Errorf("got %d deals and %d lists of actions", len(deals), len(args.Actions))
 	}
@@ -28,7 +25,11 @@ func (s *session) replay(args arguments) ([]byte, error) {
 		return nil
 	}
 	masks := make([]uint8, len(deals)*choices)
-	for i, deal := range deals {
+	for i, text := range deals {
+		deal, err := env.ParseStart(s.game, text)
+		if err != nil {
+			return nil, err
+		}
 		if err := env.Replay(state, deal, args.Actions[i], observe); err != nil {
 			return nil, err
 		}

@@ -42,7 +42,7 @@ var requests = map[string]request{
 	"start_act":      {(*session).startAct, true},
 	"continue":       {(*session).continueJob, false},
 	"stop":           {(*session).stopJob, false},
-	"resample":       {(*session).resample, true},
+	"critic":         {(*session).critic, true},
 	"final_masks":    {func(s *session, _ arguments) ([]byte, error) { return s.finalMasks, nil }, true},
 	"feature_sets":   {(*session).featureSets, false},
 	"check_agents":   {(*session).checkAgents, false},
@@ -67,12 +67,6 @@ func (s *session) request(name, text string) ([]byte, error) {
 	return r.do(s, args)
 }
 
-// resample is the request save, with the unseen cards drawn afresh from Seed.
-func (s *session) resample(args arguments) ([]byte, error) {
-	rng := env.NewRand(args.Seed)
-	return s.vector.SaveResampled(&rng)
-}
-
 // describe gives each game's deal, its table as text and as piles, and its legal actions' hand moves.
 func (s *session) describe(arguments) ([]byte, error) {
 	type description struct {
@@ -81,13 +75,12 @@ func (s *session) describe(arguments) ([]byte, error) {
 		Piles []env.Pile     `json:"piles"`
 		Moves map[int]string `json:"moves"`
 	}
-	all, view, deal := make([]description, s.Games), s.game.NewView(), s.spec.NewDeal()
+	all, view := make([]description, s.Games), s.game.NewView()
 	for i := range all {
 		state := s.vector.State(i)
 		state.ViewInto(view)
-		s.deals.Fill(deal, int(s.vector.Episode(i)-s.deals.Number(0)))
 		layout := look.Layout(s.game, view, s.vector.Actions(i))
-		all[i] = description{s.spec.FormatDeal(deal), strings.Join(layout.Text, "\n") + "\n", layout.Piles, map[int]string{}}
+		all[i] = description{env.FormatStart(s.game, s.vector.Deal(i)), strings.Join(layout.Text, "\n") + "\n", layout.Piles, map[int]string{}}
 		legal := s.vector.Legal(i)
 		for k, action := range legal {
 			all[i].Moves[s.spec.Choice(legal, k)] = string(state.AppendMoves(nil, action))

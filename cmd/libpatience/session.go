@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -36,6 +37,8 @@ type options struct {
 	MaxSteps      int    `json:"max_episode_steps"`
 	// KeepActions is for a picture of a table, which may depend on them.
 	KeepActions bool `json:"keep_actions"`
+	// Like, in place of Game, is a handle whose game to share, which is far quicker.
+	Like uint64 `json:"like"`
 }
 
 // session is what a handle stands for.
@@ -50,6 +53,9 @@ type session struct {
 	deals   env.Deals
 	vector  *env.Vector // nil until the first deal
 	actions []env.Action
+
+	// open is the game with view=open, once a critic has asked for it.
+	open env.Game
 
 	finalMasks []uint8
 	job        *job
@@ -72,13 +78,23 @@ func newSession(text string) (*session, error) {
 	if s.MaxSteps < 0 {
 		return nil, usage.Errorf("max_episode_steps is %d, want 1 or more", s.MaxSteps)
 	}
-	game, err := games.Parse(s.Game)
-	if err != nil {
+	if err := s.findGame(); err != nil {
 		return nil, err
 	}
-	s.game, s.spec, s.actions = game, game.Spec(), make([]env.Action, s.Games)
+	s.spec, s.actions = s.game.Spec(), make([]env.Action, s.Games)
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s, nil
+}
+
+func (s *session) findGame() (err error) {
+	if s.Like == 0 {
+		s.game, err = games.Parse(s.Game)
+		return err
+	}
+	return withSession(s.Like, func(like *session) error {
+		s.game = like.game
+		return nil
+	})
 }
 
 func decode(text string, into any) error {
@@ -117,12 +133,10 @@ func (s *session) deal(text string, batch *env.Batch) error {
 	if err != nil {
 		return err
 	}
-	vector, err := env.NewVector(s.game, deals, s.Games, s.Workers)
+	vector, err := s.newVector(deals)
 	if err != nil {
 		return err
 	}
-	vector.Autoreset, vector.OnIllegal = autoresets[s.Autoreset], illegalRules[s.IllegalAction]
-	vector.MaxSteps, vector.KeepActions = s.MaxSteps, s.KeepActions
 	switch {
 	case choice.Saved != "":
 		err = vector.Restore([]byte(choice.Saved), batch)
@@ -135,6 +149,15 @@ func (s *session) deal(text string, batch *env.Batch) error {
 		s.vector, s.deals = vector, deals
 	}
 	return err
+}
+
+func (s *session) newVector(deals env.Deals) (*env.Vector, error) {
+	vector, err := env.NewVector(s.game, deals, s.Games, s.Workers)
+	if err == nil {
+		vector.Autoreset, vector.OnIllegal = autoresets[s.Autoreset], illegalRules[s.IllegalAction]
+		vector.MaxSteps, vector.KeepActions = s.MaxSteps, s.KeepActions
+	}
+	return vector, err
 }
 
 var errNotDealt = usage.Errorf("the games have not been dealt; reset them first")
@@ -165,7 +188,9 @@ func (s *session) step(actions []int64, batch *env.Batch) error {
 		return err
 	}
 	for i, action := range actions {
-		if uint64(action) >= uint64(s.spec.MaskSize()) {
+		if action == math.MinInt64 {
+			action = int64(env.Skip)
+		} else if uint64(action) >= uint64(s.spec.MaskSize()) {
 			return usage.Errorf("game %d: the action is %d, want a number from 0 to %d", i, action, s.spec.MaskSize()-1)
 		}
 		s.actions[i] = env.Action(action)
@@ -180,5 +205,8 @@ func (s *session) step(actions []int64, batch *env.Batch) error {
 func (s *session) dealNumbers(dst []int64) {
 	for i := range dst {
 		dst[i] = s.vector.Episode(i)
+		if s.vector.IsCopy(i) {
+			dst[i] = -1
+		}
 	}
 }

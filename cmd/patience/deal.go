@@ -29,6 +29,7 @@ func dealCommand() *cli.Command {
 			&cli.StringFlag{Name: "shuffle", Value: "uniform", Usage: "shuffle by `METHOD`: uniform, random or four-piles"},
 			&cli.Uint64Flag{Name: "seed", Base: 10, Usage: "`SEED` of the four-piles shuffle, or of the unknown cards of --positions"},
 			switchFlag("winnable", "pass over the deals that the solver does not win"),
+			switchFlag("keep-unknown", "leave the unknown cards of --positions as ??"),
 			maxStatesFlag(solver.DefaultMaxStates), workersFlag(), jsonFlag(),
 		}, dealFlags(env.Test, 1)...),
 		Action: printDeals,
@@ -77,6 +78,12 @@ func printDeals(c *cli.Context) error {
 	deals, err := readDeals(c, game)
 	if err != nil {
 		return err
+	}
+	if c.Bool("keep-unknown") {
+		if c.Bool("winnable") {
+			return usage.Errorf("--winnable needs every card; leave out --keep-unknown")
+		}
+		deals = deals.Undrawn()
 	}
 	spec := game.Spec()
 	fill, err := readDealer(c, spec)

@@ -254,7 +254,7 @@ func TestUnknownCardsAreNeverMadeUp(t *testing.T) {
 	if _, err := position.View(); accepted(t, err) || !strings.Contains(err.Error(), "go through the stock once") {
 		t.Errorf("a view of an unknown stock: %v", err)
 	}
-	if _, err := position.Whole(); accepted(t, err) || !strings.Contains(err.Error(), "advise") {
+	if _, err := env.WholePositions([]env.Position{position}); accepted(t, err) || !strings.Contains(err.Error(), "advise") {
 		t.Errorf("a whole table with unknown cards: %v", err)
 	}
 }
@@ -280,7 +280,9 @@ func TestMovesNameAPosition(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		whole, _ := position.Whole()
+		deals, _ := env.WholePositions([]env.Position{position})
+		whole := deals.NewDeal(game.Spec())
+		deals.Fill(whole, 0)
 		if got, want := env.FormatStart(game, whole), env.FormatState(game, before); got != want {
 			t.Errorf("%s: the moves end in\n%s\nwant\n%s", name, got, want)
 		}

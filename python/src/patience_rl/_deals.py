@@ -1,5 +1,6 @@
 """Which deals an environment plays."""
 
+import json
 import operator
 import os
 import weakref
@@ -15,27 +16,27 @@ from patience_rl._program import path_text, run_program
 DealList: TypeAlias = Sequence[str] | str | os.PathLike[str]
 
 #: The options of reset that choose deals.
-OPTIONS = ("split", "start", "episodes", "deals", "deal_order")
+OPTIONS = ("split", "start", "episodes", "deals", "deal_order", "positions")
 # Far enough apart that two seeds never meet, and within reach of `patience deal --start`.
 _RANDOM_STARTS = 2**49
 
 
 class KeptList:
-    """Listed deals, which the library parses once for an environment and all its copies."""
+    """Listed deals or positions, which the library parses once for an environment and all its copies."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.texts = tuple(texts)
+    def __init__(self, texts: Sequence[str], kind: str = "deals") -> None:
+        self.texts, self.kind = tuple(texts), kind
         self._handle: int | None = None
 
     def __deepcopy__(self, memo: object) -> "KeptList":
         return self
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return KeptList, (self.texts,)
+        return KeptList, (self.texts, self.kind)
 
-    def handle(self, keep: Callable[[Sequence[str]], int]) -> int:
+    def handle(self, keep: Callable[[str, Sequence[str]], int]) -> int:
         if self._handle is None:
-            self._handle = keep(self.texts)
+            self._handle = keep(self.kind, self.texts)
             weakref.finalize(self, _library.close, self._handle)
         return self._handle
 
@@ -48,6 +49,17 @@ def _read_list(game: str, deals: DealList, order: str | None) -> KeptList:
     if order is not None:
         return KeptList(run_program("deal", *flags, "--deals=-", stdin="\n".join(deals)).splitlines())
     return KeptList(deals)
+
+
+def _read_positions(game: str, positions: DealList) -> KeptList:
+    if isinstance(positions, str) and "\n" in positions:
+        lines = run_program("deal", f"--game={game}", "--keep-unknown", "--json", "--positions=-", stdin=positions)
+    elif isinstance(positions, str | os.PathLike):
+        path = os.path.abspath(path_text(positions))
+        lines = run_program("deal", f"--game={game}", "--keep-unknown", "--json", f"--positions={path}")
+    else:
+        return KeptList(positions, "positions")
+    return KeptList([json.loads(line)["deal"] for line in lines.splitlines()], "positions")
 
 
 @dataclass(frozen=True)
@@ -65,9 +77,9 @@ class Deals:
 
     def changed(self, game: str, options: Mapping[str, Any]) -> "Deals":
         """Applies the OPTIONS. A new split or list forgets the old start and episodes."""
-        split, start, episodes, listed, order = (options.get(name) for name in OPTIONS)
-        if split is not None and listed is not None:
-            raise ValueError("split and deals both choose the deals; give one of them")
+        split, start, episodes, listed, order, positions = (options.get(name) for name in OPTIONS)
+        if len(given := [name for name in ("split", "deals", "positions") if options.get(name) is not None]) > 1:
+            raise ValueError(f"{given[0]} and {given[1]} both choose the deals; give one of them")
         if episodes is not None and episodes < 1:
             raise ValueError(f"episodes is {episodes}, want 1 or more")
         if order is not None and listed is None:
@@ -77,6 +89,8 @@ class Deals:
             chosen = Deals(split)
         elif listed is not None:
             chosen = Deals(listed=_read_list(game, listed, order))
+        elif positions is not None:
+            chosen = Deals(listed=_read_positions(game, positions))
         if start is not None:
             chosen = replace(chosen, start=operator.index(start))
         return chosen if episodes is None else replace(chosen, episodes=operator.index(episodes))
@@ -92,6 +106,12 @@ class Deals:
             return int(seed) % self.count
         return int(rng.integers(self.count or _RANDOM_STARTS))
 
+    def choice(self, first: tuple[int, ...] | None, rng: np.random.Generator, seed: object) -> "Choice":
+        """Draws the unknown cards of positions as ``--seed`` would, or else by rng."""
+        if self.listed is None or self.listed.kind != "positions":
+            return Choice(self, first)
+        return Choice(self, first, int(seed if isinstance(seed, int | np.integer) else rng.integers(2**63)) % 2**64)
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -99,3 +119,4 @@ class Choice:
 
     deals: Deals
     first: tuple[int, ...] | None = None
+    cards_seed: int = 0

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from patience_rl import _library
-from patience_rl._deals import Choice
+from patience_rl._deals import Choice, Deals
 from patience_rl._features import Features, decode_features
 from patience_rl._games import read_spec
 from patience_rl._program import path_text
@@ -23,6 +23,7 @@ from patience_rl._program import path_text
 _ILLEGAL_ACTIONS = ("ignore", "lose", "raise", "replace")
 # The checkers of Gymnasium and Stable-Baselines3 lose about a dozen games by illegal actions.
 _MOST_FORFEITS = 50
+_SKIP = np.iinfo(np.int64).min
 _QUESTION, _RESULT = b"Q", b"R"
 
 
@@ -45,7 +46,7 @@ class Engine:
     A lazy one loads the library only when it first needs to, so that a process can read its spaces and still fork.
     """
 
-    def __init__(self, game: str, *, lazy: bool = False, **options: Any) -> None:
+    def __init__(self, game: str, *, lazy: bool = False, like: "Engine | None" = None, **options: Any) -> None:
         """The options are those of patience_open. An illegal_action of None loses, but not game after game."""
         if (rule := options.get("illegal_action", "raise")) not in (*_ILLEGAL_ACTIONS, None):
             raise ValueError(f"illegal_action is {rule!r}, want one of {', '.join(_ILLEGAL_ACTIONS)}")
@@ -56,19 +57,22 @@ class Engine:
         self._known_agents: set[str] = set()
         self._dealt: Choice | None = None
         self._forfeits = 0 if rule is None else None
-        if lazy and not _library.is_loaded():
+        if like is not None:
+            self._open(like=like._handle)
+            self.spec: dict[str, Any] = like.spec
+        elif lazy and not _library.is_loaded():
             self.spec = read_spec(game)
             del self.spec["inputs"]
         else:
-            self.spec = self._open()
+            self.spec = json.loads(self._open())
         # The id holds a custom pack, so a copy needs no file.
         self._options["game"] = self.spec["game"]
         self._make_buffers(self._options["games"])
 
-    def _open(self) -> dict[str, Any]:
+    def _open(self, **more: object) -> bytes:
         handle = ctypes.c_uint64()
         options = self._options if self._forfeits is None else {**self._options, "illegal_action": "lose"}
-        spec = dict(json.loads(_library.call("patience_open", _encode(options), handle)))
+        spec = _library.call("patience_open", _encode({**options, **more}), handle)
         self._handle = handle.value
         self._closer = weakref.finalize(self, _library.close, self._handle)
         return spec
@@ -122,7 +126,8 @@ class Engine:
         deals = choice.deals
         keys: dict[str, Any] = {"split": deals.split, "start": deals.start or 0, "episodes": deals.episodes or 0}
         if deals.listed:
-            keys["kept"] = deals.listed.handle(lambda texts: self.ask("keep_deals", deals=texts))
+            keys["kept"] = deals.listed.handle(lambda kind, texts: self.ask("keep_deals", name=kind, deals=texts))
+            keys["cards_seed"] = choice.cards_seed
         return keys if choice.first is None else {**keys, "first": choice.first}
 
     def deal(self, choice: Choice, saved: str = "") -> None:
@@ -137,13 +142,27 @@ class Engine:
         flags = np.array(chosen, np.uint8)
         self._fill("patience_restart", flags.ctypes.data, flags.size)
 
-    def step(self, actions: ArrayLike) -> None:
-        given = np.asarray(actions)
-        if given.dtype.kind not in "iu":
+    def like(self, **changes: Any) -> "Engine":
+        """Returns an engine with the same options but for the changes, which has not been dealt."""
+        return Engine(like=self, **{**self._options, **changes})
+
+    def copy(self, source: "Engine", games: NDArray[np.int64], seeds: NDArray[np.uint64] | None) -> None:
+        """Puts source's games in place of these, or none for -1. With seeds, unseen cards are drawn afresh."""
+        address = None if seeds is None else _address(seeds)
+        self._fill("patience_copy", source._handle, _address(games), address, games.size)
+        self._dealt = self._dealt or Choice(Deals())
+
+    def step(self, actions: ArrayLike, games: NDArray[np.int64] | None = None) -> None:
+        given, shape = np.asarray(actions), (self._actions if games is None else games).shape
+        if given.dtype.kind not in "iu" and given.size:
             raise TypeError(f"the actions are of type {given.dtype}, want whole numbers")
-        if given.shape != self._actions.shape:
-            raise ValueError(f"the actions have shape {given.shape}, want {self._actions.shape}: one for each game")
-        self._actions[:] = given
+        if given.shape != shape:
+            raise ValueError(f"the actions have shape {given.shape}, want {shape}: one for each game")
+        if games is None:
+            self._actions[:] = given
+        else:
+            self._actions[:] = _SKIP
+            self._actions[games] = given
         self._fill("patience_step", self._actions_address, self.games)
         if self._forfeits is not None and (ended := np.count_nonzero(self.terminated)):
             self._forfeits = self._forfeits + ended if ended == np.count_nonzero(self.illegal) else 0

@@ -44,6 +44,7 @@ _ARGUMENTS: dict[str, tuple[type, ...]] = {
     "patience_deal": (c_uint64, c_char_p, POINTER(Batch)),
     "patience_restart": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
     "patience_step": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
+    "patience_copy": (c_uint64, c_uint64, c_void_p, c_void_p, c_size_t, POINTER(Batch)),
     "patience_request": (c_uint64, c_char_p, c_char_p),
 }
 _ERRORS: dict[int, type[Exception]] = {2: ValueError, 3: IllegalActionError}

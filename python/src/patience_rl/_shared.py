@@ -7,12 +7,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from gymnasium import error
+import numpy as np
+from gymnasium import Space, error
 from gymnasium.envs.registration import EnvSpec
+from numpy.typing import NDArray
 
 from patience_rl._deals import OPTIONS, Deals
 from patience_rl._engine import Engine
 from patience_rl._features import Features
+from patience_rl._games import read_spec
 from patience_rl._spaces import Form
 
 _Self = TypeVar("_Self", bound="OnEngine")
@@ -27,6 +30,7 @@ class OnEngine:
     _spec: EnvSpec | None = None
     _warned: frozenset[str] = frozenset()
     _last_seed: object = None
+    _has_critic = False
 
     def _choose_render_mode(self, render_mode: str | None) -> None:
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
@@ -69,14 +73,30 @@ class OnEngine:
         """Returns the features of each legal action, from the set that training uses unless one is named."""
         return self._started().features(name)
 
+    @property
+    def _open_game(self) -> str:
+        """The game whose observation a critic gets."""
+        rules = self.game_spec["game"].rpartition(",view=")[0]
+        return f"{rules},view=open,observation={'planes' if len(self._form.shape) > 1 else 'cells'}"
+
+    @property
+    def critic_observation_space(self) -> "Space[Any]":
+        """The space of one game's ``info["critic_observation"]``."""
+        return Form(read_spec(self._open_game), self._form.dtype).observation_space
+
+    def _critic_observations(self) -> NDArray[Any]:
+        cells = np.frombuffer(self._engine.request("critic", name=self._open_game), np.uint8)
+        return cells.reshape(self._engine.games, -1, *self._form.shape[1:]).astype(self._form.dtype)
+
     def __copy__(self: _Self) -> _Self:
         # A shallow copy would go on playing the same games.
         return copy.deepcopy(self)
 
     def __deepcopy__(self: _Self, memo: dict[int, object]) -> _Self:
         twin = memo[id(self)] = object.__new__(type(self))
-        if self._spec is not None and (listed := self._spec.kwargs.get("deals")) is not None:
-            memo[id(listed)] = listed  # it may be long
+        for name in ("deals", "positions"):
+            if self._spec is not None and (listed := self._spec.kwargs.get(name)) is not None:
+                memo[id(listed)] = listed  # it may be long
         with self._engine.turn:
             twin.__dict__.update(copy.deepcopy(self.__dict__, memo))
         return twin

@@ -43,8 +43,9 @@ class Form:
         self.keys = _keys(mask_in_observation)
         if dtype not in ("uint8", "float32", np.uint8, np.float32):
             raise ValueError(f'dtype is {dtype!r}, want "uint8" or "float32"')
+        self.dtype = np.dtype(dtype)
         self._fields = spec.get("fields", [])
-        self._scales = self._of_cells("scale", np.float32) if np.dtype(dtype) == np.float32 else None
+        self._scales = self._of_cells("scale", np.float32) if self.dtype == np.float32 else None
 
     def _of_cells(self, key: str, dtype: type) -> NDArray[Any]:
         values = np.array([field.get(key, 1) for field in self._fields], dtype)

@@ -14,6 +14,7 @@ from patience_rl._engine import Engine
 from patience_rl._games import game_name
 from patience_rl._shared import OnEngine
 from patience_rl._spaces import Actions, Form, MaskInObservation
+from patience_rl.vector import Fork, fork_games
 
 
 class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
@@ -27,10 +28,13 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         episodes: play only this many deals, round and round.
         deals: a list of deals, or the path of a deals file, in place of a split.
         deal_order: the order of their cards, as for ``--deal-order``.
+        positions: games in progress, in place of deals: a list of their texts, or the path of their file. Each
+            episode draws their unknown cards afresh.
         illegal_action: "lose", "raise", "ignore" or "replace". By default it loses, and a run of such losses raises.
         dtype: "uint8" for the engine's bytes, or "float32" for each byte times its scale.
         mask_in_observation: True makes the observation a dict of "observation" and "action_mask". A pair gives
             other keys.
+        critic_observation: adds that key to info, with what ``view="open"`` would show. Keep it from the player.
         render_mode: "ansi" returns text, "human" prints it after each call, and "rgb_array" returns a picture.
         **rules: the game's options, such as ``passes=3``.
     """
@@ -48,16 +52,19 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         episodes: int | None = None,
         deals: DealList | None = None,
         deal_order: str | None = None,
+        positions: DealList | None = None,
         illegal_action: str | None = None,
         dtype: str = "uint8",
         mask_in_observation: MaskInObservation = False,
+        critic_observation: bool = False,
         render_mode: str | None = None,
         **rules: object,
     ) -> None:
         self._choose_render_mode(render_mode)
         self._engine = Engine(game_name(game, rules), lazy=True, illegal_action=illegal_action, keep_actions=True)
         chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-        self._deals = Deals().changed(self.game_spec["game"], chosen)
+        self._deals = Deals().changed(self.game_spec["game"], {**chosen, "positions": positions})
+        self._has_critic = critic_observation
         self._in_sequence = False
         self._take_form(Form(self.game_spec, dtype, mask_in_observation))
 
@@ -67,24 +74,30 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Starts the next deal. A seed, or an option that chooses deals, begins the sequence anew.
 
-        The option ``deal``, a deal's text or its number, plays that deal once; the next reset begins anew.
+        The option ``deal``, a deal's text or its number, plays that deal once; the next reset begins anew. So does
+        ``position``, the text of a game in progress.
         """
         with self._engine.turn:
             super().reset(seed=seed)
-            options = self._own_options(options, "deal")
+            options = self._own_options(options, "deal", "position")
             if self._reset_chose_deals:
                 self._check_seed(seed, options)
-            deal = options.pop("deal", None)
+            deal, position = options.pop("deal", None), options.pop("position", None)
+            if deal is not None and position is not None:
+                raise ValueError("deal and position both choose the game; give one of them")
             deals = self._deals.changed(self.game_spec["game"], options)
-            if isinstance(deal, str):
+            if position is not None:
+                self._engine.deal(Deals(listed=KeptList([position], "positions")).choice(None, self.np_random, seed))
+            elif isinstance(deal, str):
                 self._engine.deal(Choice(Deals(listed=KeptList([deal]))))
             elif deal is not None:
-                self._engine.deal(Choice(Deals(deals.split, operator.index(deal), deals.listed)))
+                numbered = Deals(deals.split, operator.index(deal), deals.listed)
+                self._engine.deal(numbered.choice(None, self.np_random, seed))
             elif seed is None and not options and self._in_sequence and self._engine.dealt:
                 self._engine.restart(np.ones(1, np.bool_))
             else:
-                self._engine.deal(Choice(deals, (self._first(deals, seed, bool(options)),)))
-            self._deals, self._in_sequence, self._is_resampled = deals, deal is None, False
+                self._engine.deal(deals.choice((self._first(deals, seed, bool(options)),), self.np_random, seed))
+            self._deals, self._in_sequence, self._is_resampled = deals, deal is None and position is None, False
             self._reset_chose_deals |= bool(options)
             return self._observe()
 
@@ -120,6 +133,8 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         engine, mask = self._engine, self.action_masks()
         won, illegal = bool(engine.won[0]), bool(engine.illegal[0])
         info = {"action_mask": mask, "won": won, "is_success": won, "illegal_action": illegal}
+        if self._has_critic:
+            info["critic_observation"] = self._critic_observations()[0]
         return self._form.observation(engine.observations[0], mask), info
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -139,19 +154,29 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         rng = np.random.default_rng(seed)
         with self._engine.turn:
             self._require_a_game()
-            saved = self._engine.request("resample", seed=rng.integers(2**63)).decode()
-            twin = copy.deepcopy(self)
-        twin._engine.deal(Choice(Deals()), saved)
+            engine = self._engine.like()
+            engine.copy(self._engine, np.zeros(1, np.int64), rng.integers(2**63, size=1, dtype=np.uint64))
+            twin = copy.deepcopy(self, {id(self._engine): engine})
         twin._deals, twin._in_sequence, twin._is_resampled = Deals(), False, True
         twin.np_random, twin.spec, twin._last_seed, twin._reset_chose_deals = rng, None, None, False
         return twin
+
+    def fork(self, n: int, seed: int | None = None) -> Fork:
+        """Returns a vector of n games that look like this one, and what its reset would: for a planner.
+
+        Each has the unseen cards drawn afresh, so they depend on the view and the seed alone. A game that ends stays
+        as it is, as under ``autoreset_mode="Disabled"``.
+        """
+        with self._engine.turn:
+            self._require_a_game()
+            return fork_games(self, np.zeros(1, np.int64), n, seed)
 
     def legal_moves(self) -> dict[int, str]:
         """Returns each legal action's hand moves, separated by spaces."""
         return dict(sorted((int(action), moves) for action, moves in self._describe()[0]["moves"].items()))
 
     def deal(self) -> str:
-        """Returns this episode's deal, hidden cards included: for records, not for a player."""
+        """Returns this episode's deal or first position, hidden cards included: for records, not for a player."""
         self._require_a_deal()
         return str(self._describe()[0]["deal"])
 

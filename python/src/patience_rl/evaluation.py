@@ -26,6 +26,7 @@ def evaluate(
     start: int = 0,
     deals: DealList | None = None,
     deal_order: str | None = None,
+    positions: DealList | None = None,
     seed: int = 0,
     name: str = "python",
     version: str | None = None,
@@ -56,14 +57,15 @@ def evaluate(
     to ask, gives a ``version`` in place of that, which must change whenever its weights do.
 
     The deals are 1,000 of the test split, or all of a list, unless the arguments say otherwise. ``seed`` seeds the
-    built-in agents. With ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned". The arguments
-    from ``out`` on are the flags of ``patience eval``.
+    built-in agents, and the unknown cards of ``positions``. With ``illegal_action="lose"`` an illegal action is a
+    loss, counted as "abandoned". The arguments from ``out`` on are the flags of ``patience eval``.
     """
     names = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
     task = {"name": name, "seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
     task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
     task |= {"version": version or "", "features": _set_name(features), "solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
+    chosen["positions"] = positions
     session = {"games": batch_size, "workers": workers, "illegal_action": illegal_action}
     return _run("start_evaluate", policy, stateful, game, rules, session, Deals("test"), chosen, task)
 
@@ -78,6 +80,7 @@ def export(
     start: int = 0,
     deals: DealList | None = None,
     deal_order: str | None = None,
+    positions: DealList | None = None,
     seed: int = 0,
     name: str = "python",
     version: str | None = None,
@@ -103,6 +106,7 @@ def export(
     task |= {"version": version or "", "features": _set_name(features), "store_features": _set_name(store_features)}
     task |= {"solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
+    chosen["positions"] = positions
     session = {"games": batch_size, "workers": workers, "illegal_action": illegal_action}
     return _run("start_export", policy, stateful, game, rules, session, Deals("train"), chosen, task)
 
@@ -126,16 +130,16 @@ def _run(
     session: Mapping[str, Any],
     deals: Deals,
     chosen: Mapping[str, Any],
-    task: Mapping[str, object],
+    task: Mapping[str, Any],
 ) -> dict[str, Any]:
     spec, form = read_form(game, rules)
     played, observation = split_id(spec["game"])
     deals = deals.changed(played, chosen)
     # An id's observation is the policy's own affair, while a preset's is also that of a dataset.
     with closing(Engine(played if is_gymnasium_id(game) else spec["game"], **session)) as engine:
-        task = {**task, **engine.deal_keys(Choice(deals)), "observation": observation}
-        if isinstance(chosen["deals"], str | os.PathLike):
-            task["inputs"] = {"deals": [path_text(chosen["deals"])]}
+        task = {**task, **engine.deal_keys(Choice(deals, None, task["seed"])), "observation": observation}
+        files = [name for name in ("deals", "positions") if isinstance(chosen[name], str | os.PathLike)]
+        task["inputs"] = {name: [path_text(chosen[name])] for name in files}
         reply = json.loads(engine.run_job(request, Caller(policy, stateful, form).answer_request, task=task))
     for note in reply["notes"]:
         warnings.warn(note, stacklevel=3)

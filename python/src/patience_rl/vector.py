@@ -1,7 +1,9 @@
 """Many games as a Gymnasium VectorEnv, stepped by one call into Go."""
 
+import operator
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import gymnasium
@@ -17,6 +19,8 @@ from patience_rl._shared import OnEngine
 from patience_rl._spaces import Actions, Form, MaskInObservation
 
 _Seed: TypeAlias = int | Sequence[int | None] | None
+#: A vector, with its observations and info.
+Fork: TypeAlias = "tuple[PatienceVectorEnv, tuple[Any, dict[str, Any]]]"
 # In place of the index of a game's first deal, this leaves it as it is.
 _GO_ON = -1
 
@@ -59,14 +63,15 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         episodes: int | None = None,
         deals: DealList | None = None,
         deal_order: str | None = None,
+        positions: DealList | None = None,
         illegal_action: str | None = None,
         dtype: str = "uint8",
         mask_in_observation: MaskInObservation = False,
+        critic_observation: bool = False,
         render_mode: str | None = None,
         **rules: object,
     ) -> None:
-        self.autoreset_mode = _autoreset_mode(autoreset_mode)
-        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self._choose_autoreset_mode(autoreset_mode)
         self._choose_render_mode(render_mode)
         self._engine = Engine(
             game_name(game, rules),
@@ -78,16 +83,35 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
             keep_actions=render_mode is not None,
         )
         chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-        self._deals = Deals().changed(self.game_spec["game"], chosen)
-        self.num_envs = num_envs
-        self._all = np.ones(num_envs, np.bool_)
+        self._deals = Deals().changed(self.game_spec["game"], {**chosen, "positions": positions})
+        self._has_critic = critic_observation
         self._take_form(Form(self.game_spec, dtype, mask_in_observation))
 
+    def _choose_autoreset_mode(self, given: AutoresetMode | str) -> None:
+        self.autoreset_mode = _autoreset_mode(given)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+
     def _take_form(self, form: Form) -> None:
-        self._form = form
-        self.single_observation_space, self.single_action_space = form.observation_space, Actions(form.choices)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._form, self.num_envs, self._all = form, self._engine.games, np.ones(self._engine.games, np.bool_)
+        for space in ("single_observation_space", "single_action_space", "observation_space", "action_space"):
+            self.__dict__.pop(space, None)  # an old pickle's
+
+    # The spaces take longer to make than a fork's games do.
+    @cached_property
+    def single_observation_space(self) -> "gymnasium.Space[Any]":  # type: ignore[override]
+        return self._form.observation_space
+
+    @cached_property
+    def single_action_space(self) -> "gymnasium.Space[Any]":  # type: ignore[override]
+        return Actions(self._form.choices)
+
+    @cached_property
+    def observation_space(self) -> "gymnasium.Space[Any]":  # type: ignore[override]
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @cached_property
+    def action_space(self) -> "gymnasium.Space[Any]":  # type: ignore[override]
+        return batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: _Seed = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Moves every game to its next deal, or only those flagged in the option ``reset_mask``.
@@ -97,7 +121,9 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         """
         engine = self._engine
         with engine.turn:
-            options = self._own_options(options, "reset_mask")
+            options = self._own_options(options, "reset_mask", "position")
+            if (position := options.pop("position", None)) is not None:
+                options["positions"] = [position]
             if (chosen := options.pop("reset_mask", None)) is not None:
                 if options:
                     raise ValueError("reset_mask keeps the other games' deals, so it takes no other option")
@@ -106,9 +132,12 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
                 engine.restart(self._all)
             else:
                 deals = self._deals.changed(self.game_spec["game"], options)
-                engine.deal(Choice(deals, self._pick(deals, seed)))
+                engine.deal(deals.choice(self._pick(deals, seed), self.np_random, seed))
                 self._deals, self.closed = deals, False
-            return self._form.observation(engine.observations, engine.masks), self._info()
+            return self._observe()
+
+    def _observe(self) -> tuple[Any, dict[str, Any]]:
+        return self._form.observation(self._engine.observations, self._engine.masks), self._info()
 
     def _restart(self, chosen: NDArray[Any], seed: _Seed) -> None:
         if chosen.dtype != np.bool_ or chosen.shape != self._all.shape:
@@ -133,11 +162,12 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         return tuple(range(first, first + self.num_envs))
 
     def step(
-        self, actions: ArrayLike
+        self, actions: ArrayLike, games: ArrayLike | None = None
     ) -> tuple[Any, NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+        """Takes an action in each game, or in each of the chosen games. Every game has a row in what it returns."""
         engine = self._started()
         with engine.turn:
-            engine.step(actions)
+            engine.step(actions, None if games is None else self._numbers(games, distinct=True))
             info = self._info()
             if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := engine.terminated | engine.truncated).any():
                 masks = engine.final_masks()
@@ -159,14 +189,51 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
     def _info(self) -> dict[str, Any]:
         engine = self._engine
         info = {"action_mask": engine.masks.copy(), "won": engine.won.copy(), "is_success": engine.won.copy()}
+        if self._has_critic:
+            info["critic_observation"] = self._critic_observations()
         return _flagged(info | {"illegal_action": engine.illegal.copy()}, self._all.copy())
+
+    def _numbers(self, games: ArrayLike | None, *, distinct: bool = False) -> NDArray[np.int64]:
+        """Reads a choice of games: their numbers, a mask of bool, or None for all."""
+        given = self._all if games is None else np.atleast_1d(games)
+        if given.dtype == np.bool_ and given.shape == self._all.shape:
+            return np.flatnonzero(given)
+        if given.size and (given.dtype.kind not in "iu" or given.ndim > 1):
+            raise ValueError(f"the games are {given.dtype} of shape {given.shape}, want numbers, or a bool for each")
+        if given.size and not 0 <= given.min() <= given.max() < self.num_envs:
+            raise ValueError(f"the games run from {given.min()} to {given.max()}, want 0 to {self.num_envs - 1}")
+        numbers = given.astype(np.int64)
+        if distinct and np.bincount(numbers, minlength=1).max() > 1:
+            raise ValueError("a game is chosen twice, but can change only once")
+        return numbers
+
+    def fork(self, n: int, seed: int | None = None, games: ArrayLike | None = None) -> Fork:
+        """Is :meth:`PatienceEnv.fork` for each of the chosen games, in one vector: first the first one's n copies."""
+        with self._engine.turn:
+            return fork_games(self, self._numbers(games), n, seed)
+
+    def copy_games(self, sources: ArrayLike, targets: ArrayLike) -> tuple[Any, dict[str, Any]]:
+        """Puts each source, hidden cards included, in place of its target, all at once. Returns what reset would."""
+        games = np.full(self.num_envs, _GO_ON, np.int64)
+        games[self._numbers(targets, distinct=True)] = self._numbers(sources)
+        with self._engine.turn:
+            self._engine.copy(self._started(), games, None)
+            return self._observe()
+
+    def resample_games(self, games: ArrayLike | None = None, seed: int | None = None) -> tuple[Any, dict[str, Any]]:
+        """Draws the unseen cards of the chosen games afresh, where they stand. Returns what reset would."""
+        sources, chosen = np.full(self.num_envs, _GO_ON, np.int64), self._numbers(games)
+        sources[chosen] = chosen
+        with self._engine.turn:
+            self._engine.copy(self._started(), sources, _seeds(seed, self.num_envs))
+            return self._observe()
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Returns True for each legal action, a row for each game. A game that has terminated allows all."""
         return self._started().masks.copy()
 
     def deal_numbers(self) -> NDArray[np.int64]:
-        """Returns the number of each game's deal, which gives its cards away: for records, not for a player."""
+        """Returns the number of each game's deal, or -1 for a copy. It gives cards away: keep it from the player."""
         return self._started().deal_numbers.copy()
 
     def agent_actions(self, agent: str | os.PathLike[str], seed: int = 0) -> NDArray[np.int64]:
@@ -184,6 +251,23 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         # Gymnasium also closes an environment whose constructor failed.
         if hasattr(self, "_engine"):
             self._engine.close()
+
+
+def _seeds(seed: int | None, count: int) -> NDArray[np.uint64]:
+    return np.random.default_rng(seed).integers(2**63, size=count, dtype=np.uint64)
+
+
+def fork_games(source: OnEngine, games: NDArray[np.int64], n: int, seed: int | None) -> Fork:
+    if operator.index(n) < 1 or not games.size:
+        raise ValueError(f"got {n} copies of each of {games.size} games, want at least one of each")
+    engine, fork = source._started(), PatienceVectorEnv.__new__(PatienceVectorEnv)
+    fork._choose_autoreset_mode(AutoresetMode.DISABLED)
+    fork.render_mode = None if source.render_mode == "human" else source.render_mode
+    fork._engine = engine.like(games=n * games.size, autoreset="disabled", keep_actions=bool(fork.render_mode))
+    fork._deals, fork._has_critic = Deals(), source._has_critic
+    fork._take_form(source._form)
+    fork._engine.copy(engine, np.repeat(games, n), np.tile(_seeds(seed, n), games.size))
+    return fork, fork._observe()
 
 
 def _flagged(info: dict[str, Any], rows: NDArray[np.bool_]) -> dict[str, Any]:

@@ -1,0 +1,53 @@
+//go:build cgo
+
+package main
+
+import (
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+)
+
+func (s *session) snapshot(numbers []int64) (env.Snapshot, error) {
+	if s.vector == nil {
+		return env.Snapshot{}, errNotDealt
+	}
+	chosen := make([]int, len(numbers))
+	for i, number := range numbers {
+		chosen[i] = int(number)
+	}
+	return s.vector.Snapshot(chosen)
+}
+
+// load has games that were never dealt go on with deals of the train split.
+func (s *session) load(snapshot env.Snapshot, seeds []uint64, batch *env.Batch) error {
+	if s.vector != nil {
+		return s.vector.Load(snapshot, seeds, batch)
+	}
+	vector, err := s.newVector(env.Train.Deals(0, endless))
+	if err != nil {
+		return err
+	}
+	if err = vector.Load(snapshot, seeds, batch); err == nil {
+		s.vector = vector
+	}
+	return err
+}
+
+// critic gives each table's observation in the game Name, which is this one with every card shown.
+func (s *session) critic(args arguments) (_ []byte, err error) {
+	if s.open == nil {
+		if s.open, err = games.Parse(args.Name); err != nil {
+			return nil, err
+		}
+	}
+	size, state, view := s.open.Spec().ObservationSize(), s.open.NewState(), s.open.NewView()
+	reply := make([]byte, size*s.Games)
+	for i := range s.Games {
+		if err := state.Reset(s.game.(env.Positioner).Position(s.vector.State(i))); err != nil {
+			return nil, err
+		}
+		state.ViewInto(view)
+		view.Encode(reply[size*i:])
+	}
+	return reply, nil
+}

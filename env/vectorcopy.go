@@ -1,0 +1,99 @@
+package env
+
+import (
+	"slices"
+
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// Snapshot is some games of a Vector as they stood, for Vector.Load.
+type Snapshot struct {
+	id    string
+	games []*slot
+}
+
+// Snapshot copies the games of those numbers, in that order. A number may repeat, or be GoOn.
+func (v *Vector) Snapshot(games []int) (Snapshot, error) {
+	if !v.started {
+		return Snapshot{}, usage.Errorf("the games have not been dealt; reset them first")
+	}
+	snapshot, copies := Snapshot{v.spec.ID, make([]*slot, len(games))}, make([]*slot, len(v.slots))
+	for k, i := range games {
+		if i == GoOn {
+			continue
+		}
+		if i < 0 || i >= len(v.slots) {
+			return Snapshot{}, usage.Errorf("there is no game %d; want a number from 0 to %d", i, len(v.slots)-1)
+		}
+		if copies[i] == nil {
+			copied := v.slots[i]
+			copied.state, copied.past = v.game.NewState(), slices.Clone(copied.past)
+			copied.state.CopyFrom(v.slots[i].state)
+			copies[i] = &copied
+		}
+		snapshot.games[k] = copies[i]
+	}
+	return snapshot, nil
+}
+
+// Load puts a snapshot's i-th game in place of the i-th, unless that is GoOn, and
+// writes every game's row. With seeds, each game's unseen cards are drawn afresh,
+// and depend on its view and its seed alone. Later deals follow as they would have.
+func (v *Vector) Load(snapshot Snapshot, seeds []uint64, batch *Batch) error {
+	n := len(v.slots)
+	switch {
+	case snapshot.id != v.spec.ID:
+		return usage.Mismatchf("the games are of %.120s, want %s", snapshot.id, v.spec.Name)
+	case len(snapshot.games) != n || seeds != nil && len(seeds) != n:
+		return usage.Errorf("got %d games and %d seeds for a vector of %d", len(snapshot.games), len(seeds), n)
+	case !v.started && slices.Contains(snapshot.games, nil):
+		return usage.Errorf("the games have not been dealt; reset them first")
+	}
+	if err := v.checkSizes(batch); err != nil {
+		return err
+	}
+	view, rng := v.game.NewView(), new(Rand)
+	for i, from := range snapshot.games {
+		if from == nil {
+			continue
+		}
+		to := &v.slots[i]
+		if !v.started {
+			v.moveTo(to, i)
+		}
+		if seeds == nil {
+			to.state.CopyFrom(from.state)
+		} else {
+			from.state.ViewInto(view)
+			*rng = NewRand(seeds[i])
+			view.SampleInto(to.state, rng)
+		}
+		to.status, to.steps, to.ignored, to.isCopy = from.status, from.steps, from.ignored, true
+		if v.KeepActions {
+			to.past = append(to.past[:0], from.past...)
+		}
+	}
+	v.started = true
+	v.showCopies(snapshot, batch)
+	return nil
+}
+
+// showCopies is showAll, but observes each run of copies of one game only once.
+func (v *Vector) showCopies(snapshot Snapshot, batch *Batch) {
+	clear(batch.Illegal)
+	clear(batch.Masks)
+	for i, from := range snapshot.games {
+		slot := &v.slots[i]
+		batch.report(i, 0, slot.status)
+		if i == 0 || from == nil || from != snapshot.games[i-1] {
+			v.observe(&v.blocks[i/blockSize], i, batch)
+			continue
+		}
+		slot.legal, slot.lowLegal = append(slot.legal[:0], v.slots[i-1].legal...), v.slots[i-1].lowLegal
+		copy(batch.Observations[i*v.cells:], batch.Observations[(i-1)*v.cells:][:v.cells])
+		copy(batch.Masks[i*v.choices:], batch.Masks[(i-1)*v.choices:][:v.choices])
+	}
+}
+
+// IsCopy reports whether the i-th game came from Load, and so is not the deal that Episode names.
+func (v *Vector) IsCopy(i int) bool { return v.slots[i].isCopy }
