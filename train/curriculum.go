@@ -35,7 +35,12 @@ func (c Curriculum) read(game env.Game) (*starts, error) {
 		if s.deals, err = env.ReadGameDeals(game, c.Deals, file, env.OwnOrder); err != nil {
 			return s.deals, err
 		}
-		return s.deals, refuseTestDeals(game.Spec(), c.Deals, s.deals)
+		deal, heldOut := game.Spec().NewDeal(), newTestDeals(game)
+		for i := 0; i < s.deals.Len() && err == nil; i++ {
+			s.deals.Fill(deal, i)
+			err = heldOut.refuse(c.Deals, deal)
+		}
+		return s.deals, err
 	})
 	if err != nil {
 		return nil, err
@@ -61,23 +66,6 @@ func (s *starts) readFile(setting, path string, read func(*os.File) (env.Deals, 
 	deals, err := read(file)
 	s.sources = append(s.sources, runs.Source{Setting: setting, Path: absolute(path), Digest: deals.Digest()})
 	return err
-}
-
-// refuseTestDeals looks among as many test deals as results are commonly of.
-func refuseTestDeals(spec env.Spec, path string, deals env.Deals) error {
-	const commonlyTested = 100_000
-	deal, numbers := spec.NewDeal(), make(map[string]int, commonlyTested)
-	for number := range commonlyTested {
-		env.Test.Fill(deal, int64(number))
-		numbers[string(deal)] = number
-	}
-	for i := range deals.Len() {
-		deals.Fill(deal, i)
-		if number, isTest := numbers[string(deal)]; isTest {
-			return usage.Errorf("%s holds test deal %d, and a policy that learnt it could not be tested fairly; take the deals from the train split", path, number)
-		}
-	}
-	return nil
 }
 
 // choose sets where each group of a batch starts.

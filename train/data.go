@@ -20,6 +20,8 @@ type trainingData struct {
 	parts []*dataPart
 	games int
 	steps int64
+	// heldOut is set if any dataset is of listed deals.
+	heldOut testDeals
 }
 
 // dataPart is one dataset, and how far it has been read in this round.
@@ -62,6 +64,9 @@ func openData(game env.Game, paths []string) (*trainingData, error) {
 			return nil, err
 		}
 		d.parts = append(d.parts, &dataPart{Dataset: dataset, source: runs.Source{Setting: "data", Path: absolute(paths[i]), Digest: digest}})
+		if dataset.Split == "" && d.heldOut == nil {
+			d.heldOut = newTestDeals(game)
+		}
 		d.games += dataset.Len()
 		d.steps += dataset.Totals().Steps
 	}
@@ -117,8 +122,10 @@ func (d *trainingData) read(game *demonstration) error {
 		earned += step.Reward
 		if len(game.actions) == episode.Steps {
 			part.next++
-			game.deal, err = env.ParseStart(d.game, episode.Deal)
-			return err
+			if game.deal, err = env.ParseStart(d.game, episode.Deal); err != nil {
+				return err
+			}
+			return d.heldOut.refuse(part.source.Path, game.deal)
 		}
 	}
 }
@@ -145,4 +152,23 @@ func (d *trainingData) describeBy(digest func(*dataPart) string) string {
 		texts = append(texts, fmt.Sprintf("%d games of %s, digest %s", part.Len(), filepath.Base(name), digest(part)))
 	}
 	return strings.Join(texts, "; ")
+}
+
+// testDeals has the numbers of as many test deals as results are commonly of, to know them in a list.
+type testDeals map[string]int
+
+func newTestDeals(game env.Game) testDeals {
+	deal, numbers := game.Spec().NewDeal(), testDeals{}
+	for number := range 100_000 {
+		env.Test.Fill(deal, int64(number))
+		numbers[string(deal)] = number
+	}
+	return numbers
+}
+
+func (t testDeals) refuse(path string, deal env.Deal) error {
+	if number, isTest := t[string(deal)]; isTest {
+		return usage.Errorf("%s holds test deal %d, and a policy that learnt it could not be tested fairly; take the deals from the train split", path, number)
+	}
+	return nil
 }

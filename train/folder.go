@@ -35,6 +35,8 @@ func latestRun(out string) string {
 	return out
 }
 
+func (r *Run) stageDir() string { return output.StagePath(r.options.Out, stageName) }
+
 // open locks the run's folder, and readies the model and the log.
 func (r *Run) open(ctx context.Context) (err error) {
 	defer parallel.Recover(&err)
@@ -62,7 +64,7 @@ func (r *Run) open(ctx context.Context) (err error) {
 	}
 	isInPlace := func(name string) bool { return output.Exists(filepath.Join(r.options.Out, name)) }
 	r.waiting = r.work.Resumed || r.work.Replaces && slices.ContainsFunc(runFiles, isInPlace)
-	logDir := output.StagePath(r.options.Out, stageName)
+	logDir := r.stageDir()
 	switch {
 	case r.work.Finished:
 		logDir = r.options.Out
@@ -136,7 +138,7 @@ func (r *Run) recall(dir string) (*savedRun, error) {
 // restore goes back to a checkpoint of this run.
 func (r *Run) restore(saved *savedRun) error {
 	if saved == nil {
-		return usage.Damagedf("%s has lost its checkpoint; give `force` to begin again", output.StagePath(r.options.Out, stageName))
+		return usage.Damagedf("%s has lost its checkpoint; give `force` to begin again", r.stageDir())
 	}
 	if err := r.startModel(""); err != nil {
 		return err
@@ -172,20 +174,19 @@ func (r *Run) save(isEnd bool) (err error) {
 	if c.Log, err = r.log.Sync(); err != nil {
 		return err
 	}
-	files := map[string][]byte{}
-	if files[runs.CheckpointFile], err = c.encode(); err != nil {
+	state, err := c.encode()
+	if err != nil {
 		return err
 	}
-	if files[runs.PolicyFile], err = r.encodePolicy(); err != nil {
+	policy, err := r.encodePolicy()
+	if err != nil {
 		return err
 	}
-	if files[runs.RecordFile], err = r.record.Encode(); err != nil {
+	if err := errors.Join(r.record.Write(r.stageDir()), r.work.WriteFile(runs.PolicyFile, policy)); err != nil {
 		return err
 	}
-	for _, name := range []string{runs.RecordFile, runs.PolicyFile, runs.CheckpointFile} {
-		if err := r.work.WriteFile(name, files[name]); err != nil {
-			return err
-		}
+	if err := r.work.WriteFile(runs.CheckpointFile, state); err != nil {
+		return err
 	}
 	if r.waiting && !isEnd {
 		return r.work.WriteFile(waitingFile, nil)

@@ -213,7 +213,7 @@ func download(o *native.Ops, tensor native.Tensor, size int) []float32 {
 // Step implements train.Model.
 func (m *Model) Step(adam train.Adam) (norm float64, _ error) {
 	err := m.do(func(o *native.Ops) {
-		norm = m.optimiser.Step(o, m.gradient, native.Adam(adam))
+		norm = m.optimiser.Step(o, m.gradient, adam)
 		for _, v := range m.trainable() {
 			o.Assign(v.tensor, partOf(o, m.optimiser.Weights, v))
 		}

@@ -91,17 +91,11 @@ func ReadRecord(dir string) (Record, error) {
 	return stored.Record, nil
 }
 
-// Encode returns the contents of a RecordFile.
-func (r Record) Encode() ([]byte, error) {
-	text, err := json.MarshalIndent(storedRecord{formatName, formatVersion, r}, "", "  ")
-	return append(text, '\n'), err
-}
-
 // Write stores the record in dir.
 func (r Record) Write(dir string) error {
-	text, err := r.Encode()
+	text, err := json.MarshalIndent(storedRecord{formatName, formatVersion, r}, "", "  ")
 	if err != nil {
 		return fmt.Errorf("cannot record the run: %w", err)
 	}
-	return output.WriteFile(filepath.Join(dir, RecordFile), text)
+	return output.WriteFile(filepath.Join(dir, RecordFile), append(text, '\n'))
 }

@@ -115,7 +115,7 @@ func (l *learner) Step(adam Adam) (norm float64, err error) {
 		for _, s := range l.shards[1:] {
 			o.Binary(libtch.AtgAdd_, gradient, s.gradient)
 		}
-		norm = l.Optimiser.Step(o, gradient, native.Adam(adam))
+		norm = l.Optimiser.Step(o, gradient, adam)
 	})
 	return norm, err
 }

@@ -45,16 +45,8 @@ type Outputs struct{ Scores, Values []float32 }
 // position's loss by its outputs. It is called concurrently for different i.
 type Loss func(i int, out, gradient Outputs)
 
-// Adam holds the settings of one update (Kingma and Ba, 2015).
-type Adam struct {
-	Rate, Beta1, Beta2, Epsilon float64
-	// WeightDecay is decoupled, as in AdamW.
-	WeightDecay float64
-	// MaxNorm caps the gradient's length, unless it is 0.
-	MaxNorm float64
-	// Step counts the updates, this one included.
-	Step int64
-}
+// Adam holds the settings of one update: Rate, Beta1, Beta2, Epsilon, WeightDecay, MaxNorm and Step.
+type Adam = native.Adam
 
 // State is all that a Learner remembers: the weights, and the running mean and
 // mean square of their gradients. A nil slice is skipped.

@@ -30,10 +30,13 @@ func ParseDevice(name string) (int32, error) {
 	return int32(index), nil
 }
 
-// Adam holds the settings of one step. train/torch exports and describes them.
+// Adam holds the settings of one update (Kingma and Ba, 2015).
 type Adam struct {
 	Rate, Beta1, Beta2, Epsilon float64
-	WeightDecay                 float64
-	MaxNorm                     float64
-	Step                        int64
+	// WeightDecay is decoupled, as in AdamW.
+	WeightDecay float64
+	// MaxNorm caps the gradient's length, unless it is 0.
+	MaxNorm float64
+	// Step counts the updates, this one included.
+	Step int64
 }
