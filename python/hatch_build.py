@@ -25,25 +25,25 @@ class GoBuild(BuildHookInterface):  # type: ignore[type-arg]
         self.scratch = tempfile.TemporaryDirectory()
         folder = Path(self.root, "src/patience_rl/_bin") if version == "editable" else Path(self.scratch.name)
         program = "patience.exe" if os.name == "nt" else "patience"
-        go_build(checkout, "1", "-buildmode=c-shared", "-o", folder / "libpatience.so", "./cmd/libpatience")
-        go_build(checkout, "0", "-o", folder / program, "./cmd/patience")
+        go_build(checkout, "-buildmode=c-shared", "-o", folder / "libpatience.so", "./cmd/libpatience")
+        go_build(checkout, "-o", folder / program, "./cmd/patience")
         (folder / "games.json").write_bytes(subprocess.check_output([folder / program, "games", "--json"]))
         if version != "editable":
             for name in ("libpatience.so", program, "games.json"):
                 build_data["force_include"][str(folder / name)] = f"patience_rl/_bin/{name}"
         build_data["extra_metadata"] |= {str(checkout / "LICENSE"): "LICENSE", **linked_licences(checkout)}
         # ctypes fits any Python, so only the platform matters.
-        build_data["tag"] = "py3-none-" + platform_tag(folder / "libpatience.so")
+        build_data["tag"] = "py3-none-" + platform_tag(folder / "libpatience.so", folder / program)
         build_data["pure_python"] = False
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.scratch.cleanup()
 
 
-def platform_tag(library: Path) -> str:
-    """Names the platform and, on Linux, the oldest glibc that has every symbol that the library needs."""
+def platform_tag(*files: Path) -> str:
+    """Names the platform and, on Linux, the oldest glibc that has every symbol that the files need."""
     platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-    versions = [int(minor) for minor in re.findall(rb"\0GLIBC_2\.(\d+)", library.read_bytes())]
+    versions = [int(minor) for file in files for minor in re.findall(rb"\0GLIBC_2\.(\d+)", file.read_bytes())]
     return platform.replace("linux", f"manylinux_2_{max(versions)}") if versions else platform
 
 
@@ -62,6 +62,6 @@ def linked_licences(checkout: Path) -> dict[str, str]:
     }
 
 
-def go_build(checkout: Path, cgo: str, *arguments: str | Path) -> None:
+def go_build(checkout: Path, *arguments: str | Path) -> None:
     command = ["go", "build", "-buildvcs=false", "-ldflags=-s -w", *map(str, arguments)]
-    subprocess.run(command, cwd=checkout, env={**os.environ, "CGO_ENABLED": cgo}, check=True)
+    subprocess.run(command, cwd=checkout, env={**os.environ, "CGO_ENABLED": "1"}, check=True)

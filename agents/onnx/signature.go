@@ -99,11 +99,14 @@ func readSignature(model message, game env.Game) (s signature, err error) {
 	if s.encoding, err = matchEncoding(game, observation, model.entries(modelMetadata)); err != nil {
 		return s, err
 	}
-	if want := []int{s.fixedRows, s.encoding.Spec.MaskSize()}; hasMask && !slices.Equal(mask.shape, want) {
-		return s, fmt.Errorf("its input is %s, want a mask of %s", mask, shapeText(want))
+	if hasMask {
+		if width := s.encoding.Spec.MaskSize(); len(mask.shape) != 2 || mask.shape[1] != width {
+			return s, fmt.Errorf("its input is %s, want a mask of rows × %d", mask, width)
+		}
+		s.fixedRows = max(s.fixedRows, mask.shape[0])
 	}
 	if s.fixedRows > maxFixedRows {
-		return s, fmt.Errorf("its input is %s, want any number of rows, or at most %d", observation, maxFixedRows)
+		return s, fmt.Errorf("it takes %d rows at a time, want any number, or at most %d", s.fixedRows, maxFixedRows)
 	}
 	return s, nil
 }

@@ -11,7 +11,7 @@ from support import CHECKOUT, patience
 
 
 def sections():
-    for page in ("README.md", "docs/python.md", "docs/recipes.md", "docs/positions.md"):
+    for page in ("README.md", "docs/python.md", "docs/recipes.md", "docs/positions.md", "docs/models.md"):
         for section in (CHECKOUT / page).read_text().split("\n## "):
             title = section.partition("\n")[0]
             if "```python" in section:

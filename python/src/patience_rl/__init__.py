@@ -13,6 +13,7 @@ from patience_rl._policy import Answer
 from patience_rl._program import program
 from patience_rl.env import PatienceEnv
 from patience_rl.evaluation import evaluate, export
+from patience_rl.onnx import export_onnx
 from patience_rl.serving import serve
 from patience_rl.vector import PatienceVectorEnv
 
@@ -25,6 +26,7 @@ __all__ = [
     "PatienceVectorEnv",
     "evaluate",
     "export",
+    "export_onnx",
     "program",
     "serve",
 ]

@@ -1,9 +1,21 @@
 """Finds the files that the wheel carries, and runs its program."""
 
+import importlib.util
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+
+def _offer_onnxruntime() -> None:
+    """Tells the program and the library where the extra ``onnx`` has put the runtime, without loading it."""
+    package = importlib.util.find_spec("onnxruntime")
+    if package is not None and package.origin is not None:
+        for library in Path(package.origin).parent.glob("capi/libonnxruntime.*"):
+            os.environ.setdefault("PATIENCE_ONNXRUNTIME", str(library))
+
+
+_offer_onnxruntime()
 
 
 def bundled(name: str) -> Path:

@@ -145,7 +145,7 @@ class _KlondikeCards(nn.Module):
 
     def related(self, x: Tensor) -> Tensor:
         # By rank and suit, with an empty rank at each end. The suits are black, red, red, black.
-        grid = nn.functional.pad(x.view(len(x), 13, 4, -1), (0, 0, 0, 0, 1, 1))
+        grid = nn.functional.pad(x.view(x.shape[0], 13, 4, -1), (0, 0, 0, 0, 1, 1))
         twin = grid.flip(2)
         other_colour = (grid + twin).roll(2, dims=2)
         ties = [grid[:, 1:-1], twin[:, 1:-1], grid[:, 2:], grid[:, :-2], other_colour[:, 2:], other_colour[:, :-2]]
