@@ -1,6 +1,7 @@
 package env
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func FindEncoding(game Game, kind string) (Encoding, error) {
 
 // WithRows returns the spec of an observation whose i-th row describes the i-th
 // legal action. No position may have more than rows of those. It is stored a fact
-// at a time: fact f of row i is cell f*rows + i, and is 0 in a spare row. One cell
+// at a time: fact f of row i is cell f*rows + i, and is its Zero in a spare row. One cell
 // follows for each of the position's facts. The facts need no Offset or Length.
 func (s Spec) WithRows(encoding string, rows int, rowFacts, positionFacts []Field) Spec {
 	s.Encoding, s.Rows, s.RowFacts = encoding, rows, len(rowFacts)
@@ -72,17 +73,15 @@ func (s Spec) WithRows(encoding string, rows int, rowFacts, positionFacts []Fiel
 	return s
 }
 
-// Scales returns what to multiply each cell by, to give a network its input.
-func (s Spec) Scales() []float32 {
-	var scales []float32
+// Scaling says how each cell becomes a network's input: cell * scale + shift.
+func (s Spec) Scaling() (scales, shifts []float32) {
 	for _, field := range s.Fields {
-		scale := field.Scale
-		if scale == 0 {
-			scale = 1
+		scale := cmp.Or(field.Scale, 1)
+		for range field.Length {
+			scales, shifts = append(scales, scale), append(shifts, float32(-int(field.Zero))*scale)
 		}
-		scales = append(scales, slices.Repeat([]float32{scale}, field.Length)...)
 	}
-	return scales
+	return scales, shifts
 }
 
 // A choice is the number by which a reader of the observation names an action,

@@ -38,7 +38,8 @@ type Field struct {
 	Length  int    `json:"length"`
 	Max     uint8  `json:"max"`
 	Meaning string `json:"meaning"`
-	// Scale, unless it is 0, turns a cell into a network's input.
+	// A network's input is (cell - Zero) * Scale. A Scale of 0 means 1.
+	Zero  uint8   `json:"zero,omitempty"`
 	Scale float32 `json:"scale,omitempty"`
 }
 

@@ -69,10 +69,11 @@ func TestScoresArePlainArithmetic(t *testing.T) {
 			}
 			positions := positionsOf(game, 100)
 			must.Get(0, model.NewScore(100)(positions))
-			cells, scales := make([]uint8, s.spec.ObservationSize()), s.spec.Scales()
+			cells := make([]uint8, s.spec.ObservationSize())
+			scales, shifts := s.spec.Scaling()
 			product := func(weights []float32, column int) (sum float64) {
 				for i, cell := range cells {
-					sum += float64(cell) * float64(scales[i]) * float64(weights[i*len(weights)/len(cells)+column])
+					sum += float64(float32(cell)*scales[i]+shifts[i]) * float64(weights[i*len(weights)/len(cells)+column])
 				}
 				return sum
 			}

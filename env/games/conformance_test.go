@@ -14,6 +14,7 @@ var variants = []string{
 	"klondike:actions=atomic,max-steps=150", "klondike-draw3:actions=atomic,max-steps=150", "klondike-draw1:actions=atomic,max-steps=150,view=open",
 	"metro", "metro:play=optional,northern=joined", "metro:view=open,reward=cards",
 	"klondike-draw3:observation=planes", "klondike:draw=3,passes=4,view=open,observation=planes", "metro:observation=planes",
+	"klondike-draw3:observation=moves", "metro:play=optional,observation=moves",
 }
 
 func parse(t testing.TB, name string) env.Game {

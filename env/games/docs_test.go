@@ -1,6 +1,7 @@
 package games_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"regexp"
@@ -48,13 +49,13 @@ func planesTable(spec env.Spec) string {
 }
 
 func movesTable(spec env.Spec) string {
-	table := "| Of | Fact | Scale | Meaning |\n| --- | --- | --- | --- |\n"
+	table := "| Of | Fact | Zero | Scale | Meaning |\n| --- | --- | --- | --- | --- |\n"
 	for i, field := range spec.Fields {
 		of := "a row"
 		if i >= spec.RowFacts {
 			of = "the position"
 		}
-		table += fmt.Sprintf("| %s | `%s` | %g | %s |\n", of, field.Name, spec.Scales()[field.Offset], field.Meaning)
+		table += fmt.Sprintf("| %s | `%s` | %d | %g | %s |\n", of, field.Name, field.Zero, cmp.Or(field.Scale, 1), field.Meaning)
 	}
 	return table
 }

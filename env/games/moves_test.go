@@ -2,11 +2,12 @@ package games_test
 
 import (
 	"bytes"
+	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/env/metro"
 	"github.com/patience-rl/patience/internal/must"
 )
@@ -47,19 +48,45 @@ func playRows(t *testing.T, rules string, visit func(spec env.Spec, observation 
 	}
 }
 
+// checkCompared wants each value less their mean, from 32, and 32 in the spare rows.
+func checkCompared(t *testing.T, cells []uint8, values []float64, rounding float64) {
+	mean := 0.0
+	for _, value := range values {
+		mean += value / float64(len(values))
+	}
+	for row, cell := range cells {
+		want := 32.0
+		if row < len(values) {
+			want = min(max(32+values[row]-mean, 0), 64)
+		}
+		if math.Abs(float64(cell)-want) > rounding+1e-9 {
+			t.Fatalf("got the cells %v for the values %v", cells, values)
+		}
+	}
+}
+
 func TestKlondikesRowsFollowItsActions(t *testing.T) {
 	for _, rules := range []string{"klondike-draw3:view=hidden", "klondike:passes=2", "klondike-draw1:actions=atomic,max-steps=40"} {
 		playRows(t, rules, func(spec env.Spec, observation []uint8, state env.State, legal []env.Action) {
+			var before, after klondike.Table
+			state.(*klondike.State).Table(&before)
+			turned := make([]float64, len(legal))
 			for row, action := range legal {
-				rank := 0
-				if action < 416 {
-					rank = 1 + strings.IndexByte("A23456789TJQK", spec.Cards[action/8][0])
+				next := *state.(*klondike.State)
+				must.Get(next.Apply(action))
+				next.Table(&after)
+				for i, pile := range before.Piles {
+					if len(after.Piles[i].Down) < len(pile.Down) {
+						turned[row] = 4 * float64(len(pile.Down))
+					}
 				}
-				toHome := action < 416 && action%8 == 7
-				if int(fact(spec, observation, "rank")[row]) != rank || (fact(spec, observation, "to_foundation")[row] == 1) != toHome {
+				fromStock := len(after.Stock)+len(after.Waste) < len(before.Stock)+len(before.Waste)
+				toHome := action < klondike.Draw && action%8 == 7
+				if (fact(spec, observation, "from_stock")[row] == 1) != fromStock || (fact(spec, observation, "to_foundation")[row] == 1) != toHome {
 					t.Fatalf("%s: row %d does not describe %s", rules, row, state.AppendMoves(nil, action))
 				}
 			}
+			checkCompared(t, fact(spec, observation, "face_down"), turned, 0.5)
 		})
 	}
 }
@@ -69,23 +96,21 @@ func TestMetrosRowsCountTheUnmatchedCards(t *testing.T) {
 	playRows(t, "metro:play=optional", func(spec env.Spec, observation []uint8, state env.State, legal []env.Action) {
 		var table metro.Table
 		state.(*metro.State).Table(&table)
-		want := make([]uint8, len(legal))
+		want := make([]float64, len(legal))
 		for row, action := range legal {
-			tops := table.Tops
+			tops, playing := table.Tops, table.Playing
 			if action != metro.Draw {
-				tops[action] = table.Playing[len(table.Playing)-1]
+				tops[action], playing = playing[len(playing)-1], playing[:len(playing)-1]
 			}
-			for _, card := range slices.Concat(table.Playing, table.Stock) {
-				if !slices.ContainsFunc(tops[:], func(top metro.Card) bool { return top == card || game.Matches(top)>>card&1 != 0 }) {
-					want[row]++
+			left := slices.Concat(playing, table.Stock)
+			for _, card := range left {
+				differs := func(other metro.Card) bool { return game.Matches(card)>>other&1 == 0 }
+				if len(slices.DeleteFunc(slices.Clone(tops[:]), differs)) == 0 {
+					want[row] += 32 / float64(len(slices.DeleteFunc(slices.Clone(left), differs))+1)
 				}
 			}
 		}
-		for row, count := range want {
-			if got := fact(spec, observation, "unmatched"); got[row] != count-slices.Min(want) {
-				t.Fatalf("unmatched is %v, want %v less their least", got, want)
-			}
-		}
+		checkCompared(t, fact(spec, observation, "unmatched"), want, 1.5)
 	})
 }
 

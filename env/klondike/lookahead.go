@@ -34,6 +34,14 @@ type lookaheadResult struct {
 	spaces uint32
 }
 
+// delay counts the actions before a card can be turned, up to turnDepths.
+func (o *lookaheadResult) delay() (actions int) {
+	for actions < turnDepths && o.turnableAfter[actions] == 0 {
+		actions++
+	}
+	return actions
+}
+
 // lookahead is a breadth-first search from the position after each action in turn.
 type lookahead struct {
 	lookaheadMover

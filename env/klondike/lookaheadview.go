@@ -24,29 +24,22 @@ type Lookahead struct {
 
 // LookAhead appends one for each legal action. It is the lookahead of klondike-deep-v1.
 func (v *View) LookAhead(dst []Lookahead, legal []env.Action) []Lookahead {
-	return v.lookAheadWithin(deepInputs, dst, legal)
-}
-
-func (v *View) lookAheadWithin(limits actionInputs, dst []Lookahead, legal []env.Action) []Lookahead {
 	d := describers.Get().(*describer)
 	defer describers.Put(d)
 	d.View = v
-	d.lookAhead(legal, limits)
+	d.lookAhead(legal, deepInputs)
 	d.View = nil
-	safe := safeCards(cardset.All, v.home, v.talon, v.mode)
+	safe := safeCards(v.toHome, v.home, v.talon, v.mode)
 	for i, action := range legal {
 		after := &d.outcomes[i]
 		o := &after.found
 		p := Lookahead{
-			Move: v.Move(action), Turnable: cardset.Count(o.turnable), Home: cardset.Count(o.home),
+			Move: v.Move(action), Turnable: cardset.Count(o.turnable), Home: cardset.Count(o.home), Delay: o.delay(),
 			Reachable: cardset.Count(o.reach & after.talon),
 		}
 		p.Safe = p.To == Foundation && safe&cardset.Of(uint8(p.Card)) != 0
 		if p.Turns {
 			p.FaceDown = int(v.down[p.From])
-		}
-		for p.Delay < turnDepths && o.turnableAfter[p.Delay] == 0 {
-			p.Delay++
 		}
 		dst = append(dst, p)
 	}

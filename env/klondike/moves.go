@@ -2,6 +2,7 @@ package klondike
 
 import (
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/env/internal/inputs"
 )
 
@@ -29,38 +30,24 @@ func (m mode) mostActions() int {
 	return toPiles + mostHomeMoves + inputs.Flag(!m.has(freeStock))
 }
 
-const (
-	factLegal = iota
-	factSafe
-	factTurns
-	factFaceDown
-	factDelay
-	factFromStock
-	factToHome
-	factRank
-	factTurnsLost
-	factReachLost
-	factHomeLost
-)
+// quarters keeps a count's fraction when the mean is taken from it.
+const quarters = 4
 
 var rowFacts = [...]env.Field{
-	factLegal:     {Name: "legal", Max: 1, Meaning: "the row holds an action"},
-	factSafe:      {Name: "safe", Max: 1, Meaning: "it sends home a card that nothing can need"},
-	factTurns:     {Name: "turns", Max: 1, Meaning: "it turns a face-down card"},
-	factFaceDown:  {Name: "face_down", Max: Piles - 1, Scale: 0.25, Meaning: "the face-down cards of the pile that it turns"},
-	factDelay:     {Name: "delay", Max: turnDepths, Scale: 0.25, Meaning: "if it turns none, the further actions before one can be turned"},
-	factFromStock: {Name: "from_stock", Max: 1, Meaning: "its card comes from the stock or waste"},
-	factToHome:    {Name: "to_foundation", Max: 1, Meaning: "its card goes to a foundation"},
-	factRank:      {Name: "rank", Max: ranks, Scale: 0.0625, Meaning: "its card's rank, from 1 for an ace; 0 if no card moves"},
-	factTurnsLost: {Name: "turns_lost", Max: Piles, Meaning: "how many fewer piles can be turned, by it or later, than in the best row"},
-	factReachLost: {Name: "reach_lost", Max: stockSize, Scale: 0.5, Meaning: "how many more stock cards stay out of reach"},
-	factHomeLost:  {Name: "home_lost", Max: packSize, Scale: 0.25, Meaning: "how many fewer cards can get to a foundation"},
+	{Name: "legal", Max: 1, Meaning: "the row holds an action"},
+	{Name: "from_stock", Max: 1, Scale: 0.25, Meaning: "its card comes from the stock or waste"},
+	{Name: "to_foundation", Max: 1, Scale: 0.25, Meaning: "its card goes to a foundation"},
+	inputs.Compared("face_down", 0.25, "the face-down cards of the pile that it turns"),
+	inputs.Compared("delay", 0.5, "the further actions that it takes to turn a card, up to 6; 0 if it turns one"),
+	inputs.Compared("turnable", 0.25, "the face-down cards of all the piles that can be turned, by it or later"),
+	inputs.Compared("out_of_reach", 0.5, "the stock cards that cannot come to the top"),
+	inputs.Compared("home", 0.25, "the cards that can get to a foundation"),
 }
 
 var positionFacts = [...]env.Field{
-	{Name: "all_face_down", Max: faceDown, Scale: 0.125, Meaning: "face-down cards"},
-	{Name: "talon", Max: stockSize, Scale: 0.0625, Meaning: "cards in the stock and waste"},
-	{Name: "placed", Max: packSize, Scale: 0.03125, Meaning: "cards on the foundations"},
+	{Name: "all_face_down", Max: faceDown, Scale: 0.0625, Meaning: "face-down cards"},
+	{Name: "talon", Max: stockSize, Scale: 0.03125, Meaning: "cards in the stock and waste"},
+	{Name: "placed", Max: packSize, Scale: 0.015625, Meaning: "cards on the foundations"},
 }
 
 // rowInputs is the lookahead of klondike-moves-v1.
@@ -72,30 +59,43 @@ func (v *View) encodeMoves(dst []uint8) {
 	if v.status == env.Truncated {
 		legal = v.LegalBeyondLimit(legal)
 	}
-	rows := v.mode.mostActions()
-	position := dst[rows*len(rowFacts):][:len(positionFacts)]
-	clear(dst[:rows*len(rowFacts)])
-	var found [mostRows]Lookahead
-	for row, p := range v.lookAheadWithin(rowInputs, found[:0], legal) {
-		turns, fromStock := inputs.Flag(p.Turns), inputs.Flag(p.From == Stock)
-		for fact, value := range [len(rowFacts)]int{
-			factLegal:     1,
-			factSafe:      inputs.Flag(p.Safe),
-			factTurns:     turns,
-			factFaceDown:  p.FaceDown,
-			factDelay:     p.Delay * (1 - turns),
-			factFromStock: fromStock,
-			factToHome:    inputs.Flag(p.To == Foundation),
-			factRank:      (p.Card.Rank() + 1) * inputs.Flag(p.Card != Unknown),
-			factTurnsLost: Piles - p.Turnable - turns,
-			factReachLost: int(v.size) - p.Reachable - fromStock,
-			factHomeLost:  packSize - p.Home,
-		} {
-			dst[fact*rows+row] = uint8(value)
+	d := describers.Get().(*describer)
+	defer describers.Put(d)
+	d.View = v
+	d.lookAhead(legal, rowInputs)
+	d.View = nil
+
+	var values [len(rowFacts)][mostRows]int
+	for row, action := range legal {
+		for fact, value := range v.factsOf(v.Move(action), &d.outcomes[row]) {
+			values[fact][row] = value
 		}
 	}
-	for fact := factTurnsLost; fact < len(rowFacts); fact++ {
-		inputs.SubtractLeast(dst[fact*rows:][:len(legal)])
+	rows := v.mode.mostActions()
+	for fact := range rowFacts {
+		inputs.WriteFact(dst[fact*rows:][:rows], &rowFacts[fact], values[fact][:len(legal)])
 	}
-	copy(position, []uint8{uint8(v.faceDownCount()), v.size, uint8(v.Placed())})
+	copy(dst[rows*len(rowFacts):], []uint8{uint8(v.faceDownCount()), v.size, uint8(v.Placed())})
+}
+
+// factsOf gives the rowFacts in order.
+func (v *View) factsOf(move Move, after *outcome) [len(rowFacts)]int {
+	turned, delay := 0, after.found.delay()+1
+	if move.Turns {
+		turned, delay = int(v.down[move.From]), 0
+	}
+	turnable := turned
+	for cards := after.found.turnable; cards != 0; cards &= cards - 1 {
+		turnable += int(after.down[after.pileOf(cardset.Lowest(cards))])
+	}
+	return [...]int{
+		1,
+		inputs.Flag(move.From == Stock),
+		inputs.Flag(move.To == Foundation),
+		quarters * turned,
+		quarters * delay,
+		quarters * turnable,
+		quarters * cardset.Count(after.talon&^after.found.reach),
+		quarters * cardset.Count(after.found.home),
+	}
 }

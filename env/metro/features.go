@@ -57,14 +57,19 @@ func (p *afterstate) risk(card uint8) int {
 	return chance(rivals&^p.matches[card&63]&^cardBit(card), p.left)
 }
 
+// unturnedCards is unseenCards, but keeps the stock's cards under view=open: no input holds their order.
+func (v *View) unturnedCards() uint64 {
+	cards := allCards &^ v.stacked
+	for places := v.known; places != 0; places &= places - 1 {
+		cards &^= cardBit(v.seen[bits.TrailingZeros64(places)])
+	}
+	return cards
+}
+
 func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	dst.Reset()
 	v := view.(*View)
-	// Unlike unseenCards, this keeps the stock's cards under view=open: no input holds their order.
-	unseen := allCards &^ v.stacked
-	for places := v.known; places != 0; places &= places - 1 {
-		unseen &^= cardBit(v.seen[bits.TrailingZeros64(places)])
-	}
+	unseen := v.unturnedCards()
 	now := afterstate{matches: &v.game.matches, tops: v.tops, left: allCards &^ v.stacked}
 	var afterstates [Piles + 1]afterstate
 	mostMatched, mostNext := 0, 0

@@ -9,69 +9,63 @@ import (
 // mostActions is all that there are.
 const mostActions = int(Draw) + 1
 
-const (
-	factLegal = iota
-	factDraws
-	factBlocks
-	factUnmatched
-	factNotTwice
-	factRarity
-)
-
 var rowFacts = [...]env.Field{
-	factLegal:     {Name: "legal", Max: 1, Meaning: "the row holds an action"},
-	factDraws:     {Name: "draws", Max: 1, Meaning: "it draws"},
-	factBlocks:    {Name: "blocks", Max: 1, Meaning: "the next card is known, and matches no top after it"},
-	factUnmatched: {Name: "unmatched", Max: PackSize, Scale: 0.25, Meaning: "how many more of the cards left match no top than in the best row"},
-	factNotTwice:  {Name: "not_twice", Max: PackSize, Scale: 0.125, Meaning: "how many more do not match two tops"},
-	factRarity:    {Name: "rarity", Max: 255, Scale: 0.0625, Meaning: "as `unmatched`, but a card that matches n of those left counts 32 / (n + 1)"},
+	{Name: "legal", Max: 1, Meaning: "the row holds an action"},
+	{Name: "draws", Max: 1, Meaning: "it draws"},
+	inputs.Compared("unmatched", 0.125, "the rarity of the cards left that match no top after it"),
+	inputs.Compared("covered", 0.125, "the rarity of those that match the card which it covers"),
+	inputs.Compared("next", 0.125, "in quarters, the cards that match a top once an unseen card has been played at its best, on average"),
 }
 
 var positionFacts = [...]env.Field{
-	{Name: "playing", Max: stockSize, Scale: 0.125, Meaning: "cards in the Playing Pile"},
-	{Name: "stock", Max: stockSize, Scale: 0.03125, Meaning: "cards in the stock"},
+	{Name: "playing", Max: stockSize, Scale: 0.0625, Meaning: "cards in the Playing Pile"},
+	{Name: "stock", Max: stockSize, Scale: 0.015625, Meaning: "cards in the stock"},
 }
 
 func (v *View) encodeMoves(dst []uint8) {
-	const rowCells = mostActions * len(rowFacts)
-	clear(dst[:rowCells])
-	dst[rowCells], dst[rowCells+1] = v.playing, v.stock
 	var actions [mostActions]env.Action
+	var values [len(rowFacts)][mostActions]int
 	legal := v.Legal(actions[:0])
 	for row, action := range legal {
-		for fact, value := range v.factsOf(action, len(legal) > 1) {
-			dst[fact*mostActions+row] = uint8(min(value, 255))
+		values[0][row], values[1][row] = 1, inputs.Flag(action == Draw)
+		// Most positions have one action, which is its own mean.
+		if len(legal) > 1 {
+			values[2][row], values[3][row], values[4][row] = v.comparedFacts(action)
 		}
 	}
-	for fact := factUnmatched; fact < len(rowFacts); fact++ {
-		inputs.SubtractLeast(dst[fact*mostActions:][:len(legal)])
+	for fact := range rowFacts {
+		inputs.WriteFact(dst[fact*mostActions:][:mostActions], &rowFacts[fact], values[fact][:len(legal)])
 	}
+	copy(dst[mostActions*len(rowFacts):], []uint8{v.playing, v.stock})
 }
 
-// factsOf leaves out what is stated against other rows, unless there are some.
-func (v *View) factsOf(action env.Action, hasRivals bool) (facts [len(rowFacts)]int) {
-	matches, tops, left := &v.game.matches, v.tops, allCards&^v.stacked
-	next := uint8(Unknown)
+func (v *View) comparedFacts(action env.Action) (unmatched, covered, next int) {
+	p := afterstate{matches: &v.game.matches, tops: v.tops, left: allCards &^ v.stacked}
 	if action != Draw {
-		tops[action] = v.seen[v.playing-1]
-		left &^= cardBit(tops[action])
-		if v.playing > 1 {
-			next = v.seen[v.playing-2]
-		}
+		p.tops[action] = v.seen[v.playing-1]
+		p.left &^= cardBit(p.tops[action])
+		covered = p.rarity(p.matches[v.tops[action]&63] & p.left)
 	}
-	var once, twice uint64
-	for _, top := range tops {
-		twice |= once & matches[top&63]
-		once |= matches[top&63]
-	}
-	facts[factLegal], facts[factDraws] = 1, inputs.Flag(action == Draw)
-	facts[factBlocks] = inputs.Flag(next != uint8(Unknown) && once&cardBit(next) == 0)
-	if !hasRivals {
-		return facts
-	}
-	facts[factUnmatched], facts[factNotTwice] = cardset.Count(left&^once), cardset.Count(left&^twice)
-	for cards := left &^ once; cards != 0; cards &= cards - 1 {
-		facts[factRarity] += int(32 / uint8(cardset.Count(matches[cardset.Lowest(cards)&63]&left)+1))
-	}
-	return facts
+	unseen := v.unturnedCards()
+	p.measure(unseen)
+	return p.rarity(p.left &^ p.once), covered, 4 * p.next / max(cardset.Count(unseen), 1)
 }
+
+// rarity counts 32 / (n + 1) for each card that matches n of those left.
+func (p *afterstate) rarity(cards uint64) int {
+	sum := 0
+	for ; cards != 0; cards &= cards - 1 {
+		sum += reciprocals[cardset.Count(p.matches[cardset.Lowest(cards)&63]&p.left)&63]
+	}
+	return 32 * sum >> fractionBits
+}
+
+const fractionBits = 16
+
+// reciprocals[n] is 1 / (n + 1), in whole numbers so that every machine gives the same sums.
+var reciprocals = func() (table [64]int) {
+	for n := range table {
+		table[n] = 1 << fractionBits / (n + 1)
+	}
+	return table
+}()

@@ -43,7 +43,7 @@ def test_a_v2_action_is_a_row_and_none_is_illegal(name):
 def test_a_v2_observation_can_be_rescaled(observation):
     env = gym.wrappers.RescaleObservation(gym.make("patience/KlondikeDraw3-v2", observation=observation), 0, 1)
     plain = gym.make(DRAW3, observation=observation)
-    np.testing.assert_allclose(env.reset(seed=1)[0], plain.reset(seed=1)[0] / plain.observation_space.high, rtol=1e-5)
+    np.testing.assert_allclose(env.reset(seed=1)[0], plain.reset(seed=1)[0] / plain.observation_space.high, atol=1e-6)
 
 
 def test_every_mask_can_be_negated_and_sampled(tmp_path):

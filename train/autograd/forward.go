@@ -62,7 +62,8 @@ func (m *Model) forward(observations, masks []uint8, training bool) (*pass, erro
 	var refusal error
 	err := inGuard(func() {
 		input := m.upload(func(o *native.Ops) {
-			o.Binary(libtch.AtgMul_, o.Bytes(observations, gotch.Float.CKind(), shape...), m.scales)
+			scaled := o.Binary(libtch.AtgMul_, o.Bytes(observations, gotch.Float.CKind(), shape...), m.scales)
+			o.Binary(libtch.AtgAdd_, scaled, m.shifts)
 		})
 		p.masks = m.upload(func(o *native.Ops) { o.Bytes(masks, gotch.Bool.CKind(), int64(rows), actions) })
 		p.logitsTensor, p.valuesTensor = m.module.Forward(input, p.masks, training)

@@ -61,8 +61,8 @@ type Model struct {
 	ops       *native.Ops
 	optimiser native.Optimiser
 	gradient  native.Tensor
-	// scales turns an observation's bytes into the module's input.
-	scales native.Tensor
+	// scales and shifts turn an observation's bytes into the module's input.
+	scales, shifts native.Tensor
 }
 
 // variable is a named tensor of the module.
@@ -159,7 +159,8 @@ func (m *Model) buildModule() error {
 	}
 	m.ops = native.NewOps(m.device)
 	m.optimiser, m.gradient = native.NewOptimiser(m.ops, size), m.ops.Zeros(size)
-	m.scales = m.ops.Floats(m.spec.Scales(), m.observationShape()...)
+	scales, shifts := m.spec.Scaling()
+	m.scales, m.shifts = m.ops.Floats(scales, m.observationShape()...), m.ops.Floats(shifts, m.observationShape()...)
 	return m.ops.Err
 }
 

@@ -40,9 +40,10 @@ func (c *Codec) Spec() env.Spec { return c.encoding.Spec }
 // Greeting returns the line that describes the game to an agent.
 func (c *Codec) Greeting(slots int) []byte {
 	spec := c.encoding.Spec
+	scales, shifts := spec.Scaling()
 	line, _ := json.Marshal(map[string]any{ // strings and finite numbers always encode
 		"protocol": Version, "game": spec.ID, "observation": c.encoding.Kind, "observation_shape": spec.ObservationShape,
-		"scales": spec.Scales(), "actions": c.choices, "slots": slots,
+		"scales": scales, "shifts": shifts, "actions": c.choices, "slots": slots,
 	})
 	return append(line, '\n')
 }

@@ -58,14 +58,3 @@ func repeatSlowly(dst []uint16, input uint16, count int) []uint16 {
 	}
 	return dst
 }
-
-// SubtractLeast states each row's count against the least of them.
-func SubtractLeast(counts []uint8) {
-	least := uint8(255)
-	for _, count := range counts {
-		least = min(least, count)
-	}
-	for i := range counts {
-		counts[i] -= least
-	}
-}

@@ -164,7 +164,7 @@ class Engine:
             self._actions[:] = _SKIP
             self._actions[games] = given
         self._fill("patience_step", self._actions_address, self.games)
-        if self._forfeits is not None and (ended := np.count_nonzero(self.terminated)):
+        if self._forfeits is not None and (ended := int(np.count_nonzero(self.terminated))):
             self._forfeits = self._forfeits + ended if ended == np.count_nonzero(self.illegal) else 0
             if self._forfeits >= _MOST_FORFEITS + self.games:
                 raise _library.IllegalActionError(

@@ -45,14 +45,20 @@ class Form:
             raise ValueError(f'dtype is {dtype!r}, want "uint8" or "float32"')
         self.dtype = np.dtype(dtype)
         self._fields = spec.get("fields", [])
-        self._scales = self._of_cells("scale", np.float32) if self.dtype == np.float32 else None
+        if self.dtype == np.float32:
+            self._zeros, self._scales = self._of_cells("zero", 0), self._of_cells("scale", 1)
 
-    def _of_cells(self, key: str, dtype: type) -> NDArray[Any]:
-        values = np.array([field.get(key, 1) for field in self._fields], dtype)
+    def _of_cells(self, key: str, default: int) -> NDArray[np.float32]:
+        values = np.array([field.get(key, default) for field in self._fields], np.float32)
         return np.repeat(values, [field["length"] for field in self._fields]).reshape(self.shape)
 
     def scaled(self, cells: NDArray[np.uint8]) -> NDArray[Any]:
-        return cells if self._scales is None else cells * self._scales
+        if self.dtype == np.uint8:
+            return cells
+        floats = cells.astype(np.float32)
+        floats -= self._zeros
+        floats *= self._scales
+        return floats
 
     def observation(self, cells: NDArray[np.uint8], masks: NDArray[np.bool_]) -> Any:
         """Takes one game's arrays, or a row for each of many."""
@@ -61,8 +67,8 @@ class Form:
 
     @property
     def observation_space(self) -> "spaces.Space[Any]":
-        high = self.scaled(self._of_cells("max", np.uint8))
-        box = spaces.Box(np.zeros_like(high), high, dtype=high.dtype.type)
+        high = self.scaled(self._of_cells("max", 1).astype(np.uint8))
+        box = spaces.Box(self.scaled(np.zeros(self.shape, np.uint8)), high, dtype=high.dtype.type)
         if self.keys is None:
             return box
         return spaces.Dict({self.keys[0]: box, self.keys[1]: spaces.Box(0, 1, (self.choices,), np.bool_)})

@@ -31,7 +31,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         positions: games in progress, in place of deals: a list of their texts, or the path of their file. Each
             episode draws their unknown cards afresh.
         illegal_action: "lose", "raise", "ignore" or "replace". By default it loses, and a run of such losses raises.
-        dtype: "uint8" for the engine's bytes, or "float32" for each byte times its scale.
+        dtype: "uint8" for the engine's bytes, or "float32" for a network's inputs.
         mask_in_observation: True makes the observation a dict of "observation" and "action_mask". A pair gives
             other keys.
         critic_observation: adds that key to info, with what ``view="open"`` would show. Keep it from the player.
