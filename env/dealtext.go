@@ -22,7 +22,7 @@ func (f *dealFile) parseText(text string, nextLine func() (string, bool)) (_ Dea
 	}
 	var own struct {
 		Deal           *string
-		Moves, Verdict any
+		Moves, Verdict json.RawMessage
 	}
 	text = strings.TrimFunc(text, separatesCards)
 	if json.Unmarshal([]byte(text), &own) == nil && own.Deal != nil {

@@ -52,10 +52,23 @@ func NewReader(name string, source io.Reader, limits Limits) *Reader {
 		}
 	}
 	r.source = &io.LimitedReader{R: source, N: maxBytes + 1}
-	r.lines = bufio.NewScanner(transform.NewReader(r.source, utf.BOMOverride(transform.Nop)))
+	r.lines = bufio.NewScanner(filling{transform.NewReader(r.source, utf.BOMOverride(transform.Nop))})
 	r.lines.Buffer(nil, limits.LineKiB<<10)
 	r.lines.Split(splitLines)
 	return r
+}
+
+// filling fills the buffer of each Read. A Scanner searches a line from its start
+// after every one, so short reads would take quadratic time.
+type filling struct{ io.Reader }
+
+func (f filling) Read(buffer []byte) (n int, err error) {
+	for n < len(buffer) && err == nil {
+		var more int
+		more, err = f.Reader.Read(buffer[n:])
+		n += more
+	}
+	return n, err
 }
 
 func (r *Reader) tooLarge() error {
