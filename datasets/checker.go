@@ -67,6 +67,7 @@ func (c *checker) retrace(stored *Step) error {
 		return err
 	}
 	want.Action, want.Prob, want.Values = stored.Action, stored.Prob, stored.Values
+	want.WinnableAfter = stored.WinnableAfter
 	if err := c.tracer.act(want); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type Step struct {
 	// Number counts the episode's actions from 0.
 	Number      int          `parquet:"step,int(32)"`
 	Observation []uint8      `parquet:"observation"`
-	Legal       []env.Action `parquet:"legal_actions,list" parquet-element:",int(32)"`
+	Legal       []env.Action `parquet:"legal_actions,list" parquet-element:",int(32),dict"`
 	Action      env.Action   `parquet:"action,int(32),dict"`
 	// Move is the action's hand moves, separated by spaces.
 	Move []byte `parquet:"move,string,dict"`

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"reflect"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -67,12 +68,13 @@ func setList(list reflect.Value, values []parquet.Value, depth int) {
 func isBytes(slice reflect.Value) bool { return slice.Type().Elem().Kind() == reflect.Uint8 }
 
 // Difference returns the first column in which two rows differ, with its values, or "".
-// Their lists may hold only numbers.
+// Their lists may hold only numbers, and a struct inside them is passed over.
 func Difference[T any](a, b *T) (column string, inA, inB any) {
 	rowA, rowB := reflect.ValueOf(a).Elem(), reflect.ValueOf(b).Elem()
-	for _, field := range parquet.SchemaOf(a).Fields() {
-		if x, y := field.Value(rowA), field.Value(rowB); !isSame(x, y) {
-			return field.Name(), x.Interface(), y.Interface()
+	for i := range rowA.NumField() {
+		if x, y := rowA.Field(i), rowB.Field(i); x.Kind() != reflect.Struct && !isSame(x, y) {
+			column, _, _ = strings.Cut(rowA.Type().Field(i).Tag.Get("parquet"), ",")
+			return column, x.Interface(), y.Interface()
 		}
 	}
 	return "", nil, nil
