@@ -69,10 +69,12 @@ class UnscaledNetwork(nn.Module):
     def __init__(self, network: nn.Module, spec: Mapping[str, Any]) -> None:
         super().__init__()
         self.network = network
-        self._scales = Form(spec, "float32").scaled(np.ones(spec["observation_shape"], np.uint8))
+        form = Form(spec, "float32")
+        self._of_zero, self._of_one = (form.scaled(np.full(form.shape, byte, np.uint8)) for byte in (0, 1))
 
     def forward(self, observation: Tensor, mask: Tensor) -> Any:
-        return self.network((observation / torch.as_tensor(self._scales, device=observation.device)).round(), mask)
+        zero, one = observation.new_tensor(self._of_zero), observation.new_tensor(self._of_one)
+        return self.network(((observation - zero) / (one - zero)).round(), mask)
 
 
 def load(model: Any) -> Any:
