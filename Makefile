@@ -33,7 +33,6 @@ test: onnxruntime ## Run the Go tests, training and the examples included
 	CGO_ENABLED=0 go test ./cmd/patience
 	$(TORCH_ENV) go test -tags torch -run Training ./cmd/patience
 	$(TORCH_ENV) go test -tags torch $$($(TORCH_ENV) go list -tags torch ./... | grep -v '/cmd/patience$$')
-	cd examples && DEVICE=$(DEVICE) ../scripts/patience-go test ./...
 
 bench: ## Run the Go benchmarks, on one core and on all
 	$(TORCH_ENV) go test -tags torch -p 1 -run '^$$' -bench . -cpu "1,$$(getconf _NPROCESSORS_ONLN)" ./...
@@ -45,7 +44,6 @@ fuzz: ## Run each fuzz target for FUZZ_TIME
 
 lint: ## Run golangci-lint and shellcheck, installing them if need be
 	$(TORCH_ENV) scripts/linter.sh golangci-lint run
-	cd examples && DEVICE=$(DEVICE) PATIENCE_GO=../scripts/linter.sh ../scripts/patience-go golangci-lint run
 	scripts/linter.sh shellcheck .ci/run scripts/*.sh scripts/patience-go
 
 clean: ## Remove bin/ and dist/; results in out/ stay

@@ -60,7 +60,7 @@ func TestTheManualsGoCodeComesFromExamples(t *testing.T) {
 	flatten := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	var tested string
 	for _, code := range readAll(t, "datasets/example_test.go", "env/example_test.go", "env/solver/example_test.go",
-		"docs/*.go", "docs/ladders/*.go", "examples/*/*.go", "train/autograd/model.go") {
+		"docs/*.go", "examples/*/*.go", "train/autograd/model.go") {
 		tested += flatten(code)
 	}
 	for path, page := range manual(t) {

@@ -1,3 +1,5 @@
+//go:build torch
+
 // This program has an algorithm of its own, a masked advantage actor-critic.
 // Patience keeps its run folder, metrics, validation and checkpoints.
 //
@@ -12,9 +14,8 @@ import (
 	"os"
 	"os/signal"
 
-	"examples/movenet"
-
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/examples/movenet"
 	"github.com/patience-rl/patience/train"
 )
 

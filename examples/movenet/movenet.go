@@ -1,3 +1,5 @@
+//go:build torch
+
 // Package movenet is a small network in plain gotch, for any game with observation=moves.
 // It scores each legal action from its own row of facts, and all rows share the weights.
 package movenet

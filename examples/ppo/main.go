@@ -1,3 +1,5 @@
+//go:build torch
+
 // This program trains a network of its own with Patience's PPO, and compares it
 // with the heuristic. It then serves as an agent of any command.
 //
@@ -13,14 +15,13 @@ import (
 	"os"
 	"os/signal"
 
-	"examples/movenet"
-
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/examples/movenet"
 	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/autograd"
 )

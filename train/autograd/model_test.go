@@ -27,7 +27,7 @@ import (
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/datasets"
-	"github.com/patience-rl/patience/docs/ladders"
+	"github.com/patience-rl/patience/examples/ladders"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
