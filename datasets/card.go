@@ -69,7 +69,7 @@ func writeCard(dir string, config *Config) error {
 	totals := d.Totals()
 	err = cardTemplate.Execute(card, map[string]any{
 		"Mark": cardMark, "Header": d.Header, "Spec": config.Game.Spec(), "Totals": totals, "Hash": result.Digest(manifests),
-		"Command": d.command(config.Player.Recipe), "Release": version.Release,
+		"Command": d.command(config), "Release": version.Release,
 		"WinRate": float64(totals.Wins) / float64(totals.Episodes), "Interval": stats.Wilson(totals.Wins, totals.Episodes, 0.95),
 	})
 	if err != nil {
@@ -79,11 +79,14 @@ func writeCard(dir string, config *Config) error {
 }
 
 // command returns the command line that makes the dataset's rows again.
-func (h *Header) command(agent string) string {
-	words := []string{"patience", "export", "--game", h.Game, "--agent", cmp.Or(agent, "AGENT"), "--seed", fmt.Sprint(h.Seed)}
-	if h.Split == "" {
+func (h *Header) command(config *Config) string {
+	words := []string{"patience", "export", "--game", h.Game, "--agent", cmp.Or(config.Player.Recipe, "AGENT"), "--seed", fmt.Sprint(h.Seed)}
+	switch {
+	case config.Deals.ArePositions(config.Game.Spec()):
+		words = append(words, "--positions", "POSITIONS")
+	case h.Split == "":
 		words = append(words, "--deals", "DEALS")
-	} else {
+	default:
 		words = append(words, "--split", string(h.Split))
 	}
 	words = append(words, "--start", fmt.Sprint(h.Start), "--episodes", fmt.Sprint(h.TotalEpisodes))

@@ -90,9 +90,14 @@ func (d Deals) Len() int { return d.count }
 // split, or its place in the whole list.
 func (d Deals) Number(i int) int64 { return d.start + int64(i) }
 
+// ArePositions reports whether these are games in progress.
+func (d Deals) ArePositions(spec Spec) bool {
+	return len(d.list) > 0 && len(d.list[0]) > len(spec.Cards)
+}
+
 // NewDeal returns a buffer for Fill, which is longer than a deal if these are positions.
 func (d Deals) NewDeal(spec Spec) Deal {
-	if len(d.list) > 0 && len(d.list[0]) > len(spec.Cards) {
+	if d.ArePositions(spec) {
 		return make(Deal, len(d.list[0]))
 	}
 	return spec.NewDeal()

@@ -163,6 +163,13 @@ func (f *positionFile) readPlayed() error {
 	if played.Game != "" && cardRules(played.Game) != cardRules(f.spec.ID) {
 		return f.Errorf("these moves were played in %.120s, but the game is %s; give that `game`", played.Game, f.spec.Name)
 	}
+	if isPositionText(played.Deal) && len(played.Moves) == 0 {
+		position, err := ParsePosition(f.game, played.Deal) // it may have unknown cards
+		if err != nil {
+			return f.Errorf("%w", err)
+		}
+		return f.add(position.deal, f.Line())
+	}
 	state, err := playByHand(f.game, played.Deal, played.Moves)
 	if err != nil {
 		return f.Errorf("%w", err)

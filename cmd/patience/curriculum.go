@@ -23,7 +23,8 @@ func positionsCommand() *cli.Command {
 			"patience positions --game metro --split test --episodes 10 --after 0"),
 		Flags: curriculumFlags("policy",
 			intFlag("after", 50, 0, 99, "take a random step after the first `PERCENT` of a game's steps"),
-			switchFlag("won", "pass over the games that the agent loses")),
+			switchFlag("won", "pass over the games that the agent loses"),
+			switchFlag("seen", "write ?? for each card that the player has not seen")),
 		Action: printLatePositions,
 	}
 }
@@ -75,10 +76,10 @@ func printLatePositions(c *cli.Context) error {
 	if _, ok := job.Game.(env.Positioner); !ok {
 		return usage.Errorf("%s has no text form of a position", job.Game.Spec().Name)
 	}
-	after, onlyWon, asJSON := c.Int("after"), c.Bool("won"), c.Bool("json")
+	after, onlyWon, onlySeen, asJSON := c.Int("after"), c.Bool("won"), c.Bool("seen"), c.Bool("json")
 	job.Detail = agents.KeepActions
 	job.NewAnnotator = func(context.Context) agents.Annotator[latePosition] {
-		state := job.Game.NewState()
+		state, view := job.Game.NewState(), job.Game.NewView()
 		return func(deal env.Deal, played *agents.Episode) (latePosition, error) {
 			if onlyWon && !played.Won() {
 				return latePosition{}, nil
@@ -86,7 +87,12 @@ func printLatePositions(c *cli.Context) error {
 			rng, first := env.NewRand(lateKey, job.Seed, uint64(played.Number)), played.Steps*after/100
 			step := first + rng.IntN(played.Steps-first)
 			err := env.Replay(state, deal, played.Actions[:step], nil)
-			return latePosition{played.Number, step, played.Steps, played.Won(), env.FormatState(job.Game, state)}, err
+			text := env.FormatState(job.Game, state)
+			if onlySeen {
+				state.ViewInto(view)
+				text = env.FormatView(job.Game, view)
+			}
+			return latePosition{played.Number, step, played.Steps, played.Won(), text}, err
 		}
 	}
 	out, bar := bufio.NewWriter(c.App.Writer), newProgressBar("games", job.Deals.Len())

@@ -85,6 +85,10 @@ func checkPack(t *testing.T, pack metro.Pack, wasRead bool) {
 	if err != nil || !reflect.DeepEqual(again, env.Game(game)) {
 		t.Fatalf("the id does not bring back %q: %v", game.Rules().Pack.CSV(), err)
 	}
+	text := env.FormatState(game, stateOf(t, game, game.Spec().FormatDeal(game.Spec().NewDeal())))
+	if read := env.FormatState(game, stateOf(t, game, text)); read != text {
+		t.Fatalf("the position\n%s\nreads back as\n%s", text, read)
+	}
 }
 
 // FuzzPositions restores a saved state, plays a hand move, and plays on to the end.
