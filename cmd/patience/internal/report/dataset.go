@@ -29,7 +29,7 @@ func (p *page) addDataset(ctx context.Context, source Source) error {
 	d := &outcome{
 		Score:  eval.Score{Episodes: totals.Episodes, Wins: totals.Wins, WinRate: share(totals.Wins, totals.Episodes), Ends: map[string]int{}},
 		player: s.player(opened.Agent, opened.AgentDigest, source),
-		Deals:  deals{opened.Split, cmp.Or(opened.DealsDigest, source.name), opened.Start, totals.Episodes, 1},
+		Deals:  deals{opened.Split, cmp.Or(string(opened.Split), opened.DealsDigest, source.name), opened.Start, totals.Episodes, 1},
 		from:   source,
 		lost:   eval.Endings{Placed: map[int]int{}, Blockers: map[int]int{}},
 	}

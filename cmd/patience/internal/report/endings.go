@@ -21,7 +21,7 @@ func (s *section) Endings() panel {
 	for _, o := range s.outcomes {
 		games := total(o.Ends)
 		about := fmt.Sprintf("%s: %s, with %.1f steps and %.1f cards placed on average",
-			o.from.name, someOf(games, o.Episodes, "games"), share(int(o.Steps), games), share(int(o.CardsPlaced), games))
+			o.from.name, someOf(games, o.Episodes, "game"), share(int(o.Steps), games), share(int(o.CardsPlaced), games))
 		c := newChart(o.player, about, "agent", "counted_by", "value", "games")
 		c.add(bar{Name: "won", Colour: o.Colour, Value: o.WinRate, CI95: o.CI95}, o.Name, "end_reason", "won", o.Ends["won"])
 		for _, reason := range slices.DeleteFunc(byCount(o.Ends), func(reason string) bool { return reason == "won" }) {
@@ -62,7 +62,7 @@ func (s *section) Blocking() panel {
 				inPack[line]++
 			}
 		}
-		c := newChart(o.player, o.from.name+": "+someOf(lost, o.Episodes-o.Wins, "lost games"), "agent", "line", "blocked", "lost_games", "share_of_pack")
+		c := newChart(o.player, o.from.name+": "+someOf(lost, o.Episodes-o.Wins, "lost game"), "agent", "line", "blocked", "lost_games", "share_of_pack")
 		for _, i := range byCount(stuck) {
 			b := bar{Name: pack.Lines[i].Name, Colour: pack.Lines[i].Colour, Value: share(stuck[i], lost), Mark: share(inPack[i], len(pack.Faces))}
 			c.add(b, o.Name, b.Name, stuck[i], lost, b.Mark)
@@ -79,11 +79,11 @@ func (s *section) Blocking() panel {
 }
 
 // someOf says so if not all were counted.
-func someOf(counted, all int, noun string) string {
-	if counted < all {
-		return fmt.Sprintf("%s of its %s %s", grouped(counted), grouped(all), noun)
+func someOf(some, all int, noun string) string {
+	if some < all {
+		return grouped(some) + " of its " + counted(all, noun)
 	}
-	return grouped(counted) + " " + noun
+	return counted(some, noun)
 }
 
 func total[K comparable](counts map[K]int) (sum int) {

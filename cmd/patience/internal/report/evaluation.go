@@ -25,20 +25,17 @@ type outcome struct {
 
 type deals struct {
 	split env.Split
-	// list tells one list of deals from another.
-	list    string
+	// origin is the split, or tells one list from another. Only rates with one origin estimate the same thing.
+	origin  string
 	start   int64
 	count   int
 	repeats int
 }
 
-// isLike reports whether win rates on the two sets of deals estimate the same thing.
-func (d deals) isLike(other deals) bool {
-	return d.split == other.split && (d.split != "" || d.list == other.list)
-}
+func (d deals) noun() string { return label(string(cmp.Or(d.split, "listed"))) + " deal" }
 
 func (d deals) String() string {
-	text := fmt.Sprintf("%s %s deals", grouped(d.count), label(string(cmp.Or(d.split, "listed"))))
+	text := counted(d.count, d.noun())
 	if d.start > 0 {
 		text += fmt.Sprintf(" from number %d", d.start)
 	}
@@ -62,7 +59,7 @@ func (p *page) addEvaluation(_ context.Context, source Source) error {
 		return err
 	}
 	s, e := p.section(saved.Game, saved.Name), &evaluation{Source: source, Saved: saved}
-	e.deals = deals{saved.Split, cmp.Or(saved.DealsDigest, source.name), saved.Start, saved.Episodes, saved.Repeats}
+	e.deals = deals{saved.Split, cmp.Or(string(saved.Split), saved.DealsDigest, source.name), saved.Start, saved.Episodes, max(saved.Repeats, 1)}
 	for i, score := range saved.Agents {
 		agent := s.player(score.Agent, item(saved.AgentDigests, i), source)
 		e.outcomes = append(e.outcomes, &outcome{score, agent, e.deals, source, item(saved.Endings, i), nil})

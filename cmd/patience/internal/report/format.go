@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/internal/plaintext"
 )
 
@@ -37,6 +38,10 @@ func pValue(p float64) string {
 
 // grouped writes a count as in 10,000.
 func grouped(count any) string { return message.NewPrinter(language.English).Sprint(count) }
+
+func counted(count int, noun string) string {
+	return strings.Replace(match.Count(count, noun), fmt.Sprint(count), grouped(count), 1)
+}
 
 // short writes a number in a few digits, as in 2.5M.
 func short(value float64) string {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/internal/stats"
@@ -39,7 +38,7 @@ func (s *section) rankAgents(ctx context.Context) error {
 		return cmp.Or(slices.Index(kinds, a.from.kind)-slices.Index(kinds, b.from.kind), b.Deals.count-a.Deals.count)
 	})
 	for _, o := range all {
-		i := slices.IndexFunc(s.Rankings, func(r *ranking) bool { return r.Entries[0].Deals.isLike(o.Deals) })
+		i := slices.IndexFunc(s.Rankings, func(r *ranking) bool { return r.Entries[0].Deals.origin == o.Deals.origin })
 		if i < 0 {
 			s.Rankings = append(s.Rankings, &ranking{Noun: "agent", Entries: []*outcome{o}})
 		} else if r := s.Rankings[i]; !slices.ContainsFunc(r.Entries, func(other *outcome) bool { return other.player == o.player }) {
@@ -51,7 +50,7 @@ func (s *section) rankAgents(ctx context.Context) error {
 		s.Rankings = append(s.Rankings[:1], slices.DeleteFunc(s.Rankings[1:], func(r *ranking) bool { return len(r.Entries) == 1 })...)
 	}
 	for _, r := range s.Rankings {
-		paired, err := s.pairEvaluations(ctx, r.Entries[0].Deals)
+		paired, err := s.pairEvaluations(ctx, r.Entries[0].Deals.origin)
 		if err != nil {
 			return err
 		}
@@ -60,12 +59,12 @@ func (s *section) rankAgents(ctx context.Context) error {
 	return nil
 }
 
-// pairEvaluations compares the agents that share some deals of that kind, game by game.
-func (s *section) pairEvaluations(ctx context.Context, kind deals) (pairs, error) {
+// pairEvaluations compares the agents that share some deals of that origin, game by game.
+func (s *section) pairEvaluations(ctx context.Context, origin string) (pairs, error) {
 	paired, inFolder := pairs{}, map[string]*evaluation{}
 	var dirs []string
 	for _, e := range s.evaluations {
-		if e.deals.isLike(kind) {
+		if e.deals.origin == origin {
 			dirs, inFolder[e.dir] = append(dirs, e.dir), e
 			for _, p := range e.Pairs {
 				paired.add(e.of(p.A).player, e.of(p.B).player, p, e.Episodes)
@@ -128,11 +127,11 @@ func (r *ranking) Unbeaten() []*pair {
 }
 
 func (r *ranking) deals() string {
-	played := map[string]int{}
-	for _, e := range r.Entries {
-		played[e.Deals.String()]++
+	first := r.Entries[0].Deals
+	if slices.ContainsFunc(r.Entries, func(e *outcome) bool { return e.Deals != first }) {
+		return first.noun() + "s, not the same ones for all"
 	}
-	return label(strings.Join(byCount(played), " or "))
+	return first.String()
 }
 
 // Chart has a bar for each entry.
@@ -155,10 +154,7 @@ func (r *ranking) Chart() *chart {
 func (r *ranking) Differences() panel {
 	c := newChart(nil, "", "a", "b", "difference", "low", "high", "clear", "shared_deals", "p_value", "p_holm", "only_a", "only_b")
 	c.Pairs = r.Pairs[:min(len(r.Pairs), maxShownPairs)]
-	c.Title, c.Noun = "Differences in win rate on "+r.deals(), r.Noun
-	if len(c.Pairs) < len(r.Pairs) {
-		c.Title += ": " + someOf(len(c.Pairs), len(r.Pairs), "pairs")
-	}
+	c.Title, c.About, c.Noun = "Differences in win rate on "+r.deals(), someOf(len(c.Pairs), len(r.Pairs), "pair"), r.Noun
 	reach := 0.01
 	for _, p := range c.Pairs {
 		row := []any{p.A.Name, p.B.Name, p.Difference, bound(p.CI95, 0), bound(p.CI95, 1), p.Clear, p.Shared, p.PValue, p.PHolm, p.OnlyA, p.OnlyB}

@@ -156,3 +156,11 @@ func TestStoredResultsOfEarlierReleasesAreDrawn(t *testing.T) {
 		expect(t, textOf(write(t, filepath.Join("../../../..", dir))), "% interval ", " wins ")
 	}
 }
+
+func TestAGameWithNoActionIsShown(t *testing.T) {
+	dir := t.TempDir()
+	saved := saveEvaluation(t, dir, metroGame, agents.Random())
+	saved.Examples = [][]*eval.Playthrough{{{Agent: "random", Deal: saved.Examples[0][0].Deal}}}
+	writeJSON(dir, eval.SavedFile, saved)
+	expect(t, write(t, dir), `"frames":[{"w":"The start"`)
+}

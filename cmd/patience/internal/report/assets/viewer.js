@@ -57,7 +57,7 @@ class SmallTable {
 
 // offset returns how far a pile's i-th card lies from its place.
 function offset(place, pile, i) {
-  if (place.fan !== "down") return [place.fan === "right" ? 6.6 * i : 0, 0];
+  if (place.fan !== "down") return [place.fan === "right" ? 7.5 * i : 0, 0];
   const back = pile.cards[0] === NO_CARD ? 1.5 : 3;
   const depth = n => back * Math.min(n, pile.down) + 4.5 * Math.max(n - pile.down, 0);
   return [0, depth(i) * Math.min(1, 42 / depth(pile.cards.length - 1) || 1)];
