@@ -87,7 +87,7 @@ func TestTransitionsAreThoseOfEnv(t *testing.T) {
 				rewards, returns = rewards[:0], returns[:0]
 			}
 			want := must.Get(played.Step(got.Step.Action))
-			env.FillMask(mask, got.NextLegal)
+			spec.FillMask(mask, got.NextLegal)
 			if !bytes.Equal(got.NextObservation, want.Observation) || !bytes.Equal(mask, want.Mask) {
 				t.Fatalf("%s: episode %d, step %d leads elsewhere", name, got.Episode.Number, got.Step.Number)
 			}

@@ -30,32 +30,20 @@ type DealParser func(line string, nextLine func() (string, bool)) (Deal, error)
 // The limits of a deals file. A line may be the trace of the longest game.
 var dealFileLimits = sheet.Limits{FileMiB: 4096, LineKiB: 32 << 10}
 
-// ReadDeals is ReadGameDeals for a game that is no DealReader.
-func ReadDeals(spec Spec, name string, r io.Reader) (Deals, error) {
-	return readDeals(spec, spec.parseBareList, name, r)
-}
-
 // ReadGameDeals reads a deals file as any editor or spreadsheet saves it: one
 // deal a line, a table with a column named deal, JSON lines with a deal, or any
 // format of the game's own. Errors begin with name. The order is as for DealReader.
-func ReadGameDeals(game Game, name string, r io.Reader, order string) (Deals, error) {
+func ReadGameDeals(game Game, name string, r io.Reader, order string) (_ Deals, err error) {
 	spec := game.Spec()
-	reader, hasFormats := game.(DealReader)
-	if !hasFormats && cmp.Or(order, OwnOrder) != OwnOrder {
+	file := dealFile{spec: spec, parse: spec.parseBareList, Reader: sheet.NewReader(name, r, dealFileLimits)}
+	if reader, hasFormats := game.(DealReader); hasFormats {
+		if file.parse, err = reader.NewDealParser(order); err != nil {
+			return Deals{}, err
+		}
+	} else if cmp.Or(order, OwnOrder) != OwnOrder {
 		return Deals{}, usage.Errorf("`deal-order` is %.40q, but the deals of %s have only one order, %s", order, spec.Name, OwnOrder)
-	} else if !hasFormats {
-		return ReadDeals(spec, name, r)
 	}
-	parse, err := reader.NewDealParser(order)
-	if err != nil {
-		return Deals{}, err
-	}
-	return readDeals(spec, parse, name, r)
-}
-
-func readDeals(spec Spec, parse DealParser, name string, r io.Reader) (Deals, error) {
-	file := dealFile{spec: spec, parse: parse, Reader: sheet.NewReader(name, r, dealFileLimits)}
-	err := file.read()
+	err = file.read()
 	if err = cmp.Or(file.Err(), err); err != nil {
 		return Deals{}, err
 	}

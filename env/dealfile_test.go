@@ -11,7 +11,7 @@ import (
 )
 
 // dealFileOf fills <1> and <2> in form with two deals of a game, which it returns too.
-func dealFileOf(t *testing.T, name, form string, spell func(string) string) (env.Spec, string, env.Deals) {
+func dealFileOf(t *testing.T, name, form string, spell func(string) string) (env.Game, string, env.Deals) {
 	t.Helper()
 	game, err := games.Parse(name)
 	if err != nil {
@@ -22,7 +22,7 @@ func dealFileOf(t *testing.T, name, form string, spell func(string) string) (env
 	env.Test.Fill(first, 1)
 	env.Test.Fill(second, 2)
 	text := strings.NewReplacer("<1>", spell(spec.FormatDeal(first)), "<2>", spell(spec.FormatDeal(second))).Replace(form)
-	return spec, text, env.ListDeals([]env.Deal{first, second})
+	return must.Get(games.Parse(name)), text, env.ListDeals([]env.Deal{first, second})
 }
 
 func TestReadDealsAsPeopleSaveThem(t *testing.T) {
@@ -48,11 +48,10 @@ func TestReadDealsAsPeopleSaveThem(t *testing.T) {
 	for _, name := range []string{"klondike", "metro"} {
 		for _, form := range forms {
 			for _, spell := range spellings {
-				spec, text, want := dealFileOf(t, name, form, spell)
-				got, err := env.ReadDeals(spec, "d.txt", strings.NewReader(text))
-				byGame, gameErr := env.ReadGameDeals(must.Get(games.Parse(name)), "d.txt", strings.NewReader(text), "")
-				if err != nil || got.Digest() != want.Digest() || byGame.Digest() != want.Digest() {
-					t.Errorf("%q gave %d deals, %v; and by its game %d, %v", text, got.Len(), err, byGame.Len(), gameErr)
+				game, text, want := dealFileOf(t, name, form, spell)
+				got, err := env.ReadGameDeals(game, "d.txt", strings.NewReader(text), "")
+				if err != nil || got.Digest() != want.Digest() {
+					t.Errorf("%q gave %d deals, %v", text, got.Len(), err)
 				}
 			}
 		}
@@ -81,8 +80,8 @@ func TestReadDealsSkipsNoBadDeal(t *testing.T) {
 		"deal,deal\n<1>,<2>\n":                  "d.txt line 1: two columns are named deal",
 		"id,deal\n1,<1>\n\n\n2,<2> AC\n3,<1>\n": "d.txt line 5: card AC stands twice",
 	} {
-		spec, text, _ := dealFileOf(t, "klondike", form, strings.Clone)
-		if _, err := env.ReadDeals(spec, "d.txt", strings.NewReader(text)); !usage.Is(err) || !strings.Contains(err.Error(), want) {
+		game, text, _ := dealFileOf(t, "klondike", form, strings.Clone)
+		if _, err := env.ReadGameDeals(game, "d.txt", strings.NewReader(text), ""); !usage.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", form, err, want)
 		}
 	}

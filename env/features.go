@@ -68,13 +68,13 @@ type Featurer interface {
 }
 
 // FeatureSets returns every input set that fits a game: its own, if it has
-// any, and last its TensorFeatures.
+// any, and last its tensorFeatures.
 func FeatureSets(game Game) []FeatureSet {
 	var sets []FeatureSet
 	if featurer, ok := game.(Featurer); ok {
 		sets = append(sets, featurer.FeatureSets()...)
 	}
-	return append(sets, TensorFeatures(game.Spec()))
+	return append(sets, tensorFeatures(game.Spec()))
 }
 
 // DefaultFeatures names the set that training uses: the latest of the game's first kind.
@@ -82,14 +82,14 @@ const DefaultFeatures = "default"
 
 // FindFeatureSet returns the game's set of that name. A kind of set, such as
 // "actions" for "klondike-actions-v2", names its latest version, and "tensor"
-// names the game's TensorFeatures.
+// names the game's tensorFeatures.
 func FindFeatureSet(game Game, name string) (FeatureSet, error) {
 	if name == DefaultFeatures {
 		first := FeatureSets(game)[0]
 		name = cmp.Or(first.Kind(), first.Name)
 	}
 	if name == "tensor" {
-		return TensorFeatures(game.Spec()), nil
+		return tensorFeatures(game.Spec()), nil
 	}
 	var names []string
 	for _, set := range slices.Backward(FeatureSets(game)) {
@@ -103,11 +103,11 @@ func FindFeatureSet(game Game, name string) (FeatureSet, error) {
 		game.Spec().Name, name, strings.Join(names, ", "))
 }
 
-// TensorFeatures needs only the observation and the mask, so it fits any game
+// tensorFeatures needs only the observation and the mask, so it fits any game
 // with at most 65,536 inputs. Each cell has an input for each value from 1 to
 // its field's Max, cell after cell; then each action has one. If the observation
 // has rows, an action's inputs are its row's instead, and all rows share them.
-func TensorFeatures(spec Spec) FeatureSet {
+func tensorFeatures(spec Spec) FeatureSet {
 	if spec.Rows > 0 {
 		return rowFeatures(spec)
 	}

@@ -58,12 +58,11 @@ type Place struct {
 	FaceDown bool `json:"face_down,omitempty"`
 }
 
-// Fan is the way in which a pile's cards are spread.
+// Fan is the way in which a pile's cards are spread. The zero Fan stacks them.
 type Fan string
 
 // A pile that fans right takes two columns, and shows up to three cards. Only one in the lower row can fan down.
 const (
-	Stacked   Fan = ""
 	FansRight Fan = "right"
 	FansDown  Fan = "down"
 )

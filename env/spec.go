@@ -67,11 +67,3 @@ func (s Spec) ObservationSize() int {
 	}
 	return size
 }
-
-// FillMask overwrites mask with 1 for each legal action and 0 elsewhere.
-func FillMask(mask []uint8, legal []Action) {
-	clear(mask)
-	for _, action := range legal {
-		mask[action] = 1
-	}
-}

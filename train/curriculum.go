@@ -32,7 +32,7 @@ func (c Curriculum) read(game env.Game) (*starts, error) {
 		return nil, usage.Errorf("`fresh`, `final-fresh` and `locked` say how to use a file; give `deals` or `positions` too")
 	}
 	err := s.readFile("deals", c.Deals, func(file *os.File) (_ env.Deals, err error) {
-		if s.deals, err = env.ReadGameDeals(game, c.Deals, file, env.OwnOrder); err != nil {
+		if s.deals, err = env.ReadGameDeals(game, c.Deals, file, ""); err != nil {
 			return s.deals, err
 		}
 		deal, heldOut := game.Spec().NewDeal(), newTestDeals(game)

@@ -25,8 +25,9 @@ func accepted(t *testing.T, err error) bool {
 
 // FuzzFiles reads text as a deal, a deals file, a pack, and a part of a pack.
 func FuzzFiles(f *testing.F) {
-	specs := []env.Spec{parse(f, "klondike").Spec(), parse(f, "metro").Spec()}
-	for _, spec := range specs {
+	both := []env.Game{parse(f, "klondike"), parse(f, "metro")}
+	for _, game := range both {
+		spec := game.Spec()
 		deal := spec.FormatDeal(spec.NewDeal())
 		f.Add(deal)
 		f.Add("\ufeffMy deals\r\nid;Deal;note\r\n1;\"" + deal + "\";\"a\r\nb\"\r\n")
@@ -40,8 +41,8 @@ func FuzzFiles(f *testing.F) {
 	f.Add("=e\u0301 \u200b\vx\vCircle|District")
 
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, spec := range specs {
-			checkDeals(t, spec, text)
+		for _, game := range both {
+			checkDeals(t, game, text)
 		}
 		for _, file := range []string{text, allButLast + text} {
 			if pack, err := metro.ReadPack("p", strings.NewReader(file)); accepted(t, err) {
@@ -54,13 +55,14 @@ func FuzzFiles(f *testing.F) {
 	})
 }
 
-func checkDeals(t *testing.T, spec env.Spec, text string) {
+func checkDeals(t *testing.T, game env.Game, text string) {
+	spec := game.Spec()
 	if deal, err := spec.ParseDeal(text); accepted(t, err) {
 		if again, err := spec.ParseDeal(spec.FormatDeal(deal)); err != nil || !slices.Equal(again, deal) {
 			t.Fatalf("deal %v reads back as %v, %v", deal, again, err)
 		}
 	}
-	deals, err := env.ReadDeals(spec, "d", strings.NewReader(text))
+	deals, err := env.ReadGameDeals(game, "d", strings.NewReader(text), "")
 	if !accepted(t, err) {
 		return
 	}

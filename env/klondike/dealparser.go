@@ -63,7 +63,7 @@ func (g *Game) NewDealParser(order string) (env.DealParser, error) {
 }
 
 var errUnknownOrder = errors.New("another program wrote this list, with the suit first or without spaces, and it does not say " +
-	"in which order its cards stand; give `deal-order`: piles, rows or reversed-stock")
+	"in which order its cards stand; give `deal-order` (piles, rows or reversed-stock), here or to patience deal")
 
 type dealParser struct {
 	spec     env.Spec

@@ -131,7 +131,7 @@ func TestProgressActionsSpellOutAsHandMoves(t *testing.T) {
 			continue
 		}
 		game := newGame(t, rules)
-		rules.Atomic, rules.MaxSteps = true, klondike.MaxStepLimit
+		rules.Atomic, rules.MaxSteps = true, 1_000_000
 		handGame := newGame(t, rules)
 		for range 60 {
 			number++

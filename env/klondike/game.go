@@ -124,7 +124,7 @@ func (g *Game) ByHand() env.Game {
 		return g
 	}
 	rules := g.rules
-	rules.Atomic, rules.MaxSteps = true, MaxStepLimit
+	rules.Atomic, rules.MaxSteps = true, maxStepLimit
 	byHand, _ := New(rules) // as sound as g's
 	return byHand
 }

@@ -2,6 +2,7 @@ package klondike
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/settings"
@@ -10,8 +11,8 @@ import (
 // Unlimited, as Rules.Passes or Table.RedealsLeft, allows any number.
 const Unlimited = -1
 
-// MaxStepLimit is the most that Rules.MaxSteps can be.
-const MaxStepLimit = 1_000_000
+// maxStepLimit is the most that Rules.MaxSteps can be.
+const maxStepLimit = 1_000_000
 
 // Rules selects one Klondike game. Start from a preset: OnePass, Draw1 or Draw3.
 // A bool is true for the second of its choices. Ids list the fields in this order.
@@ -45,8 +46,16 @@ func Draw3() Rules {
 
 // id leaves out the default observation, as ids of version 1 had no such option.
 func (r Rules) id() string {
-	return strings.TrimSuffix(settings.Format("klondike-v1", &r, nil), ",observation=cells")
+	id, known := ids.Load(r)
+	if !known {
+		id = strings.TrimSuffix(settings.Format("klondike-v1", &r, nil), ",observation=cells")
+		ids.Store(r, id)
+	}
+	return id.(string)
 }
+
+// ids remembers the id of each Rules, as every saved state begins with it.
+var ids sync.Map
 
 // name is the nearest preset, with the options that differ from it.
 func (r Rules) name() string {

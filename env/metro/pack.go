@@ -13,8 +13,8 @@ import (
 // The size of a pack, and its limits.
 const (
 	PackSize  = 52
-	MaxLines  = 32
-	MaxPoints = 255
+	maxLines  = 32
+	maxPoints = 255
 )
 
 // Station is one card.
@@ -57,8 +57,8 @@ func (p Pack) check() error {
 	if len(p) != PackSize {
 		return usage.Errorf("the pack has %d stations, want %d", len(p), PackSize)
 	}
-	if n := len(p.lines()); n > MaxLines {
-		return usage.Errorf("the pack has %d lines, want at most %d; look for misspelt ones", n, MaxLines)
+	if n := len(p.lines()); n > maxLines {
+		return usage.Errorf("the pack has %d lines, want at most %d; look for misspelt ones", n, maxLines)
 	}
 	if n := len(p.CSV()); n > maxCSVBytes {
 		return usage.Errorf("the pack's names take %d bytes, want at most %d; shorten them", n, maxCSVBytes)

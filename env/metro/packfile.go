@@ -68,7 +68,7 @@ func readStations(name string, r io.Reader) (pack Pack, fileLines []int, err err
 		}
 		number, ok := parsePoints(points)
 		if !ok {
-			return nil, nil, file.Errorf("points of %.60q is %.20q, want a whole number from 0 to %d", station, points, MaxPoints)
+			return nil, nil, file.Errorf("points of %.60q is %.20q, want a whole number from 0 to %d", station, points, maxPoints)
 		}
 		pack = append(pack, Station{station, strings.Split(lines, "|"), number})
 		fileLines = append(fileLines, file.Line())
@@ -100,7 +100,7 @@ var decimal = regexp.MustCompile(`^\+?[0-9]+([.,][0-9]{0,2})?([eE]\+?[0-9]+)?$`)
 
 func parsePoints(text string) (int, bool) {
 	points, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	if err != nil || !decimal.MatchString(text) || points > MaxPoints {
+	if err != nil || !decimal.MatchString(text) || points > maxPoints {
 		return 0, false
 	}
 	return int(points), points == math.Trunc(points)

@@ -58,8 +58,8 @@ func (s Station) check() error {
 		return usage.Errorf("a station has no name")
 	case len(s.Lines) == 0:
 		return usage.Errorf("station %.60q has no lines; want at least one, as in Circle|District", s.Name)
-	case s.Points < 0 || s.Points > MaxPoints:
-		return usage.Errorf("points of %.60q is %d, want a whole number from 0 to %d", s.Name, s.Points, MaxPoints)
+	case s.Points < 0 || s.Points > maxPoints:
+		return usage.Errorf("points of %.60q is %d, want a whole number from 0 to %d", s.Name, s.Points, maxPoints)
 	}
 	err := checkName("station", s.Name)
 	for _, line := range s.Lines {

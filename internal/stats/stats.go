@@ -1,6 +1,6 @@
 // Package stats holds the intervals and tests behind every published figure.
-// Start at [Wilson]. A function named ...OverDeals allows for games that are
-// repeats of one deal, and so are not independent.
+// Start at [Wilson]. [Rate] and [Paired] allow for games that are repeats
+// of one deal, and so are not independent.
 package stats
 
 import (

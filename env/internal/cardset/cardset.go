@@ -15,8 +15,6 @@ const (
 	Aces  uint64 = 0xf
 	Kings uint64 = 0xf << 48
 	Clubs uint64 = 0x1111111111111
-	Black        = Clubs * 9
-	Red          = Clubs * 6
 )
 
 // Of returns the set of one card.

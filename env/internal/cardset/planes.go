@@ -2,19 +2,19 @@ package cardset
 
 import "encoding/binary"
 
-// PlaneSize is the number of columns in a plane: one for each card.
-const PlaneSize = 52
+// planeSize is the number of columns in a plane: one for each card.
+const planeSize = 52
 
 // WritePlanes overwrites the start of dst with one plane for each set, which
 // has 1 in the column of each of the set's cards and 0 elsewhere.
 func WritePlanes(dst []uint8, sets []uint64) {
-	writePlanes(dst[:PlaneSize*len(sets)], sets)
+	writePlanes(dst[:planeSize*len(sets)], sets)
 }
 
 func writePlanesPortable(dst []uint8, sets []uint64) {
-	const lastWord = PlaneSize - 8
+	const lastWord = planeSize - 8
 	for i, set := range sets {
-		plane := dst[i*PlaneSize:][:PlaneSize]
+		plane := dst[i*planeSize:][:planeSize]
 		for column := 0; column < lastWord; column += 8 {
 			binary.LittleEndian.PutUint64(plane[column:], Spread(set>>column))
 		}

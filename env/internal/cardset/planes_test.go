@@ -14,7 +14,7 @@ func TestPlanesHoldTheirSets(t *testing.T) {
 	}
 	var want []uint8
 	for _, set := range sets {
-		for card := range PlaneSize {
+		for card := range planeSize {
 			want = append(want, uint8(set>>card&1))
 		}
 	}

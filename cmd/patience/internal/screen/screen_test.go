@@ -165,7 +165,7 @@ func TestOddNamesStayText(t *testing.T) {
 	pack := metro.BuiltinPack()
 	for i := range pack {
 		pack[i].Name = fmt.Sprint("\x1b[2J\a", i, strings.Repeat("東京", i%9))
-		pack[i].Points = metro.MaxPoints
+		pack[i].Points = 255
 		for line := range i % 12 {
 			pack[i].Lines = append(pack[i].Lines, fmt.Sprint("\x1b]0;title\a a long line ", line))
 		}
