@@ -25,9 +25,21 @@ type Agent interface {
 // questions of its call, or results would depend on the workers.
 type BatchAgent interface {
 	Agent
+	// BatchSize may fall after the first call of ActBatch. The games that have begun keep their slots.
 	BatchSize() int
 	// ActBatch does what Act would for each of 1 to BatchSize questions.
 	ActBatch(questions []Question) error
+}
+
+// ActAlone is the Act of a BatchAgent.
+func ActAlone(agent BatchAgent, view env.View, rng *env.Rand, d *Decision) error {
+	for {
+		if err := agent.ActBatch([]Question{{view, rng, d}}); err != nil || !d.Wait {
+			return err
+		}
+		d.pose(d.Legal)
+		d.Start = false
+	}
 }
 
 // Question is the arguments of one call of Act.
@@ -51,6 +63,10 @@ type Decision struct {
 	Values []float32
 	// GiveUp ends an evaluation's game as lost, in place of any Action.
 	GiveUp bool
+	// Wait, from a BatchAgent, leaves the game as it is until the next call.
+	Wait bool
+	// BadReply counts a reply that named no legal move. With GiveUp, the game ends as env.BadReplies.
+	BadReply bool
 
 	// Slot and Start are given, for an agent with a memory. A game keeps its
 	// slot, a number below BatchSize, to its end. Start marks its first step.
@@ -67,7 +83,8 @@ func (d *Decision) Ask(agent Agent, view env.View, rng *env.Rand) error {
 }
 
 func (d *Decision) pose(legal []env.Action) {
-	d.Legal, d.Probs, d.Values, d.GiveUp = legal, d.Probs[:0], d.Values[:0], false
+	d.Legal, d.Probs, d.Values = legal, d.Probs[:0], d.Values[:0]
+	d.GiveUp, d.Wait, d.BadReply = false, false, false
 }
 
 // SetContext sets the context that Context returns.

@@ -18,6 +18,8 @@ type Episode struct {
 	Steps       int
 	Placed      int
 	TotalReward float64
+	// BadReplies counts those of a player by text that named no legal move.
+	BadReplies int
 
 	// Actions are those that the agent chose.
 	Actions []env.Action

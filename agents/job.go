@@ -36,6 +36,8 @@ type Job[N any] struct {
 	NewAnnotator func(ctx context.Context) Annotator[N]
 	// Consume gets consecutive games, on the caller's goroutine. It may keep them, but not their slice.
 	Consume func([]Played[N]) error
+	// Progress, if set, is told of games as they end, in any order, and by one worker at a time.
+	Progress func(games int)
 }
 
 // Annotator works out what is to be noted of a game.
@@ -84,6 +86,7 @@ func (j Job[N]) Run(ctx context.Context) (err error) {
 		return err
 	}
 
+	j.Progress = oneAtATime(j.Progress)
 	// Making a new slice for each range costs random play a tenth of its time.
 	spare := &sync.Pool{New: func() any { return new([]Played[N]) }}
 	job := parallel.Job[*[]Played[N]]{Count: j.Deals.Len(), Workers: j.Workers, Ahead: 8}
@@ -103,6 +106,17 @@ func (j Job[N]) Run(ctx context.Context) (err error) {
 	}
 	job.Stop = cancel
 	return job.Run(ctx)
+}
+
+func oneAtATime(progress func(int)) func(int) {
+	var mutex sync.Mutex
+	return func(games int) {
+		if progress != nil && games > 0 {
+			mutex.Lock()
+			defer mutex.Unlock()
+			progress(games)
+		}
+	}
 }
 
 // agentPool makes the workers' agents, and closes them at the end.

@@ -86,8 +86,7 @@ func (r *Runner) takeSteps(toTheEnd bool) error {
 			}
 		}
 		if d.GiveUp {
-			episode.Steps++
-			episode.Status = env.Abandoned
+			r.giveUp()
 			break
 		}
 		reward, err := state.Apply(d.Action)
@@ -105,6 +104,15 @@ func (r *Runner) takeSteps(toTheEnd bool) error {
 	}
 	episode.Placed = state.Placed()
 	return nil
+}
+
+func (r *Runner) giveUp() {
+	if r.decision.BadReply {
+		r.episode.Status = env.BadReplies
+		return
+	}
+	r.episode.Steps++
+	r.episode.Status = env.Abandoned
 }
 
 func (r *Runner) fault(err error) error {

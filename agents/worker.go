@@ -23,6 +23,8 @@ type worker[N any] struct {
 	// games holds the range that is being played, which begins at low. Those from next on have not begun.
 	games     []Played[N]
 	low, next int
+	// reported counts those of them that Progress has been told of.
+	reported int
 	// actions is room for the finished games' Actions.
 	actions []env.Action
 }
@@ -52,14 +54,32 @@ func (w *worker[N]) play(low, high int) (*[]Played[N], error) {
 	}
 	games := w.spare.Get().(*[]Played[N])
 	*games = slices.Grow((*games)[:0], high-low)[:high-low]
-	w.games, w.low, w.next = *games, low, low
+	w.games, w.low, w.next, w.reported = *games, low, low, 0
+	var err error
 	if batched, ok := w.agent.(BatchAgent); ok {
-		return games, w.playSideBySide(max(batched.BatchSize(), 1), batched.ActBatch)
+		err = w.playSideBySide(batched)
+	} else if w.Detail == KeepEstimates || w.Follow != nil {
+		err = w.playSideBySide(batchOfOne{w.agent})
+	} else {
+		err = w.playInTurn()
 	}
-	if w.Detail == KeepEstimates || w.Follow != nil {
-		return games, w.playSideBySide(1, func(q []Question) error { return w.agent.Act(q[0].View, q[0].Rand, q[0].Decision) })
+	if err == nil {
+		w.report(0)
 	}
-	return games, w.playInTurn()
+	return games, err
+}
+
+type batchOfOne struct{ Agent }
+
+func (batchOfOne) BatchSize() int { return 1 }
+
+func (b batchOfOne) ActBatch(q []Question) error { return b.Act(q[0].View, q[0].Rand, q[0].Decision) }
+
+// report tells of the games that have ended since it last did, while some are still going.
+func (w *worker[N]) report(going int) {
+	ended := w.next - w.low - going
+	w.Progress(ended - w.reported)
+	w.reported = ended
 }
 
 func (w *worker[N]) slot(number int) *slot {
@@ -102,10 +122,10 @@ func (w *worker[N]) playInTurn() error {
 	return nil
 }
 
-// playSideBySide keeps up to width games going, and starts the next deal in the slot of each that ends.
-func (w *worker[N]) playSideBySide(width int, act func([]Question) error) error {
+// playSideBySide keeps a batch of games going, and starts the next deal in the slot of each that ends.
+func (w *worker[N]) playSideBySide(agent BatchAgent) error {
 	var busy []*slot
-	for len(busy) < width && w.assign(w.slot(len(busy))) {
+	for len(busy) < max(agent.BatchSize(), 1) && w.assign(w.slot(len(busy))) {
 		s := w.slots[len(busy)]
 		if err := s.begin(w.ctx, w.Deals, s.index); err != nil {
 			return err
@@ -118,16 +138,17 @@ func (w *worker[N]) playSideBySide(width int, act func([]Question) error) error 
 			return context.Cause(w.ctx)
 		default:
 		}
-		if err := w.step(busy, act); err != nil {
+		width := max(agent.BatchSize(), 1)
+		if err := w.step(busy[:min(len(busy), width)], agent); err != nil {
 			return err
 		}
-		goingOn := busy[:0]
+		goingOn, tooMany := busy[:0], len(busy)-width
 		for _, s := range busy {
 			if s.episode.Status != env.Playing {
 				if err := w.finish(s); err != nil {
 					return err
 				}
-				if !w.assign(s) {
+				if tooMany--; tooMany >= 0 || !w.assign(s) {
 					continue
 				}
 				if err := s.begin(w.ctx, w.Deals, s.index); err != nil {
@@ -137,22 +158,31 @@ func (w *worker[N]) playSideBySide(width int, act func([]Question) error) error 
 			goingOn = append(goingOn, s)
 		}
 		busy = goingOn
+		w.report(len(busy))
 	}
 	return nil
 }
 
 // step takes one action in each of the games.
-func (w *worker[N]) step(busy []*slot, act func([]Question) error) error {
+func (w *worker[N]) step(busy []*slot, agent BatchAgent) error {
 	w.questions = w.questions[:0]
 	for _, s := range busy {
 		w.questions = append(w.questions, s.question())
 	}
-	if err := act(w.questions); err != nil && len(busy) == 1 {
+	if err := agent.ActBatch(w.questions); err != nil && len(busy) == 1 {
 		return busy[0].fault(err)
 	} else if err != nil {
 		return err
 	}
 	for _, s := range busy {
+		if s.decision.BadReply {
+			s.episode.BadReplies++
+		}
+		// No answer is needed where a followed game leaves off.
+		if s.decision.Wait && (w.Follow == nil || len(s.chosen) < len(s.toFollow)) {
+			s.decision.Start = false
+			continue
+		}
 		if w.Detail == KeepEstimates {
 			if err := s.keepEstimates(); err != nil {
 				return s.fault(err)
@@ -170,11 +200,11 @@ func (w *worker[N]) step(busy []*slot, act func([]Question) error) error {
 
 func (s *slot) keepEstimates() error {
 	d := &s.decision
-	if d.GiveUp {
+	if d.GiveUp && !d.BadReply {
 		return fmt.Errorf("the agent gave up, but a dataset holds whole games")
 	}
 	if !slices.Contains(d.Legal, d.Action) {
-		return nil // the rules will say so
+		return nil // the game is lost, or the rules will refuse it
 	}
 	return s.episode.AddEstimates(len(d.Legal), d.Prob(), d.Values)
 }

@@ -28,12 +28,15 @@ func newChecker(d *Dataset, game env.Game) (*checker, error) {
 	return &checker{dataset: d, tracer: tracer, deal: tracer.spec.NewDeal()}, nil
 }
 
-// checkStep takes a step's action, and leaves the view from before it in the tracer.
+// checkStep takes a step's action, and leaves the view from before it in the tracer. A game of no steps has a nil one.
 func (c *checker) checkStep(episode *Episode, stored *Step) error {
-	if stored.Number == 0 {
+	if stored == nil || stored.Number == 0 {
 		if err := c.begin(episode); err != nil {
 			return c.dataset.fault(episodesTable, episode.Number, ": deal: ", err)
 		}
+	}
+	if stored == nil {
+		return nil
 	}
 	if err := c.retrace(stored); err != nil {
 		return c.dataset.fault(stepsTable, episode.Number, fmt.Sprintf(", step %d: ", stored.Number), err)
@@ -51,7 +54,7 @@ func (c *checker) begin(episode *Episode) (err error) {
 		return err
 	}
 	c.tracer.episode.Agent = c.dataset.partOf(episode.Number).header.Agent
-	return c.tracer.begin(episode.Number, c.deal)
+	return c.tracer.begin(episode.Number, c.deal, episode.Steps, episode.EndReason)
 }
 
 func (c *checker) retrace(stored *Step) error {
@@ -87,7 +90,7 @@ func (c *checker) checkEnd(stored *Episode) error {
 	}
 	c.tracer.end(&c.episode)
 	err := differs(table.Difference(stored, &c.episode))
-	if c.tracer.state.Status() == env.Playing {
+	if c.tracer.status() == env.Playing {
 		err = fmt.Errorf("steps is %d, but the game is not over by then", stored.Steps)
 	}
 	if err != nil {

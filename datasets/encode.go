@@ -64,7 +64,7 @@ func (e *encoder) encode(records []record) (b block) {
 
 func (e *encoder) addSteps(played *record) error {
 	e.deals.Fill(e.deal, int(played.Number-e.deals.Number(0)))
-	if err := e.tracer.begin(played.Number, e.deal); err != nil {
+	if err := e.tracer.begin(played.Number, e.deal, len(played.Actions), played.Status.String()); err != nil {
 		return err
 	}
 	for step, action := range played.Actions {

@@ -66,6 +66,8 @@ type Manifest struct {
 	Episodes int   `json:"episodes"`
 	Steps    int64 `json:"steps"`
 	Wins     int   `json:"wins"`
+	// BadReplies counts those of an agent that played by text.
+	BadReplies int `json:"bad_replies,omitempty"`
 	// Files come in pairs: a steps file, then the episodes file of the same games.
 	Files []File `json:"files"`
 }
@@ -167,8 +169,8 @@ func (m *Manifest) check() error {
 		if file.Path != m.filePath(i) {
 			return fmt.Errorf("it lists %.80q, want %s", file.Path, m.filePath(i))
 		}
-		if file.Rows < 1 || file.Rows > maxEpisodes || file.Bytes > maxFileBytes {
-			return fmt.Errorf("it gives %s %d rows and %d bytes, want 1 to %d rows and at most %d bytes", file.Path, file.Rows, file.Bytes, maxEpisodes, maxFileBytes)
+		if file.Rows < 0 || file.Rows > maxEpisodes || file.Bytes > maxFileBytes {
+			return fmt.Errorf("it gives %s %d rows and %d bytes, want 0 to %d rows and at most %d bytes", file.Path, file.Rows, file.Bytes, maxEpisodes, maxFileBytes)
 		}
 		rows[i%2] += file.Rows
 	}

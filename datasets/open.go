@@ -249,12 +249,15 @@ type Totals struct {
 	Wins     int   `json:"wins"`
 	Files    int   `json:"files"`
 	Bytes    int64 `json:"bytes"`
+	// BadReplies counts those of an agent that played by text.
+	BadReplies int `json:"bad_replies"`
 }
 
 func (t *Totals) add(m *Manifest) {
 	t.Episodes += m.Episodes
 	t.Steps += m.Steps
 	t.Wins += m.Wins
+	t.BadReplies += m.BadReplies
 	t.Files += len(m.Files)
 	for _, file := range m.Files {
 		t.Bytes += file.Bytes

@@ -21,8 +21,6 @@ const maxEncoders = 16
 type pipeline struct {
 	shard *shardWriter
 	deals env.Deals
-	// finished counts the shard's episodes that have been played.
-	finished int
 
 	// cores has a token for each goroutine that is playing or encoding.
 	cores chan struct{}
@@ -55,6 +53,11 @@ func (p *pipeline) run(ctx context.Context) error {
 		Game: s.Game, Player: s.Player, Deals: p.deals, Seed: s.Seed, Workers: s.Workers,
 		Detail: agents.KeepEstimates, Cores: p.cores, Journal: s.journal, Consume: p.add,
 	}
+	finished := 0
+	job.Progress = func(games int) {
+		finished += games
+		s.Progress(finished)
+	}
 	if s.SolveStates != 0 {
 		memory := solver.NewMemory()
 		job.NewAnnotator = func(ctx context.Context) agents.Annotator[[][]Label] {
@@ -74,15 +77,14 @@ func (p *pipeline) add(records []record) error {
 	blockSteps := p.shard.manifest.blockSteps()
 	for _, played := range records {
 		p.records = append(p.records, played)
-		p.steps += len(played.Actions)
+		p.steps += max(len(played.Actions), 1)
+		p.shard.manifest.BadReplies += played.BadReplies
 		if p.steps >= blockSteps {
 			if err := p.startBlock(); err != nil {
 				return err
 			}
 		}
 	}
-	p.finished += len(records)
-	p.shard.Progress(p.finished)
 	return nil
 }
 

@@ -26,7 +26,12 @@ func (d *Dataset) Episodes() iter.Seq2[*Episode, error] {
 // Steps streams the steps table, in order.
 func (d *Dataset) Steps() iter.Seq2[*Step, error] {
 	return stream(func(yield func(*Step) error) error {
-		return d.walk(true, func(_ *Episode, step *Step) error { return yield(step) })
+		return d.walk(true, func(_ *Episode, step *Step) error {
+			if step == nil {
+				return nil
+			}
+			return yield(step)
+		})
 	})
 }
 
@@ -61,8 +66,10 @@ func (d *Dataset) replay(game env.Game, visit func(*Episode, *Step, *tracer) err
 		if err := checker.checkStep(episode, step); err != nil {
 			return err
 		}
-		if err := visit(episode, step, checker.tracer); err != nil {
-			return err
+		if step != nil {
+			if err := visit(episode, step, checker.tracer); err != nil {
+				return err
+			}
 		}
 		return checker.checkEnd(episode)
 	})
@@ -76,8 +83,10 @@ func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
 	game, i := &eval.Playthrough{AgentDigest: d.AgentDigest, Game: d.Game, Episode: number, Moves: []string{}}, int(number-d.first)
 	err := d.Slice(i, i+1).walk(true, func(episode *Episode, step *Step) error {
 		game.Agent, game.Deal, game.Won, game.EndReason = episode.Agent, episode.Deal, episode.Won, episode.EndReason
-		game.Moves = append(game.Moves, strings.Fields(string(step.Move))...)
-		game.Actions = append(game.Actions, step.Action)
+		if step != nil {
+			game.Moves = append(game.Moves, strings.Fields(string(step.Move))...)
+			game.Actions = append(game.Actions, step.Action)
+		}
 		return nil
 	})
 	if err != nil {
@@ -90,6 +99,9 @@ func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
 func (d *Dataset) records(visit func(*record) error) error {
 	game := new(record)
 	return d.walk(true, func(episode *Episode, step *Step) error {
+		if step == nil {
+			return nil
+		}
 		if err := game.AddEstimates(len(step.Legal), step.Prob, step.Values); err != nil {
 			return d.fault(stepsTable, episode.Number, ", ", err)
 		}
@@ -123,7 +135,8 @@ func stream[T any](run func(yield func(*T) error) error) iter.Seq2[*T, error] {
 	}
 }
 
-// walk calls visit for each step, or without steps for each episode.
+// walk calls visit for each step, or without steps for each episode. It gives a
+// nil step for a game that bad replies lost before it had any.
 func (d *Dataset) walk(withSteps bool, visit func(*Episode, *Step) error) error {
 	for _, p := range d.parts {
 		if low, high := max(d.first, p.first), min(d.end, p.first+p.episodes.Rows); low < high {
@@ -158,7 +171,7 @@ func (d *Dataset) walkPart(p *part, low, high int64, withSteps bool, visit func(
 			err = episodes.err
 		case episode.Number != number:
 			err = damaged(episodes.path, fmt.Errorf("episode %d stands in the place of %d", episode.Number, number))
-		case withSteps:
+		case withSteps && episode.Steps > 0:
 			err = walkEpisode(episode, steps, visit)
 		default:
 			err = visit(episode, nil)
@@ -200,8 +213,8 @@ func (d *Dataset) stepsBefore(p *part, number int64) (before int64, err error) {
 		if err := lengths.next(); err != nil {
 			return 0, err
 		}
-		if steps := lengths.Row.Steps; steps < 1 || steps > limits.EpisodeSteps {
-			return 0, damaged(lengths.path, fmt.Errorf("episode %d: steps is %d, want 1 to %d", p.first+i, steps, limits.EpisodeSteps))
+		if steps := lengths.Row.Steps; steps < 0 || steps > limits.EpisodeSteps {
+			return 0, damaged(lengths.path, fmt.Errorf("episode %d: steps is %d, want 0 to %d", p.first+i, steps, limits.EpisodeSteps))
 		}
 		if p.first+i == number {
 			before = total

@@ -17,6 +17,8 @@ type tracer struct {
 	features func(env.View, []env.Action, *env.Features)
 	// episode is the part of the episode's row that is known so far.
 	episode Episode
+	// lostAfter is the number of steps after which bad replies lost the game, or -1.
+	lostAfter int
 }
 
 // newTracer checks that game is the one that the header describes.
@@ -45,7 +47,12 @@ func newTracer(h *Header, game env.Game) (*tracer, error) {
 	return nil, usage.Mismatchf("%s has no set of %d features named %.80q", spec.Name, h.FeatureSize, h.Features)
 }
 
-func (t *tracer) begin(number int64, deal env.Deal) error {
+// begin is told how the game ended, as the rules cannot know of bad replies.
+func (t *tracer) begin(number int64, deal env.Deal, steps int, endReason string) error {
+	t.lostAfter = -1
+	if endReason == env.BadReplies.String() {
+		t.lostAfter = steps
+	}
 	t.episode = Episode{Number: number, Deal: env.FormatStart(t.game, deal), Agent: t.episode.Agent}
 	return t.state.Reset(deal)
 }
@@ -71,15 +78,24 @@ func (t *tracer) encode(dst []uint8) []uint8 {
 func (t *tracer) act(row *Step) (err error) {
 	row.Move = t.state.AppendMoves(row.Move[:0], row.Action)
 	row.Reward, err = t.state.Apply(row.Action)
-	status := t.state.Status()
-	row.Terminated, row.Truncated = status.Terminated(), status == env.Truncated
 	t.episode.Steps++
 	t.episode.TotalReward += row.Reward
+	// The action before bad replies did not end the game, so a learner must take it as cut short.
+	row.Terminated = t.state.Status().Terminated()
+	row.Truncated = !row.Terminated && t.status() != env.Playing
 	return err
 }
 
+func (t *tracer) status() env.Status {
+	status := t.state.Status()
+	if status == env.Playing && t.episode.Steps == t.lostAfter {
+		return env.BadReplies
+	}
+	return status
+}
+
 func (t *tracer) end(row *Episode) {
-	final, status := t.encode(row.FinalObservation), t.state.Status()
+	final, status := t.encode(row.FinalObservation), t.status()
 	*row = t.episode
 	row.Won, row.CardsPlaced, row.EndReason, row.FinalObservation = status == env.Won, t.state.Placed(), status.String(), final
 }

@@ -13,10 +13,13 @@ import (
 
 // checkPlayer refuses an agent that is known by its digest not to be the
 // dataset's. Otherwise its games decide, whatever its label.
-func (d *Dataset) checkPlayer(player *agents.Player) error {
+func (d *Dataset) checkPlayer(ctx context.Context, game env.Game, player *agents.Player) error {
 	want := d.identity()
 	if player == nil || agents.IsInDoubt(want.Agents[0]) {
 		return nil
+	}
+	if err := player.Start(ctx, game); err != nil {
+		return err
 	}
 	want.Agents = []result.Agent{{Label: player.Name, Digest: player.Digest}}
 	return d.identity().Check(d.dir, want)

@@ -67,12 +67,13 @@ type Status uint8
 
 // The statuses. All but Playing end the episode, and all but Won are losses.
 const (
-	Playing   Status = iota
-	Won              // every card is placed
-	Stuck            // no useful action is left
-	Resigned         // the deal had no action to begin with
-	Truncated        // the step limit cut the game short
-	Abandoned        // the agent gave up; no State has this status
+	Playing    Status = iota
+	Won               // every card is placed
+	Stuck             // no useful action is left
+	Resigned          // the deal had no action to begin with
+	Truncated         // the step limit cut the game short
+	Abandoned         // the agent gave up; no State has this status
+	BadReplies        // a player by text named no legal move too often; nor this one
 )
 
 // Terminated reports whether the game itself ended, rather than being cut short.
@@ -80,8 +81,8 @@ func (s Status) Terminated() bool { return s != Playing && s != Truncated }
 
 // String returns the name that datasets store as end_reason.
 func (s Status) String() string {
-	if s > Abandoned {
+	if s > BadReplies {
 		return "invalid"
 	}
-	return [...]string{"playing", "won", "stuck", "resigned", "truncated", "abandoned"}[s]
+	return [...]string{"playing", "won", "stuck", "resigned", "truncated", "abandoned", "bad_replies"}[s]
 }

@@ -29,6 +29,8 @@ type dataPart struct {
 	*datasets.Dataset
 	source runs.Source
 	next   int
+	// stepless has the deal of each game that bad replies lost before its first step, by its number.
+	stepless map[int64]string
 
 	pull func() (*datasets.Position, error, bool)
 	stop func()
@@ -63,7 +65,11 @@ func openData(game env.Game, paths []string) (*trainingData, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.parts = append(d.parts, &dataPart{Dataset: dataset, source: runs.Source{Setting: "data", Path: absolute(paths[i]), Digest: digest}})
+		part := &dataPart{Dataset: dataset, source: runs.Source{Setting: "data", Path: absolute(paths[i]), Digest: digest}}
+		if err := part.findStepless(); err != nil {
+			return nil, err
+		}
+		d.parts = append(d.parts, part)
 		if dataset.Split == "" && d.heldOut == nil {
 			d.heldOut = newTestDeals(game)
 		}
@@ -71,6 +77,24 @@ func openData(game env.Game, paths []string) (*trainingData, error) {
 		d.steps += dataset.Totals().Steps
 	}
 	return d, nil
+}
+
+func (p *dataPart) findStepless() error {
+	if totals := p.Totals(); totals.Steps == 0 {
+		return usage.Errorf("`data`: no game in %s has a step to learn from", p.source.Path)
+	} else if totals.BadReplies == 0 {
+		return nil
+	}
+	p.stepless = map[int64]string{}
+	for episode, err := range p.Episodes() {
+		if err != nil {
+			return err
+		}
+		if episode.Steps == 0 {
+			p.stepless[episode.Number] = episode.Deal
+		}
+	}
+	return nil
 }
 
 // nextPart returns the dataset that is furthest behind in this round.
@@ -103,12 +127,17 @@ func (d *trainingData) seek(games int) {
 }
 
 // read fills in the next game, short of its samples.
-func (d *trainingData) read(game *demonstration) error {
+func (d *trainingData) read(game *demonstration) (err error) {
 	part := d.nextPart()
 	if part.pull == nil {
 		part.pull, part.stop = iter.Pull2(part.Slice(part.next, part.Len()).Replay(d.game))
 	}
 	game.actions, game.targets, game.values = game.actions[:0], game.targets[:0], game.values[:0]
+	if deal, isStepless := part.stepless[part.Number(part.next)]; isStepless {
+		part.next++
+		game.deal, err = env.ParseStart(d.game, deal)
+		return err
+	}
 	for earned := 0.0; ; {
 		position, err, more := part.pull()
 		if err != nil {

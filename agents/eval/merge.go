@@ -189,6 +189,7 @@ func (r *Report) add(name string, shard *Report) error {
 	for i, score := range shard.Agents {
 		total := &r.Agents[i]
 		total.Steps += score.Steps
+		total.BadReplies += score.BadReplies
 		total.CardsPlaced += score.CardsPlaced
 		addCounts(&total.Ends, score.Ends)
 		if r.Solver != nil {

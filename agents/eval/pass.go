@@ -72,7 +72,7 @@ func repeatSeed(seed uint64, repeat int) uint64 {
 }
 
 func (p *pass) play(ctx context.Context) error {
-	job := agents.Job[notes]{Game: p.Game, Player: p.Players[p.index], Deals: p.Deals, Workers: p.Workers, Journal: p.journal}
+	job := agents.Job[notes]{Game: p.Game, Player: p.Players[p.index], Deals: p.Deals, Workers: p.Workers, Journal: p.journal, Progress: p.Progress}
 	if p.Record != nil || p.games != nil || p.Agreement {
 		job.Detail = agents.KeepActions
 	}
@@ -105,13 +105,14 @@ func (e *evaluation) indexOf(game *agents.Episode) int { return int(game.Number 
 
 // add counts consecutive games.
 func (p *pass) add(ctx context.Context, games []played) error {
-	var ends [env.Abandoned + 1]int
+	var ends [env.BadReplies + 1]int
 	for i := range games {
 		game := &games[i]
 		p.won[p.repeat].put(p.indexOf(&game.Episode), game.Won())
 		ends[game.Status]++
 		p.score.Steps += int64(game.Steps)
 		p.score.CardsPlaced += int64(game.Placed)
+		p.score.BadReplies += game.BadReplies
 		if p.verdicts != nil {
 			p.score.Review.count(p.verdicts.of(p.indexOf(&game.Episode)), game.Note.Loss)
 		}
@@ -131,7 +132,6 @@ func (p *pass) add(ctx context.Context, games []played) error {
 			p.score.Ends[env.Status(status).String()] += count
 		}
 	}
-	p.Progress(len(games))
 	if p.Agreement && p.repeat == 0 {
 		return p.queueToAsk(ctx, games)
 	}

@@ -22,6 +22,8 @@ type Playthrough struct {
 	Actions   []env.Action `json:"actions"`
 	Won       bool         `json:"won"`
 	EndReason string       `json:"end_reason"`
+	// BadReplies counts those of a player by text.
+	BadReplies int `json:"bad_replies,omitempty"`
 	// Loss explains a lost game, if the deals were solved.
 	Loss *Loss `json:"loss,omitempty"`
 }
@@ -58,7 +60,7 @@ func (r *replayer) playthrough(game *agents.Episode) *Playthrough {
 	})
 	return &Playthrough{
 		Game: r.spec.ID, Episode: game.Number, Deal: env.FormatStart(r.game, r.deal), Moves: strings.Fields(string(moves)),
-		Actions: append([]env.Action{}, game.Actions...), Won: game.Won(), EndReason: game.Status.String(),
+		Actions: append([]env.Action{}, game.Actions...), Won: game.Won(), EndReason: game.Status.String(), BadReplies: game.BadReplies,
 	}
 }
 

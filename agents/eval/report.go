@@ -39,6 +39,8 @@ type Score struct {
 	// Steps and CardsPlaced are totals over the episodes.
 	Steps       int64 `json:"steps"`
 	CardsPlaced int64 `json:"cards_placed"`
+	// BadReplies counts the replies of a player by text that named no legal move.
+	BadReplies int `json:"bad_replies"`
 	// Ends counts the episodes by their end_reason.
 	Ends   map[string]int `json:"ends"`
 	Review *Review        `json:"review,omitempty"`

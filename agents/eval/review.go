@@ -23,7 +23,7 @@ const (
 	// CauseActionSet means that where the game was last winnable, only a hand
 	// move outside the progress actions would have won it.
 	CauseActionSet Cause = "outside_action_set"
-	// CauseStepLimit means that the game was still winnable when it was truncated or abandoned.
+	// CauseStepLimit means that the game was still winnable when it was truncated, abandoned, or lost by bad replies.
 	CauseStepLimit Cause = "step_limit"
 	// CauseUnknown means that the solver could not tell within its budget.
 	CauseUnknown Cause = "unknown"

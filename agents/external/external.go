@@ -23,12 +23,17 @@ import (
 // Prefix begins the name of such an agent. The rest is its command.
 const Prefix = "exec:"
 
-// DefaultTimeout leaves a program time to load a large model.
-const DefaultTimeout = time.Minute
+// DefaultTimeout stands for a minute, which leaves a program time to load a large
+// model. An agent that reads text then has no limit, as a language model may think for long.
+const DefaultTimeout time.Duration = -1
 
 // slots is how many games are played side by side. With fewer, waking the
 // program for each request costs more than a quick game's steps.
 const slots = 1024
+
+// textBatchSize is how many of them an agent that reads text plays, unless it
+// says otherwise. Its games are dear, and a run that stops loses those in progress.
+const textBatchSize = 16
 
 // Program is a command that plays one game. It is started at its first
 // question, and runs until Close.
@@ -42,6 +47,8 @@ type Program struct {
 	turn    sync.Mutex
 	codec   *wire.Codec
 	process *process
+	// text is set once the program has asked for texts.
+	text *wire.TextAgent
 	// version is the latest that an answer gave.
 	version string
 	// failure is the error that ended the process, for every later question.
@@ -85,10 +92,15 @@ func (p *Program) Close() {
 // agent has no Close, so that one process serves every pass of an evaluation.
 type agent struct{ program *Program }
 
-func (agent) BatchSize() int { return slots }
+func (a agent) BatchSize() int {
+	if a.program.text != nil {
+		return a.program.text.BatchSize()
+	}
+	return slots
+}
 
 func (a agent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	return a.ActBatch([]agents.Question{{View: view, Rand: rng, Decision: d}})
+	return agents.ActAlone(a, view, rng, d)
 }
 
 func (a agent) ActBatch(questions []agents.Question) error {
@@ -117,23 +129,52 @@ func (p *Program) begin(ctx context.Context, questions []agents.Question) (line 
 		if p.codec, err = wire.NewCodec(p.game, observation); err != nil {
 			return nil, err
 		}
-		return p.process.exchange(ctx, append(p.codec.Greeting(slots), p.codec.Request(questions)...), p.timeout)
+		return p.exchange(ctx, append(p.codec.Greeting(slots), p.codec.Request(questions)...))
 	}
 	line, err = greet("")
-	if observation := wire.AskedObservation(line); err == nil && observation != "" {
-		return greet(observation)
+	wish, isWish := wire.ParseWish(line)
+	switch {
+	case !isWish:
+		return line, err
+	case wish.Observation == wire.Text:
+		return nil, p.beginText(wish, questions)
 	}
-	return line, err
+	return greet(wish.Observation)
+}
+
+// beginText has every game wait, as they may be more than the agent takes, or only a trial.
+func (p *Program) beginText(wish wire.Wish, questions []agents.Question) (err error) {
+	if wish.BatchSize < 0 || wish.BatchSize > slots {
+		return fmt.Errorf("it asked for a batch_size of %d, want 1 to %d", wish.BatchSize, slots)
+	}
+	for _, q := range questions {
+		q.Wait = true
+	}
+	p.process.maxLine.Store(maxRepliesBytes)
+	p.version = wire.TextVersion(wish.Version)
+	p.text, err = wire.NewTextAgent(p.game, cmp.Or(wish.BatchSize, textBatchSize), p.exchange)
+	return err
+}
+
+func (p *Program) exchange(ctx context.Context, request []byte) ([]byte, error) {
+	timeout := p.timeout
+	if timeout == DefaultTimeout && p.text == nil {
+		timeout = time.Minute
+	}
+	return p.process.exchange(ctx, request, timeout)
 }
 
 func (p *Program) ask(ctx context.Context, questions []agents.Question) (err error) {
+	if p.text != nil {
+		return p.text.ActBatch(questions)
+	}
 	var line []byte
 	if p.process == nil {
 		line, err = p.begin(ctx, questions)
 	} else {
-		line, err = p.process.exchange(ctx, p.codec.Request(questions), p.timeout)
+		line, err = p.exchange(ctx, p.codec.Request(questions))
 	}
-	if err != nil {
+	if err != nil || p.text != nil {
 		return err
 	}
 	answer, err := wire.ParseAnswer(line, len(questions))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,7 +22,9 @@ const (
 	timeoutTicks = 50
 	// maxLineBytes holds probabilities and values for the legal actions of every slot.
 	maxLineBytes = 16 << 20
-	keptStderr   = 2000
+	// maxRepliesBytes takes its place for an agent that reads text.
+	maxRepliesBytes = 1 << 30
+	keptStderr      = 2000
 )
 
 // process is a running program, with a goroutine on each of its pipes.
@@ -30,9 +33,10 @@ type process struct {
 	killGroup     func()
 	stdin, stdout *os.File
 	stderr        tail
-	// lines is closed at the end of the output, once readErr is set.
-	lines   chan []byte
-	readErr error
+	// lines is closed at the end of the output, or at a line of more than maxLine bytes.
+	lines     chan []byte
+	maxLine   atomic.Int64
+	isTooLong bool
 	// exited is closed when the program and all that it started have ended.
 	exited chan struct{}
 	// drained is closed a little later.
@@ -56,6 +60,7 @@ func start(words []string) (_ *process, err error) {
 		closeAll(stdin, stdout)
 		return nil, err
 	}
+	p.maxLine.Store(maxLineBytes)
 	go p.wait()
 	go p.readLines()
 	return p, nil
@@ -77,12 +82,18 @@ func (p *process) wait() {
 
 func (p *process) readLines() {
 	defer close(p.lines)
-	lines := bufio.NewScanner(p.stdout)
-	lines.Buffer(nil, maxLineBytes)
-	for lines.Scan() {
-		p.lines <- []byte(lines.Text())
+	var line []byte
+	for output := bufio.NewReaderSize(p.stdout, 1<<16); ; {
+		part, goesOn, err := output.ReadLine()
+		line = append(line, part...)
+		if p.isTooLong = int64(len(line)) > p.maxLine.Load(); p.isTooLong || err != nil {
+			return
+		}
+		if !goesOn {
+			p.lines <- line
+			line = nil
+		}
 	}
-	p.readErr = lines.Err()
 }
 
 // exchange sends a request, and returns the next line that the program prints.
@@ -120,7 +131,7 @@ func printedEarly(line []byte) error {
 	return fmt.Errorf("it printed %.200q before it had read the request; print anything but answers to standard error", line)
 }
 
-// nextLine waits for a line, and for ever if timeout is 0.
+// nextLine waits for a line, and for ever unless timeout is above 0.
 func (p *process) nextLine(ctx context.Context, timeout time.Duration) ([]byte, error) {
 	var ticks <-chan time.Time
 	if timeout > 0 {
@@ -155,8 +166,8 @@ func (p *process) exitedEarly() error {
 }
 
 func (p *process) whyOutputEnded() error {
-	if p.readErr != nil {
-		return fmt.Errorf("it printed a line of more than %d MiB, want a line of JSON for each request", maxLineBytes>>20)
+	if p.isTooLong {
+		return fmt.Errorf("it printed a line of more than %d MiB, want a line of JSON for each request", p.maxLine.Load()>>20)
 	}
 	select {
 	case <-p.exited:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/text"
 )
 
 // arguments are those of every request; each reads the ones that it names.
@@ -18,6 +19,9 @@ type arguments struct {
 	Seed    uint64         `json:"seed"`
 	Deals   []string       `json:"deals"`
 	Actions [][]env.Action `json:"actions"`
+
+	Dialogue text.Dialogue `json:"dialogue"`
+	Reply    *string       `json:"reply"`
 
 	Task   *task           `json:"task"`
 	Answer json.RawMessage `json:"answer"`
@@ -33,6 +37,8 @@ type request struct {
 // their function says otherwise; binary numbers are in the machine's order.
 var requests = map[string]request{
 	"replay":         {(*session).replay, false},
+	"transcribe":     {(*session).transcribe, false},
+	"talk":           {(*session).talk, true},
 	"keep_deals":     {(*session).keepDeals, false},
 	"look":           {func(s *session, _ arguments) ([]byte, error) { return json.Marshal(look.Of(s.game)) }, false},
 	"read_policy":    {(*session).readPolicy, false},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/env/text"
 	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -50,6 +51,7 @@ type session struct {
 
 	game    env.Game
 	spec    env.Spec
+	texts   func() (*text.Texts, error)
 	deals   env.Deals
 	vector  *env.Vector // nil until the first deal
 	actions []env.Action
@@ -61,9 +63,9 @@ type session struct {
 	job        *job
 }
 
-func newSession(text string) (*session, error) {
+func newSession(given string) (*session, error) {
 	s := &session{options: options{Games: 1, Autoreset: "same_step", IllegalAction: "raise"}}
-	if err := decode(text, &s.options); err != nil {
+	if err := decode(given, &s.options); err != nil {
 		return nil, err
 	}
 	if s.Games < 1 || s.Games > maxGames || s.Workers < 0 || s.Workers > limits.Workers {
@@ -82,6 +84,7 @@ func newSession(text string) (*session, error) {
 		return nil, err
 	}
 	s.spec, s.actions = s.game.Spec(), make([]env.Action, s.Games)
+	s.texts = sync.OnceValues(func() (*text.Texts, error) { return text.New(s.game) })
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s, nil
 }

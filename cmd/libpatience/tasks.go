@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 
 	"github.com/patience-rl/patience/agents"
@@ -18,6 +19,7 @@ import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/progress"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -31,6 +33,8 @@ type task struct {
 	Features string `json:"features"`
 	// Observation is the kind of encoding that it reads, if not the game's own.
 	Observation string `json:"observation"`
+	// Text has it read texts instead.
+	Text bool `json:"text"`
 	// Inputs lists the files that no output may replace, by the settings that name them.
 	Inputs map[string][]string `json:"inputs"`
 
@@ -48,6 +52,15 @@ type task struct {
 
 	StoreFeatures string `json:"store_features"`
 	Shard         [2]int `json:"shard"`
+
+	// bar is there only with Text, whose games may take hours.
+	bar *progress.Bar
+}
+
+func (t *task) showProgress(finished, games int) {
+	if t.bar != nil {
+		t.bar.Show(float64(finished)/float64(games), fmt.Sprintf("%d/%d games", finished, games))
+	}
 }
 
 const defaultEpisodes = 1000
@@ -72,6 +85,9 @@ func (s *session) startTask(t *task, run func(context.Context, agents.Player, en
 	if err != nil {
 		return nil, err
 	}
+	if t.Text && (t.Features != "" || s.IllegalAction != "raise") {
+		return nil, usage.Errorf("features and illegal_action have no meaning with text; leave them out")
+	}
 	agent := &caller{codec: codec, slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
 	if t.Features != "" {
 		if agent.features, err = env.FindFeatureSet(s.game, t.Features); err != nil {
@@ -82,6 +98,15 @@ func (s *session) startTask(t *task, run func(context.Context, agents.Player, en
 		agent.job = j
 		notes := []string{}
 		player := agents.Player{Name: t.Name, Serial: true, New: func() agents.Agent { return agent }}
+		if t.Text {
+			speaker, err := wire.NewTextAgent(s.game, s.Games, j.ask)
+			if err != nil {
+				return nil, err
+			}
+			player.New, t.Version = func() agents.Agent { return speaker }, wire.TextVersion(t.Version)
+			t.bar = progress.New()
+			defer t.bar.Close()
+		}
 		if t.Version != "" {
 			player.Digest = agents.VersionDigest(t.Name, t.Version)
 		}
@@ -116,6 +141,11 @@ func (s *session) startEvaluate(args arguments) ([]byte, error) {
 		if err := output.CheckApart(outputs.Paths(), inputs); err != nil {
 			return nil, err
 		}
+		games, finished := deals.Len()*(len(config.Players)*max(t.Repeats, 1)+int(min(config.SolveStates, 1))), 0
+		config.Progress = func(more int) {
+			finished += more
+			t.showProgress(finished, games)
+		}
 		result, err := eval.RunAndSave(ctx, config, outputs)
 		if err != nil {
 			return nil, err
@@ -135,6 +165,7 @@ func (s *session) startExport(args arguments) ([]byte, error) {
 			Game: s.game, Player: own, Deals: deals, Seed: t.Seed, Workers: s.Workers, Shard: t.Shard[0], Shards: t.Shard[1],
 			FeatureSet: t.StoreFeatures, SolveStates: t.solveStates(datasets.DefaultSolveStates),
 			Resume: t.Resume, Force: t.Force, Note: note,
+			Progress: func(finished int) { t.showProgress(finished, deals.Shard(t.Shard[0], max(t.Shard[1], 1)).Len()) },
 		})
 		if err != nil {
 			return nil, err
@@ -159,7 +190,7 @@ type caller struct {
 func (c *caller) BatchSize() int { return c.slots }
 
 func (c *caller) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	return c.ActBatch([]agents.Question{{View: view, Rand: rng, Decision: d}})
+	return agents.ActAlone(c, view, rng, d)
 }
 
 func (c *caller) ActBatch(questions []agents.Question) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
 )
 
 func printEvaluation(c *cli.Context, report *eval.Report) error {
@@ -21,7 +22,11 @@ func printEvaluation(c *cli.Context, report *eval.Report) error {
 	}
 	printf(c, "%s, %d %s deals from number %d%s, seed %d", report.Name, report.Episodes, cmp.Or(report.Split, "listed"), report.Start, repeats, report.Seed)
 	scores := table{{"AGENT", "WINS", "WIN RATE", "95% INTERVAL", "STEPS/GAME", "TRUNCATED"}}
+	replies := table{{"AGENT", "BAD REPLIES", "GAMES LOST BY THEM"}}
 	for _, s := range report.Agents {
+		if s.BadReplies > 0 {
+			replies.add(s.Agent, s.BadReplies, s.Ends[env.BadReplies.String()])
+		}
 		scores.add(s.Agent, s.Wins, percent(s.WinRate), percentRange(s.CI95), fmt.Sprintf("%.1f", float64(s.Steps)/float64(max(s.Episodes, 1))), s.Truncated)
 	}
 	pairs := table{{"A", "B", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)"}}
@@ -34,7 +39,7 @@ func printEvaluation(c *cli.Context, report *eval.Report) error {
 	if report.Episodes == 1 {
 		scores, pairs = scores.withoutIntervals(), pairs.withoutIntervals()
 	}
-	printTables(c, scores, pairs, agreementTable(report))
+	printTables(c, scores, replies, pairs, agreementTable(report))
 	printReviews(c, report)
 	return nil
 }

@@ -83,5 +83,8 @@ func printDataset(c *cli.Context, verb, dir string, header datasets.Header, tota
 	rows := table{{"GAME", "AGENT", "EPISODES", "WINS", "STEPS", "FILES", "SIZE"}}
 	rows.add(header.GameName, header.Agent, totals.Episodes, totals.Wins, totals.Steps, totals.Files, compact(float64(totals.Bytes))+"B")
 	rows.print(c)
+	if totals.BadReplies > 0 {
+		printf(c, "Bad replies: %d", totals.BadReplies)
+	}
 	return nil
 }

@@ -47,11 +47,13 @@ func readPlayer(c *cli.Context, game env.Game, text string) (agents.Player, erro
 const rosterKey = "roster"
 
 func execTimeoutFlag() cli.Flag {
-	return durationFlag("exec-timeout", external.DefaultTimeout, 24*time.Hour, "give an exec: agent `TIME` for each answer, or no limit for 0s")
+	flag := durationFlag("exec-timeout", external.DefaultTimeout, 24*time.Hour, "give an exec: agent `TIME` for each answer, or no limit for 0s")
+	flag.DefaultText = "1m, or 0s for text"
+	return flag
 }
 
 // durationFlag is a time that is refused outside 0 to most.
-func durationFlag(name string, value, most time.Duration, help string) cli.Flag {
+func durationFlag(name string, value, most time.Duration, help string) *cli.DurationFlag {
 	return &cli.DurationFlag{Name: name, Value: value, Usage: help, Action: func(_ *cli.Context, given time.Duration) error {
 		if given < 0 || given > most {
 			return usage.Errorf("--%s is %v, want 0s to %v", name, given, most)

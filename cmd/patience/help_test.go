@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,8 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 func checkExampleFlags(t *testing.T, line string) {
 	root := &cli.Command{Subcommands: commands()}
 	var command *cli.Command
-	for _, word := range strings.Fields(line) {
+	// The flags in an exec: agent's command are its own.
+	for _, word := range strings.Fields(regexp.MustCompile(`'exec:[^']*'`).ReplaceAllString(line, "")) {
 		name, isFlag := strings.CutPrefix(word, "--")
 		switch {
 		case word == "patience":

@@ -48,13 +48,22 @@ func (c *Codec) Greeting(slots int) []byte {
 	return append(line, '\n')
 }
 
-// AskedObservation returns the kind of encoding that a reply asks for in place of answering, or "".
-func AskedObservation(line []byte) string {
-	var reply struct{ Observation, Actions any }
-	if json.Unmarshal(line, &reply) != nil || reply.Observation == nil || reply.Actions != nil {
-		return ""
+// Wish is what an agent prints in place of its first answer, to read another observation.
+type Wish struct {
+	Observation string
+	// Version and BatchSize are those of an agent that reads Text.
+	Version   string
+	BatchSize int `json:"batch_size"`
+}
+
+// ParseWish reports whether a line is a Wish.
+func ParseWish(line []byte) (Wish, bool) {
+	var reply struct {
+		Wish
+		Actions any
 	}
-	return fmt.Sprint(reply.Observation)
+	err := json.Unmarshal(line, &reply)
+	return reply.Wish, err == nil && reply.Observation != "" && reply.Actions == nil
 }
 
 // Request returns a line of JSON, and then the bytes of every observation and

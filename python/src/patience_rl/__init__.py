@@ -15,6 +15,7 @@ from patience_rl.env import PatienceEnv
 from patience_rl.evaluation import evaluate, export
 from patience_rl.onnx import export_onnx
 from patience_rl.serving import serve
+from patience_rl.text import TextEnv
 from patience_rl.vector import PatienceVectorEnv
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "IllegalActionError",
     "PatienceEnv",
     "PatienceVectorEnv",
+    "TextEnv",
     "evaluate",
     "export",
     "export_onnx",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 _FORMATS = [("patience-dataset", 1), ("patience-dataset", 2)]
-_OWN_FIELDS = ("shard", "episodes", "steps", "wins", "files", "agent", "agent_digest")
+_OWN_FIELDS = ("shard", "episodes", "steps", "wins", "bad_replies", "files", "agent", "agent_digest")
 
 
 def read_manifest(path: Path) -> dict[str, Any]:

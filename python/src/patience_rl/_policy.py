@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -25,7 +25,31 @@ class Answer(NamedTuple):
     values: ArrayLike | None = None
 
 
-Policy: TypeAlias = Callable[..., ArrayLike | Answer]
+Policy: TypeAlias = Callable[..., ArrayLike | Answer | Sequence[str]]
+
+#: Games by text are dear, and a run that stops loses those in progress.
+TEXT_BATCH_SIZE = 16
+
+
+def checked_reply(reply: object) -> str:
+    """Returns a reply as valid Unicode, which a model's output may not be."""
+    if not isinstance(reply, str):
+        raise TypeError(f"a reply is of type {type(reply).__name__}, want a str")
+    return reply.encode(errors="replace").decode()
+
+
+def answer_texts(policy: Policy, stateful: bool, request: bytes) -> dict[str, Any]:
+    asked = json.loads(request)
+    memory = [np.array(asked["slots"]), np.array(asked["starts"])] if stateful else []
+    replies: Any = policy(asked["texts"], *memory)
+    if isinstance(replies, str) or not hasattr(replies, "__len__") or len(replies) != len(asked["slots"]):
+        raise ValueError(f"the policy returned {replies!a:.80}, want a list with a reply to each of its texts")
+    return {"replies": [checked_reply(reply) for reply in replies]}
+
+
+def version_of(policy: Policy, version: str | None, text: bool) -> str:
+    """A policy for texts may carry its own."""
+    return version or (str(getattr(policy, "version", None) or "") if text else "")
 
 
 @dataclass(frozen=True)

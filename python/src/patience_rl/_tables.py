@@ -62,6 +62,7 @@ class Span:
         episodes = _Rows(folder / self.files.episodes["path"], ["steps", *episode_columns], self.first_game)
         for game in range(self.first_game, self.end_game, _ROWS_AT_ONCE):
             games = episodes.take(min(_ROWS_AT_ONCE, self.end_game - game))
+            games = games.filter(games["steps"].to_numpy() > 0)  # bad replies may lose a game before its first step
             starts = np.append(0, np.cumsum(games["steps"].to_numpy()))
             cuts = np.unique(np.searchsorted(starts, [*range(0, starts[-1], _ROWS_AT_ONCE), starts[-1]])).tolist()
             for a, b in pairwise(cuts):

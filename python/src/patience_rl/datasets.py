@@ -136,6 +136,20 @@ class Dataset:
             for start, end in zip([0, *ends], ends, strict=False):
                 yield {key: array[start:end].copy() for key, array in arrays.items()}
 
+    def chats(self, *, whole_games: bool = False, part: tuple[int, int] = (0, 1)) -> Iterator[dict[str, Any]]:
+        """Yields the games as chats to fine-tune a language model on: ``messages``, ``episode`` and ``won``.
+
+        Each choice is a chat of its own, as a ``ChatAgent`` would ask it. With ``whole_games``, a chat is a game of
+        ``TextEnv``. Steps that offer no choice are left out.
+        """
+        self._check(["episodes"], part)
+        with closing(Engine(self.game)) as engine:
+            for span in (span for files in self._files for span in _spans(files, part)):
+                for steps, episodes in span.read(["action"], ["episode", "deal", "won"]):
+                    games = engine.ask("transcribe", **_replay_arguments(steps, episodes))
+                    for choices, outcome in zip(games, episodes.select(["episode", "won"]).to_pylist(), strict=True):
+                        yield from ({"messages": chat, **outcome} for chat in _chats(choices or [], whole_games))
+
     def _check(self, keys: Sequence[str], part: tuple[int, int]) -> None:
         if not 0 <= part[0] < part[1]:
             raise ValueError(f"part is {part}, want (i, n) with 0 <= i < n")
@@ -213,9 +227,8 @@ class Dataset:
 
     def _replay(self, steps: pa.Table, episodes: pa.Table) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         """Returns each game's observations, its final one included, and each game's last mask."""
-        actions = np.split(steps["action"].to_numpy(), np.cumsum(episodes["steps"].to_numpy())[:-1])
         with closing(Engine(self.game)) as engine:
-            reply = engine.request("replay", deals=episodes["deal"].to_pylist(), actions=[a.tolist() for a in actions])
+            reply = engine.request("replay", **_replay_arguments(steps, episodes))
         cells, masks = np.split(np.frombuffer(reply, np.uint8), [-len(episodes) * self.actions])
         return cells.reshape(-1, *self.observation_shape), masks.reshape(-1, self.actions) != 0
 
@@ -226,6 +239,23 @@ class Dataset:
         if self._form.has_rows:
             return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
         return rows, actions.to_numpy()
+
+
+def _replay_arguments(steps: pa.Table, episodes: pa.Table) -> dict[str, Any]:
+    actions = np.split(steps["action"].to_numpy(), np.cumsum(episodes["steps"].to_numpy())[:-1])
+    return {"deals": episodes["deal"].to_pylist(), "actions": [each.tolist() for each in actions]}
+
+
+def _chats(choices: Sequence[tuple[str, str]], whole_games: bool) -> list[list[dict[str, str]]]:
+    chats: list[list[dict[str, str]]] = []
+    rules = ""
+    for text, move in choices:
+        if not (chats and whole_games):
+            chats.append([])
+        chats[-1] += [{"role": "user", "content": rules + text}, {"role": "assistant", "content": f"[{move}]"}]
+        if not (rules or whole_games):
+            rules = "".join(text.partition("\n\n")[:2])
+    return chats
 
 
 def _spans(files: Sequence[FilePair], part: tuple[int, int]) -> list[Span]:

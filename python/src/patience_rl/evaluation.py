@@ -3,14 +3,15 @@
 import json
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any, TypeAlias
 
 from patience_rl._deals import Choice, DealList, Deals
 from patience_rl._engine import Engine
 from patience_rl._games import is_gymnasium_id, read_form, split_id
-from patience_rl._policy import Caller, Policy
+from patience_rl._policy import TEXT_BATCH_SIZE, Caller, Policy, answer_texts, version_of
 from patience_rl._program import path_text
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -30,10 +31,11 @@ def evaluate(
     seed: int = 0,
     name: str = "python",
     version: str | None = None,
+    text: bool = False,
     features: bool | str = False,
     stateful: bool = False,
     illegal_action: str = "raise",
-    batch_size: int = 1024,
+    batch_size: int | None = None,
     workers: int = 0,
     out: _Path | None = None,
     trace: _Path | None = None,
@@ -53,6 +55,9 @@ def evaluate(
     With ``stateful`` it also gets ``slots`` and ``starts``: each row's slot, a number below ``batch_size`` that a game
     keeps to its end, and whether this is that game's first step.
 
+    With ``text`` it gets a list of :class:`TextEnv`'s texts in place of observations and masks, and returns a list of
+    replies. ``batch_size`` is then 16 by default, and otherwise 1,024.
+
     Results call the policy ``name``, and know it by its play in a few fixed games. One that plays by chance, or is dear
     to ask, gives a ``version`` in place of that, which must change whenever its weights do.
 
@@ -63,10 +68,11 @@ def evaluate(
     names = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
     task = {"name": name, "seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
     task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
-    task |= {"version": version or "", "features": _set_name(features), "solve": solve, "max_states": max_states or 0}
+    task |= {"version": version_of(policy, version, text), "text": text}
+    task |= {"features": _set_name(features), "solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
     chosen["positions"] = positions
-    session = {"games": batch_size, "workers": workers, "illegal_action": illegal_action}
+    session = {"games": _games_at_once(batch_size, text), "workers": workers, "illegal_action": illegal_action}
     return _run("start_evaluate", policy, stateful, game, rules, session, Deals("test"), chosen, task)
 
 
@@ -84,10 +90,11 @@ def export(
     seed: int = 0,
     name: str = "python",
     version: str | None = None,
+    text: bool = False,
     features: bool | str = False,
     stateful: bool = False,
     illegal_action: str = "raise",
-    batch_size: int = 1024,
+    batch_size: int | None = None,
     workers: int = 0,
     store_features: bool | str = False,
     solve: bool = False,
@@ -103,12 +110,18 @@ def export(
     (``--features``) on are the flags of ``patience export``. After an error the finished games are kept for ``resume``.
     """
     task = {"name": name, "seed": seed, "out": _text("out", out), "resume": resume, "force": force, "shard": shard}
-    task |= {"version": version or "", "features": _set_name(features), "store_features": _set_name(store_features)}
+    task |= {"version": version_of(policy, version, text), "text": text}
+    task |= {"features": _set_name(features), "store_features": _set_name(store_features)}
     task |= {"solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
     chosen["positions"] = positions
-    session = {"games": batch_size, "workers": workers, "illegal_action": illegal_action}
+    session = {"games": _games_at_once(batch_size, text), "workers": workers, "illegal_action": illegal_action}
     return _run("start_export", policy, stateful, game, rules, session, Deals("train"), chosen, task)
+
+
+def _games_at_once(batch_size: int | None, text: bool) -> int:
+    default = TEXT_BATCH_SIZE if text else 1024
+    return default if batch_size is None else batch_size
 
 
 def _set_name(features: bool | str) -> str:
@@ -140,7 +153,10 @@ def _run(
         task = {**task, **engine.deal_keys(Choice(deals, None, task["seed"])), "observation": observation}
         files = [name for name in ("deals", "positions") if isinstance(chosen[name], str | os.PathLike)]
         task["inputs"] = {name: [path_text(chosen[name])] for name in files}
-        reply = json.loads(engine.run_job(request, Caller(policy, stateful, form).answer_request, task=task))
+        answer: Callable[[bytes], object] = Caller(policy, stateful, form).answer_request
+        if task["text"]:
+            answer = partial(answer_texts, policy, stateful)
+        reply = json.loads(engine.run_job(request, answer, task=task))
     for note in reply["notes"]:
         warnings.warn(note, stacklevel=3)
     return dict(reply["result"])

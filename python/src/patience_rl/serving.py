@@ -5,14 +5,21 @@ import os
 import sys
 
 from patience_rl._games import read_form, split_id
-from patience_rl._policy import Caller, Policy
+from patience_rl._policy import Caller, Policy, answer_texts, version_of
 from patience_rl._spaces import Form
 
 _PROTOCOL = 1
 
 
 def serve(
-    policy: Policy, game: str | None = None, *, stateful: bool = False, version: str | None = None, **options: object
+    policy: Policy,
+    game: str | None = None,
+    *,
+    text: bool = False,
+    batch_size: int | None = None,
+    stateful: bool = False,
+    version: str | None = None,
+    **options: object,
 ) -> None:
     """Answers the program that started this script, as in ``--agent 'exec:python agent.py'``, until it has finished.
 
@@ -21,6 +28,8 @@ def serve(
     """
     if game is None and options:
         raise TypeError(f"serve got {', '.join(options)}, which needs a game")
+    if batch_size is not None and not text:
+        raise TypeError("serve got batch_size, which needs text=True")
     if sys.stdin.isatty():
         raise RuntimeError(f"this script is an agent; run it as in: patience eval --agent 'exec:python {sys.argv[0]}'")
     with open(0, "rb", closefd=False) as requests, open(os.dup(1), "w") as answers:
@@ -29,12 +38,21 @@ def serve(
         if greeting.get("protocol") != _PROTOCOL:
             raise RuntimeError(f"the program speaks protocol {greeting.get('protocol')}, and patience_rl {_PROTOCOL}")
         form = Form(greeting)
+
+        def wish_for(**wish: object) -> None:
+            rows = len(json.loads(requests.readline())["slots"])
+            requests.read(Caller(policy, stateful, form).body_size(rows))
+            print(json.dumps(wish), file=answers, flush=True)
+
+        if text:
+            wish_for(observation="text", version=version_of(policy, version, text), batch_size=batch_size)
+            for line in requests:
+                print(json.dumps(answer_texts(policy, stateful, line)), file=answers, flush=True)
+            return
         if game is not None:
             spec, wanted = read_form(game, options)
             if (observation := split_id(spec["game"])[1]) != greeting["observation"]:
-                rows = len(json.loads(requests.readline())["slots"])
-                requests.read(Caller(policy, stateful, form).body_size(rows))
-                print(json.dumps({"observation": observation}), file=answers, flush=True)
+                wish_for(observation=observation)
                 greeting = json.loads(requests.readline())
             form = wanted
             if tuple(greeting["observation_shape"]) != form.shape:
