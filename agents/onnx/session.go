@@ -2,6 +2,10 @@
 
 package onnx
 
+// #include <stdlib.h>
+// static const char *named_library(void) { return getenv("PATIENCE_ONNXRUNTIME"); }
+import "C"
+
 import (
 	"errors"
 	"fmt"
@@ -31,7 +35,8 @@ func start() (string, error) {
 // findLibrary looks where the user or the Python package says, and then
 // where scripts/stage.sh and scripts/onnxruntime.sh put it.
 func findLibrary() (path string, found bool) {
-	if path := os.Getenv("PATIENCE_ONNXRUNTIME"); path != "" {
+	// Inside Python, os.Getenv has only the variables that the process began with.
+	if path := C.GoString(C.named_library()); path != "" {
 		return path, true
 	}
 	var folders []string

@@ -4,7 +4,7 @@ import subprocess
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from support import patience, patience_json
+from support import patience, patience_json, python
 
 from patience_rl import evaluate, export_onnx, program
 
@@ -44,6 +44,11 @@ def test_a_module_plays_the_same_games_from_its_file():
     assert_same_games(lambda planes, masks: net(planes, masks)[0].argmax(1), KLONDIKE, observation="planes")
     with open("model.onnx", "rb") as file:
         assert b".py" not in file.read()
+
+    # With no runtime in the cache, the library must find that of the extra.
+    bare = {key: value for key, value in os.environ.items() if key != "PATIENCE_ONNXRUNTIME"}
+    ask = "import patience_rl; e = patience_rl.PatienceEnv('klondike-draw3'); e.reset(); e.agent_action('model.onnx')"
+    python(ask, env=bare | {"XDG_CACHE_HOME": os.getcwd()})
 
     patience("export --game klondike-draw3 --agent model.onnx:temperature=1 --episodes 99 --workers 1 --out data")
     patience("verify data --agent model.onnx:temperature=1 --workers 3")
