@@ -73,3 +73,10 @@ def test_cardnet_gives_masked_logits_and_values(game):
         CardNet(envs)(PatienceVectorEnv(game, 3).reset()[0])
     with pytest.raises(ValueError, match="planes"):
         CardNet("metro:observation=cells")
+
+
+def test_a_game_that_has_ended_gives_no_nan():
+    env, policy = PatienceEnv("metro"), load_policy("policy", "metro")
+    env.reset()
+    assert env.step(0)[2]
+    assert policy.logits(env.features(), 5).log_softmax(1).isfinite().all()

@@ -50,13 +50,13 @@ def test_equals_gymnasiums_own_vector_of_single_envs(game, mode):
 def test_make_vec_is_native_and_takes_wrappers(env_id):
     envs = gym.make_vec(env_id, N)
     assert isinstance(envs, PatienceVectorEnv)
-    wrapped = DictInfoToList(RecordEpisodeStatistics(envs))
+    wrapped = RecordEpisodeStatistics(envs)
     observations, _ = wrapped.reset(seed=0)
     assert observations in envs.observation_space
-    lengths = []
-    while not lengths:
-        lengths = [info["episode"]["l"] for info in wrapped.step(envs.agent_actions("random"))[4] if "episode" in info]
-    assert min(lengths) > 0
+    while not wrapped.length_queue:
+        wrapped.step(envs.agent_actions("random"))
+    assert min(wrapped.length_queue) > 0
+    assert_array_equal(DictInfoToList(envs).reset()[1][1]["action_mask"], envs.action_masks()[1])
 
 
 def test_workers_and_pickling_change_nothing_and_arrays_are_not_reused():

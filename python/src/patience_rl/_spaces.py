@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 MaskInObservation: TypeAlias = bool | tuple[str, str]
 
 
-class Actions(spaces.Discrete[Any]):
+class Actions(spaces.Discrete):
     """A Discrete whose ``sample`` takes a mask of bool. Gymnasium's own wants int8, which ``~`` does not negate."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:

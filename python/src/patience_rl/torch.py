@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from patience_rl._engine import Engine
 from patience_rl._features import Features
 from patience_rl._games import read_spec
+from patience_rl._program import path_text
 
 __all__ = ["CardNet", "Policy", "load_policy", "save_policy"]
 
@@ -45,10 +46,15 @@ class Policy(nn.Module):
         return x[:, 0], x[:, 1]
 
     def logits(self, features: Features, actions: int) -> Tensor:
-        """Returns the scores as a row of that many actions for each game, with -inf for the illegal ones."""
+        """Returns the scores as a row of that many actions for each game, with -inf for the illegal ones.
+
+        A game that has ended gets zeros, as its mask allows every action.
+        """
         scores: Tensor = self(features)[0]
         places = tuple(torch.as_tensor(array, device=scores.device) for array in (features.games, features.actions))
-        return scores.new_full((len(features.shared_offsets) - 1, actions), -torch.inf).index_put(places, scores)
+        logits = scores.new_zeros((len(features.shared_offsets) - 1, actions))
+        logits[places[0]] = -torch.inf
+        return logits.index_put(places, scores)
 
     def _in_file_order(self) -> list[Tensor]:
         # A file has a row for each of a layer's inputs.
@@ -59,7 +65,7 @@ class Policy(nn.Module):
 def load_policy(source: str | os.PathLike[str] = "policy", game: str = "klondike-draw3") -> Policy:
     """Loads a policy file, or a name such as "policy" or "policy:version=1" for the one that ships for ``game``."""
     with closing(Engine(game)) as engine:
-        about = engine.ask("read_policy", name=os.fspath(source))
+        about = engine.ask("read_policy", name=path_text(source))
     policy = Policy(about)
     weights = torch.from_numpy(np.frombuffer(base64.b64decode(about["weights"]), np.float32).copy())
     tensors = policy._in_file_order()
@@ -80,7 +86,7 @@ def save_policy(policy: Policy, path: str | os.PathLike[str]) -> None:
     training = f'{{"algorithm": "pytorch", "continues": {policy._about["training"] or json.dumps(None)}}}'
     about = {**policy._about, "training": training, "weights": base64.b64encode(weights.tobytes()).decode()}
     with closing(Engine("metro")) as engine:
-        engine.request("write_policy", policy=about, path=os.fspath(path))
+        engine.request("write_policy", policy=about, path=path_text(path))
 
 
 class CardNet(nn.Module):
@@ -98,7 +104,7 @@ class CardNet(nn.Module):
         name = game if isinstance(game, str) else game.unwrapped.game_spec["game"]
         spec = read_spec(name if "observation=" in name else f"{name}{',' if ':' in name else ':'}observation=planes")
         if len(spec["observation_shape"]) != 2:
-            raise ValueError(f"CardNet reads planes, but {spec['name']} has cells; give it observation=planes")
+            raise ValueError(f"CardNet reads planes, but {spec['name']} has none; give it observation=planes")
         self._shape = tuple(spec["observation_shape"])
         family = spec["game"].partition(":")[0]
         if family not in ("klondike-v1", "metro-v1"):
