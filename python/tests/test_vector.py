@@ -56,7 +56,8 @@ def test_make_vec_is_native_and_takes_wrappers(env_id):
     while not wrapped.length_queue:
         wrapped.step(envs.agent_actions("random"))
     assert min(wrapped.length_queue) > 0
-    assert_array_equal(DictInfoToList(envs).reset()[1][1]["action_mask"], envs.action_masks()[1])
+    listed = DictInfoToList(envs)
+    assert_array_equal(listed.reset()[1][1]["action_mask"], envs.action_masks()[1])
 
 
 def test_workers_and_pickling_change_nothing_and_arrays_are_not_reused():
