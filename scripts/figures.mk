@@ -17,3 +17,7 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 	for game in klondike-draw3 klondike-draw1 klondike metro metro:play=optional; do \
 		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
 	done
+	for id in patience/KlondikeDraw3-v2 patience/Metro-v2; do \
+		for flags in '' --no-mask; do python python/examples/stock_learner.py $$id --seeds 3 $$flags || exit; done; \
+	done
+	python python/examples/stock_learner.py patience/KlondikeDraw3-v2 --seeds 3 --defaults --steps 200000
