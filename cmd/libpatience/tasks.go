@@ -23,17 +23,17 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// task is an evaluation or an export of the caller's own policy, which plays the
+// task is an evaluation or an export of the caller's own policies, which play the
 // session's number of games at once. Its keys are the program's flags.
 type task struct {
 	dealChoice
-	// Name and Version are the policy's. It gets the set Features, if that is named, after each question.
-	Name     string `json:"name"`
-	Version  string `json:"version"`
+	// Each question begins with a line that has its policy's place among the Policies.
+	Policies []struct{ Name, Version string } `json:"policies"`
+	// They get the set Features, if that is named, after each question.
 	Features string `json:"features"`
-	// Observation is the kind of encoding that it reads, if not the game's own.
+	// Observation is the kind of encoding that they read, if not the game's own.
 	Observation string `json:"observation"`
-	// Text has it read texts instead.
+	// Text has them read texts instead.
 	Text bool `json:"text"`
 	// Inputs lists the files that no output may replace, by the settings that name them.
 	Inputs map[string][]string `json:"inputs"`
@@ -73,44 +73,28 @@ func (t *task) solveStates(fallback int64) int64 {
 }
 
 // startTask starts a job whose result is JSON: what run returns, and the notes on the way.
-func (s *session) startTask(t *task, run func(context.Context, agents.Player, env.Deals, func(string)) (any, error)) (_ []byte, err error) {
-	if t == nil || s.IllegalAction == "ignore" {
-		return nil, usage.Errorf(`want a task, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
+func (s *session) startTask(t *task, run func(context.Context, []agents.Player, env.Deals, func(string)) (any, error)) (_ []byte, err error) {
+	if t == nil || len(t.Policies) == 0 || s.IllegalAction == "ignore" {
+		return nil, usage.Errorf(`want a policy, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
 	}
 	deals, err := t.deals(s.game, defaultEpisodes)
-	if err != nil {
-		return nil, err
-	}
-	codec, err := wire.NewCodec(s.game, t.Observation)
 	if err != nil {
 		return nil, err
 	}
 	if t.Text && (t.Features != "" || s.IllegalAction != "raise") {
 		return nil, usage.Errorf("features and illegal_action have no meaning with text; leave them out")
 	}
-	agent := &caller{codec: codec, slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
-	if t.Features != "" {
-		if agent.features, err = env.FindFeatureSet(s.game, t.Features); err != nil {
+	return s.startJob(func(ctx context.Context, j *job) ([]byte, error) {
+		own, err := s.ownPlayers(t, j)
+		if err != nil {
 			return nil, err
 		}
-	}
-	return s.startJob(func(ctx context.Context, j *job) ([]byte, error) {
-		agent.job = j
-		notes := []string{}
-		player := agents.Player{Name: t.Name, Serial: true, New: func() agents.Agent { return agent }}
 		if t.Text {
-			speaker, err := wire.NewTextAgent(s.game, s.Games, j.ask)
-			if err != nil {
-				return nil, err
-			}
-			player.New, t.Version = func() agents.Agent { return speaker }, wire.TextVersion(t.Version)
 			t.bar = progress.New()
 			defer t.bar.Close()
 		}
-		if t.Version != "" {
-			player.Digest = agents.VersionDigest(t.Name, t.Version)
-		}
-		result, err := run(ctx, player, deals, func(note string) { notes = append(notes, note) })
+		notes := []string{}
+		result, err := run(ctx, own, deals, func(note string) { notes = append(notes, note) })
 		if err != nil {
 			return nil, err
 		}
@@ -118,12 +102,44 @@ func (s *session) startTask(t *task, run func(context.Context, agents.Player, en
 	})
 }
 
+func (s *session) ownPlayers(t *task, j *job) (players []agents.Player, _ error) {
+	for i, policy := range t.Policies {
+		agent, err := s.ownAgent(t, func(ctx context.Context, question []byte) ([]byte, error) {
+			return j.ask(ctx, append(fmt.Appendln(nil, i), question...))
+		})
+		if err != nil {
+			return nil, err
+		}
+		player := agents.Player{Name: policy.Name, Serial: true, New: func() agents.Agent { return agent }}
+		if t.Text {
+			policy.Version = wire.TextVersion(policy.Version)
+		}
+		if policy.Version != "" {
+			player.Digest = agents.VersionDigest(policy.Name, policy.Version)
+		}
+		players = append(players, player)
+	}
+	return players, nil
+}
+
+func (s *session) ownAgent(t *task, ask func(context.Context, []byte) ([]byte, error)) (agents.Agent, error) {
+	if t.Text {
+		return wire.NewTextAgent(s.game, s.Games, ask)
+	}
+	codec, err := wire.NewCodec(s.game, t.Observation)
+	agent := &caller{ask: ask, codec: codec, slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
+	if err == nil && t.Features != "" {
+		agent.features, err = env.FindFeatureSet(s.game, t.Features)
+	}
+	return agent, err
+}
+
 // startEvaluate gives what `patience eval --json` prints.
 func (s *session) startEvaluate(args arguments) ([]byte, error) {
 	t := args.Task
-	return s.startTask(t, func(ctx context.Context, own agents.Player, deals env.Deals, note func(string)) (any, error) {
+	return s.startTask(t, func(ctx context.Context, own []agents.Player, deals env.Deals, note func(string)) (any, error) {
 		config := eval.Config{
-			Game: s.game, Players: []agents.Player{own}, Deals: deals, Seed: t.Seed, Workers: s.Workers,
+			Game: s.game, Players: own, Deals: deals, Seed: t.Seed, Workers: s.Workers,
 			Repeats: t.Repeats, Agreement: t.Agreement, SolveStates: t.solveStates(solver.DefaultMaxStates),
 		}
 		outputs := eval.Outputs{Out: t.Out, Trace: t.Trace, Resume: t.Resume, Force: t.Force, Note: note}
@@ -157,12 +173,12 @@ func (s *session) startEvaluate(args arguments) ([]byte, error) {
 // startExport gives what `patience export --json` prints.
 func (s *session) startExport(args arguments) ([]byte, error) {
 	t := args.Task
-	return s.startTask(t, func(ctx context.Context, own agents.Player, deals env.Deals, note func(string)) (any, error) {
+	return s.startTask(t, func(ctx context.Context, own []agents.Player, deals env.Deals, note func(string)) (any, error) {
 		if s.IllegalAction == "lose" {
 			return nil, usage.Errorf(`a dataset holds only legal actions; choose an illegal_action of "raise" or "replace"`)
 		}
 		manifest, err := datasets.Export(ctx, t.Out, datasets.Config{
-			Game: s.game, Player: own, Deals: deals, Seed: t.Seed, Workers: s.Workers, Shard: t.Shard[0], Shards: t.Shard[1],
+			Game: s.game, Player: own[0], Deals: deals, Seed: t.Seed, Workers: s.Workers, Shard: t.Shard[0], Shards: t.Shard[1],
 			FeatureSet: t.StoreFeatures, SolveStates: t.solveStates(datasets.DefaultSolveStates),
 			Resume: t.Resume, Force: t.Force, Note: note,
 			Progress: func(finished int) { t.showProgress(finished, deals.Shard(t.Shard[0], max(t.Shard[1], 1)).Len()) },
@@ -180,7 +196,7 @@ func (s *session) startExport(args arguments) ([]byte, error) {
 
 // caller is the agent that passes its questions to whoever started the job.
 type caller struct {
-	job       *job
+	ask       func(context.Context, []byte) ([]byte, error)
 	codec     *wire.Codec
 	slots     int
 	features  env.FeatureSet
@@ -202,7 +218,7 @@ func (c *caller) ActBatch(questions []agents.Question) error {
 		}
 		request = batch.appendTo(request)
 	}
-	line, err := c.job.ask(questions[0].Context(), request)
+	line, err := c.ask(questions[0].Context(), request)
 	if err != nil {
 		return err
 	}

@@ -127,3 +127,16 @@ def test_a_replaced_policy_file_is_read_again(tmp_path):
             answers.append(envs.agent_actions(path).tolist())
             assert answers[-1] == envs.agent_actions(source).tolist()
     assert answers[0] != answers[1]
+
+
+def test_several_policies_each_play_as_they_do_alone(tmp_path):
+    policies = {"first": lambda _, masks: masks.argmax(1), "last": lambda _, masks: masks.cumsum(1).argmax(1)}
+    together = evaluate(policies, "metro", ["advice"], episodes=200, agreement=True)
+    for name, policy in policies.items():
+        evaluate(policy, "metro", [], name=name, episodes=200, out=tmp_path / name)
+    (apart,) = patience_json("compare", tmp_path)["pairs"]
+    assert [score["agent"] for score in together["agents"]] == ["first", "last", "advice"]
+    assert min(apart["only_a"], apart["only_b"]) > 0
+    assert apart == together["pairs"][0] | {"episodes": 200, "p_holm": apart["p_value"]}
+    (listed,) = evaluate(list(policies.values()), "metro", [], episodes=200)["pairs"]
+    assert (listed["a"], listed["b"], listed["only_b"]) == ("python-1", "python-2", apart["only_b"])

@@ -3,9 +3,8 @@
 import json
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
-from functools import partial
 from typing import Any, TypeAlias
 
 from patience_rl._deals import Choice, DealList, Deals
@@ -18,7 +17,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 
 
 def evaluate(
-    policy: Policy,
+    policy: Policy | Mapping[str, Policy] | list[Policy],
     game: str,
     agents: Sequence[_Path] = ("heuristic",),
     *,
@@ -59,21 +58,25 @@ def evaluate(
     replies. ``batch_size`` is then 16 by default, and otherwise 1,024.
 
     Results call the policy ``name``, and know it by its play in a few fixed games. One that plays by chance, or is dear
-    to ask, gives a ``version`` in place of that, which must change whenever its weights do.
+    to ask, gives a ``version`` in place of that, which must change whenever its weights do. Several policies are
+    given as a list, or as a dict by their names, and share the other arguments.
 
     The deals are 1,000 of the test split, or all of a list, unless the arguments say otherwise. ``seed`` seeds the
     built-in agents, and the unknown cards of ``positions``. With ``illegal_action="lose"`` an illegal action is a
     loss, counted as "abandoned". The arguments from ``out`` on are the flags of ``patience eval``.
     """
     names = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
-    task = {"name": name, "seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
+    task = {"seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
     task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
-    task |= {"version": version_of(policy, version, text), "text": text}
+    task |= {"version": version, "text": text}
     task |= {"features": _set_name(features), "solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
     chosen["positions"] = positions
     session = {"games": _games_at_once(batch_size, text), "workers": workers, "illegal_action": illegal_action}
-    return _run("start_evaluate", policy, stateful, game, rules, session, Deals("test"), chosen, task)
+    if isinstance(policy, list):
+        policy = {f"{name}-{number}": each for number, each in enumerate(policy, 1)}
+    policies = policy if isinstance(policy, Mapping) else {name: policy}
+    return _run("start_evaluate", policies, stateful, game, rules, session, Deals("test"), chosen, task)
 
 
 def export(
@@ -109,14 +112,14 @@ def export(
     The arguments are those of :func:`evaluate`, but the deals are of the train split. Those from ``store_features``
     (``--features``) on are the flags of ``patience export``. After an error the finished games are kept for ``resume``.
     """
-    task = {"name": name, "seed": seed, "out": _text("out", out), "resume": resume, "force": force, "shard": shard}
-    task |= {"version": version_of(policy, version, text), "text": text}
+    task = {"seed": seed, "out": _text("out", out), "resume": resume, "force": force, "shard": shard}
+    task |= {"version": version, "text": text}
     task |= {"features": _set_name(features), "store_features": _set_name(store_features)}
     task |= {"solve": solve, "max_states": max_states or 0}
     chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
     chosen["positions"] = positions
     session = {"games": _games_at_once(batch_size, text), "workers": workers, "illegal_action": illegal_action}
-    return _run("start_export", policy, stateful, game, rules, session, Deals("train"), chosen, task)
+    return _run("start_export", {name: policy}, stateful, game, rules, session, Deals("train"), chosen, task)
 
 
 def _games_at_once(batch_size: int | None, text: bool) -> int:
@@ -136,7 +139,7 @@ def _text(name: str, path: _Path | None) -> str:
 
 def _run(
     request: str,
-    policy: Policy,
+    policies: Mapping[str, Policy],
     stateful: bool,
     game: str,
     rules: Mapping[str, object],
@@ -145,7 +148,15 @@ def _run(
     chosen: Mapping[str, Any],
     task: Mapping[str, Any],
 ) -> dict[str, Any]:
+    functions = list(policies.values())
     spec, form = read_form(game, rules)
+
+    def answer(question: bytes) -> object:
+        place, _, question = question.partition(b"\n")
+        if task["text"]:
+            return answer_texts(functions[int(place)], stateful, question)
+        return Caller(functions[int(place)], stateful, form).answer_request(question)
+
     played, observation = split_id(spec["game"])
     deals = deals.changed(played, chosen)
     # An id's observation is the policy's own affair, while a preset's is also that of a dataset.
@@ -153,9 +164,8 @@ def _run(
         task = {**task, **engine.deal_keys(Choice(deals, None, task["seed"])), "observation": observation}
         files = [name for name in ("deals", "positions") if isinstance(chosen[name], str | os.PathLike)]
         task["inputs"] = {name: [path_text(chosen[name])] for name in files}
-        answer: Callable[[bytes], object] = Caller(policy, stateful, form).answer_request
-        if task["text"]:
-            answer = partial(answer_texts, policy, stateful)
+        version = task.pop("version")
+        task["policies"] = [{"name": n, "version": version_of(f, version, task["text"])} for n, f in policies.items()]
         reply = json.loads(engine.run_job(request, answer, task=task))
     for note in reply["notes"]:
         warnings.warn(note, stacklevel=3)
