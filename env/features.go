@@ -82,7 +82,7 @@ const DefaultFeatures = "default"
 
 // FindFeatureSet returns the game's set of that name. A kind of set, such as
 // "actions" for "klondike-actions-v2", names its latest version, and "tensor"
-// names the game's tensorFeatures.
+// names the set that needs only the observation and the mask.
 func FindFeatureSet(game Game, name string) (FeatureSet, error) {
 	if name == DefaultFeatures {
 		first := FeatureSets(game)[0]
