@@ -40,10 +40,15 @@ POLICY_metro-relative := --game metro --features relative --hidden 64,32 \
 	--steps 20M --games 512 --learning-rate 0.003 --entropy 0.02 --gae-lambda 0.7 --value-weight 16 \
 	--eval-every 10M --eval-episodes 10000
 
+# The networks of the agent value. That of draw 1 goes on from that of draw 3.
+VALUE_klondike-draw3 := --steps 3500k --positions 150 --final-positions 600 --decided 0
+VALUE_klondike-draw1 := --steps 2500k --positions 150 --final-positions 400 --init out/values/klondike-draw3/policy.safetensors
+
 POLICIES ?= klondike-v2 klondike-draw1-v2 klondike-draw3-v2 klondike-draw3-relative metro-relative
+VALUES ?= klondike-draw3 klondike-draw1
 
 .PHONY: policies
-policies: $(POLICIES:%=policy-%) ## Train the shipped POLICIES again, in out/policies; an interrupted call resumes
+policies: $(POLICIES:%=policy-%) $(VALUES:%=value-%) ## Train the shipped POLICIES and VALUES again, in out; an interrupted call resumes
 	$(MAKE) build
 
 policy-%: train-%
@@ -53,3 +58,8 @@ train-klondike-draw3-v2: train-klondike-draw3-deep
 train-klondike-draw1-v2: train-klondike-draw1-deep
 train-%: build
 	bin/patience train ppo $(POLICY_$*) --threads 1 --out out/policies/$* --resume
+
+value-klondike-draw1: value-klondike-draw3
+value-%: build
+	bin/patience train td --game $* $(VALUE_$*) --minibatch 512 --threads 1 --out out/values/$* --resume
+	cp out/values/$*/policy.safetensors agents/value/shipped/$*.safetensors

@@ -92,9 +92,12 @@ func (r *Run) begin() (err error) {
 	if err := r.describe(nil); err != nil {
 		return err
 	}
-	if sparse, ok := r.algorithm.Model.(*sparseModel); ok {
-		r.counters.Continues = sparse.continues
-	} else {
+	switch model := r.algorithm.Model.(type) {
+	case *sparseModel:
+		r.counters.Continues = model.continues
+	case *valueModel:
+		r.counters.Continues = model.continues
+	default:
 		r.record.Model, err = describeModel(r.algorithm.Model)
 	}
 	return err

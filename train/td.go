@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/value"
@@ -24,17 +25,21 @@ type TDConfig struct {
 	FinalPositions int `json:"final_positions" range:"1 8000" help:"the same at the end"`
 
 	Lambda      float64 `json:"td_lambda" range:"0 1" help:"share of a line's target that comes from the lines after the next"`
+	Decided     float64 `json:"decided" range:"0 0.5" help:"a game whose chance of a win is this near 0 or 1 is soon left, for games that teach more"`
 	Rivals      int     `json:"rivals" range:"0 16" help:"other lines that each step also plays, on the same turned card"`
 	RivalNoise  float64 `json:"rival_noise" range:"0 100" help:"temperature, in log-odds, at which rivals are drawn; 0 takes the next best"`
 	RivalWeight float64 `json:"rival_weight" range:"0 1000" help:"weight of the error in the differences between a step's lines"`
 }
+
+// maxRivals is the top of the range of Rivals.
+const maxRivals = 16
 
 // DefaultTD returns settings that suit runs from seconds to an hour.
 func DefaultTD() TDConfig {
 	config := TDConfig{
 		Config: DefaultConfig(),
 		Games:  2048, Minibatch: 256, Epochs: 2, Positions: 100, FinalPositions: 400,
-		Lambda: 0.6, Rivals: 1, RivalNoise: 0.3, RivalWeight: 6,
+		Lambda: 0.6, Decided: 0.004, Rivals: 1, RivalNoise: 0.3, RivalWeight: 6,
 	}
 	config.LogEvery = 50_000
 	return config
@@ -72,7 +77,7 @@ type comparison struct {
 // tdGame is one game. It keeps its memory from batch to batch.
 type tdGame struct {
 	steps   []comparison
-	won     bool
+	outcome float64 // the chance of a win where it ended or was left
 	ends    arena[lines.Position]
 	targets arena[float64]
 }
@@ -86,7 +91,7 @@ func (t *td) iterate(ctx context.Context, run *Run) (int64, error) {
 	var steps []*comparison
 	for _, g := range games {
 		run.Observe("charts/episodic_length", float64(len(g.steps)))
-		run.Observe("charts/win_rate", oneIf(g.won))
+		run.Observe("charts/win_rate", g.outcome)
 		for i := range g.steps {
 			steps = append(steps, &g.steps[i])
 		}
@@ -141,6 +146,7 @@ type tdPlayer struct {
 	state  env.State
 	table  klondike.Table
 	chosen []lines.Position
+	hidden []klondike.Card
 }
 
 // play plays the deal greedily, and sets each step's targets. The k-th card
@@ -156,27 +162,38 @@ func (p *tdPlayer) play(g *tdGame) error {
 	position.Read(&p.table, state.Rules())
 	g.steps, g.ends, g.targets = g.steps[:0], g.ends[:0], g.targets[:0]
 	logits := p.ranker.Logits(&position, p.width)
-	for _, pile := range p.table.Piles {
-		for _, card := range pile.Down {
-			if len(logits) == 0 {
-				break
-			}
-			var room [17]float64
-			step := comparison{ends: g.ends.keep(p.choose(logits))}
-			step.targets = g.targets.keep(room[:len(step.ends)])
-			// The played line goes last, so that the ranker is left with its sequel.
-			for i := len(step.ends) - 1; i >= 0; i-- {
-				position = step.ends[i]
-				position.Turn(uint8(card))
-				logits = p.ranker.Logits(&position, p.width)
-				step.targets[i] = value.Chance(value.Best(logits))
-			}
-			g.steps = append(g.steps, step)
+	for _, card := range p.hiddenCards() {
+		if len(logits) == 0 {
+			break
+		}
+		var room [1 + maxRivals]float64
+		step := comparison{ends: g.ends.keep(p.choose(logits))}
+		step.targets = g.targets.keep(room[:len(step.ends)])
+		// The played line goes last, so that the ranker is left with its sequel.
+		for i, end := range slices.Backward(step.ends) {
+			end.Turn(uint8(card))
+			logits = p.ranker.Logits(&end, p.width)
+			step.targets[i] = value.Chance(value.Best(logits))
+		}
+		g.steps = append(g.steps, step)
+		if chance := step.targets[0]; min(chance, 1-chance) < p.Decided && p.rng.Float64() < leavingChance {
+			break
 		}
 	}
-	g.won = len(logits) > 0
+	g.outcome = value.Chance(value.Best(logits))
 	g.carryBack(p.Lambda)
 	return nil
+}
+
+// leavingChance lets some decided games go on, so that a wrong verdict is found out.
+const leavingChance = 0.3
+
+func (p *tdPlayer) hiddenCards() []klondike.Card {
+	p.hidden = p.hidden[:0]
+	for _, pile := range p.table.Piles {
+		p.hidden = append(p.hidden, pile.Down...)
+	}
+	return p.hidden
 }
 
 // choose returns the ends of the best line and of its rivals. It changes logits.
@@ -212,7 +229,7 @@ type tdLoss struct{ rivalWeight, scale float64 }
 
 // at sets the loss's gradient by the logits, and returns the played line's squared error and that variance.
 func (l tdLoss) at(c *comparison, logits, gradient []float32) (squaredError, spread float64) {
-	var room [17]float64
+	var room [1 + maxRivals]float64
 	chances, count, meanError := room[:len(logits)], float64(len(logits)), 0.0
 	for i, logit := range logits {
 		chances[i] = value.Chance(logit)

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"encoding/json"
 	"sync"
 
 	"github.com/patience-rl/patience/agents"
@@ -16,7 +17,10 @@ import (
 type valueModel struct {
 	*value.Model
 	// config gives the shape. Start spells it out if it was left to the default.
-	config  *Config
+	config *Config
+	// continues says how the network that it started from was trained.
+	continues json.RawMessage
+
 	game    env.Game
 	learner torch.Learner
 	// evaluators serve the learner's threads.
@@ -60,6 +64,9 @@ func (m *valueModel) firstNetwork(setup Setup) (*value.Network, error) {
 	}
 	if hidden != nil && shape != parent.Shape {
 		return nil, usage.Mismatchf("`init` %s has the widths %d,%d; leave out `hidden`", setup.Init, parent.Card, parent.Dense)
+	}
+	if json.Valid([]byte(parent.Training)) {
+		m.continues = json.RawMessage(parent.Training)
 	}
 	return parent.Network, nil
 }

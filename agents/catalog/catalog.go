@@ -59,6 +59,7 @@ func Entries() []Entry {
 		newEntry("advice", fromGame(agents.Advice), "Metro Solo's rule sheet: cover the matching top with the fewest points"),
 		newEntry("lookahead", fromGame(agents.Lookahead), "hand-written weights on the lookahead that Klondike's policy has"),
 		shippedPolicy,
+		shippedValue,
 		policyFile,
 		onnxFile,
 		searchEntry,

@@ -16,6 +16,16 @@ type valueOptions struct {
 
 var valueDefaults = valueOptions{value.DefaultPositions}
 
+var shippedValue = newEntry("value", playShippedValue, "takes the line whose end a trained network values most, in Klondike with unlimited passes", &valueDefaults)
+
+func playShippedValue(r request) (agents.Player, error) {
+	model, err := value.Shipped(r.game)
+	if err != nil {
+		return agents.Player{}, err
+	}
+	return playValue(r, model)
+}
+
 // loadValueFile returns nil for a file that is not from train td.
 func loadValueFile(path string) (*value.Model, error) {
 	if !strings.HasSuffix(path, policySuffix) {

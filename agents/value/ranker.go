@@ -55,3 +55,10 @@ func Chance(logit float32) float64 {
 	var room [2]float64
 	return policy.Softmax(room[:0], []float32{logit, 0}, 1)[0]
 }
+
+// ChanceAfter returns the chance of the best line that follows the end of another, if that turns a card.
+func (r *Ranker) ChanceAfter(end *lines.Position, card uint8, width lines.Width) float64 {
+	next := *end
+	next.Turn(card)
+	return Chance(Best(r.Logits(&next, width)))
+}

@@ -29,6 +29,8 @@ func TestPlayersWinNearTheirPublishedRates(t *testing.T) {
 		{"klondike-draw3", "policy", 600, 0.4935},
 		{"klondike-draw3", "policy:inputs=relative", 2000, 0.3854},
 		{"klondike-draw3", "lookahead", 600, 0.4159},
+		{"klondike-draw3", "value", 600, 0.53},
+		{"klondike-draw1", "value", 600, 0.75},
 		{"klondike-draw1", "policy", 600, 0.7316},
 		{"klondike", "policy", 4000, 0.0430},
 		{"metro", "policy", 4000, 0.7919},

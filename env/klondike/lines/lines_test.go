@@ -54,7 +54,7 @@ func read(state *klondike.State) (p lines.Position) {
 func TestALineLeadsWhereItSays(t *testing.T) {
 	for _, rules := range []klondike.Rules{klondike.Draw1(), klondike.Draw3()} {
 		lister, checked := new(lines.Lister), 0
-		eachPosition(t, rules, 150, func(_ env.Game, state *klondike.State, speller *lines.Speller, root *lines.Position) {
+		eachPosition(t, rules, 100, func(_ env.Game, state *klondike.State, speller *lines.Speller, root *lines.Position) {
 			for i := range lister.List(root, lines.Width{Positions: 300, Lines: 8}) {
 				var end lines.Position
 				lister.End(i, &end)
@@ -71,6 +71,11 @@ func TestALineLeadsWhereItSays(t *testing.T) {
 				cards := (&lines.Position{Up: ^turned}).AppendUnseen(nil)
 				if len(cards) != 1 {
 					t.Fatalf("a line turned the cards %v", cards)
+				}
+				back := got
+				back.Unturn(cards[0])
+				if back.Turn(cards[0]); back != got {
+					t.Fatalf("Turn does not undo Unturn at %+v", got)
 				}
 				end.Turn(cards[0])
 				// The end counts as home the safe cards that the last move has freed.

@@ -5,6 +5,8 @@
 package lines
 
 import (
+	"slices"
+
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/env/klondike"
@@ -51,7 +53,7 @@ func (p *Position) Read(table *klondike.Table, rules klondike.Rules) {
 		for _, card := range pile.Up {
 			p.Up |= cardset.Of(uint8(card))
 		}
-		if len(pile.Up) > 0 {
+		if p.Cover[i] = uint8(klondike.Unknown); len(pile.Up) > 0 {
 			p.Down[i] = uint8(len(pile.Down))
 			p.setBase(i, uint8(pile.Up[0]))
 		}
@@ -109,6 +111,13 @@ func (p *Position) Turn(card uint8) {
 	p.Down[pile]--
 	p.Up |= cardset.Of(card)
 	p.setBase(pile, card)
+}
+
+// Unturn goes back from just after a card was turned to the end of that line.
+func (p *Position) Unturn(card uint8) {
+	p.Down[slices.Index(p.Cover[:], card)]++
+	turned := cardset.Of(card)
+	p.Up, p.Bases, p.Covering = p.Up^turned, p.Bases^turned, p.Covering&^turned
 }
 
 // free returns the face-up cards that nothing lies on, or whose load can cross to their twin.
