@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/limits"
@@ -40,6 +41,8 @@ type Config struct {
 	SolveStates int64
 	// Agreement asks each player about the positions of every other's games.
 	Agreement bool
+	// Luck adds each difference with the luck of the turned cards taken out.
+	Luck bool
 	// Progress, if set, is told of each batch of finished episodes or solved deals.
 	Progress func(episodes int)
 }
@@ -62,6 +65,8 @@ type evaluation struct {
 	verdicts verdictList
 	memory   *solver.Memory
 	passes   []*pass
+	// luck is nil unless Luck is set.
+	luck *value.Model
 
 	// work and games are nil unless it is being saved.
 	work  *result.Work
@@ -95,6 +100,11 @@ func newEvaluation(c Config) (_ *evaluation, err error) {
 		}
 	}
 	e := &evaluation{Config: c, job: rangeOf(c.Deals)}
+	if c.Luck {
+		if e.luck, err = luckNetwork(c); err != nil {
+			return nil, err
+		}
+	}
 	e.Players = withOwnLabels(c.Players)
 	if e.Progress == nil {
 		e.Progress = func(int) {}
@@ -171,6 +181,9 @@ func (e *evaluation) run(ctx context.Context) (_ *Result, err error) {
 	for i := 0; i < r.Episodes && r.Split == ""; i++ {
 		e.Deals.Fill(deal, i)
 		r.addListed(string(deal))
+	}
+	if e.Luck {
+		r.WithoutLuck, r.LuckDigest = e.luckFreePairs(), e.luckDigest()
 	}
 	r.compare()
 	return r, nil

@@ -160,7 +160,7 @@ func (r *Report) setFiguresFromCounts() {
 
 // withoutGames returns a report of the same evaluation that has counted nothing.
 func (r *Report) withoutGames() Report {
-	empty := Report{Game: r.Game, Name: r.Name, Split: r.Split, Start: r.Start, Seed: r.Seed, Repeats: r.Repeats}
+	empty := Report{Game: r.Game, Name: r.Name, Split: r.Split, Start: r.Start, Seed: r.Seed, Repeats: r.Repeats, LuckDigest: r.LuckDigest}
 	if r.Solver != nil {
 		empty.Solver = &Solvability{MaxStates: r.Solver.MaxStates}
 	}
@@ -169,6 +169,9 @@ func (r *Report) withoutGames() Report {
 	}
 	for _, pair := range r.Pairs {
 		empty.Pairs = append(empty.Pairs, Pair{A: pair.A, B: pair.B})
+	}
+	for _, pair := range r.WithoutLuck {
+		empty.WithoutLuck = append(empty.WithoutLuck, LuckFree{A: pair.A, B: pair.B})
 	}
 	for _, agreement := range r.Agreement {
 		empty.Agreement = append(empty.Agreement, newAgreement(agreement.Player, agreement.Asked))
@@ -179,7 +182,8 @@ func (r *Report) withoutGames() Report {
 // add counts the next shard of the same evaluation.
 func (r *Report) add(name string, shard *Report) error {
 	lacksReview := r.Solver != nil && slices.ContainsFunc(shard.Agents, func(s Score) bool { return s.Review == nil })
-	if len(shard.Pairs) != len(r.Agents)*(len(r.Agents)-1)/2 || len(shard.Pairs) != len(r.Pairs) || len(shard.Agreement) != len(r.Agreement) || lacksReview {
+	if len(shard.Pairs) != len(r.Agents)*(len(r.Agents)-1)/2 || len(shard.Pairs) != len(r.Pairs) || len(shard.Agreement) != len(r.Agreement) ||
+		len(shard.WithoutLuck) != len(r.WithoutLuck) || lacksReview {
 		return usage.Damagedf("%s lacks some of its figures; run it again", name)
 	}
 	r.Episodes += shard.Episodes
@@ -199,6 +203,10 @@ func (r *Report) add(name string, shard *Report) error {
 	for i, pair := range shard.Pairs {
 		r.Pairs[i].OnlyA += pair.OnlyA
 		r.Pairs[i].OnlyB += pair.OnlyB
+	}
+	for i, pair := range shard.WithoutLuck {
+		r.WithoutLuck[i].Sum += pair.Sum
+		r.WithoutLuck[i].Squares += pair.Squares
 	}
 	for i, agreement := range shard.Agreement {
 		r.Agreement[i].add(agreement)

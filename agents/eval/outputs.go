@@ -146,7 +146,7 @@ func (s *saver) openFolder(ctx context.Context) (err error) {
 func (e *evaluation) identify(ctx context.Context) (id result.Identity, err error) {
 	id = result.Identity{
 		Game: result.Rules(e.Game.Spec().ID), Deals: identityOf(e.Deals), Seed: e.Seed,
-		Agents: make([]result.Agent, len(e.Players)), Settings: settingsOf(e.Repeats, e.SolveStates, e.Agreement),
+		Agents: make([]result.Agent, len(e.Players)), Settings: settingsOf(e.Repeats, e.SolveStates, e.Agreement, e.luckDigest()),
 	}
 	for i := 0; i < len(e.Players) && err == nil; i++ {
 		id.Agents[i], err = e.Players[i].Identify(ctx, e.Game)

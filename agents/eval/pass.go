@@ -3,8 +3,10 @@ package eval
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/result"
 )
@@ -12,6 +14,8 @@ import (
 // notes is what a worker works out for a game beside its record.
 type notes struct {
 	Loss *Loss
+	// Luck is in luckUnits.
+	Luck int32
 }
 
 type played = agents.Played[notes]
@@ -26,6 +30,8 @@ type pass struct {
 	score   Score
 	won     []dealSet
 	endings Endings
+	// luckFree has, for each deal, the sum of its games' results less their luck.
+	luckFree []int32
 	// firstGames holds the games of the first repeat, as far as maxKeptSteps reach.
 	firstGames []played
 	keptSteps  int
@@ -73,10 +79,10 @@ func repeatSeed(seed uint64, repeat int) uint64 {
 
 func (p *pass) play(ctx context.Context) error {
 	job := agents.Job[notes]{Game: p.Game, Player: p.Players[p.index], Deals: p.Deals, Workers: p.Workers, Journal: p.journal, Progress: p.Progress}
-	if p.Record != nil || p.games != nil || p.Agreement {
+	if p.Record != nil || p.games != nil || p.Agreement || p.Luck {
 		job.Detail = agents.KeepActions
 	}
-	if p.verdicts != nil {
+	if p.verdicts != nil || p.Luck {
 		job.NewAnnotator = p.newAnnotator
 	}
 	job.Consume = func(games []played) error { return p.add(ctx, games) }
@@ -92,8 +98,17 @@ func (p *pass) play(ctx context.Context) error {
 
 func (p *pass) newAnnotator(ctx context.Context) agents.Annotator[notes] {
 	review := &reviewer{evaluation: p.evaluation}
+	var luck *value.Luck
+	if p.Luck {
+		luck = p.luck.NewLuck(p.Game)
+	}
 	return func(deal env.Deal, game *agents.Episode) (n notes, err error) {
-		if !game.Won() {
+		if p.Luck {
+			var sum float64
+			sum, err = luck.Of(deal, game.Actions)
+			n.Luck = int32(math.RoundToEven(sum * luckUnit))
+		}
+		if p.verdicts != nil && !game.Won() && err == nil {
 			n.Loss, err = review.explain(ctx, deal, game)
 		}
 		return n, err
@@ -115,6 +130,9 @@ func (p *pass) add(ctx context.Context, games []played) error {
 		p.score.BadReplies += game.BadReplies
 		if p.verdicts != nil {
 			p.score.Review.count(p.verdicts.of(p.indexOf(&game.Episode)), game.Note.Loss)
+		}
+		if p.Luck {
+			p.addLuckFree(game)
 		}
 		if p.games != nil {
 			if err := p.save(game); err != nil {

@@ -21,6 +21,9 @@ type Report struct {
 	Agents  []Score `json:"agents"`
 	// Pairs compares each agent with each later one.
 	Pairs []Pair `json:"pairs,omitempty"`
+	// WithoutLuck is in the order of Pairs, if it was asked for. LuckDigest is that of the network which measured the luck.
+	WithoutLuck []LuckFree `json:"without_luck,omitempty"`
+	LuckDigest  string     `json:"luck_digest,omitempty"`
 	// Solver and each agent's Review are there if the deals were solved.
 	Solver *Solvability `json:"solver,omitempty"`
 	// Agreement has an entry for each agent and each other, if it was asked for.
@@ -96,6 +99,9 @@ func (r *Report) setFigures(rates []stats.Rate, pairs []stats.Paired, distinctDe
 	}
 	for i, corrected := range stats.Holm(pValues) {
 		r.Pairs[i].PHolm = corrected
+	}
+	for i := range r.WithoutLuck {
+		r.WithoutLuck[i].setFigures(r.Episodes)
 	}
 	r.computeReviews(distinctDeals)
 }

@@ -73,7 +73,7 @@ func (s *Saved) Identity() result.Identity {
 		budget = s.Solver.MaxStates
 	}
 	deals := result.Deals{Split: string(s.Split), Range: result.Range{Start: s.Start, Count: s.Episodes}, Digest: s.DealsDigest, ListDigest: s.ListDigest}
-	id := result.Identity{Game: result.Rules(s.Game), Deals: deals, Seed: s.Seed, Settings: settingsOf(s.Repeats, budget, len(s.Agreement) > 0)}
+	id := result.Identity{Game: result.Rules(s.Game), Deals: deals, Seed: s.Seed, Settings: settingsOf(s.Repeats, budget, len(s.Agreement) > 0, s.LuckDigest)}
 	for i, score := range s.Agents {
 		id.Agents = append(id.Agents, result.Agent{Label: score.Agent})
 		if i < len(s.AgentDigests) {
@@ -87,8 +87,10 @@ func identityOf(deals env.Deals) result.Deals {
 	return result.Deals{Split: string(deals.Split()), Range: rangeOf(deals), Digest: deals.Digest(), ListDigest: deals.Whole().Digest()}
 }
 
-func settingsOf(repeats int, solveStates int64, agreement bool) map[string]string {
-	return map[string]string{"repeats": fmt.Sprint(max(repeats, 1)), "agreement": fmt.Sprint(agreement), "solve": fmt.Sprint("with a budget of ", solveStates)}
+func settingsOf(repeats int, solveStates int64, agreement bool, luckDigest string) map[string]string {
+	return map[string]string{
+		"repeats": fmt.Sprint(max(repeats, 1)), "agreement": fmt.Sprint(agreement), "solve": fmt.Sprint("with a budget of ", solveStates), "luck": luckDigest,
+	}
 }
 
 func (s *Saved) setDigests(id result.Identity) {

@@ -49,6 +49,7 @@ type task struct {
 	Trace     string   `json:"trace"`
 	Repeats   int      `json:"repeats"`
 	Agreement bool     `json:"agreement"`
+	Luck      bool     `json:"luck"`
 
 	StoreFeatures string `json:"store_features"`
 	Shard         [2]int `json:"shard"`
@@ -140,7 +141,7 @@ func (s *session) startEvaluate(args arguments) ([]byte, error) {
 	return s.startTask(t, func(ctx context.Context, own []agents.Player, deals env.Deals, note func(string)) (any, error) {
 		config := eval.Config{
 			Game: s.game, Players: own, Deals: deals, Seed: t.Seed, Workers: s.Workers,
-			Repeats: t.Repeats, Agreement: t.Agreement, SolveStates: t.solveStates(solver.DefaultMaxStates),
+			Repeats: t.Repeats, Agreement: t.Agreement, Luck: t.Luck, SolveStates: t.solveStates(solver.DefaultMaxStates),
 		}
 		outputs := eval.Outputs{Out: t.Out, Trace: t.Trace, Resume: t.Resume, Force: t.Force, Note: note}
 		roster := catalog.Roster{Note: note, Timeout: external.DefaultTimeout}

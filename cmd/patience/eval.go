@@ -29,6 +29,7 @@ func evalCommand() *cli.Command {
 			outputFlag("out", "save the results in `DIR`, for a report"),
 			intFlag("repeats", 1, 1, limits.Repeats, "play each deal `N` times, for agents that play by chance"),
 			switchFlag("agreement", "also ask each agent about the positions of the others' games"),
+			switchFlag("luck", "also give each difference with the luck of the turned cards taken out"),
 			switchFlag("solve", "also solve the deals, and find where each game was lost"),
 			maxStatesFlag(solver.DefaultMaxStates), resumeFlag(), forceFlag(),
 		}, dealFlags(env.Test, 1000)...),
@@ -38,7 +39,7 @@ func evalCommand() *cli.Command {
 
 func readEvalConfig(c *cli.Context) (config eval.Config, err error) {
 	config.Seed, config.Workers = c.Uint64("seed"), c.Int("workers")
-	config.Repeats, config.Agreement = c.Int("repeats"), c.Bool("agreement")
+	config.Repeats, config.Agreement, config.Luck = c.Int("repeats"), c.Bool("agreement"), c.Bool("luck")
 	if config.Game, err = readGame(c); err != nil {
 		return config, err
 	}

@@ -39,7 +39,12 @@ func printEvaluation(c *cli.Context, report *eval.Report) error {
 	if report.Episodes == 1 {
 		scores, pairs = scores.withoutIntervals(), pairs.withoutIntervals()
 	}
-	printTables(c, scores, replies, pairs, agreementTable(report))
+	// Its rows are those of pairs, so it takes their names or numbers.
+	luckFree := table{{"A", "B", "A - B WITHOUT LUCK", "95% INTERVAL", "P"}}
+	for i, p := range report.WithoutLuck {
+		luckFree.add(pairs[i+1][0], pairs[i+1][1], percent(p.Difference), percentRange(p.CI95), pValue(p.PValue))
+	}
+	printTables(c, scores, replies, pairs, luckFree, agreementTable(report))
 	printReviews(c, report)
 	return nil
 }

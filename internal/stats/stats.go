@@ -29,6 +29,18 @@ func WilsonOfRate(rate, games, confidence float64) [2]float64 {
 	return [2]float64{min(max(centre-margin, 0), rate), max(min(centre+margin, 1), rate)}
 }
 
+// NormalMean returns the mean of n numbers, given their sum and that of their squares, with
+// its 95% interval and the two-sided p-value of a mean of 0. Both need a large n.
+func NormalMean(sum, squares float64, n int) (mean float64, interval [2]float64, pValue float64) {
+	mean, pValue = sum/float64(max(n, 1)), 1
+	standardError := math.Sqrt(max(squares-mean*sum, 0) / float64(max(n-1, 1)) / float64(max(n, 1)))
+	if standardError > 0 {
+		pValue = math.Erfc(math.Abs(mean) / standardError / math.Sqrt2)
+	}
+	margin := zScore(0.95) * standardError
+	return mean, [2]float64{mean - margin, mean + margin}, pValue
+}
+
 // Holm returns p-values after Holm's correction for their number.
 func Holm(pValues []float64) []float64 {
 	order := make([]int, len(pValues))

@@ -42,6 +42,7 @@ def evaluate(
     max_states: int | None = None,
     repeats: int = 1,
     agreement: bool = False,
+    luck: bool = False,
     resume: bool = False,
     force: bool = False,
     **rules: object,
@@ -66,7 +67,7 @@ def evaluate(
     loss, counted as "abandoned". The arguments from ``out`` on are the flags of ``patience eval``.
     """
     names = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
-    task = {"seed": seed, "agents": names, "repeats": repeats, "agreement": agreement}
+    task = {"seed": seed, "agents": names, "repeats": repeats, "agreement": agreement, "luck": luck}
     task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
     task |= {"version": version, "text": text}
     task |= {"features": _set_name(features), "solve": solve, "max_states": max_states or 0}

@@ -1,0 +1,84 @@
+package eval
+
+import (
+	"math"
+
+	"github.com/patience-rl/patience/agents/value"
+	"github.com/patience-rl/patience/env/klondike"
+	"github.com/patience-rl/patience/internal/stats"
+	"github.com/patience-rl/patience/internal/usage"
+)
+
+// LuckFree is a Pair's difference with the luck of the turned cards taken out of
+// every game (value.Luck). It estimates the same number, with less noise.
+type LuckFree struct {
+	A          string   `json:"a"`
+	B          string   `json:"b"`
+	Difference float64  `json:"difference"`
+	CI95       Interval `json:"ci95"`
+	PValue     float64  `json:"p_value"`
+	// Sum and Squares add up each deal's difference in whole luckUnits, so that shards join exactly.
+	Sum     int64 `json:"sum"`
+	Squares int64 `json:"squares"`
+}
+
+const (
+	// luckUnit stands for one win.
+	luckUnit = 10_000
+	// minLuckDeals is the fewest deals on which the normal interval can be trusted.
+	minLuckDeals = 100
+)
+
+// luckNetwork returns the network that measures luck, if the hidden cards are truly left to chance.
+func luckNetwork(c Config) (*value.Model, error) {
+	model, err := value.Shipped(c.Game)
+	switch {
+	case err != nil:
+		return nil, usage.Errorf("`luck`: %w", err)
+	case len(c.Players) < 2:
+		return nil, usage.Errorf("`luck` compares agents; give at least two")
+	case c.Game.(*klondike.Game).Rules().Open || c.Deals.Split() == "":
+		return nil, usage.Errorf("`luck` needs hidden cards that lie at random, so neither view=open nor a list of deals or positions, which may have been chosen")
+	case c.Deals.Len() < minLuckDeals:
+		return nil, usage.Errorf("`luck` needs at least %d deals for its interval", minLuckDeals)
+	}
+	return model, nil
+}
+
+func (e *evaluation) luckDigest() string {
+	if e.luck == nil {
+		return ""
+	}
+	return e.luck.Digest()
+}
+
+// addLuckFree counts a game's result less its luck.
+func (p *pass) addLuckFree(game *played) {
+	if p.repeat == 0 {
+		p.luckFree = append(p.luckFree, 0)
+	}
+	worth := -game.Note.Luck
+	if game.Won() {
+		worth += luckUnit
+	}
+	p.luckFree[p.indexOf(&game.Episode)] += worth
+}
+
+// luckFreePairs adds up the differences of each player from each later one.
+func (e *evaluation) luckFreePairs() (pairs []LuckFree) {
+	for i, a := range e.passes {
+		for _, b := range e.passes[i+1:] {
+			pair := LuckFree{A: a.score.Agent, B: b.score.Agent}
+			for deal := range a.luckFree {
+				lead := int64(math.RoundToEven(float64(a.luckFree[deal]-b.luckFree[deal]) / float64(max(e.Repeats, 1))))
+				pair.Sum, pair.Squares = pair.Sum+lead, pair.Squares+lead*lead
+			}
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
+}
+
+func (l *LuckFree) setFigures(deals int) {
+	l.Difference, l.CI95, l.PValue = stats.NormalMean(float64(l.Sum)/luckUnit, float64(l.Squares)/(luckUnit*luckUnit), deals)
+}
