@@ -13,7 +13,10 @@ RATES := out/win-rates
 rate = bin/patience eval --game $2 --episodes $3 $(addprefix --agent ,$4) $5 --out $(RATES)/$1 --resume
 
 win-rates: build ## Measure every win rate in docs/results.md, which takes hours; an interrupted call resumes
-	$(call rate,draw3,klondike-draw3,100000,random heuristic policy:inputs=relative policy)
+	$(call rate,draw3,klondike-draw3,100000,random heuristic policy:inputs=relative policy value)
+	$(call rate,draw3-quick,klondike-draw3,10000,search:effort=quick)
+	$(call rate,draw3-search,klondike-draw3,4000,search search:version=2,--luck)
+	$(call rate,draw1-value,klondike-draw1,100000,value)
 	for game in klondike-draw3 klondike-draw1 klondike metro metro:play=optional; do \
 		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
 	done

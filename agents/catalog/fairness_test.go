@@ -53,11 +53,12 @@ func reshuffled(deal env.Deal, observation []uint8, rng *env.Rand) env.Deal {
 func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
 	everywhere := []string{
 		"random", "heuristic", "heuristic:epsilon=0.2", "policy", "policy:temperature=1", "policy:version=1", "policy:inputs=relative",
-		"search:samples=8", "search:effort=quick",
+		"search:samples=8,lines=3", "search:effort=quick",
 	}
-	klondike := append([]string{"lookahead", "search:samples=8,hopeless=0.03"}, everywhere...)
+	klondike := append([]string{"lookahead", "search:samples=8,lines=3,hopeless=0.03"}, everywhere...)
+	preset := append([]string{"value", "search:version=2,samples=8"}, klondike...)
 	for name, players := range map[string][]string{
-		"klondike": klondike, "klondike-draw1": klondike, "klondike-draw3": klondike, "klondike-draw3:passes=3": klondike,
+		"klondike": klondike, "klondike-draw1": preset, "klondike-draw3": preset, "klondike-draw3:passes=3": klondike,
 		"klondike-draw3:actions=atomic": everywhere[:3], "metro": append(everywhere, "advice"), "metro:play=optional": everywhere,
 	} {
 		rng := env.NewRand(2)

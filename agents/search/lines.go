@@ -20,10 +20,6 @@ type line struct {
 	// legal holds the actions that go on from the end, and logits the policy's for them.
 	legal  []env.Action
 	logits []float32
-
-	tally
-	// value estimates the chance of a win, once the line has been judged.
-	value float64
 }
 
 func (a *agent) newLine() *line {

@@ -5,79 +5,82 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/patience-rl/patience/env"
 )
 
 // Every product here is converted to float64, which rounds it. Some CPUs would
 // otherwise fuse it with the next sum, and play other games.
 
 const (
-	// priorDeviation is how far, before any sample, a line's chance of a win is
-	// expected to lie from what the policy's preference implies.
-	priorDeviation = 0.03
 	// A line leaves the race when it trails by so many standard deviations.
 	cutDeviations = 1.5
-	// roundSize is the number of samples between two such cuts.
-	roundSize = 8
 	// A few imagined samples of this variance steady the estimate of the real one.
 	imaginedSamples, imaginedVariance = 4, 0.05
 )
 
-// race judges the lines on the same samples, drops those that fall behind, and
-// sorts them best first. Each is measured against the policy's favourite.
-func (a *agent) race(ctx context.Context, view env.View, rng *env.Rand) error {
-	favourite, running := a.lines[0], slices.Clone(a.lines[1:])
-	samples, total := 0, 0.0
-	for len(running) > 0 && samples < a.Samples {
-		for range min(roundSize, a.Samples-samples) {
+// race judges lines on the same samples, and drops those that fall behind.
+// Each is measured against the first, the favourite.
+type race struct {
+	// samples is the most that it draws, and roundSize how many between two cuts.
+	samples, roundSize int
+	// deviation is how far, before any sample, a line's lead is expected to lie from its preference.
+	deviation float64
+	// preferences holds each line's expected lead.
+	preferences []float64
+
+	sample func(number int)
+	judge  func(line int) (float64, error)
+}
+
+// run returns the lines' tallies, the best first, and the favourite's mean worth.
+func (r race) run(ctx context.Context) (_ []*tally, reference float64, _ error) {
+	tallies := make([]*tally, len(r.preferences))
+	for i, preference := range r.preferences {
+		tallies[i] = &tally{line: i, preference: preference}
+	}
+	samples := 0
+	for running := slices.Clone(tallies[1:]); samples < r.samples && (len(running) > 0 || samples == 0); running = r.cut(running) {
+		for range min(r.roundSize, r.samples-samples) {
 			if ctx.Err() != nil {
-				return context.Cause(ctx)
+				return nil, 0, context.Cause(ctx)
 			}
-			view.SampleInto(a.sample, rng)
-			if a.States > 0 {
-				a.solver.Reset(a.sample)
-			}
-			reference, err := a.judge(favourite)
+			r.sample(samples)
+			favourite, err := r.judge(0)
 			if err != nil {
-				return err
+				return nil, 0, err
 			}
-			for _, l := range running {
-				worth, err := a.judge(l)
+			for _, t := range running {
+				worth, err := r.judge(t.line)
 				if err != nil {
-					return err
+					return nil, 0, err
 				}
-				l.add(worth - reference)
+				t.add(worth - favourite)
 			}
 			samples++
-			total += reference
+			reference += favourite
 		}
-		running = a.cut(running, favourite)
 	}
-	for _, l := range a.lines {
-		l.value = min(max(total/float64(samples)+l.gain, 0), 1)
-	}
-	slices.SortStableFunc(a.lines, func(x, y *line) int { return cmp.Compare(y.gain, x.gain) })
-	return nil
+	slices.SortStableFunc(tallies, func(x, y *tally) int { return cmp.Compare(y.gain, x.gain) })
+	return tallies, reference / float64(samples), nil
 }
 
 // cut returns the lines that are worth more samples: none, once one has won.
-func (a *agent) cut(running []*line, favourite *line) []*line {
+func (r race) cut(running []*tally) []*tally {
 	best := 0.0
-	for _, l := range running {
-		l.estimate(float64(a.Prior * log(l.prob/favourite.prob)))
-		best = max(best, l.gain)
+	for _, t := range running {
+		t.estimate(r.deviation)
+		best = max(best, t.gain)
 	}
-	running = slices.DeleteFunc(running, func(l *line) bool { return l.gain+l.margin < best })
+	running = slices.DeleteFunc(running, func(t *tally) bool { return t.gain+t.margin < best })
 	if len(running) == 1 && running[0].gain > running[0].margin {
 		return nil
 	}
 	return running
 }
 
-// tally compares a line with the policy's favourite, sample by sample.
+// tally compares a line with the favourite, sample by sample.
 type tally struct {
-	samples, sum, squares float64
+	line                              int
+	preference, samples, sum, squares float64
 	// gain is the estimated lead over the favourite, and margin how far that may be out.
 	gain, margin float64
 }
@@ -88,16 +91,18 @@ func (t *tally) add(lead float64) {
 	t.squares += float64(lead * lead)
 }
 
-// estimate shrinks the mean lead by as much as it may be noise, and adds the
-// policy's preference.
-func (t *tally) estimate(preference float64) {
-	const priorVariance = priorDeviation * priorDeviation
+// estimate shrinks the mean lead by as much as it may be noise, and adds the preference.
+func (t *tally) estimate(deviation float64) {
+	priorVariance := float64(deviation * deviation)
 	mean := t.sum / t.samples
 	variance := (t.squares - float64(mean*t.sum) + imaginedSamples*imaginedVariance) / (t.samples + imaginedSamples)
 	trust := priorVariance / (priorVariance + variance/t.samples)
-	t.gain = float64(trust*mean) + preference
-	t.margin = float64(cutDeviations * float64(priorDeviation*math.Sqrt(1-trust)))
+	t.gain = float64(trust*mean) + t.preference
+	t.margin = float64(cutDeviations * float64(deviation*math.Sqrt(1-trust)))
 }
+
+// chance is the line's, given the favourite's.
+func (t *tally) chance(favourite float64) float64 { return min(max(favourite+t.gain, 0), 1) }
 
 // log stands in for math.Log, whose last bits depend on the CPU. It sums the
 // series of 2 artanh((f-1)/(f+1)) for the fraction f of x.

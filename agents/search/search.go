@@ -5,8 +5,9 @@
 // choice. This one compares whole lines instead, each running to the next card
 // that is turned.
 //
-// Start at plan, in this file. A policy proposes the lines (lines.go), each is
-// judged on the same samples (judge.go), and a race chooses one (race.go).
+// Either a policy proposes the lines, or a network that values their ends does.
+// For the first, start at plan, in this file: lines.go proposes, and judge.go
+// judges. The second is all in valued.go. In both, a race chooses (race.go).
 package search
 
 import (
@@ -27,12 +28,14 @@ import (
 type Settings struct {
 	Samples int `name:"samples" range:"1 100000" default:"by game" help:"most tables sampled for one plan"`
 	Lines   int `name:"lines" range:"1 256" default:"by game" help:"most lines compared in one plan"`
-	Playout int `name:"playout" range:"0 1000" default:"by game" help:"actions that the policy takes after a line, before the table is judged"`
+	Playout int `name:"playout" range:"0 1000" default:"by game" help:"actions that the policy takes after a line (or lines that a network from train td does), before the table is judged"`
 	// With no States, a policy that has no estimate plays to the end.
 	States   int     `name:"states" range:"0 1000000" default:"by game" help:"budget of the solver that judges a table; with 0 the policy's estimate judges"`
 	Prior    float64 `name:"prior" range:"0 1" default:"by game" help:"chance of a win that one unit of the policy's log-probability is worth"`
 	Endgame  int     `name:"endgame" range:"0 12" default:"by game" help:"unseen cards from which Metro Solo's chances are worked out exactly"`
 	Hopeless float64 `name:"hopeless" range:"0 1" default:"by game" help:"the policy's estimate below which it follows the policy and samples nothing"`
+	// Positions is only for a network from train td, and Prior and Endgame only for a policy.
+	Positions int `name:"positions" range:"1 8000" default:"by game" help:"positions that a network from train td lists after each turned card"`
 }
 
 // Endgame works out exact chances, once few cards are unseen.
@@ -124,10 +127,24 @@ func (a *agent) plan(ctx context.Context, view env.View, rng *env.Rand) ([]Choic
 	if hopeless, err := a.isHopeless(); err != nil || hopeless {
 		return favourite, err
 	}
-	err := a.race(ctx, view, rng)
-	choices := make([]Choice, len(a.lines))
-	for i, l := range a.lines {
-		choices[i] = Choice{Actions: l.actions, Chance: l.value}
+	return a.race(ctx, view, rng)
+}
+
+// race ranks the lines. It takes evidence to overrule the policy.
+func (a *agent) race(ctx context.Context, view env.View, rng *env.Rand) (choices []Choice, _ error) {
+	r := race{samples: a.Samples, roundSize: 8, deviation: 0.03}
+	for _, l := range a.lines {
+		r.preferences = append(r.preferences, float64(a.Prior*log(l.prob/a.lines[0].prob)))
+	}
+	r.sample = func(int) {
+		if view.SampleInto(a.sample, rng); a.States > 0 {
+			a.solver.Reset(a.sample)
+		}
+	}
+	r.judge = func(i int) (float64, error) { return a.judge(a.lines[i]) }
+	tallies, favourite, err := r.run(ctx)
+	for _, t := range tallies {
+		choices = append(choices, Choice{Actions: a.lines[t.line].actions, Chance: t.chance(favourite)})
 	}
 	return choices, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/search"
+	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/solver"
@@ -68,6 +69,30 @@ func TestSearchBeatsAGuideWithLogitsAlone(t *testing.T) {
 		if pair.Difference < 0.1 || pair.PValue > 0.01 {
 			t.Errorf("%s: search against its guide alone: %+v", name, pair)
 		}
+	}
+}
+
+// The digests are those that the last release stored.
+func TestASearchThatHasNotChangedKeepsItsDigest(t *testing.T) {
+	for _, c := range [][3]string{
+		{"klondike-draw3", "search:version=2,samples=24", "1139ad96047132159c1ef4de78e8041a"},
+		{"metro", "search:samples=24", "617ea177cc381c726cd2af987f98beca"},
+	} {
+		if got := must.Get(catalog.Parse(must.Get(games.Parse(c[0])), c[1], nil)).Digest; got != c[2] {
+			t.Errorf("%s on %s has the digest %s, want %s", c[1], c[0], got, c[2])
+		}
+	}
+}
+
+func TestSearchBeatsTheNetworkThatLeadsIt(t *testing.T) {
+	game, network := must.Get(games.Parse("klondike-draw3")), must.Get(value.NewNetwork(value.Shape{Card: 64, Dense: 32}, 1))
+	players := []agents.Player{
+		must.Get(search.NewValued(game, network, search.Settings{Samples: 32, Lines: 8, Positions: 10, Playout: 1, States: 60})),
+		must.Get(network.Player(game, 120)),
+	}
+	// An untrained network knows nothing, so any skill is the search's.
+	if pair := evaluate(t, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 160)}).Pairs[0]; pair.Difference < 0.08 || pair.PValue > 0.01 {
+		t.Errorf("search against its network alone: %+v", pair)
 	}
 }
 

@@ -7,12 +7,12 @@ import "math/bits"
 
 // Bits of an entry that are the caller's. The rest hold the generation.
 const (
-	tagBits   = 24
+	TagBits   = 24
 	valueBits = 30
 
-	tagMask   = 1<<tagBits - 1
+	tagMask   = 1<<TagBits - 1
 	valueMask = 1<<valueBits - 1
-	stampAt   = tagBits + valueBits
+	stampAt   = TagBits + valueBits
 	lastStamp = 1<<(64-stampAt) - 1
 )
 
@@ -29,11 +29,11 @@ type Entry struct {
 }
 
 // Value returns what was last set, or 0 for a new entry.
-func (e *Entry) Value() uint32 { return uint32(e.rest>>tagBits) & valueMask }
+func (e *Entry) Value() uint32 { return uint32(e.rest>>TagBits) & valueMask }
 
 // Set stores a value of at most valueBits bits.
 func (e *Entry) Set(value uint32) {
-	e.rest = e.rest&^(valueMask<<tagBits) | uint64(value)<<tagBits
+	e.rest = e.rest&^(valueMask<<TagBits) | uint64(value)<<TagBits
 }
 
 // level is an open-addressed array. Entries of an older stamp count as empty.
@@ -80,7 +80,7 @@ func (t *Table) enter(index int) {
 }
 
 // Find returns a position's entry, which it adds if need be. The entry is
-// valid until the next call. The tag is tagBits more bits of the key.
+// valid until the next call. The tag is TagBits more bits of the key.
 func (t *Table) Find(key uint64, tag uint32) *Entry {
 	if t.room == 0 {
 		t.grow()
@@ -94,7 +94,7 @@ func (t *Table) Find(key uint64, tag uint32) *Entry {
 			*e = Entry{key, want}
 			return e
 		}
-		if e.key == key && e.rest&^(valueMask<<tagBits) == want {
+		if e.key == key && e.rest&^(valueMask<<TagBits) == want {
 			return e
 		}
 	}

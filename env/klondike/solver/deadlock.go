@@ -55,6 +55,10 @@ func (s *search) deadlocked(p *position, now places) bool {
 		locked &^= moved
 		for ; moved != 0; moved &= moved - 1 {
 			under := s.under[moved.first()&63]
+			if s.turns != nil {
+				under = s.turnUnder(moved.first(), locked&^up&^turned)
+				locked &^= under & s.bottoms & kings
+			}
 			turned |= under
 			heads |= under & locked
 		}

@@ -82,6 +82,10 @@ func (s *search) wake(p *position, m move) {
 
 // unlock turns the card under the head of a run.
 func (s *search) unlock(p *position, card uint8) {
+	if s.turns != nil {
+		s.unlockByTurn(p, card)
+		return
+	}
 	p.locked &^= only(card)
 	p.up |= s.under[card&63]
 	p.key -= s.step[card&63]

@@ -46,7 +46,7 @@ func (s *search) rateHome(dst []scored, p *position, cards, safe, playable, want
 		case s.bottoms.has(card):
 			score += w[emptyByHome]
 		default:
-			score += w[turnByHome] + s.rateTurn(card, playable, wanted)
+			score += w[turnByHome] + s.rateTurn(p, card, playable, wanted)
 		}
 		dst = append(dst, s.vary(score, toHome|move(card)))
 	}
@@ -70,7 +70,7 @@ func (s *search) ratePile(dst []scored, p *position, c *choices, playable, wante
 		case s.bottoms.has(card):
 			score += w[emptyByPile]
 		default:
-			score += w[turnByPile] + s.rateTurn(card, playable, wanted) + w[turnTwinLocked]*p.locked.bit(twin)
+			score += w[turnByPile] + s.rateTurn(p, card, playable, wanted) + w[turnTwinLocked]*p.locked.bit(twin)
 		}
 		if c.straight.has(card) {
 			dst = append(dst, s.vary(score, toStraight|move(card)))
@@ -104,8 +104,11 @@ func (s *search) learn(m move, outcome seen.Outcome) {
 	s.history[m] = int16(min(max(int32(s.history[m])+change, -limit), limit))
 }
 
-func (s *search) rateTurn(card uint8, playable, wanted set) int32 {
+func (s *search) rateTurn(p *position, card uint8, playable, wanted set) int32 {
 	w, turned := s.weights, s.under[card&63].first()
+	if s.turns != nil {
+		turned = s.nextTurn(p.locked &^ p.up)
+	}
 	return w[turnDepth]*s.depth[card&63] + w[turnPlayable]*playable.bit(turned) + w[turnHosts]*wanted.bit(turned)
 }
 

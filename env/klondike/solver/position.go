@@ -31,6 +31,8 @@ type layout struct {
 	depth         [64]int32  // the number of cards under a locked card
 	step          [64]uint64 // what a card's leaving its place takes from the key
 	order         [stockSize]uint8
+	// turns, if not nil, fixes the face-down cards by turn and not by place: see [Judge].
+	turns []uint8
 }
 
 // position is a table, less its layout. It does not say which face-up card
@@ -48,6 +50,8 @@ type position struct {
 	crossed set
 	key     uint64 // without the foundations
 	drawn   uint8  // the size of the waste
+	// lockedHash stands for the locked cards, where the key does not imply them.
+	lockedHash uint32
 
 	// futile is no part of the table. It holds moves that lost from an earlier
 	// position, and that nothing since has competed with: they could as well
@@ -73,7 +77,7 @@ func (p *position) covered() set {
 
 // identity returns all of the position but the size of the waste.
 func (p *position) identity() (key uint64, tag uint32) {
-	return p.key | heights(p.home)<<homeAt, pairs(p.crossed)
+	return p.key | heights(p.home)<<homeAt, pairs(p.crossed) ^ p.lockedHash
 }
 
 // heights packs the four foundations' heights, in four bits each.

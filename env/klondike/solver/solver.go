@@ -82,6 +82,10 @@ func (s *Solver) Reset(root env.State) {
 
 func (s *Solver) forget() {
 	s.layout.load(&s.table)
+	s.clearTables()
+}
+
+func (s *Solver) clearTables() {
 	for _, search := range s.all {
 		search.table.Reset()
 		clear(search.history[:])
