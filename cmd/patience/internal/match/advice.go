@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -130,7 +131,9 @@ func (a *Adviser) ownCopy(position env.State) (env.State, error) {
 
 func rank(game env.Game, state env.State, d *agents.Decision) (Advice, error) {
 	taken := slices.Index(d.Legal, d.Action)
-	if taken < 0 {
+	if d.BadReply {
+		return nil, errors.New("the agent's replies named no legal move")
+	} else if taken < 0 {
 		return nil, fmt.Errorf("the agent chose %w %d", env.ErrIllegalAction, d.Action)
 	}
 	advice := make(Advice, len(d.Legal))
