@@ -98,6 +98,14 @@ def test_reset_leaves_the_last_forced_action():
     assert env.step("resign")[4]["end_reason"] == "resigned"
 
 
+def test_a_position_starts_a_game():
+    env = TextEnv("metro")
+    env.reset(seed=3)
+    turn = env.step(env.agent_action("advice"))[0]
+    other = TextEnv("metro").reset(options={"position": turn.partition("Legal moves")[0]})[0]
+    assert other.partition("\n\n")[2] == turn
+
+
 def aces_only(texts):
     moves = [text.rpartition("Legal moves: ")[2][:4] for text in texts]
     return [move if move.startswith("A") else "pass" for move in moves]
@@ -113,6 +121,7 @@ def test_a_dataset_of_games_that_bad_replies_lost(tmp_path):
     assert 5 < len(games) < 40 and len(joined(games)["steps"]) == score["steps"]
     assert all(game["steps"][0] == 0 and (game["truncated"] | game["terminated"])[-1] for game in games)
     patience(f"report {tmp_path}/data --out {tmp_path}/page.html")
+    assert "Lost by replies" in (tmp_path / "page.html").read_text()
 
 
 def test_a_served_policy_keeps_a_conversation_for_each_slot(tmp_path):

@@ -183,6 +183,9 @@ func (s *section) film(game playedGame) (shownGame, error) {
 		shown.Frames = append(shown.Frames, newFrame(step.Words, step.Card, m.Placed(), before.Piles, table.Piles))
 	}
 	shown.Outcome = m.Outcome()
+	if stored.EndReason == env.BadReplies.String() {
+		shown.Outcome = "Lost by replies that named no legal move."
+	}
 	if len(recording.Actions) > framesOfAGame {
 		shown.Outcome = "The game goes on: patience replay shows the rest."
 	}
