@@ -135,7 +135,7 @@ func (n *Network) tensors() map[string]safetensors.Tensor {
 func fromFile(file safetensors.File) (*Policy, error) {
 	meta := file.Metadata
 	if meta["format"] == "patience-model" {
-		return nil, errors.New("it holds a network that was written in Go, which only that program can play; see docs/extending.md")
+		return nil, errors.New("it holds a network that was written in Go, which only that program can play; see docs/go.md")
 	}
 	if meta["format"] == "patience-value" {
 		return nil, errors.New("it holds a network from train td, which values lines and gives no logits; it can be an agent, or the `init` of train td")

@@ -35,7 +35,7 @@ func readAll(t *testing.T, patterns ...string) map[string]string {
 	return files
 }
 
-func manual(t *testing.T) map[string]string { return readAll(t, "README.md", "docs/*.md") }
+func manual(t *testing.T) map[string]string { return readAll(t, "*.md", "docs/*.md") }
 
 func submatches(pattern, text string) (found []string) {
 	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
@@ -115,26 +115,75 @@ func runShown(t *testing.T, dir, line string) string {
 	return string(stdout)
 }
 
-// saveAgent returns a new folder that holds a page's Python under a name.
-func saveAgent(t *testing.T, page, name string) string {
+// saveFiles returns a new folder with each file that a page tells its reader to save.
+func saveFiles(t *testing.T, page string) string {
+	dir := t.TempDir()
+	for _, match := range regexp.MustCompile("(?s)Save (?:this|it) as `(.*?)`.\n\n```.*?\n(.*?)```").FindAllStringSubmatch(page, -1) {
+		must.Get(0, os.WriteFile(filepath.Join(dir, match[1]), []byte(match[2]), 0o666))
+	}
+	return dir
+}
+
+func needPython(t *testing.T) {
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip("python3 is not on PATH")
 	}
-	dir := t.TempDir()
-	must.Get(0, os.WriteFile(filepath.Join(dir, name), []byte(codeBlocks("python", page)[0]), 0o666))
-	return dir
+}
+
+// A page's commands build on one another. Python's tests run those that stand beside its code.
+func TestTheManualsCommandsRunTrainingIncluded(t *testing.T) {
+	needTorch(t)
+	needPython(t)
+	for path, page := range readAll(t, "README.md", "docs/*.md") {
+		var script string
+		for section := range strings.SplitSeq(page, "\n## ") {
+			for _, block := range codeBlocks("sh", section) {
+				if !strings.Contains(section, "import patience_rl") && strings.Contains(block, "patience ") && !notOnlyTheProgram.MatchString(block) {
+					script += shrunk(block)
+				}
+			}
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			shell := exec.Command("sh", "-ec", script)
+			shell.Dir = saveFiles(t, page)
+			if printed, err := shell.CombinedOutput(); err != nil {
+				t.Errorf("%v:\n%s\n%s", err, script, printed)
+			}
+		})
+	}
+}
+
+var notOnlyTheProgram = regexp.MustCompile(`(?m)^(make|pip|cd|go) |patience-`)
+
+// shrunk returns commands that take a moment.
+func shrunk(commands string) string {
+	commands = regexp.MustCompile(`--episodes \d{3,}`).ReplaceAllString(commands, "--episodes 100")
+	commands = regexp.MustCompile(`(--agent search.*--episodes) \d+`).ReplaceAllString(commands, "$1 1")
+	return regexp.MustCompile(`--(steps|time) \w+`).ReplaceAllString(commands, "--steps 500 --games 16 --eval-episodes 4")
 }
 
 func TestTheFirstPagesComparisonPrintsWhatItShows(t *testing.T) {
 	page := readPage("start.md")
-	got := runShown(t, saveAgent(t, page, "agent.py"), shownCommands(page, "exec:")[0])
+	got := runShown(t, t.TempDir(), shownCommands(page, "--agent random")[0])
 	if want := codeBlocks("text", page)[0]; !strings.HasSuffix(got, want) {
 		t.Errorf("it prints:\n%s\nbut the page shows:\n%s", got, want)
 	}
 }
 
+func TestTheManualStaysShort(t *testing.T) {
+	words := 0
+	for _, page := range readAll(t, "README.md", "docs/*.md") {
+		words += len(strings.Fields(page))
+	}
+	if words > 22_000 {
+		t.Errorf("the manual has %d words; make room for what is new", words)
+	}
+}
+
 func TestTheProtocolsAgentTakesTheActionsInTurn(t *testing.T) {
-	dir := saveAgent(t, readPage("protocol.md"), "turns.py")
+	needPython(t)
+	dir := saveFiles(t, readPage("protocol.md"))
 	// There are more games than slots, so that some take over another's.
 	runShown(t, dir, "patience export --game metro:observation=planes --agent 'exec:python3 turns.py' --episodes 1200 --out data")
 	for step, err := range must.Get(datasets.Open(filepath.Join(dir, "data"))).Steps() {

@@ -11,10 +11,10 @@ from support import CHECKOUT, patience
 
 
 def sections():
-    for page in ("README.md", *(f"docs/{name}.md" for name in ("python", "recipes", "positions", "models", "text"))):
-        for section in (CHECKOUT / page).read_text().split("\n## "):
+    for page in (CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))):
+        for section in page.read_text().split("\n## "):
             title = section.partition("\n")[0]
-            if "```python" in section and "import gem" not in section:
+            if "```python" in section and page.name != "protocol.md" and "import gem" not in section:
                 needs_extras = re.search(r"(from|import) (patience_rl.torch|patience_rl.sb3|torch|minari|gem)", section)
                 yield pytest.param(section, id=title, marks=[pytest.mark.extras] if needs_extras else [])
 
