@@ -14,7 +14,7 @@ def sections():
     for page in (CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))):
         for section in page.read_text().split("\n## "):
             title = section.partition("\n")[0]
-            if "```python" in section and page.name != "protocol.md" and "import gem" not in section:
+            if "```python" in section and page.name != "protocol.md":
                 needs_extras = re.search(r"(from|import) (patience_rl.torch|patience_rl.sb3|torch|minari|gem)", section)
                 yield pytest.param(section, id=title, marks=[pytest.mark.extras] if needs_extras else [])
 
