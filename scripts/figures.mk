@@ -24,3 +24,14 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 		for flags in '' --no-mask; do python python/examples/stock_learner.py $$id --seeds 3 $$flags || exit; done; \
 	done
 	python python/examples/stock_learner.py patience/KlondikeDraw3-v2 --seeds 3 --defaults --steps 200000
+	for seed in 1 2 3; do \
+		$(TORCH_ENV) go run -tags torch ./examples/ppo -seed $$seed -threads 1 -episodes 4000 -out $(RATES)/movenet-$$seed -resume || exit; \
+	done
+	$(TORCH_ENV) go run -tags torch ./examples/ppo -search -episodes 1000 -out $(RATES)/movenet-1 -resume
+	bin/patience positions --game klondike --agent heuristic --episodes 100000 --won --after 20 >$(RATES)/late.txt
+	for seed in 1 2 3; do \
+		set -- bin/patience train ppo --game klondike --steps 14M --threads 1 --seed $$seed --resume; \
+		"$$@" --out $(RATES)/curriculum/plain-$$seed || exit; \
+		"$$@" --out $(RATES)/curriculum/late-$$seed --positions $(RATES)/late.txt --fresh 0.5 --final-fresh 1 || exit; \
+	done
+	bin/patience compare $(RATES)/curriculum --episodes 20000
