@@ -40,7 +40,7 @@ func newEncoder(h *Header, game env.Game, deals env.Deals) (*encoder, error) {
 	tracer, err := newTracer(h, game)
 	return &encoder{
 		tracer: tracer, deals: deals, deal: deals.NewDeal(game.Spec()),
-		steps: table.NewEncoder[stepRow](h.absentFields()...), episodes: table.NewEncoder[Episode](),
+		steps: table.NewEncoder[stepRow](h.observationSize(), h.absentFields()...), episodes: table.NewEncoder[Episode](h.observationSize()),
 	}, err
 }
 

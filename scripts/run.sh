@@ -23,8 +23,9 @@ step() {
 tour() {
 	dir=$out/$1
 	mkdir "$dir"
-	policy=$dir/training/policy.safetensors:label=ppo-$2
-	step "$dir/training.txt" train ppo --game "$1" --time "$2" --eval-every 500k --eval-episodes "$3" --out "$dir/training"
+	run=$dir/ppo-$2
+	policy=$run/policy.safetensors:label=ppo-$2
+	step "$dir/training.txt" train ppo --game "$1" --time "$2" --eval-every 500k --eval-episodes "$3" --out "$run"
 	step "$dir/evaluation.txt" eval --game "$1" --agent "$policy" --agent heuristic --agent random --episodes "$episodes" --agreement --out "$dir/evaluation"
 	step "$dir/dataset.txt" export --game "$1" --agent "$policy" --episodes "$episodes" --out "$dir/dataset"
 	step /dev/null verify "$dir/dataset"
@@ -42,7 +43,7 @@ done
 cat <<END
 
 Report    $out/report.html (open it in a browser)
-Policies  $out/*/training/policy.safetensors
+Policies  $out/*/ppo-*/policy.safetensors
 Datasets  $out/*/dataset
 Next      docs/start.md
 END

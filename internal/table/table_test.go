@@ -16,7 +16,7 @@ type labelled struct {
 
 func TestFootersAreTrue(t *testing.T) {
 	var output bytes.Buffer
-	file, encoder := NewWriter[labelled](&output, nil), NewEncoder[labelled]()
+	file, encoder := NewWriter[labelled](&output, nil), NewEncoder[labelled](0)
 	for group := range 3 {
 		for i := range 10 {
 			*encoder.Add() = labelled{int64(100*group + i), append(make([]*bool, group), new(true))}

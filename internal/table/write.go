@@ -21,7 +21,10 @@ const (
 	groupRows = 1 << 17
 )
 
-var codec = &zstd.Codec{Level: zstd.SpeedFastest}
+// wideRowBytes is the size from which rows repeat more of each other than the fastest level finds.
+const wideRowBytes = 512
+
+var codec, wideCodec = &zstd.Codec{Level: zstd.SpeedFastest}, &zstd.Codec{Level: zstd.SpeedDefault}
 
 // Writer writes a Parquet file. Its first error lasts, so Close reports any.
 type Writer[T any] struct {
@@ -36,12 +39,15 @@ type Writer[T any] struct {
 
 // NewWriter starts a file with that key-value metadata.
 func NewWriter[T any](output io.Writer, metadata map[string]string, without ...string) *Writer[T] {
-	options := []parquet.WriterOption{
-		parquet.Compression(codec), parquet.PageBufferSize(pageBytes), parquet.MaxRowsPerRowGroup(groupRows),
+	return newWriter[T](output, metadata, without, parquet.Compression(codec), parquet.PageBufferSize(pageBytes))
+}
+
+func newWriter[T any](output io.Writer, metadata map[string]string, without []string, options ...parquet.WriterOption) *Writer[T] {
+	options = append(options,
+		parquet.MaxRowsPerRowGroup(groupRows),
 		// Every reader knows pages of version 1, and plain byte arrays.
 		parquet.DataPageVersion(1), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
-		parquet.DataPageStatistics(false),
-	}
+		parquet.DataPageStatistics(false))
 	for key, value := range metadata {
 		options = append(options, parquet.KeyValueMetadata(key, value))
 	}
@@ -107,10 +113,14 @@ type Encoder[T any] struct {
 // Block is some row groups, as a Parquet file of their own.
 type Block []byte
 
-// NewEncoder returns an Encoder for a Writer that goes without the same fields.
-func NewEncoder[T any](without ...string) *Encoder[T] {
+// NewEncoder returns an Encoder for a Writer that goes without the same fields. Its rows have about rowBytes each.
+func NewEncoder[T any](rowBytes int, without ...string) *Encoder[T] {
 	e := new(Encoder[T])
-	e.Writer = NewWriter[T](&e.output, nil, without...)
+	if rowBytes < wideRowBytes {
+		e.Writer = NewWriter[T](&e.output, nil, without...)
+	} else {
+		e.Writer = newWriter[T](&e.output, nil, without, parquet.Compression(wideCodec), parquet.PageBufferSize(16*pageBytes))
+	}
 	return e
 }
 
