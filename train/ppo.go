@@ -18,7 +18,7 @@ func PPO(ctx context.Context, game env.Game, config PPOConfig, options Options) 
 	if err := config.complete(game); err != nil {
 		return Status{}, err
 	}
-	starts, err := config.Curriculum.read(game)
+	starts, err := config.read(game)
 	if err != nil {
 		return Status{}, err
 	}

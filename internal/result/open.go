@@ -202,7 +202,8 @@ func ReadClaim(dir, name string) (claim Claim, found bool) {
 
 func (w *Work) hasWork() bool {
 	isStaged := func(name string) bool { return output.Exists(w.Path(name)) }
-	return hasJournal(w.Path(".")) || slices.ContainsFunc(w.target.Kept, isStaged)
+	// A journal without a claim is what tidying up after a finished result left.
+	return isStaged(claimName) && hasJournal(w.Path(".")) || slices.ContainsFunc(w.target.Kept, isStaged)
 }
 
 func (w *Work) existing() []string {

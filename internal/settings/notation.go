@@ -78,8 +78,11 @@ func (o *Options) Text(key string) (string, bool) {
 
 // Read sets those settings of the struct at config that were given.
 func (o *Options) Read(config any) error {
-	for _, s := range List(config) {
+	list := List(config)
+	for _, s := range list {
 		o.known = append(o.known, s.Name)
+	}
+	for _, s := range list {
 		if value, given := o.values[s.Name]; given {
 			s.label = o.owner + ": " + s.Name
 			if err := s.Set(value); err != nil {
@@ -103,12 +106,10 @@ func (o *Options) Done() error {
 	return nil
 }
 
-// ReadAll is Read and then Done.
+// ReadAll is Read and Done. An unknown key comes first, as it may be the rest of a bad value.
 func (o *Options) ReadAll(config any) error {
-	if err := o.Read(config); err != nil {
-		return err
-	}
-	return o.Done()
+	err := o.Read(config)
+	return cmp.Or(o.Done(), err)
 }
 
 // Format writes name with the settings of config. It leaves out those that

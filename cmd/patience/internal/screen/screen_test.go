@@ -15,10 +15,10 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/datasets/recordings"
-	"github.com/patience-rl/patience/examples/ladders"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/env/metro"
+	"github.com/patience-rl/patience/examples/ladders"
 	"github.com/patience-rl/patience/internal/must"
 )
 
