@@ -76,12 +76,18 @@ const (
 	solverShare = 0.45
 	// solverDeviation is how much the solver is expected to change a lead in an even game.
 	solverDeviation = 0.02
+	// fairOdds scales a forecast's odds, which run high: the solver knows the cards to come, and the best of several estimates is taken.
+	fairOdds = 0.9
 )
 
 // Advise implements Adviser.
 func (v *valued) Advise(ctx context.Context, view env.View, rng *env.Rand) ([]Choice, error) {
 	v.Forget()
-	return v.plan(ctx, view, rng, true)
+	choices, err := v.plan(ctx, view, rng, true)
+	for i, c := range choices {
+		choices[i].Chance = fairOdds * c.Chance / (fairOdds*c.Chance + (1 - c.Chance))
+	}
+	return choices, err
 }
 
 // plan ranks the next lines. Unless it must forecast, it spends nothing where the choice is clear.
