@@ -48,7 +48,7 @@ func newLabeller(ctx context.Context, maxStates int64, game env.Game, memory *so
 // label returns the labels of each step. It works back from the end of the game
 // with one solver, so that every search builds on what later positions proved.
 func (l *labeller) label(deal env.Deal, actions []env.Action) (labels [][]Label, err error) {
-	if l.states, err = env.Positions(l.game, deal, actions, l.states); err != nil {
+	if l.states, err = env.ReplayStates(l.game, deal, actions, l.states); err != nil {
 		return nil, err
 	}
 	defer l.solver.Release()

@@ -21,9 +21,9 @@ func Replay(state State, deal Deal, actions []Action, visit func(step int) error
 	return nil
 }
 
-// Positions returns the states of a recorded game: before each action, and after
+// ReplayStates returns the states of a recorded game: before each action, and after
 // the last. It reuses those of spare.
-func Positions(game Game, deal Deal, actions []Action, spare []State) ([]State, error) {
+func ReplayStates(game Game, deal Deal, actions []Action, spare []State) ([]State, error) {
 	states := spare[:cap(spare)]
 	for i := range len(actions) + 1 {
 		if i == len(states) {

@@ -175,7 +175,7 @@ func (r *reviewer) explain(ctx context.Context, deal env.Deal, game *agents.Epis
 			return nil, err
 		}
 	}
-	if r.states, err = env.Positions(r.Game, deal, game.Actions, r.states); err != nil {
+	if r.states, err = env.ReplayStates(r.Game, deal, game.Actions, r.states); err != nil {
 		return nil, err
 	}
 	loss := r.findLastWinnable(game.Actions)
