@@ -15,7 +15,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import psutil
 import pyarrow.parquet as pq
 import pytest
 from support import CHECKOUT, patience, patience_json
@@ -84,6 +83,8 @@ def cluster():
 def kill_a_busy_worker(cluster, driver):
     """Kills the second node's worker once its program is some way into a shard."""
     (node,) = cluster.worker_nodes
+    import psutil  # Ray carries it, and puts it on the path
+
     raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
     while driver.poll() is None:
         for process in raylet.children(recursive=True):
