@@ -88,7 +88,7 @@ func compare(ctx context.Context, game env.Game, model *autograd.Model) error {
 	}
 	players := []agents.Player{heuristic, mine.Player(0)}
 	if *search {
-		planner, err := catalog.Search(game, mine, "effort=quick")
+		planner, err := catalog.Search(game, mine, "")
 		if err != nil {
 			return err
 		}
