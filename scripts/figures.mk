@@ -6,7 +6,11 @@ speeds: build ## Measure every speed in docs/performance.md, on this machine
 		for game in klondike-draw3 metro; do bin/patience bench --game $$game:observation=$$observation --workload vector || exit; done; \
 	done
 	bin/patience bench
-	bash -c 'time bin/patience solve --game klondike-draw3 --deals env/solver/testdata/klondike-draw3.csv --workers 1'
+	for game in klondike-draw3 metro; do \
+		bin/patience eval --game $$game --workers 1 --episodes 5000 --agent heuristic --agent policy >/dev/null || exit; \
+		bin/patience eval --game $$game --workers 1 --episodes 60 --agent search:effort=quick --agent search >/dev/null || exit; \
+	done
+	bin/patience eval --game klondike-draw3 --workers 1 --episodes 5000 --agent value >/dev/null
 
 RATES := out/win-rates
 # $(call rate,NAME,GAME,DEALS,AGENTS,FLAGS)
@@ -14,9 +18,18 @@ rate = bin/patience eval --game $2 --episodes $3 $(addprefix --agent ,$4) $5 --o
 
 win-rates: build ## Measure every win rate in docs/results.md, which takes hours; an interrupted call resumes
 	$(call rate,draw3,klondike-draw3,100000,random heuristic policy:inputs=relative policy value)
-	$(call rate,draw3-quick,klondike-draw3,10000,search:effort=quick)
+	$(call rate,draw3-quick,klondike-draw3,10000,lookahead search:effort=quick)
 	$(call rate,draw3-search,klondike-draw3,4000,search search:version=2,--luck)
-	$(call rate,draw1-value,klondike-draw1,100000,value)
+	$(call rate,draw1,klondike-draw1,100000,random heuristic policy value)
+	$(call rate,draw1-lookahead,klondike-draw1,10000,lookahead)
+	$(call rate,draw1-search,klondike-draw1,2000,search:version=2)
+	$(call rate,one-pass,klondike,100000,random heuristic policy)
+	$(call rate,one-pass-lookahead,klondike,10000,lookahead)
+	$(call rate,one-pass-search,klondike,12000,search policy)
+	$(call rate,metro,metro,100000,random advice heuristic policy:inputs=relative policy)
+	$(call rate,metro-search,metro,4000,search:effort=quick search policy)
+	$(call rate,optional,metro:play=optional,100000,random heuristic policy)
+	$(call rate,optional-search,metro:play=optional,1000,search policy)
 	for game in klondike-draw3 klondike-draw1 klondike metro metro:play=optional; do \
 		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
 	done
