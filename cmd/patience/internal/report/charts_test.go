@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/patience-rl/patience/agents"
 )
@@ -73,12 +74,15 @@ func TestMetricsFillTheirBoxes(t *testing.T) {
 func (b *browser) download(button string) []byte {
 	dir := b.t.TempDir()
 	b.call("Browser.setDownloadBehavior", object{"behavior": "allow", "downloadPath": dir}, new(any))
+	// Chromium drops every download past the tenth in a second.
+	time.Sleep(200 * time.Millisecond)
 	b.eval(button + ".click()")
 	for {
 		if saved := must(filepath.Glob(filepath.Join(dir, "*.[cs][sv][vg]"))); len(saved) > 0 {
 			return must(os.ReadFile(saved[0]))
 		}
-		b.eval("0")
+		time.Sleep(20 * time.Millisecond)
+		b.eval("0") // it fails once the browser's time is up
 	}
 }
 
