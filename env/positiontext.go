@@ -112,7 +112,7 @@ func (t *PositionText) readCard(place string, words []string) (card uint8, copie
 	}
 	card, err := t.spec.ParseCard(strings.Trim(words[0], "()"))
 	if err != nil && t.Names != nil {
-		t.Refuse(place, "%.60q does not begin with a card's name or number in %s", strings.Join(words, " "), t.spec.Name)
+		t.Refuse(place, "%.60q does not begin with a card's whole name, or its number, in %s", strings.Join(words, " "), t.spec.Name)
 	} else if err != nil {
 		t.Refuse(place, "%w, or ?? for one that nobody knows", err)
 	}

@@ -50,11 +50,11 @@ func advise(c *cli.Context) error {
 	if name, _, _ := strings.Cut(c.String("agent"), ":"); name != "search" {
 		return usage.Errorf("--agent is %.60q, but advice comes from search; search:policy=FILE takes your own model", c.String("agent"))
 	}
-	player, err := readPlayer(c, game, c.String("agent"))
+	views, err := readViews(c, game)
 	if err != nil {
 		return err
 	}
-	views, err := readViews(c, game)
+	player, err := readPlayer(c, game, c.String("agent"))
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from numpy.testing import assert_array_equal
 from support import CHECKOUT, IDS, patience, python, random_legal
 
-from patience_rl import PatienceEnv
+from patience_rl import PatienceEnv, _games
 
 METRO, DRAW3 = "patience/Metro-v1", "patience/KlondikeDraw3-v1"
 KLONDIKE_DRAW = 416
@@ -201,3 +201,9 @@ def test_resampled_games_look_the_same_and_go_on_differently(game):
     assert pickle.dumps(env) == before
     with pytest.raises(ValueError, match="no deal"):
         twin.deal()
+
+
+def test_a_game_without_rows_has_both_ids(monkeypatch):
+    monkeypatch.setattr(_games, "_presets", lambda: [{"name": "mine", "id": "mine-v1", "options": []}])
+    assert _games.gymnasium_ids()["patience/Mine-v2"] == {"game": "mine", "dtype": "float32"}
+    assert [_games.with_observation("mine-v1", kind) for kind in _games.observation_kinds("mine-v1")] == ["mine-v1"]

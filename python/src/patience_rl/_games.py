@@ -8,9 +8,6 @@ from typing import Any
 from patience_rl._program import bundled, path_text, run_program
 from patience_rl._spaces import Form
 
-#: What each version of the Gymnasium ids makes the default.
-_VERSIONS: dict[str, dict[str, str]] = {"v1": {}, "v2": {"observation": "moves", "dtype": "float32"}}
-
 
 class UnknownOptionError(TypeError, ValueError):
     """A keyword argument is no option of the game. Some libraries try one, and look for a TypeError."""
@@ -24,11 +21,28 @@ def _presets() -> list[dict[str, Any]]:
 
 def gymnasium_ids() -> dict[str, dict[str, str]]:
     """Maps ids such as patience/KlondikeDraw3-v2 to the arguments of their environments."""
-    return {
-        f"patience/{preset['name'].title().replace('-', '')}-{version}": {"game": preset["name"], **defaults}
-        for preset in _presets()
-        for version, defaults in _VERSIONS.items()
-    }
+    ids = {}
+    for preset in _presets():
+        stem, game = f"patience/{preset['name'].title().replace('-', '')}", preset["name"]
+        ids[f"{stem}-v1"] = {"game": game}
+        ids[f"{stem}-v2"] = {"game": game, "dtype": "float32"}
+        if "moves" in observation_kinds(game):
+            ids[f"{stem}-v2"]["observation"] = "moves"
+    return ids
+
+
+def _options(game: str) -> dict[str, str] | None:
+    """Returns the values of each option of a preset or an id, or None if there is no such game."""
+    name = game.partition(":")[0].strip()
+    for preset in _presets():
+        if name in (preset["name"], preset["id"].split(":")[0]):
+            return {option["key"]: option["values"] for option in preset["options"] or []}
+    return None
+
+
+def observation_kinds(game: str) -> list[str]:
+    """Returns what the game's option observation may be. A game without it has only cells."""
+    return (_options(game) or {}).get("observation", "cells").split(", ")
 
 
 def is_gymnasium_id(game: str) -> bool:
@@ -50,12 +64,11 @@ def read_form(game: str, options: Mapping[str, Any]) -> tuple[dict[str, Any], Fo
 
 def game_name(game: str, options: Mapping[str, object]) -> str:
     """Writes keyword arguments as preset:key=value,… for the engine to judge."""
-    name = game.partition(":")[0].strip()
-    known = [[o["key"] for o in p["options"] or []] for p in _presets() if name in (p["name"], p["id"].split(":")[0])]
+    name, known = game.partition(":")[0].strip(), _options(game)
     for keyword, value in options.items():
         key = keyword.rstrip("_").replace("_", "-")
-        if known and key not in known[0]:
-            advice = f"{name} has no option {key}, only {', '.join(known[0])}"
+        if known is not None and key not in known:
+            advice = f"{name} has no option {key}; its options are: {', '.join(known) or 'none'}"
             raise UnknownOptionError(f"got an unexpected keyword argument {keyword!r}: {advice}")
         text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
         if key == "pack":
@@ -72,6 +85,11 @@ def split_id(game_id: str) -> tuple[str, str]:
     """Returns the id of a game's rules, and the kind of its observation."""
     rules, _, observation = game_id.partition(",observation=")
     return rules, observation or "cells"
+
+
+def with_observation(game_id: str, observation: str) -> str:
+    rules, own = split_id(game_id)
+    return game_id if observation == own else f"{rules},observation={observation}"
 
 
 def read_spec(game: str) -> dict[str, Any]:

@@ -15,7 +15,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from patience_rl._engine import Engine
-from patience_rl._games import read_spec, split_id
+from patience_rl._games import read_spec, with_observation
 from patience_rl._manifests import read_manifests
 from patience_rl._spaces import Form
 from patience_rl._tables import FilePair, Span, byte_rows, flat_lists
@@ -69,7 +69,7 @@ class Dataset:
         self.path, self.manifests = self.paths[0], self._manifests[0]
         first = self.manifests[0]
         games = [shards[0]["game"] for shards in self._manifests]
-        wanted = games if observation is None else [f"{split_id(game)[0]},observation={observation}" for game in games]
+        wanted = games if observation is None else [with_observation(game, observation) for game in games]
         # A manifest says enough of its own bytes, even for a game that this package does not have.
         is_as_stored = observation is None and dtype == "uint8" and "observation=moves" not in games[0]
         spec = first if is_as_stored else read_spec(wanted[0])

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
-from patience_rl._games import read_form, read_spec, split_id
+from patience_rl._games import observation_kinds, read_form, read_spec, split_id, with_observation
 from patience_rl.onnx._networks import load, network_of
 from patience_rl.vector import PatienceVectorEnv
 
@@ -56,12 +56,12 @@ def export(model: Any, game: str, path: Path, options: Mapping[str, Any]) -> Non
 
 def _fit(model: Any, game: str, options: Mapping[str, Any]) -> tuple[nn.Module, Mapping[str, Any], list[_Batch]]:
     """Tries the game's own observation, and then the others unless one was asked for."""
-    rules, own = split_id(read_form(game, options)[0]["game"])
-    others = [] if "observation" in options or "observation=" in game else ["moves", "planes", "cells"]
+    game_id = read_form(game, options)[0]["game"]
+    others = [] if "observation" in options or "observation=" in game else observation_kinds(game_id)[::-1]
     reads_bytes = np.dtype(options.get("dtype", "uint8" if game.endswith("-v1") else "float32")) == np.uint8
     faults = []
-    for observation in dict.fromkeys([own, *others]):
-        spec = read_spec(f"{rules},observation={observation}")
+    for observation in dict.fromkeys([split_id(game_id)[1], *others]):
+        spec = read_spec(with_observation(game_id, observation))
         batches = _play_at_random(spec["game"])
         network = network_of(model, spec, reads_bytes)
         try:
