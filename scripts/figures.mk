@@ -34,6 +34,8 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
 	done
 	for game in klondike-draw3 metro; do PATH="$$PWD/bin:$$PATH" scripts/calibration.sh $$game 3000 $(RATES)/advice-$$game || exit; done
+	bin/patience train td --game klondike-draw3 --steps 80k --threads 1 --out $(RATES)/td --resume
+	$(call rate,td-played,klondike-draw3,5000,$(RATES)/td/policy.safetensors)
 	python python/examples/rollout_planner.py
 	for id in patience/KlondikeDraw3-v2 patience/Metro-v2; do \
 		for flags in '' --no-mask; do python python/examples/stock_learner.py $$id --seeds 3 $$flags || exit; done; \

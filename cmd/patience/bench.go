@@ -77,7 +77,7 @@ func runBench(c *cli.Context) error {
 			"version": c.App.Version, "platform": runtime.GOOS + "/" + runtime.GOARCH, "cores": runtime.NumCPU(), "results": results,
 		})
 	}
-	rows := table{{"GAME", "WORKLOAD", "CORES", "STEPS/S", "STEPS/CPU-S", "OVER ONE CORE", "ALLOCATIONS/STEP"}}
+	rows := table{{"GAME", "WORKLOAD", "CORES", "STEPS/S", "STEPS/CPU-S", "GAIN", "ALLOCS/STEP"}}
 	var alone float64
 	for _, r := range results {
 		if r.Workers == 1 {
