@@ -113,7 +113,7 @@ else
 fi
 
 cp LICENSE "$docs/"
-if [ -f README.md ]; then cp README.md "$docs/"; fi
+cp ./*.md "$docs/"
 cp -R docs "$docs/"
 mkdir -p "$dir/share/bash-completion/completions" "$dir/share/zsh/site-functions" "$dir/share/fish/vendor_completions.d"
 cp cmd/patience/completion/bash "$dir/share/bash-completion/completions/patience"

@@ -79,7 +79,10 @@ func (b *browser) download(button string) []byte {
 	b.eval(button + ".click()")
 	for {
 		if saved := must(filepath.Glob(filepath.Join(dir, "*.[cs][sv][vg]"))); len(saved) > 0 {
-			return must(os.ReadFile(saved[0]))
+			// An empty file holds the name until the whole one takes its place.
+			if file, _ := os.ReadFile(saved[0]); len(file) > 0 {
+				return file
+			}
 		}
 		time.Sleep(20 * time.Millisecond)
 		b.eval("0") // it fails once the browser's time is up

@@ -99,6 +99,10 @@ func (b *browser) call(method string, params object, result any) {
 	for m.ID != b.lastID {
 		m = b.next()
 	}
+	// An expression that a navigation cuts off has no value, so await asks again and expect fails.
+	if method == "Runtime.evaluate" && strings.Contains(string(m.Error), "-32000") {
+		return
+	}
 	if m.Error != nil {
 		b.t.Fatalf("%s: %s", method, m.Error)
 	}
