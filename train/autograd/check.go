@@ -27,13 +27,16 @@ const (
 	// checkedRows is no size that a layer is likely to have, so that a wrong shape cannot pass by chance.
 	checkedRows = 61
 	// A leak shows in every trial, and other goroutines' use of memory does not.
-	leakTrials, passesInTrial = 4, 3
+	leakTrials, passesInTrial = 12, 3
 	// leakedBytes is more, for one pass, than gotch itself loses.
 	leakedBytes = 8 << 10
 )
 
 // check tries the module as training and play will use it.
 func (m *Model) check() error {
+	// libtorch and malloc keep memory for each thread that they meet, which would pass for a leak.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	inputs, err := m.sampleInputs()
 	if err != nil {
 		return err
