@@ -88,8 +88,8 @@ def split_id(game_id: str) -> tuple[str, str]:
 
 
 def with_observation(game_id: str, observation: str) -> str:
-    rules, own = split_id(game_id)
-    return game_id if observation == own else f"{rules},observation={observation}"
+    rules = split_id(game_id)[0]
+    return rules if observation == "cells" else f"{rules},observation={observation}"
 
 
 def read_spec(game: str) -> dict[str, Any]:
