@@ -191,7 +191,9 @@ func TestARunUsesTheModelsGPU(t *testing.T) {
 	}
 	onCPU := must.Get(newMLP(metro, 16, nil))
 	must.Get(0, onCPU.Load(filepath.Join(dir, runs.PolicyFile)))
-	if !reflect.DeepEqual(gamesOf(t, metro, must.Get(model.Player()), 4), gamesOf(t, metro, must.Get(onCPU.Player()), 1)) {
+	// Their digests differ, as a GPU takes larger batches.
+	alike := func(a, b *eval.Playthrough) bool { return slices.Equal(a.Actions, b.Actions) }
+	if !slices.EqualFunc(gamesOf(t, metro, must.Get(model.Player()), 4), gamesOf(t, metro, must.Get(onCPU.Player()), 1), alike) {
 		t.Error("its weights play other games on the CPU")
 	}
 }
