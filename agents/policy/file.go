@@ -66,15 +66,7 @@ func RulesNote(game env.Game, id, name string) string {
 
 // Load reads a policy from a safetensors file.
 func Load(path string) (*Policy, error) {
-	file, err := safetensors.ReadFile(path, maxFileSize)
-	if err != nil {
-		return nil, usage.Errorf("cannot load the policy: %w", err)
-	}
-	p, err := fromFile(file)
-	if err != nil {
-		return nil, usage.Damagedf("cannot load the policy: %s: %w", path, err)
-	}
-	return p, nil
+	return safetensors.LoadPolicy(path, maxFileSize, fromFile)
 }
 
 // Decode reads a policy from the bytes of a safetensors file.

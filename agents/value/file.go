@@ -12,7 +12,6 @@ import (
 	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/safetensors"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
 const (
@@ -37,15 +36,7 @@ type Model struct {
 
 // Load reads a model from a safetensors file.
 func Load(path string) (*Model, error) {
-	file, err := safetensors.ReadFile(path, maxFileSize)
-	if err != nil {
-		return nil, usage.Errorf("cannot load the policy: %w", err)
-	}
-	m, err := fromFile(file)
-	if err != nil {
-		return nil, usage.Damagedf("cannot load the policy: %s: %w", path, err)
-	}
-	return m, nil
+	return safetensors.LoadPolicy(path, maxFileSize, fromFile)
 }
 
 // Digest stands for all that decides how the network values a position.

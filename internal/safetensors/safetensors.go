@@ -110,6 +110,19 @@ func ReadFile(path string, limit int64) (File, error) {
 	return f, nil
 }
 
+// LoadPolicy reads a network's file, and has fromFile make it into what plays.
+func LoadPolicy[T any](path string, limit int64, fromFile func(File) (*T, error)) (*T, error) {
+	file, err := ReadFile(path, limit)
+	if err != nil {
+		return nil, usage.Errorf("cannot load the policy: %w", err)
+	}
+	loaded, err := fromFile(file)
+	if err != nil {
+		return nil, usage.Damagedf("cannot load the policy: %s: %w", path, err)
+	}
+	return loaded, nil
+}
+
 // Decode parses a file. Its tensors take no more memory than data does.
 func Decode(data []byte) (File, error) {
 	f, err := decode(data)
