@@ -53,7 +53,7 @@ func (t *tracer) begin(number int64, deal env.Deal, steps int, endReason string)
 	if endReason == env.BadReplies.String() {
 		t.lostAfter = steps
 	}
-	t.episode = Episode{Number: number, Deal: t.startText(deal), Agent: t.episode.Agent}
+	t.episode = Episode{Number: number, Deal: t.spec.FormatStart(t.game, deal), Agent: t.episode.Agent}
 	return t.state.Reset(deal)
 }
 
@@ -98,12 +98,4 @@ func (t *tracer) end(row *Episode) {
 	final, status := t.encode(row.FinalObservation), t.status()
 	*row = t.episode
 	row.Won, row.CardsPlaced, row.EndReason, row.FinalObservation = status == env.Won, t.state.Placed(), status.String(), final
-}
-
-// startText spares a deal the copy of the Spec that env.FormatStart makes.
-func (t *tracer) startText(start env.Deal) string {
-	if len(start) == len(t.spec.Cards) {
-		return t.spec.FormatDeal(start)
-	}
-	return env.FormatStart(t.game, start)
 }

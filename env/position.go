@@ -50,12 +50,12 @@ func FormatState(game Game, state State) string {
 }
 
 // FormatStart writes what an episode starts from: a deal's cards, or a position's text.
-func FormatStart(game Game, start Deal) string {
-	spec := game.Spec()
-	if len(start) > len(spec.Cards) {
+// The Spec is the game's own.
+func (s Spec) FormatStart(game Game, start Deal) string {
+	if len(start) > len(s.Cards) {
 		return game.(Positioner).FormatPosition(start)
 	}
-	return spec.FormatDeal(start)
+	return s.FormatDeal(start)
 }
 
 // ParseStart reads what FormatStart wrote.

@@ -50,7 +50,7 @@ func (r *replayer) dealOf(number int64) env.Deal {
 	return r.deal
 }
 
-func (r *replayer) dealText(number int64) string { return env.FormatStart(r.game, r.dealOf(number)) }
+func (r *replayer) dealText(number int64) string { return r.spec.FormatStart(r.game, r.dealOf(number)) }
 
 func (r *replayer) playthrough(game *agents.Episode) *Playthrough {
 	var moves []byte
@@ -59,7 +59,7 @@ func (r *replayer) playthrough(game *agents.Episode) *Playthrough {
 		return nil
 	})
 	return &Playthrough{
-		Game: r.spec.ID, Episode: game.Number, Deal: env.FormatStart(r.game, r.deal), Moves: strings.Fields(string(moves)),
+		Game: r.spec.ID, Episode: game.Number, Deal: r.spec.FormatStart(r.game, r.deal), Moves: strings.Fields(string(moves)),
 		Actions: append([]env.Action{}, game.Actions...), Won: game.Won(), EndReason: game.Status.String(), BadReplies: game.BadReplies,
 	}
 }

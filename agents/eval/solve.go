@@ -183,7 +183,7 @@ func (j *solveJob) newWorker(ctx context.Context) func(index, _ int) (*Solution,
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
-		*solution = Solution{Episode: key.Deal, Deal: env.FormatStart(j.Game, deal), Verdict: found.Verdict, BeyondProgress: found.BeyondProgress, States: found.States}
+		*solution = Solution{Episode: key.Deal, Deal: spec.FormatStart(j.Game, deal), Verdict: found.Verdict, BeyondProgress: found.BeyondProgress, States: found.States}
 		if j.Moves && found.Verdict == solver.Winnable {
 			solution.Moves = s.Moves()
 		}

@@ -86,7 +86,7 @@ func (s *session) describe(arguments) ([]byte, error) {
 		state := s.vector.State(i)
 		state.ViewInto(view)
 		layout := look.Layout(s.game, view, s.vector.Actions(i))
-		all[i] = description{env.FormatStart(s.game, s.vector.Deal(i)), strings.Join(layout.Text, "\n") + "\n", layout.Piles, map[int]string{}}
+		all[i] = description{s.spec.FormatStart(s.game, s.vector.Deal(i)), strings.Join(layout.Text, "\n") + "\n", layout.Piles, map[int]string{}}
 		legal := s.vector.Legal(i)
 		for k, action := range legal {
 			all[i].Moves[s.spec.Choice(legal, k)] = string(state.AppendMoves(nil, action))

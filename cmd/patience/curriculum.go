@@ -164,10 +164,11 @@ func printGradedDeals(c *cli.Context) error {
 		return err
 	}
 	slices.SortStableFunc(grades, func(a, b grade) int { return cmp.Or(b.Wins-a.Wins, b.Placed-a.Placed) })
-	out, deal, asJSON := bufio.NewWriter(c.App.Writer), job.Deals.NewDeal(job.Game.Spec()), c.Bool("json")
+	spec := job.Game.Spec()
+	out, deal, asJSON := bufio.NewWriter(c.App.Writer), job.Deals.NewDeal(spec), c.Bool("json")
 	for _, g := range grades {
 		job.Deals.Fill(deal, int(g.Episode-job.Deals.Number(0)))
-		g.Deal = env.FormatStart(job.Game, deal)
+		g.Deal = spec.FormatStart(job.Game, deal)
 		if asJSON {
 			err = json.NewEncoder(out).Encode(g)
 		} else {

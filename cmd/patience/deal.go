@@ -110,7 +110,7 @@ func printDeals(c *cli.Context) error {
 		deal := deals.NewDeal(spec)
 		for i := 0; i < deals.Len() && err == nil; i++ {
 			fill(deal, deals, i)
-			err = printDeal(deals.Number(i), env.FormatStart(game, deal))
+			err = printDeal(deals.Number(i), spec.FormatStart(game, deal))
 		}
 	}
 	if err != nil {

@@ -283,7 +283,7 @@ func TestMovesNameAPosition(t *testing.T) {
 		deals, _ := env.WholePositions([]env.Position{position})
 		whole := deals.NewDeal(game.Spec())
 		deals.Fill(whole, 0)
-		if got, want := env.FormatStart(game, whole), env.FormatState(game, before); got != want {
+		if got, want := game.Spec().FormatStart(game, whole), env.FormatState(game, before); got != want {
 			t.Errorf("%s: the moves end in\n%s\nwant\n%s", name, got, want)
 		}
 	}
@@ -325,8 +325,8 @@ func FuzzPositionText(f *testing.F) {
 		}
 		start := deals.NewDeal(game.Spec())
 		deals.Fill(start, deals.Len()-1)
-		state := stateOf(t, game, env.FormatStart(game, start))
-		if again, _ := env.ParseStart(game, env.FormatStart(game, start)); !slices.Equal(again, start) {
+		state := stateOf(t, game, game.Spec().FormatStart(game, start))
+		if again, _ := env.ParseStart(game, game.Spec().FormatStart(game, start)); !slices.Equal(again, start) {
 			t.Fatalf("%v reads back as %v", start, again)
 		}
 		if _, err := state.Apply(state.Legal(nil)[0]); err != nil {

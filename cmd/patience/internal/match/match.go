@@ -115,7 +115,7 @@ func (m *Match) actions() []env.Action {
 // Playthrough returns the match so far as a line of a trace.
 func (m *Match) Playthrough(agent string, episode int64) *eval.Playthrough {
 	return &eval.Playthrough{
-		Agent: agent, Game: m.Game.Spec().ID, Episode: episode, Deal: env.FormatStart(m.Game, m.Deal),
+		Agent: agent, Game: m.Game.Spec().ID, Episode: episode, Deal: m.Game.Spec().FormatStart(m.Game, m.Deal),
 		Moves: m.Moves(), Actions: m.actions(), Won: m.Status() == env.Won, EndReason: m.Status().String(),
 	}
 }
