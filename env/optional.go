@@ -25,6 +25,31 @@ func Progress(state State, cardsToPlace int) float64 {
 	return float64(state.Placed()) / float64(cardsToPlace)
 }
 
+// Scoring says what a game is played for. The zero value is for the win alone.
+type Scoring struct {
+	// Cards is set if the reward is the share of the cards placed.
+	Cards bool
+	// Stake is what a game costs, and Payout what each card placed pays, in
+	// dollars. Both are 0 in a game that is not played for money.
+	Stake, Payout float64
+}
+
+// Dollars returns the profit of a game in which so many cards are placed.
+func (s Scoring) Dollars(cards float64) float64 { return s.Payout*cards - s.Stake }
+
+// Scored is a Game that may be played for something other than the win.
+type Scored interface {
+	Scoring() Scoring
+}
+
+// ScoringOf returns what a game is played for.
+func ScoringOf(game Game) Scoring {
+	if scored, ok := game.(Scored); ok {
+		return scored.Scoring()
+	}
+	return Scoring{}
+}
+
 // StepLimited is a Game that can say how long its episodes may last, so that
 // work which would not fit in memory is refused before it starts.
 type StepLimited interface {

@@ -32,6 +32,8 @@ func Presets() []Preset {
 		preset("klondike", "klondike-v1", klondike.New, klondike.OnePass(), "Klondike by the rule sheet: one card at a time, one pass"),
 		preset("klondike-draw1", "", klondike.New, klondike.Draw1(), "Klondike, one card at a time, unlimited passes"),
 		preset("klondike-draw3", "", klondike.New, klondike.Draw3(), "Klondike, three cards at a time, unlimited passes: the game of the published results"),
+		preset("vegas-draw1", "", klondike.New, klondike.Vegas1(), "Klondike for $5 a card on a stake of $52: one card at a time, one pass"),
+		preset("vegas-draw3", "", klondike.New, klondike.Vegas3(), "Klondike for $5 a card on a stake of $52: three cards at a time, three passes"),
 		preset("metro", "metro-v1", metro.New, metro.Rules{Observation: env.Cells}, "Metro Solo, with a reconstructed pack of 52 Underground stations"),
 	}
 }

@@ -94,6 +94,14 @@ func (g *Game) NewState() env.State {
 // NewView returns a *View.
 func (g *Game) NewView() env.View { return &View{} }
 
+// Scoring implements env.Scored.
+func (g *Game) Scoring() env.Scoring {
+	if g.rules.isVegas() {
+		return env.Scoring{Cards: true, Stake: 52, Payout: 5}
+	}
+	return env.Scoring{Cards: g.rules.RewardCards}
+}
+
 // StepLimit implements env.StepLimited.
 func (g *Game) StepLimit() int {
 	if g.rules.Atomic {

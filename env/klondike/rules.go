@@ -14,7 +14,7 @@ const Unlimited = -1
 // maxStepLimit is the most that Rules.MaxSteps can be.
 const maxStepLimit = 1_000_000
 
-// Rules selects one Klondike game. Start from a preset: OnePass, Draw1 or Draw3.
+// Rules selects one Klondike game. Start from a preset: OnePass, Draw1, Draw3, Vegas1 or Vegas3.
 // A bool is true for the second of its choices. Ids list the fields in this order.
 type Rules struct {
 	Draw        int  `name:"draw" choices:"1 3" help:"cards turned at once"`
@@ -44,6 +44,23 @@ func Draw3() Rules {
 	return rules
 }
 
+// Vegas1 returns the preset "vegas-draw1": one pass, played for the cards placed.
+func Vegas1() Rules {
+	rules := OnePass()
+	rules.AnyRuns, rules.RewardCards = true, true
+	return rules
+}
+
+// Vegas3 returns the preset "vegas-draw3", which has three passes.
+func Vegas3() Rules {
+	rules := Vegas1()
+	rules.Draw, rules.Passes = 3, 3
+	return rules
+}
+
+// isVegas reports whether the cards are played as in a Vegas preset, whatever the actions and the view.
+func (r Rules) isVegas() bool { return r.RewardCards && r.AnyRuns && !r.Return && r.Passes == r.Draw }
+
 // id leaves out the default observation, as ids of version 1 had no such option.
 func (r Rules) id() string {
 	id, known := ids.Load(r)
@@ -60,9 +77,14 @@ var ids sync.Map
 // name is the nearest preset, with the options that differ from it.
 func (r Rules) name() string {
 	name, preset := "klondike", OnePass()
-	if r.Draw == 3 {
+	switch {
+	case r.isVegas() && r.Draw == 1:
+		name, preset = "vegas-draw1", Vegas1()
+	case r.isVegas():
+		name, preset = "vegas-draw3", Vegas3()
+	case r.Draw == 3:
 		name, preset = "klondike-draw3", Draw3()
-	} else if r.Passes == Unlimited {
+	case r.Passes == Unlimited:
 		name, preset = "klondike-draw1", Draw1()
 	}
 	return settings.Format(name, &r, &preset)

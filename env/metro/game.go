@@ -112,6 +112,9 @@ func (g *Game) Rules() Rules { return g.rules }
 // which card c is bit c.
 func (g *Game) Matches(card Card) uint64 { return g.matches[card&63] }
 
+// Scoring implements env.Scored.
+func (g *Game) Scoring() env.Scoring { return env.Scoring{Cards: g.rules.RewardCards} }
+
 // Spec implements env.Game.
 func (g *Game) Spec() env.Spec { return g.spec.Clone() }
 

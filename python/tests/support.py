@@ -14,6 +14,8 @@ IDS = {
     "patience/Klondike-v1": "klondike",
     "patience/KlondikeDraw1-v1": "klondike-draw1",
     "patience/KlondikeDraw3-v1": "klondike-draw3",
+    "patience/VegasDraw1-v1": "vegas-draw1",
+    "patience/VegasDraw3-v1": "vegas-draw3",
     "patience/Metro-v1": "metro",
 }
 ALL_IDS = [*IDS, *(env_id.replace("-v1", "-v2") for env_id in IDS)]

@@ -21,7 +21,7 @@ def first_legal(observations, masks):
     return masks.argmax(axis=1)
 
 
-@pytest.mark.parametrize("name", ["Klondike", "KlondikeDraw1", "KlondikeDraw3", "Metro"])
+@pytest.mark.parametrize("name", ["Klondike", "KlondikeDraw1", "KlondikeDraw3", "VegasDraw1", "VegasDraw3", "Metro"])
 def test_a_v2_action_is_a_row_and_none_is_illegal(name):
     rows, plain = gym.make(f"patience/{name}-v2").unwrapped, gym.make(f"patience/{name}-v1").unwrapped
     rows.action_space.seed(0)
