@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/patience-rl/patience/env/internal/scale"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -76,13 +77,25 @@ func (s Spec) WithRows(encoding string, rows int, rowFacts, positionFacts []Fiel
 // Scaling says how each cell becomes a network's input: cell * scale + shift.
 func (s Spec) Scaling() (scales, shifts []float32) {
 	for _, field := range s.Fields {
-		scale := cmp.Or(field.Scale, 1)
+		factor := cmp.Or(field.Scale, 1)
 		for range field.Length {
-			scales, shifts = append(scales, scale), append(shifts, float32(-int(field.Zero))*scale)
+			scales, shifts = append(scales, factor), append(shifts, float32(-int(field.Zero))*factor)
 		}
 	}
 	return scales, shifts
 }
+
+// Scaler applies a spec's Scaling. It is safe for concurrent use.
+type Scaler struct{ scales, shifts []float32 }
+
+// Scaler returns the Scaler of the spec's observation.
+func (s Spec) Scaler() *Scaler {
+	scales, shifts := s.Scaling()
+	return &Scaler{scales, shifts}
+}
+
+// Write overwrites the start of dst with a network's inputs for the cells of one observation.
+func (s *Scaler) Write(dst []float32, cells []uint8) { scale.Cells(dst, cells, s.scales, s.shifts) }
 
 // A choice is the number by which a reader of the observation names an action,
 // and its place in a mask: the action's row if there are rows, and else the action itself.

@@ -8,25 +8,6 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// Batch holds flat buffers with one row for each game of a Vector. The caller
-// owns them; Vector.NewBatch makes a set of the right sizes.
-type Batch struct {
-	Observations []uint8
-	Masks        []uint8
-	Rewards      []float32
-	Terminated   []bool
-	Truncated    []bool
-	Won          []bool
-	// Illegal flags the actions that were not legal; see Vector.OnIllegal.
-	Illegal []bool
-	// FinalObservations has, under ResetSameStep, the last observation of each
-	// game that ended in this step, whose observation and mask already show
-	// the next deal. Other rows are left as they were. Other modes need none.
-	FinalObservations []uint8
-	// FinalMasks, which may be left nil, is the same for their masks.
-	FinalMasks []uint8
-}
-
 // Autoreset says when a game that has ended starts its next deal. The modes
 // are Gymnasium's.
 type Autoreset uint8
@@ -68,6 +49,8 @@ type Vector struct {
 	MaxSteps int
 	// KeepActions has each game's actions kept, for Actions.
 	KeepActions bool
+	// NoEmptyMasks has a terminated game's mask allow every choice, as a softmax over none is NaN.
+	NoEmptyMasks bool
 
 	game           Game
 	spec           Spec
@@ -76,6 +59,9 @@ type Vector struct {
 	blocks         []block
 	cells, choices int
 	started        bool
+	fullMask       []uint8
+	// scaler is made for the first batch of floats.
+	scaler *Scaler
 
 	crew        *parallel.Crew
 	check, step func(block int)
@@ -105,6 +91,7 @@ type block struct {
 	low, high int
 	view      View
 	deal      Deal
+	cells     []uint8
 	err       error
 }
 
@@ -131,36 +118,25 @@ func NewVector(game Game, deals Deals, n, workers int) (*Vector, error) {
 	}
 	spec := game.Spec()
 	v := &Vector{game: game, spec: spec, deals: deals, slots: make([]slot, n), cells: spec.ObservationSize(), choices: spec.MaskSize()}
-	legal := make([]Action, n*usualLegal)
-	for i := range v.slots {
-		v.slots[i] = slot{state: game.NewState(), legal: legal[i*usualLegal:][:0:usualLegal]}
-	}
 	for low := 0; low < n; low += blockSize {
-		v.blocks = append(v.blocks, block{low: low, high: min(low+blockSize, n), view: game.NewView(), deal: deals.NewDeal(spec)})
+		v.blocks = append(v.blocks, block{low: low, high: min(low+blockSize, n), view: game.NewView(), deal: deals.NewDeal(spec), cells: make([]uint8, v.cells)})
 	}
+	v.fullMask = slices.Repeat([]uint8{1}, v.choices)
 	v.crew = parallel.NewCrew(len(v.blocks), max(1, min(parallel.Workers(workers), n/gamesPerWorker)))
 	v.check, v.step = v.eachBlock(v.checkBlock), v.eachBlock(v.stepBlock)
-	return v, nil
+	return v, v.run(v.eachBlock(v.makeSlots))
+}
+
+func (v *Vector) makeSlots(b *block) error {
+	legal := make([]Action, (b.high-b.low)*usualLegal)
+	for i := range b.high - b.low {
+		v.slots[b.low+i] = slot{state: v.game.NewState(), legal: legal[i*usualLegal:][:0:usualLegal]}
+	}
+	return nil
 }
 
 // Len returns the number of games.
 func (v *Vector) Len() int { return len(v.slots) }
-
-// NewBatch allocates buffers for Reset and Step.
-func (v *Vector) NewBatch() *Batch {
-	n := len(v.slots)
-	return &Batch{
-		Observations:      make([]uint8, n*v.cells),
-		Masks:             make([]uint8, n*v.choices),
-		Rewards:           make([]float32, n),
-		Terminated:        make([]bool, n),
-		Truncated:         make([]bool, n),
-		Won:               make([]bool, n),
-		Illegal:           make([]bool, n),
-		FinalObservations: make([]uint8, n*v.cells),
-		FinalMasks:        make([]uint8, n*v.choices),
-	}
-}
 
 // Legal returns the legal actions of the i-th game, until the next Step: none
 // if it has ended.
@@ -202,22 +178,16 @@ func (v *Vector) ResetAt(first []int, batch *Batch) error {
 	if len(first) != len(v.slots) || slices.Min(first) < GoOn || !v.started && slices.Contains(first, GoOn) {
 		return usage.Errorf("got %d first deals, want one from 0 up for each of %d games", len(first), len(v.slots))
 	}
-	if err := v.checkSizes(batch); err != nil {
+	if err := v.prepare(batch); err != nil {
 		return err
 	}
-	v.started = false
-	for i := range v.slots {
+	return v.changeAll(batch, func(b *block, i int) error {
 		if first[i] == GoOn {
-			continue
+			return nil
 		}
 		v.slots[i].round = 0
-		if err := v.start(&v.blocks[i/blockSize], i, first[i]); err != nil {
-			return err
-		}
-	}
-	v.started = true
-	v.showAll(batch)
-	return nil
+		return v.start(b, i, first[i])
+	})
 }
 
 // Restart moves the chosen games to their next deals, whether or not they
@@ -226,16 +196,29 @@ func (v *Vector) Restart(chosen []bool, batch *Batch) error {
 	if err := v.checkCall(len(chosen), "choices", batch); err != nil {
 		return err
 	}
-	for i, restart := range chosen {
-		if !restart {
-			continue
+	return v.changeAll(batch, func(b *block, i int) error {
+		if !chosen[i] {
+			return nil
 		}
-		if err := v.start(&v.blocks[i/blockSize], i, v.slots[i].deal+len(v.slots)); err != nil {
-			return err
+		return v.start(b, i, v.slots[i].deal+len(v.slots))
+	})
+}
+
+// changeAll changes each game, and writes its row with no reward. After an error the games must be reset.
+func (v *Vector) changeAll(batch *Batch, change func(b *block, i int) error) error {
+	err := v.run(v.eachBlock(func(b *block) error {
+		v.clearRows(b, batch)
+		for i := b.low; i < b.high; i++ {
+			if err := change(b, i); err != nil {
+				return err
+			}
+			batch.report(i, 0, v.slots[i].status)
+			v.observe(b, i, batch)
 		}
-	}
-	v.showAll(batch)
-	return nil
+		return nil
+	}))
+	v.started = err == nil
+	return err
 }
 
 // Skip, in place of an action, leaves a game as it is, even one that has ended.
@@ -284,17 +267,7 @@ func (v *Vector) checkCall(count int, what string, batch *Batch) error {
 	if count != len(v.slots) {
 		return usage.Errorf("got %d %s, want one for each of %d games", count, what, len(v.slots))
 	}
-	return v.checkSizes(batch)
-}
-
-func (v *Vector) checkSizes(b *Batch) error {
-	n := len(v.slots)
-	if b == nil || len(b.Observations) != n*v.cells || len(b.Masks) != n*v.choices || len(b.Rewards) != n ||
-		len(b.Terminated) != n || len(b.Truncated) != n || len(b.Won) != n || len(b.Illegal) != n ||
-		len(b.FinalObservations) != n*v.cells && v.Autoreset == ResetSameStep || b.FinalMasks != nil && len(b.FinalMasks) != n*v.choices {
-		return usage.Errorf("the batch does not fit %d games of %d cells and %d actions; make it with NewBatch", n, v.cells, v.choices)
-	}
-	return nil
+	return v.prepare(batch)
 }
 
 func (v *Vector) start(b *block, i, deal int) error {

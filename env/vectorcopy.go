@@ -49,49 +49,63 @@ func (v *Vector) Load(snapshot Snapshot, seeds []uint64, batch *Batch) error {
 	case !v.started && slices.Contains(snapshot.games, nil):
 		return usage.Errorf("the games have not been dealt; reset them first")
 	}
-	if err := v.checkSizes(batch); err != nil {
+	if err := v.prepare(batch); err != nil {
 		return err
 	}
-	view, rng := v.game.NewView(), new(Rand)
-	for i, from := range snapshot.games {
+	err := v.run(v.eachBlock(func(b *block) error {
+		v.loadBlock(b, snapshot, seeds)
+		v.showCopies(b, snapshot, batch)
+		return nil
+	}))
+	v.started = true
+	return err
+}
+
+func (v *Vector) loadBlock(b *block, snapshot Snapshot, seeds []uint64) {
+	rng := new(Rand)
+	for i := b.low; i < b.high; i++ {
+		from, to := snapshot.games[i], &v.slots[i]
 		if from == nil {
 			continue
 		}
-		to := &v.slots[i]
 		if !v.started {
 			v.moveTo(to, i)
 		}
 		if seeds == nil {
 			to.state.CopyFrom(from.state)
 		} else {
-			from.state.ViewInto(view)
+			from.state.ViewInto(b.view)
 			*rng = NewRand(seeds[i])
-			view.SampleInto(to.state, rng)
+			b.view.SampleInto(to.state, rng)
 		}
 		to.status, to.steps, to.ignored, to.isCopy = from.status, from.steps, from.ignored, true
 		if v.KeepActions {
 			to.past = append(to.past[:0], from.past...)
 		}
 	}
-	v.started = true
-	v.showCopies(snapshot, batch)
-	return nil
 }
 
-// showCopies is showAll, but observes each run of copies of one game only once.
-func (v *Vector) showCopies(snapshot Snapshot, batch *Batch) {
-	clear(batch.Illegal)
-	clear(batch.Masks)
-	for i, from := range snapshot.games {
-		slot := &v.slots[i]
+// showCopies writes a block's rows, and observes each run of copies of one game only once.
+func (v *Vector) showCopies(b *block, snapshot Snapshot, batch *Batch) {
+	v.clearRows(b, batch)
+	for i := b.low; i < b.high; i++ {
+		slot, from := &v.slots[i], snapshot.games[i]
 		batch.report(i, 0, slot.status)
-		if i == 0 || from == nil || from != snapshot.games[i-1] {
-			v.observe(&v.blocks[i/blockSize], i, batch)
+		if i == b.low || from == nil || from != snapshot.games[i-1] {
+			v.observe(b, i, batch)
 			continue
 		}
 		slot.legal, slot.lowLegal = append(slot.legal[:0], v.slots[i-1].legal...), v.slots[i-1].lowLegal
-		copy(batch.Observations[i*v.cells:], batch.Observations[(i-1)*v.cells:][:v.cells])
-		copy(batch.Masks[i*v.choices:], batch.Masks[(i-1)*v.choices:][:v.choices])
+		repeatRow(batch.Observations, i, v.cells)
+		repeatRow(batch.Floats, i, v.cells)
+		repeatRow(batch.Masks, i, v.choices)
+	}
+}
+
+// repeatRow makes row i a copy of the row before it, in a buffer that is in use.
+func repeatRow[T any](rows []T, i, width int) {
+	if rows != nil {
+		copy(rows[i*width:], rows[(i-1)*width:i*width])
 	}
 }
 

@@ -58,7 +58,7 @@ func (v *Vector) Restore(data []byte, batch *Batch) error {
 	if len(saved.Games) != len(v.slots) {
 		return usage.Mismatchf("%d games were saved, want %d", len(saved.Games), len(v.slots))
 	}
-	if err := v.checkSizes(batch); err != nil {
+	if err := v.prepare(batch); err != nil {
 		return err
 	}
 	slots := make([]slot, len(v.slots))
@@ -79,7 +79,8 @@ func (v *Vector) Restore(data []byte, batch *Batch) error {
 			slots[i].status = Truncated
 		}
 	}
-	v.slots, v.started = slots, true
-	v.showAll(batch)
-	return nil
+	return v.changeAll(batch, func(_ *block, i int) error {
+		v.slots[i] = slots[i]
+		return nil
+	})
 }

@@ -27,8 +27,7 @@ func (s *slot) allows(action Action) bool {
 
 func (v *Vector) stepBlock(b *block) error {
 	batch := v.batch
-	clear(batch.Illegal[b.low:b.high])
-	clear(batch.Masks[b.low*v.choices : b.high*v.choices])
+	v.clearRows(b, batch)
 	for i := b.low; i < b.high; i++ {
 		slot := &v.slots[i]
 		var reward float64
@@ -52,6 +51,8 @@ func (v *Vector) stepBlock(b *block) error {
 		if slot.status != Playing && v.Autoreset == ResetSameStep {
 			v.observeEnd(b, i, batch)
 			err = errors.Join(err, v.start(b, i, slot.deal+len(v.slots)))
+		} else if batch.HasFinal != nil && batch.HasFinal[i] {
+			v.blankEnd(b, i, batch)
 		}
 		if err != nil {
 			return fmt.Errorf("game %d: %w", i, err)
@@ -82,63 +83,4 @@ func (v *Vector) applyIllegal(s *slot, action Action) (float64, error) {
 		s.ignored++
 	}
 	return 0, nil
-}
-
-func (b *Batch) report(i int, reward float64, status Status) {
-	b.Rewards[i], b.Terminated[i], b.Truncated[i], b.Won[i] = float32(reward), status.Terminated(), status == Truncated, status == Won
-}
-
-// observe writes a game's observation, and its mask into a row of zeros.
-func (v *Vector) observe(b *block, i int, batch *Batch) {
-	slot := &v.slots[i]
-	slot.state.ViewInto(b.view)
-	b.view.Encode(batch.Observations[i*v.cells:])
-	mask := batch.Masks[i*v.choices:]
-	if slot.status != Playing {
-		v.fillLastMask(slot, mask[:v.choices], b.view)
-		return
-	}
-	slot.legal = b.view.Legal(slot.legal[:0])
-	if v.spec.Rows > 0 {
-		for row := range slot.legal {
-			mask[row] = 1
-		}
-		return
-	}
-	clear(slot.lowLegal[:])
-	for _, action := range slot.legal {
-		mask[action] = 1
-		if int(action) < 64*len(slot.lowLegal) {
-			slot.lowLegal[action/64] |= 1 << (action % 64)
-		}
-	}
-}
-
-// observeEnd writes the final rows of a game that is about to be dealt again.
-func (v *Vector) observeEnd(b *block, i int, batch *Batch) {
-	v.slots[i].state.ViewInto(b.view)
-	b.view.Encode(batch.FinalObservations[i*v.cells:])
-	if batch.FinalMasks != nil {
-		v.fillLastMask(&v.slots[i], batch.FinalMasks[i*v.choices:][:v.choices], b.view)
-	}
-}
-
-// fillLastMask writes the mask of a game that has ended, which has no legal action.
-func (v *Vector) fillLastMask(s *slot, mask []uint8, view View) {
-	s.legal = s.legal[:0]
-	if s.status == Truncated {
-		s.legal = MaskedActions(s.legal, view, s.status)
-	}
-	v.spec.FillMask(mask, s.legal)
-	s.legal = s.legal[:0]
-}
-
-// showAll writes every game's row as it stands, with no reward.
-func (v *Vector) showAll(batch *Batch) {
-	clear(batch.Illegal)
-	clear(batch.Masks)
-	for i := range v.slots {
-		batch.report(i, 0, v.slots[i].status)
-		v.observe(&v.blocks[i/blockSize], i, batch)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -31,22 +32,21 @@ func (a array[T]) row(i int) []T {
 // scorer always runs the same number of rows, as the runtime rounds differently for different numbers.
 type scorer struct {
 	*network
-	rows           int
-	cells          []uint8
-	scales, shifts []float32
-	observations   array[float32]
-	masks          array[bool]
+	rows         int
+	cells        []uint8
+	scaler       *env.Scaler
+	observations array[float32]
+	masks        array[bool]
 }
 
 func (n *network) newScore(batchSize int) policy.Score {
 	batchSize = min(batchSize, n.batchSize)
 	spec, rows := n.encoding.Spec, max(batchSize, n.fixedRows)
 	s := &scorer{
-		network: n, rows: rows, cells: make([]uint8, spec.ObservationSize()),
+		network: n, rows: rows, cells: make([]uint8, spec.ObservationSize()), scaler: spec.Scaler(),
 		observations: newArray[float32](append([]int{rows}, spec.ObservationShape...)...),
 		masks:        newArray[bool](rows, spec.MaskSize()),
 	}
-	s.scales, s.shifts = spec.Scaling()
 	return func(positions []policy.Position) error {
 		for batch := range slices.Chunk(positions, batchSize) {
 			if err := s.score(batch); err != nil {
@@ -89,10 +89,7 @@ func (s *scorer) score(positions []policy.Position) error {
 
 func (s *scorer) write(row int, p policy.Position) {
 	s.encoding.Encode(p.View, s.cells)
-	observation, scales, shifts := s.observations.row(row)[:len(s.cells)], s.scales[:len(s.cells)], s.shifts[:len(s.cells)]
-	for i, cell := range s.cells {
-		observation[i] = float32(cell)*scales[i] + shifts[i]
-	}
+	s.scaler.Write(s.observations.row(row), s.cells)
 	mask := s.masks.row(row)
 	clear(mask)
 	for i := range p.Legal {

@@ -63,16 +63,24 @@ func patience_step(handle C.uint64_t, actions *C.int64_t, count C.size_t, batch 
 func patience_copy(handle, source C.uint64_t, games *C.int64_t, seeds *C.uint64_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
 	// The two sessions take their turns one after the other, so two copies cannot wait for each other.
 	var snapshot env.Snapshot
-	status := answer(reply, func() ([]byte, error) {
-		return nil, withSession(uint64(source), func(s *session) (err error) {
-			snapshot, err = s.snapshot(borrow[int64](games, count))
-			return err
-		})
+	status := use(source, reply, func(s *session) (err error) {
+		snapshot, err = s.snapshot(borrow[int64](games, count))
+		return err
 	})
 	if status != C.PATIENCE_OK {
 		return status
 	}
 	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.load(snapshot, borrow[uint64](seeds, count), b) })
+}
+
+//export patience_masks
+func patience_masks(handle C.uint64_t, masks *C.uint8_t, count C.size_t, reply *C.patience_reply) C.int {
+	return use(handle, reply, func(s *session) error { return s.masks(borrow[uint8](masks, count)) })
+}
+
+//export patience_deal_numbers
+func patience_deal_numbers(handle C.uint64_t, numbers *C.int64_t, count C.size_t, reply *C.patience_reply) C.int {
+	return use(handle, reply, func(s *session) error { return s.dealNumbers(borrow[int64](numbers, count)) })
 }
 
 //export patience_request
@@ -116,25 +124,31 @@ func recovering(do func() ([]byte, error)) (data []byte, err error) {
 	return do()
 }
 
+// use answers with nothing but what goes wrong in a handle's session.
+func use(handle C.uint64_t, reply *C.patience_reply, do func(*session) error) C.int {
+	return answer(reply, func() ([]byte, error) { return nil, withSession(uint64(handle), do) })
+}
+
 // fill lends the caller's buffers to a function that writes a batch.
 func fill(handle C.uint64_t, c *C.patience_batch, reply *C.patience_reply, write func(*session, *env.Batch) error) C.int {
-	return answer(reply, func() ([]byte, error) {
-		return nil, withSession(uint64(handle), func(s *session) error {
-			n, cells, actions := C.size_t(s.Games), C.size_t(s.spec.ObservationSize()), C.size_t(s.spec.MaskSize())
-			if c == nil || c.games != n || c.cells != cells || c.actions != actions || c.deal_numbers == nil {
-				return usage.Errorf("the batch lacks a buffer, or is not for %d games of %d cells and %d actions", n, cells, actions)
-			}
-			err := write(s, &env.Batch{
-				Observations: borrow[uint8](c.observations, n*cells), FinalObservations: borrow[uint8](c.final_observations, n*cells),
-				Masks: borrow[uint8](c.masks, n*actions), Rewards: borrow[float32](c.rewards, n),
-				Terminated: borrow[bool](c.terminated, n), Truncated: borrow[bool](c.truncated, n),
-				Won: borrow[bool](c.won, n), Illegal: borrow[bool](c.illegal, n),
-			})
-			if err == nil {
-				s.dealNumbers(borrow[int64](c.deal_numbers, n))
-			}
-			return err
-		})
+	return use(handle, reply, func(s *session) error {
+		n, cells, actions := C.size_t(s.Games), C.size_t(s.spec.ObservationSize()), C.size_t(s.spec.MaskSize())
+		if c == nil || c.games != n || c.cells != cells || c.actions != actions {
+			return usage.Errorf("the batch is not for %d games of %d cells and %d actions", n, cells, actions)
+		}
+		b := &env.Batch{
+			Masks: borrow[uint8](c.masks, n*actions), Rewards: borrow[float32](c.rewards, n),
+			Terminated: borrow[bool](c.terminated, n), Truncated: borrow[bool](c.truncated, n),
+			Won: borrow[bool](c.won, n), Illegal: borrow[bool](c.illegal, n),
+			FinalMasks: borrow[uint8](c.final_masks, n*actions), HasFinal: borrow[bool](c.has_final, n),
+		}
+		now, final := (*byte)(c.observations), (*byte)(c.final_observations)
+		if c.floats != 0 {
+			b.Floats, b.FinalFloats = borrow[float32](now, n*cells), borrow[float32](final, n*cells)
+		} else {
+			b.Observations, b.FinalObservations = borrow[uint8](now, n*cells), borrow[uint8](final, n*cells)
+		}
+		return write(s, b)
 	})
 }
 

@@ -29,15 +29,19 @@ typedef struct {
 	size_t size;
 } patience_reply;
 
-/* The caller's buffers, each with a row for each game. Flags are 0 or 1. */
+/* The caller's buffers, each with a row for each game. Flags are 0 or 1. The
+ * mask of a game that has terminated allows every action. */
 typedef struct {
 	size_t games, cells, actions;
-	uint8_t *observations; /* games by cells */
-	uint8_t *masks;        /* games by actions */
+	size_t floats;      /* if not 0, cells are floats, scaled for a network; else bytes */
+	void *observations; /* games by cells */
+	uint8_t *masks;     /* games by actions */
 	float *rewards;
 	uint8_t *terminated, *truncated, *won, *illegal;
-	int64_t *deal_numbers;
-	uint8_t *final_observations; /* games by cells; needed only for "same_step" */
+	/* Only "same_step" needs these. A step writes and flags the rows of the games
+	 * that end in it, and blanks the other rows that were flagged. */
+	void *final_observations;
+	uint8_t *final_masks, *has_final;
 } patience_batch;
 
 #ifdef __cplusplus
@@ -66,8 +70,14 @@ int patience_step(uint64_t handle, int64_t *actions, size_t count, patience_batc
 
 /* Puts game games[i] of source, which may be the same handle, in place of the
  * i-th, unless that number is -1. Unless seeds is NULL, the unseen cards of each
- * are drawn afresh from its seed. The deal number of a copy is -1. */
+ * are drawn afresh from its seed. */
 int patience_copy(uint64_t handle, uint64_t source, int64_t *games, uint64_t *seeds, size_t count, patience_batch *batch, patience_reply *reply);
+
+/* Writes the masks again, into that many bytes. */
+int patience_masks(uint64_t handle, uint8_t *masks, size_t count, patience_reply *reply);
+
+/* Writes the number of each game's deal, or -1 for a copy. */
+int patience_deal_numbers(uint64_t handle, int64_t *numbers, size_t count, patience_reply *reply);
 
 /* Everything else: the requests in requests.go, with their arguments as JSON. */
 int patience_request(uint64_t handle, char *name, char *arguments, patience_reply *reply);

@@ -49,7 +49,6 @@ var requests = map[string]request{
 	"continue":       {(*session).continueJob, false},
 	"stop":           {(*session).stopJob, false},
 	"critic":         {(*session).critic, true},
-	"final_masks":    {func(s *session, _ arguments) ([]byte, error) { return s.finalMasks, nil }, true},
 	"feature_sets":   {(*session).featureSets, false},
 	"check_agents":   {(*session).checkAgents, false},
 	"save":           {func(s *session, _ arguments) ([]byte, error) { return s.vector.Save() }, true},

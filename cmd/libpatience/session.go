@@ -59,8 +59,7 @@ type session struct {
 	// open is the game with view=open, once a critic has asked for it.
 	open env.Game
 
-	finalMasks []uint8
-	job        *job
+	job *job
 }
 
 func newSession(given string) (*session, error) {
@@ -158,7 +157,7 @@ func (s *session) newVector(deals env.Deals) (*env.Vector, error) {
 	vector, err := env.NewVector(s.game, deals, s.Games, s.Workers)
 	if err == nil {
 		vector.Autoreset, vector.OnIllegal = autoresets[s.Autoreset], illegalRules[s.IllegalAction]
-		vector.MaxSteps, vector.KeepActions = s.MaxSteps, s.KeepActions
+		vector.MaxSteps, vector.KeepActions, vector.NoEmptyMasks = s.MaxSteps, s.KeepActions, true
 	}
 	return vector, err
 }
@@ -190,26 +189,35 @@ func (s *session) step(actions []int64, batch *env.Batch) error {
 	if err := s.checkCount(len(actions), "actions"); err != nil {
 		return err
 	}
+	choices, chosen := s.spec.MaskSize(), s.actions[:len(actions)]
 	for i, action := range actions {
-		if action == math.MinInt64 {
+		if uint64(action) >= uint64(choices) {
+			if action != math.MinInt64 {
+				return usage.Errorf("game %d: the action is %d, want a number from 0 to %d", i, action, choices-1)
+			}
 			action = int64(env.Skip)
-		} else if uint64(action) >= uint64(s.spec.MaskSize()) {
-			return usage.Errorf("game %d: the action is %d, want a number from 0 to %d", i, action, s.spec.MaskSize()-1)
 		}
-		s.actions[i] = env.Action(action)
+		chosen[i] = env.Action(action)
 	}
-	if s.finalMasks == nil && s.Autoreset == "same_step" {
-		s.finalMasks = make([]uint8, len(batch.Masks))
-	}
-	batch.FinalMasks = s.finalMasks
-	return s.vector.Step(s.actions, batch)
+	return s.vector.Step(chosen, batch)
 }
 
-func (s *session) dealNumbers(dst []int64) {
+func (s *session) masks(dst []uint8) error {
+	if s.vector == nil {
+		return errNotDealt
+	}
+	return s.vector.Masks(dst)
+}
+
+func (s *session) dealNumbers(dst []int64) error {
+	if err := s.checkCount(len(dst), "places for numbers"); err != nil {
+		return err
+	}
 	for i := range dst {
 		dst[i] = s.vector.Episode(i)
 		if s.vector.IsCopy(i) {
 			dst[i] = -1
 		}
 	}
+	return nil
 }

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from patience_rl import _library
+from patience_rl._buffers import Buffers, address_of
 from patience_rl._deals import Choice, Deals
 from patience_rl._features import Features, decode_features
 from patience_rl._games import read_spec
@@ -35,13 +36,8 @@ def _encode(value: object) -> bytes:
         raise ValueError(f"a name or path is not UTF-8, near {near!a}; rename it") from None
 
 
-def _address(array: NDArray[Any]) -> int:
-    # Several times quicker than array.ctypes.data.
-    return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
-
-
 class Engine:
-    """Each call makes new observations, and overwrites the other arrays.
+    """Each call that changes the games writes their rows into ``out``.
 
     A lazy one loads the library only when it first needs to, so that a process can read its spaces and still fork.
     """
@@ -67,7 +63,10 @@ class Engine:
             self.spec = json.loads(self._open())
         # The id holds a custom pack, so a copy needs no file.
         self._options["game"] = self.spec["game"]
-        self._make_buffers(self._options["games"])
+        self.games: int = self._options["games"]
+        self.out = Buffers(self.spec, self.games, has_finals=self._options["autoreset"] == "same_step")
+        self._actions = np.zeros(self.games, np.int64)
+        self._actions_address = address_of(self._actions)
 
     def _open(self, **more: object) -> bytes:
         handle = ctypes.c_uint64()
@@ -76,20 +75,6 @@ class Engine:
         self._handle = handle.value
         self._closer = weakref.finalize(self, _library.close, self._handle)
         return spec
-
-    def _make_buffers(self, games: int) -> None:
-        self.games = games
-        self.observations: NDArray[np.uint8] = np.zeros((games, *self.spec["observation_shape"]), np.uint8)
-        self.final_observations = self.observations
-        self.masks: NDArray[np.bool_] = np.zeros((games, self.spec.get("rows", self.spec["actions"])), np.bool_)
-        self.rewards = np.zeros(games, np.float32)
-        self.terminated, self.truncated, self.won, self.illegal = np.zeros((4, games), np.bool_)
-        self.deal_numbers = np.zeros(games, np.int64)
-        self._actions = np.zeros(games, np.int64)
-        self._actions_address = _address(self._actions)
-        self._batch = _library.Batch(games, self.observations[0].size, self.masks[0].size)
-        for name in ("masks", "rewards", "terminated", "truncated", "won", "illegal", "deal_numbers"):
-            setattr(self._batch, name, _address(getattr(self, name)))
 
     @property
     def turn(self) -> contextlib.AbstractContextManager[object]:
@@ -148,8 +133,8 @@ class Engine:
 
     def copy(self, source: "Engine", games: NDArray[np.int64], seeds: NDArray[np.uint64] | None) -> None:
         """Puts source's games in place of these, or none for -1. With seeds, unseen cards are drawn afresh."""
-        address = None if seeds is None else _address(seeds)
-        self._fill("patience_copy", source._handle, _address(games), address, games.size)
+        address = None if seeds is None else address_of(seeds)
+        self._fill("patience_copy", source._handle, address_of(games), address, games.size)
         self._dealt = self._dealt or Choice(Deals())
 
     def step(self, actions: ArrayLike, games: NDArray[np.int64] | None = None) -> None:
@@ -164,8 +149,8 @@ class Engine:
             self._actions[:] = _SKIP
             self._actions[games] = given
         self._fill("patience_step", self._actions_address, self.games)
-        if self._forfeits is not None and (ended := int(np.count_nonzero(self.terminated))):
-            self._forfeits = self._forfeits + ended if ended == np.count_nonzero(self.illegal) else 0
+        if self._forfeits is not None and (ended := int(np.count_nonzero(self.out.terminated))):
+            self._forfeits = self._forfeits + ended if ended == np.count_nonzero(self.out.illegal) else 0
             if self._forfeits >= _MOST_FORFEITS + self.games:
                 raise _library.IllegalActionError(
                     f'{self._forfeits} games in a row were lost by an illegal action. Choose by info["action_mask"], '
@@ -173,23 +158,19 @@ class Engine:
                 )
 
     def _fill(self, function: str, *arguments: object) -> None:
-        observations = np.empty(self.observations.shape, np.uint8)
-        keeps_final = self._options["autoreset"] == "same_step"
-        final = np.zeros(observations.shape, np.uint8) if keeps_final else observations
-        self._batch.observations = _address(observations)
-        self._batch.final_observations = _address(final) if keeps_final else None
-        self._call(function, *arguments, self._batch)
-        self.observations, self.final_observations = observations, final
-        if not keeps_final and np.count_nonzero(self.terminated):
-            self.masks[self.terminated] = True  # a softmax over an empty mask would be NaN
+        self.out.renew()
+        self._call(function, *arguments, self.out.batch)
 
-    def final_masks(self) -> NDArray[np.bool_]:
-        """Returns the last mask of each game that the last step truncated, and full ones for the others."""
-        masks = np.ones(self.masks.shape, np.bool_)
-        if self.truncated.any():
-            last = np.frombuffer(self.request("final_masks"), np.bool_).reshape(masks.shape)
-            masks[self.truncated] = last[self.truncated]
+    def masks(self) -> NDArray[np.bool_]:
+        """Returns new masks, whatever has become of those that were handed out."""
+        masks = np.empty(self.out.masks.shape, np.bool_)
+        self._call("patience_masks", address_of(masks), masks.size)
         return masks
+
+    def deal_numbers(self) -> NDArray[np.int64]:
+        numbers = np.empty(self.games, np.int64)
+        self._call("patience_deal_numbers", address_of(numbers), numbers.size)
+        return numbers
 
     def request(self, request: str, **arguments: object) -> bytes:
         return self._call("patience_request", request.encode(), _encode(arguments))

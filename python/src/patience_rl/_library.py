@@ -25,6 +25,7 @@ class Batch(ctypes.Structure):
         ("games", c_size_t),
         ("cells", c_size_t),
         ("actions", c_size_t),
+        ("floats", c_size_t),
         ("observations", c_void_p),
         ("masks", c_void_p),
         ("rewards", c_void_p),
@@ -32,8 +33,9 @@ class Batch(ctypes.Structure):
         ("truncated", c_void_p),
         ("won", c_void_p),
         ("illegal", c_void_p),
-        ("deal_numbers", c_void_p),
         ("final_observations", c_void_p),
+        ("final_masks", c_void_p),
+        ("has_final", c_void_p),
     )
 
 
@@ -45,6 +47,8 @@ _ARGUMENTS: dict[str, tuple[type, ...]] = {
     "patience_restart": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
     "patience_step": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
     "patience_copy": (c_uint64, c_uint64, c_void_p, c_void_p, c_size_t, POINTER(Batch)),
+    "patience_masks": (c_uint64, c_void_p, c_size_t),
+    "patience_deal_numbers": (c_uint64, c_void_p, c_size_t),
     "patience_request": (c_uint64, c_char_p, c_char_p),
 }
 _ERRORS: dict[int, type[Exception]] = {2: ValueError, 3: IllegalActionError}

@@ -66,7 +66,7 @@ class Caller:
         rows, shape = len(header["slots"]), self.form.shape
         observations = np.frombuffer(body, np.uint8, rows * math.prod(shape)).reshape(rows, *shape)
         masks = np.frombuffer(body, np.bool_, rows * self.form.choices, observations.size).reshape(rows, -1)
-        inputs: list[object] = [self.form.observation(observations, masks), masks]
+        inputs: list[object] = [self.form.observation(self.form.scaled(observations), masks.copy()), masks]
         if len(body) > self.body_size(rows):
             inputs.append(decode_features(body[self.body_size(rows) :]))
         if self.stateful:

@@ -31,6 +31,8 @@ class OnEngine:
     _warned: frozenset[str] = frozenset()
     _last_seed: object = None
     _has_critic = False
+    #: A vector's ``copy``. A single game copies its row out of the engine's arrays, which may so be overwritten.
+    _copies = False
 
     def _choose_render_mode(self, render_mode: str | None) -> None:
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
@@ -45,6 +47,7 @@ class OnEngine:
         self.__dict__.update(state)
         if "_form" not in state:  # a pickle from before masks were bool
             self._take_form(Form(self.game_spec, "uint8", state.get("_keys") or False))
+        self._engine.out.choose(self._form.dtype, self._copies)
 
     @property
     def spec(self) -> EnvSpec | None:
@@ -98,7 +101,7 @@ class OnEngine:
             if self._spec is not None and (listed := self._spec.kwargs.get(name)) is not None:
                 memo[id(listed)] = listed  # it may be long
         with self._engine.turn:
-            twin.__dict__.update(copy.deepcopy(self.__dict__, memo))
+            twin.__setstate__(copy.deepcopy(self.__dict__, memo))
         return twin
 
     def _started(self) -> Engine:

@@ -56,14 +56,14 @@ class Form:
         if self.dtype == np.uint8:
             return cells
         floats = cells.astype(np.float32)
-        floats -= self._zeros
-        floats *= self._scales
+        if self._zeros.any() or (self._scales != 1).any():
+            floats -= self._zeros
+            floats *= self._scales
         return floats
 
-    def observation(self, cells: NDArray[np.uint8], masks: NDArray[np.bool_]) -> Any:
+    def observation(self, scaled: NDArray[Any], masks: NDArray[np.bool_]) -> Any:
         """Takes one game's arrays, or a row for each of many."""
-        scaled = self.scaled(cells)
-        return scaled if self.keys is None else {self.keys[0]: scaled, self.keys[1]: masks.copy()}
+        return scaled if self.keys is None else {self.keys[0]: scaled, self.keys[1]: masks}
 
     @property
     def observation_space(self) -> "spaces.Space[Any]":

@@ -70,6 +70,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
 
     def _take_form(self, form: Form) -> None:
         self._form, self.observation_space, self.action_space = form, form.observation_space, Actions(form.choices)
+        self._engine.out.choose(form.dtype, copy=False)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         """Starts the next deal. A seed, or an option that chooses deals, begins the sequence anew.
@@ -121,25 +122,26 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
             self._require_a_game()
             engine.step([operator.index(action)])
             observation, info = self._observe()
-            return observation, float(engine.rewards[0]), bool(engine.terminated[0]), bool(engine.truncated[0]), info
+            out = engine.out
+            return observation, float(out.rewards[0]), bool(out.terminated[0]), bool(out.truncated[0]), info
 
     def _require_a_game(self) -> None:
-        if self._started().terminated[0] or self._engine.truncated[0]:
+        if self._started().out.terminated[0] or self._engine.out.truncated[0]:
             raise gymnasium.error.ResetNeeded("the episode has ended; call reset")
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        engine, mask = self._engine, self.action_masks()
-        won, illegal = bool(engine.won[0]), bool(engine.illegal[0])
+        out, mask = self._engine.out, self.action_masks()
+        won, illegal = bool(out.won[0]), bool(out.illegal[0])
         info = {"action_mask": mask, "won": won, "is_success": won, "illegal_action": illegal}
         if self._has_critic:
             info["critic_observation"] = self._critic_observations()[0]
-        return self._form.observation(engine.observations[0], mask), info
+        return self._form.observation(out.observations[0].copy(), mask.copy()), info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Returns True for each legal action, or for every action once the game has terminated."""
-        return np.array(self._started().masks[0])
+        return np.array(self._started().out.masks[0])
 
     def agent_action(self, agent: str | os.PathLike[str], seed: int = 0) -> int:
         """Returns the action that a built-in agent or a policy file would take. Asking changes nothing."""
@@ -183,7 +185,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
     def deal_number(self) -> int:
         """Returns the number of this episode's deal, which gives its cards away: for records, not for a player."""
         self._require_a_deal()
-        return int(self._started().deal_numbers[0])
+        return int(self._started().deal_numbers()[0])
 
     def _require_a_deal(self) -> None:
         if self._is_resampled:

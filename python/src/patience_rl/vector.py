@@ -33,12 +33,13 @@ def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
 
 
 class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
-    """Of n games, the i-th plays deals start+i, start+i+n and so on. Every call returns new arrays.
+    """Of n games, the i-th plays deals start+i, start+i+n and so on.
 
     Args:
         num_envs: the number of games.
         autoreset_mode: any of Gymnasium's three.
         workers: the most threads to use, or 0 for all cores. Results do not depend on it.
+        copy: by default an array that was handed out never changes. With False, the next call overwrites it.
         max_episode_steps: truncates each game, as Gymnasium's TimeLimit does.
 
     The other arguments are those of :class:`PatienceEnv`.
@@ -49,6 +50,7 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         "render_fps": 4,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
+    _copies = True
 
     def __init__(
         self,
@@ -57,6 +59,7 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         workers: int = 0,
+        copy: bool = True,
         max_episode_steps: int | None = None,
         split: str | None = None,
         start: int | None = None,
@@ -84,7 +87,7 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         )
         chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
         self._deals = Deals().changed(self.game_spec["game"], {**chosen, "positions": positions})
-        self._has_critic = critic_observation
+        self._has_critic, self._copies = critic_observation, copy
         self._take_form(Form(self.game_spec, dtype, mask_in_observation))
 
     def _choose_autoreset_mode(self, given: AutoresetMode | str) -> None:
@@ -93,6 +96,7 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
 
     def _take_form(self, form: Form) -> None:
         self._form, self.num_envs, self._all = form, self._engine.games, np.ones(self._engine.games, np.bool_)
+        self._engine.out.choose(form.dtype, self._copies)
         for space in ("single_observation_space", "single_action_space", "observation_space", "action_space"):
             self.__dict__.pop(space, None)  # an old pickle's
 
@@ -137,7 +141,7 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
             return self._observe()
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
-        return self._form.observation(self._engine.observations, self._engine.masks), self._info()
+        return self._form.observation(self._engine.out.observations, self._engine.out.masks), self._info()
 
     def _restart(self, chosen: NDArray[Any], seed: _Seed) -> None:
         if chosen.dtype != np.bool_ or chosen.shape != self._all.shape:
@@ -168,30 +172,40 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         engine = self._started()
         with engine.turn:
             engine.step(actions, None if games is None else self._numbers(games, distinct=True))
-            info = self._info()
-            if self.autoreset_mode is AutoresetMode.SAME_STEP and (ended := engine.terminated | engine.truncated).any():
-                masks = engine.final_masks()
-                final = {"action_mask": masks, **{key: info[key] for key in ("won", "is_success", "illegal_action")}}
-                last = self._final_observations(masks, ended)
-                info |= _flagged({"final_obs": last, "final_info": _flagged(final, ended)}, ended)
-            observations = self._form.observation(engine.observations, engine.masks)
-            return observations, engine.rewards.copy(), engine.terminated.copy(), engine.truncated.copy(), info
+            (observations, info), out = self._observe(), engine.out
+            if self.autoreset_mode is AutoresetMode.SAME_STEP and np.count_nonzero(out.has_final):
+                ended = out.has_final.copy()
+                final = {key: info[key] for key in ("won", "is_success", "illegal_action")}
+                final = _flagged({"action_mask": out.final_masks, **final}, ended)
+                info |= _flagged({"final_obs": self._final_observations(ended), "final_info": final}, ended)
+            return observations, self._own(out.rewards), self._own(out.terminated), self._own(out.truncated), info
 
-    def _final_observations(self, masks: NDArray[np.bool_], ended: NDArray[np.bool_]) -> NDArray[Any]:
-        cells = self._engine.final_observations
+    def _own(self, small: NDArray[Any]) -> NDArray[Any]:
+        return small.copy() if self._copies else small
+
+    def _final_observations(self, ended: NDArray[np.bool_]) -> NDArray[Any]:
+        out = self._engine.out
         if self._form.keys is None:
-            return self._form.scaled(cells)
+            return out.final_observations
         dicts = np.full(self.num_envs, None, object)
-        for game in np.flatnonzero(ended):
-            dicts[game] = self._form.observation(cells[game], masks[game])
+        dicts[ended] = list(map(self._form.observation, out.final_observations[ended], out.final_masks[ended]))
         return dicts
 
     def _info(self) -> dict[str, Any]:
-        engine = self._engine
-        info = {"action_mask": engine.masks.copy(), "won": engine.won.copy(), "is_success": engine.won.copy()}
+        out = self._engine.out
+        info = {"action_mask": out.masks, "won": self._own(out.won), "is_success": self._own(out.won)}
         if self._has_critic:
             info["critic_observation"] = self._critic_observations()
-        return _flagged(info | {"illegal_action": engine.illegal.copy()}, self._all.copy())
+        return _flagged(info | {"illegal_action": self._own(out.illegal)}, self._all.copy())
+
+    def write_into(self, **arrays: Any) -> None:
+        """Has later calls write into arrays of the caller's, such as pinned tensors or one row of a rollout.
+
+        The keys are any of observations, masks, rewards, terminated and truncated. Each is a NumPy array or a tensor
+        on the CPU, of the shape and type that a step returns. A copy of the vector has arrays of its own.
+        """
+        with self._engine.turn:
+            self._engine.out.adopt(arrays)
 
     def _numbers(self, games: ArrayLike | None, *, distinct: bool = False) -> NDArray[np.int64]:
         """Reads a choice of games: their numbers, a mask of bool, or None for all."""
@@ -230,11 +244,11 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Returns True for each legal action, a row for each game. A game that has terminated allows all."""
-        return self._started().masks.copy()
+        return self._started().masks()
 
     def deal_numbers(self) -> NDArray[np.int64]:
         """Returns the number of each game's deal, or -1 for a copy. It gives cards away: keep it from the player."""
-        return self._started().deal_numbers.copy()
+        return self._started().deal_numbers()
 
     def agent_actions(self, agent: str | os.PathLike[str], seed: int = 0) -> NDArray[np.int64]:
         """Returns a built-in agent's or a policy file's action in each game, or 0 where none is legal."""
