@@ -31,7 +31,7 @@ def test_floats_are_the_bytes_scaled_as_the_spec_says(game, observation):
         np.repeat([field.get(key, default) for field in fields], [field["length"] for field in fields])
         for key, default in (("zero", 0), ("scale", 1))
     )
-    for step in range(12):
+    for step in range(45):
         (got, *_, info), (want, *_, their_info) = (envs.step(actions(envs, step)) for envs in (floats, cells))
         assert_array_equal(got.reshape(N, -1), (want.reshape(N, -1) - zero) * scale)
     assert_array_equal(info["final_obs"].reshape(N, -1), (their_info["final_obs"].reshape(N, -1) - zero) * scale)
