@@ -35,6 +35,14 @@ have_conda() { conda_tool >/dev/null; }
 # from_conda makes $prefix an environment of some conda-forge packages.
 from_conda() { "$(conda_tool)" create -q -y -p "$prefix" --override-channels -c conda-forge "$@"; }
 
+have_pip() { python3 -m pip --version >/dev/null 2>&1; }
+
+# from_pip unpacks some wheels in $prefix. Only their libraries are used, so any Python's will do.
+from_pip() {
+	PIP_ROOT_USER_ACTION=ignore PIP_REQUIRE_VIRTUALENV=0 PIP_USER=0 python3 -m pip install -q --disable-pip-version-check \
+		--no-compile --no-warn-conflicts --only-binary :all: --python-version 3.12 --target "$prefix" "$@"
+}
+
 # from_archive URL SHA256 makes $prefix the one folder of a .zip or a .tgz.
 from_archive() {
 	work=$prefix.partial
@@ -45,8 +53,8 @@ from_archive() {
 	elif have wget; then
 		wget -O "$work/archive" "$1"
 	else
-		fail "curl and wget are missing: install one, or put micromamba on PATH"
-	fi || fail "could not download $1; try again, or put micromamba on PATH"
+		fail "curl and wget are missing: install one"
+	fi || fail "could not download $1; try again, or see docs/install.md for other sources"
 	sum=$(sha256sum "$work/archive" | cut -d' ' -f1)
 	if [ "$sum" != "$2" ]; then
 		rm -rf "$work"

@@ -20,7 +20,7 @@ import (
 // toolsWithoutConda returns a PATH that has only what the archive branch needs.
 func toolsWithoutConda(t *testing.T) string {
 	dir := t.TempDir()
-	for _, tool := range strings.Fields("curl unzip tar gzip sha256sum basename dirname cut grep mkdir mv rm uname") {
+	for _, tool := range strings.Fields("curl unzip tar gzip sha256sum basename dirname cut grep mkdir mv rm uname readlink") {
 		path, err := exec.LookPath(tool)
 		if err != nil {
 			t.Skipf("%s is not installed", tool)
@@ -34,12 +34,12 @@ func TestLibtorchFromAnArchive(t *testing.T) {
 	var archive bytes.Buffer
 	files := zip.NewWriter(&archive)
 	must.Get(files.Create("libtorch/lib/libtorch_cpu.so"))
-	header := must.Get(files.Create("libtorch/include/torch/csrc/api/include/torch/version.h"))
-	must.Get(fmt.Fprint(header, "#define TORCH_VERSION_MAJOR 2\n#define TORCH_VERSION_MINOR 1\n"))
+	must.Get(files.Create("libtorch/include/torch/script.h"))
+	must.Get(files.Create("libtorch/share/cmake/Torch/TorchConfig.cmake"))
 	must.Get(0, files.Close())
 	zipPath, cache, tools := filepath.Join(t.TempDir(), "libtorch.zip"), filepath.Join(t.TempDir(), "my cache"), toolsWithoutConda(t)
 	must.Get(0, os.WriteFile(zipPath, archive.Bytes(), 0o666))
-	prefix := filepath.Join(cache, "patience", "libtorch-2.1-cpu")
+	prefix := filepath.Join(cache, "patience", "libtorch-2.14.1-cpu")
 
 	check := func(succeeds bool, want string, extra ...string) {
 		t.Helper()
@@ -66,6 +66,15 @@ func TestLibtorchFromAnArchive(t *testing.T) {
 	must.Get(0, os.Remove(zipPath))
 	check(true, prefix+"\n")
 	check(true, prefix+"\n", "LIBTORCH="+prefix, "XDG_CACHE_HOME="+t.TempDir())
+
+	// As conda lays out its pytorch.
+	linking := filepath.Join(prefix, "lib/python3/site-packages/torch")
+	must.Get(0, os.MkdirAll(filepath.Join(linking, "lib"), 0o777))
+	must.Get(0, os.Symlink("../../../../libtorch_cpu.so", filepath.Join(linking, "lib/libtorch_cpu.so")))
+	check(true, prefix+"\n", "LIBTORCH="+linking)
+
+	must.Get(0, os.WriteFile(filepath.Join(prefix, "share/cmake/Torch/TorchConfig.cmake"), []byte(`set(TORCH_CXX_FLAGS "-D_GLIBCXX_USE_CXX11_ABI=0")`), 0o666))
+	check(false, "lacks the C++11 ABI", "LIBTORCH="+prefix)
 }
 
 func TestOnnxruntimeFromAnArchive(t *testing.T) {
@@ -84,7 +93,7 @@ func TestOnnxruntimeFromAnArchive(t *testing.T) {
 		t.Errorf("with a wrong checksum: got %v and %q", err, output)
 	}
 	output, err := install(fmt.Sprintf("%x", sha256.Sum256(must.Get(os.ReadFile(archive)))))
-	if _, missing := os.Stat(filepath.Join(dir, "patience/onnxruntime-1.24/lib/libonnxruntime.so.1")); err != nil || missing != nil {
+	if _, missing := os.Stat(filepath.Join(dir, "patience/onnxruntime-1.24.2/lib/libonnxruntime.so.1")); err != nil || missing != nil {
 		t.Errorf("got %v, %v and %q", err, missing, output)
 	}
 }

@@ -27,3 +27,14 @@ func TestAUsersModuleBuildsAndTidies(t *testing.T) {
 		t.Errorf("want gotch and no line about Patience, got %s", listed)
 	}
 }
+
+func TestALibtorchThatDoesNotCompileNamesTheTestedRange(t *testing.T) {
+	gotch := t.TempDir()
+	must.Get(0, os.WriteFile(filepath.Join(gotch, "torch_api.cpp"), []byte(`#include "torch_api_generated.cpp.h"`), 0o666))
+	must.Get(0, os.WriteFile(filepath.Join(gotch, "torch_api_generated.cpp.h"), []byte("int x = removed();"), 0o666))
+	compile := exec.Command(must.Get(filepath.Abs("gotch-cxx.sh")), "-c", "torch_api.cpp")
+	compile.Dir = gotch
+	if printed, err := compile.CombinedOutput(); err == nil || !strings.Contains(string(printed), "tested from libtorch 2.1 to") {
+		t.Errorf("got %v: %s", err, printed)
+	}
+}

@@ -29,15 +29,19 @@ go_licences() {
 # copy_libtorch takes the libraries that the program links, and those that they load while running.
 copy_libtorch() {
 	mkdir -p "$dir/lib/patience"
+	# pip keeps NVIDIA's libraries in folders of their own. The system's stay where they are.
+	linked=$(LD_LIBRARY_PATH=$libtorch/lib ldd "$dir/bin/patience" | sed -n 's/.* => \(\/.*\) (0x.*/\1/p' |
+		grep -Ev '^(/usr)?/lib(64|/x86_64-linux-gnu)?/[^/]*$')
 	{
-		LD_LIBRARY_PATH=$libtorch/lib ldd "$dir/bin/patience" | awk '$2 == "=>" { print $1 }'
-		# MKL falls back on def for a CPU whose own kernels are missing.
-		(cd "$libtorch/lib" && printf '%s\n' libmkl_def.so.* libmkl_avx2.so.* libmkl_avx512.so.* \
-			libmkl_vml_def.so.* libmkl_vml_cmpt.so.* libmkl_vml_avx2.so.* libmkl_vml_avx512.so.* \
-			libcudnn*.so.? libnvrtc*.so.* libcaffe2_nvrtc.so libtorch_cuda_linalg.so)
-	} | sort -u | while read -r name; do
-		if [ -f "$libtorch/lib/$name" ]; then cp -L "$libtorch/lib/$name" "$dir/lib/patience/"; fi
-	done
+		echo "$linked"
+		echo "$linked" | sed 's|/[^/]*$||' | sort -u | while read -r folder; do
+			# MKL falls back on def for a CPU whose own kernels are missing.
+			for name in 'libmkl_def.so.*' 'libmkl_avx*.so.*' 'libmkl_vml_def.so.*' 'libmkl_vml_cmpt.so.*' 'libmkl_vml_avx*.so.*' \
+				'libcudnn*.so.?' 'libnvrtc*.so.*' 'libcusolver.so.*' libcaffe2_nvrtc.so libtorch_cuda_linalg.so; do
+				find "$folder/" -maxdepth 1 -name "$name"
+			done
+		done
+	} | while read -r library; do cp -L "$library" "$dir/lib/patience/"; done
 	if ldd "$dir/bin/patience" | grep 'not found' >&2; then
 		echo "these libraries are neither in $libtorch/lib nor on the system" >&2
 		exit 1
@@ -77,9 +81,7 @@ copy_onnxruntime() {
 		return
 	fi
 	mkdir -p "$dir/lib/patience"
-	for name in libonnxruntime.so.1 libstdc++.so.6 libgcc_s.so.1; do
-		if [ -f "$onnxruntime/lib/$name" ] && [ ! -f "$dir/lib/patience/$name" ]; then cp -L "$onnxruntime/lib/$name" "$dir/lib/patience/"; fi
-	done
+	cp -L "$onnxruntime/lib/libonnxruntime.so.1" "$dir/lib/patience/"
 	library_licences "$onnxruntime" "Microsoft's onnxruntime 1.24: MIT"
 	for file in LICENSE ThirdPartyNotices.txt; do
 		if [ -f "$onnxruntime/$file" ]; then cp "$onnxruntime/$file" "$docs/licenses/onnxruntime-$file"; fi
@@ -93,7 +95,7 @@ copy_source() {
 	cp -R LICENSE go.mod go.sum agents datasets env examples internal train "$source/"
 	find "$source" \( -name testdata -o -name '*_test.go' -o -name '*.test' \) -prune -exec rm -rf {} +
 	rm -rf "$source/examples/runs"
-	cp scripts/patience-go scripts/with-torch.sh scripts/libtorch.sh scripts/fetch.sh "$source/scripts/"
+	cp scripts/patience-go scripts/with-torch.sh scripts/gotch-cxx.sh scripts/libtorch.sh scripts/fetch.sh "$source/scripts/"
 	ln -s ../share/patience/scripts/patience-go "$dir/bin/patience-go"
 }
 
@@ -102,7 +104,7 @@ if [ "$kind" = train ]; then
 	scripts/with-torch.sh go build -tags torch -ldflags "-s -w ${STAMP:-} -extld '$PWD/scripts/link-bundled.sh'" -o "$dir/bin/" ./cmd/patience
 	copy_libtorch
 	copy_source
-	library_licences "$libtorch" "PyTorch's libtorch 2.1: https://github.com/pytorch/pytorch/blob/v2.1.2/LICENSE"
+	library_licences "$libtorch" "PyTorch's libtorch (https://github.com/pytorch/pytorch/blob/main/LICENSE) and, in a CUDA build, NVIDIA's libraries under NVIDIA's terms"
 	copy_onnxruntime
 	go_licences scripts/with-torch.sh go list -tags torch
 else

@@ -5,5 +5,5 @@ DEVICE ?= cpu
 TORCH_ENV := DEVICE=$(DEVICE) scripts/with-torch.sh
 
 .PHONY: libtorch
-libtorch: ## Install libtorch 2.1 in the user's cache, unless LIBTORCH names one
+libtorch: ## Install libtorch in the user's cache, unless LIBTORCH names one
 	@DEVICE=$(DEVICE) scripts/libtorch.sh >/dev/null

@@ -6,8 +6,13 @@
 # No flag names the checkout, so all clones share one compiled gotch.
 set -eu
 
-libtorch=$("$(dirname "$0")/libtorch.sh")
-glue=${XDG_CACHE_HOME:-$HOME/.cache}/patience/gotch-glue-1
+scripts=$(dirname "$0")
+libtorch=$("$scripts/libtorch.sh")
+# Go compiles gotch again only when a flag changes, so the flags name the wrapper's code and
+# libtorch's version, which pip changes in place.
+glue=${XDG_CACHE_HOME:-$HOME/.cache}/patience/gotch-glue-$(grep -v '^#' "$scripts/gotch-cxx.sh" | cksum | cut -d' ' -f1)
+PATIENCE_LIBTORCH=$(sed -n 's/^set(PACKAGE_VERSION "\(.*\)")$/\1/p' "$libtorch/share/cmake/Torch/TorchConfigVersion.cmake")
+export PATIENCE_LIBTORCH
 
 if [ ! -x "$glue/cxx" ]; then
 	mkdir -p "$glue"
@@ -15,12 +20,7 @@ if [ ! -x "$glue/cxx" ]; then
 	for name in cuda cudart cublas cudnn caffe2_nvrtc nvrtc-builtins nvrtc nvToolsExt c10_cuda torch_cuda; do
 		printf '!<arch>\n' >"$glue/lib$name.a"
 	done
-	# gotch's C++ only forwards calls, and its own -g -O3 triples the time to compile it.
-	cat >"$glue/cxx.$$" <<'WRAPPER'
-#!/bin/sh
-exec ${PATIENCE_CXX:-c++} "$@" -O0 -g0 -w
-WRAPPER
-	chmod +x "$glue/cxx.$$"
+	cp "$scripts/gotch-cxx.sh" "$glue/cxx.$$"
 	mv "$glue/cxx.$$" "$glue/cxx"
 fi
 
@@ -30,7 +30,7 @@ if [ "${CXX:-}" != "'$glue/cxx'" ]; then
 fi
 export CXX="'$glue/cxx'"
 export CGO_ENABLED=1
-export CGO_CXXFLAGS="-isystem '$libtorch/include' -isystem '$libtorch/include/torch/csrc/api/include'"
+export CGO_CXXFLAGS="-DPATIENCE_LIBTORCH=$PATIENCE_LIBTORCH -isystem '$libtorch/include' -isystem '$libtorch/include/torch/csrc/api/include'"
 export CGO_LDFLAGS="'-L$libtorch/lib' '-L$glue' '-Wl,-rpath,$libtorch/lib'"
 if [ -f "$libtorch/lib/libtorch_cuda.so" ]; then
 	# The real libcaffe2_nvrtc needs NVIDIA's driver, and libtorch loads it for

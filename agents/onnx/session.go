@@ -44,7 +44,7 @@ func findLibrary() (path string, found bool) {
 		folders = append(folders, filepath.Join(program, "../../lib/patience"))
 	}
 	if cache, err := os.UserCacheDir(); err == nil {
-		folders = append(folders, filepath.Join(cache, "patience/onnxruntime-1.24/lib"))
+		folders = append(folders, filepath.Join(cache, "patience/onnxruntime-1.24.2/lib"))
 	}
 	for _, folder := range folders {
 		path := filepath.Join(folder, "libonnxruntime.so.1")

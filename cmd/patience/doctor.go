@@ -16,6 +16,7 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/onnx"
 	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/cmd/patience/internal/libtorch"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/train/torch"
@@ -47,7 +48,7 @@ type finding struct {
 func diagnose(c *cli.Context) error {
 	program := fmt.Sprintf("%s for %s/%s, %s, %d cores", c.App.Version, runtime.GOOS, runtime.GOARCH, runtime.Version(), runtime.GOMAXPROCS(0))
 	findings := []finding{{"program", partWorks, program, ""}, checkGames(c.Context), checkONNX()}
-	findings = append(append(findings, checkTraining()...), checkPython(c.Context))
+	findings = append(append(findings, checkTraining(c.Context)...), checkPython(c.Context))
 	if c.Bool("json") {
 		if err := printJSON(c, map[string]any{"checks": findings}); err != nil {
 			return err
@@ -94,7 +95,7 @@ func checkONNX() finding {
 	}
 }
 
-func checkTraining() []finding {
+func checkTraining(ctx context.Context) []finding {
 	switch err := tryUpdate("cpu"); {
 	case errors.Is(err, torch.ErrNotBuilt):
 		return []finding{
@@ -104,14 +105,49 @@ func checkTraining() []finding {
 	case err != nil:
 		return []finding{{"training", partBroken, err.Error(), "run `make install` in the source again, with LIBTORCH unset"}}
 	}
-	gpu := finding{"gpu", partWorks, "libtorch made an update with --device cuda", ""}
-	if err := tryUpdate("cuda"); err != nil {
-		gpu = finding{"gpu", partMissing, "libtorch can use none; training runs on the CPU", "with an NVIDIA GPU and driver, run `make install DEVICE=cuda` in the source"}
-		if onPath("nvidia-smi") {
-			gpu.Detail = err.Error()
-		}
+	build := libtorch.Loaded()
+	kind := "the CPU only"
+	if build.CUDA != "" {
+		kind = "CUDA: " + strings.Join(build.Targets(), " ")
 	}
-	return []finding{{"training", partWorks, "libtorch made an update on the CPU", ""}, gpu}
+	findings := []finding{
+		{"training", partWorks, "libtorch made an update on the CPU", ""},
+		{"libtorch", partWorks, fmt.Sprintf("%s from %s, for %s", build.Version, build.Folder, kind), ""},
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	gpus := libtorch.GPUs(ctx)
+	for _, gpu := range gpus {
+		findings = append(findings, checkCode(build, gpu))
+	}
+	return append(findings, checkCUDA(build, gpus))
+}
+
+func checkCode(build libtorch.Build, gpu libtorch.GPU) finding {
+	name := fmt.Sprintf("%s (sm_%d)", gpu.Name, gpu.Capability)
+	switch native, ptx := build.CodeFor(gpu); {
+	case native:
+		return finding{"gpu code", partWorks, name + ": this libtorch has native code for it", ""}
+	case ptx:
+		return finding{"gpu code", partWorks, name + ": this libtorch has only PTX for it, which is slow to start", ""}
+	case build.CUDA == "":
+		return finding{"gpu code", partMissing, name + ": this libtorch has no code for any GPU", ""}
+	}
+	return finding{"gpu code", partMissing, name + ": this libtorch has no code for it", "run `make install` with LIBTORCH set to a PyTorch that supports it"}
+}
+
+func checkCUDA(build libtorch.Build, gpus []libtorch.GPU) finding {
+	if build.CUDA == "" {
+		return finding{"gpu", partMissing, "training runs on the CPU", "with an NVIDIA GPU and driver, run `make install DEVICE=cuda` in the source"}
+	}
+	switch err := tryUpdate("cuda"); {
+	case err == nil:
+		return finding{"gpu", partWorks, "libtorch made an update with --device cuda", ""}
+	case len(gpus) == 0:
+		return finding{"gpu", partMissing, "nvidia-smi lists no GPU; training runs on the CPU", "with an NVIDIA GPU, install its driver"}
+	default:
+		return finding{"gpu", partMissing, err.Error(), "the driver may be too old for this libtorch's CUDA: update it, or set LIBTORCH to an older build"}
+	}
 }
 
 // tryUpdate takes one training step, since libtorch loads some libraries only then.

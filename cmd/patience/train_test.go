@@ -24,9 +24,20 @@ func TestTrainingScripts(t *testing.T) {
 }
 
 func TestDoctorTriesTraining(t *testing.T) {
-	output, err := exec.Command("patience", "doctor").CombinedOutput()
-	if err != nil || !bytes.Contains(output, []byte("libtorch made an update on the CPU")) {
-		t.Errorf("%v: %s", err, output)
+	tools := t.TempDir()
+	if err := os.WriteFile(filepath.Join(tools, "nvidia-smi"), []byte("#!/bin/sh\necho '2.0, Tesla M2090'\n"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", tools+":"+os.Getenv("PATH"))
+	output, err := exec.Command("patience", "doctor", "--json").CombinedOutput()
+	for _, want := range []string{
+		"libtorch made an update on the CPU",
+		os.Getenv("PATIENCE_LIBTORCH") + " from /",
+		"Tesla M2090 (sm_20): this libtorch has no code for",
+	} {
+		if err != nil || !bytes.Contains(output, []byte(want)) {
+			t.Errorf("want %q, got %v: %s", want, err, output)
+		}
 	}
 }
 
