@@ -18,7 +18,7 @@ install_onnxruntime() {
 		mkdir "$prefix/lib"
 		mv "$prefix"/onnxruntime/capi/libonnxruntime.so.1.* "$prefix/lib/libonnxruntime.so.1"
 		mv "$prefix/onnxruntime/LICENSE" "$prefix/onnxruntime/ThirdPartyNotices.txt" "$prefix/"
-		rm -rf "$prefix/bin" "$prefix"/onnxruntime*
+		rm -rf "${prefix:?}/bin" "$prefix"/onnxruntime*
 	else
 		from_archive "$archive_url" "$archive_sha256"
 	fi

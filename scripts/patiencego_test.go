@@ -38,3 +38,11 @@ func TestALibtorchThatDoesNotCompileNamesTheTestedRange(t *testing.T) {
 		t.Errorf("got %v: %s", err, printed)
 	}
 }
+
+// pip's PyTorch loads the system's libstdc++ first, and a process can have only one.
+func TestOnnxruntimeLoadsBesideTheSystemsLibstdcxx(t *testing.T) {
+	load := exec.Command("sh", "-ec", `LD_PRELOAD="$(c++ -print-file-name=libstdc++.so.6) $(./onnxruntime.sh)/lib/libonnxruntime.so.1" env true`)
+	if printed, err := load.CombinedOutput(); err != nil || strings.Contains(string(printed), "preloaded") {
+		t.Errorf("got %v: %s", err, printed)
+	}
+}

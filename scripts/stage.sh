@@ -42,6 +42,8 @@ copy_libtorch() {
 			done
 		done
 	} | while read -r library; do cp -L "$library" "$dir/lib/patience/"; done
+	# conda's libgomp is a second name for libomp, so ldd leaves it out.
+	if [ -f "$dir/lib/patience/libomp.so" ] && [ ! -f "$dir/lib/patience/libgomp.so.1" ]; then ln -s libomp.so "$dir/lib/patience/libgomp.so.1"; fi
 	if ldd "$dir/bin/patience" | grep 'not found' >&2; then
 		echo "these libraries are neither in $libtorch/lib nor on the system" >&2
 		exit 1
