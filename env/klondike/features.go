@@ -2,6 +2,7 @@ package klondike
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/patience-rl/patience/env"
@@ -20,8 +21,9 @@ type describer struct {
 	search    lookahead
 	outcomes  []outcome
 	// best joins the lookaheads of all the actions, counting each action itself.
-	best lookaheadResult
-	out  []uint16
+	best  lookaheadResult
+	out   []uint16
+	facts factTable
 }
 
 // outcome is the table after an action, with any uncovered card left face down.
@@ -106,10 +108,10 @@ func (d *describer) addEach(cards uint64, input uint16) {
 // lookAhead fills in each action's outcome, and the best of their results.
 func (d *describer) lookAhead(legal []env.Action, v actionInputs) {
 	d.search.begin(&d.board, v.limits)
-	d.outcomes, d.best = d.outcomes[:0], lookaheadResult{}
+	d.outcomes, d.best = slices.Grow(d.outcomes[:0], len(legal))[:len(legal)], lookaheadResult{}
 	for i, action := range legal {
-		d.outcomes = append(d.outcomes, outcome{board: d.board})
-		after := &d.outcomes[len(d.outcomes)-1]
+		after := &d.outcomes[i]
+		after.board = d.board
 		if action < Draw {
 			after.move(action)
 		} else if action != Resign {

@@ -47,11 +47,15 @@ type lookahead struct {
 	lookaheadMover
 	lookaheadLimits
 	novelty novelty
+	// followsAll is set while novelty has no say: at the start, and where only one move is tried.
+	followsAll bool
 	// queue holds the positions found. Most are never expanded, so each is only
 	// a move from its parent until it is.
 	queue     [maxLookaheadMoves + 1]found
 	positions [maxLookaheadMoves + 1]lookaheadNode
 	count     int
+	// at is the position that is being expanded, and depth that of those which follow it.
+	at, depth int
 	found     lookaheadResult
 	// visited is a lossy set, and salt tells one search's entries from another's.
 	visited [256]uint32
@@ -60,11 +64,12 @@ type lookahead struct {
 
 // found is a position in the queue.
 type found struct {
-	toHome, toPile uint64
-	// moved and homeward are the card that came from parent, and the same if it
-	// went home. They are empty once the position has been worked out.
-	moved, homeward uint64
-	parent, depth   int
+	movable
+	// made is the talon card that came from parent, under where it went, and reach what
+	// is in reach after it. made is empty once the position has been worked out.
+	made          movable
+	reach         uint64
+	parent, depth int
 }
 
 // begin readies l for the actions of a board.
@@ -93,8 +98,8 @@ func (l *lookahead) from(start *board) *lookaheadResult {
 	l.count, l.found = 0, lookaheadResult{}
 	p := &l.positions[0]
 	l.load(p, start)
-	l.novelty = novelty{}
-	l.noteWhole(p, 0, 0, 0)
+	l.novelty, l.followsAll, l.at, l.depth = novelty{}, true, 0, 0
+	l.note(p, p.home, p.faceUp, p.tops, p.reach, p.spaces, movable{})
 	for at := 0; at < l.count && movesLeft >= 0; at++ {
 		movesLeft = l.expand(at, movesLeft)
 	}
@@ -109,18 +114,22 @@ func (l *lookahead) expand(at, movesLeft int) int {
 	if entry.toHome|entry.toPile == 0 {
 		return movesLeft
 	}
-	if entry.moved != 0 {
-		*p = l.positions[entry.parent]
-		l.play(p, cardset.Lowest(entry.moved), entry.homeward != 0)
+	if taken := entry.made.toHome | entry.made.toPile; taken != 0 {
+		l.playFromTalon(p, &l.positions[entry.parent], taken, entry.made.toHome != 0, entry.reach)
+	}
+	l.at, l.depth = at, entry.depth+1
+	worthMoving := entry.toPile &^ cardset.Aces
+	if l.drawsAny != 0 {
+		worthMoving &^= p.idleInTalon()
 	}
 	// A covering run's move to a pile shows a card that cannot be read, and nothing else.
 	toHome := entry.toHome
-	l.novelty.toHome, l.novelty.toPile = entry.toHome, entry.toPile
-	toPile := (l.worthMoving(p, entry.toPile)&^p.covering | toHome&entry.toPile) &^ (toHome & acesAndTwos)
+	toPile := (worthMoving&^p.covering | toHome&entry.toPile) &^ (toHome & acesAndTwos)
 	if l.repeats > 0 {
+		l.novelty.turnTo(entry.movable, l.repeats)
 		// A safe card goes home before anything else is tried.
 		safe := safeCards(toHome, p.home, p.talon, l.mode)
-		l.novelty.forced = safe != 0
+		l.followsAll = safe != 0
 		if safe != 0 {
 			toPile, toHome = 0, cardset.LowestOnly(safe)
 		}
@@ -134,35 +143,36 @@ func (l *lookahead) expand(at, movesLeft int) int {
 		toPile &^= moved
 		toHome &^= homeward
 		if p.talon&moved != 0 {
-			l.tryFromTalon(p, at, moved, homeward)
+			l.tryFromTalon(p, moved, homeward)
 		} else {
-			l.tryFromTable(p, entry.depth+1, moved, homeward)
+			l.tryFromTable(p, moved, homeward)
 		}
 	}
 	return movesLeft
 }
 
 // tryFromTalon works out no more of the next position than the result needs.
-func (l *lookahead) tryFromTalon(p *lookaheadNode, at int, moved, homeward uint64) {
-	card := cardset.Lowest(moved)
-	reach, home, faceUp := l.reachAfter(p, moved, card), p.home|homeward, p.faceUp|moved&^homeward
-	if !l.isNew(faceUp, home, reach) {
-		return
+func (l *lookahead) tryFromTalon(p *lookaheadNode, moved, homeward uint64) {
+	card := &l.inTalon[slotOf(moved)]
+	wasteTop := l.lastOf(p.places & card.before)
+	reach := (wasteTop | p.byThreesAfter(moved, card.later)&l.drawsThrees | p.always) &^ moved
+	onPile := moved &^ homeward
+	home, faceUp := p.home|homeward, p.faceUp|onPile
+	parents, spaces := card.parents&p.tops&allIfAny(onPile), p.spaces
+	// Which of two twins is covered matters here only if one of them can go home.
+	covered := cardset.LowestOnly(parents)
+	if parents&cardset.NextHome(home) != 0 {
+		covered = parents & p.up[p.leftmostPile(parents)&7]
 	}
-	entry := &l.queue[l.count]
-	entry.moved, entry.homeward, entry.parent, entry.depth = moved, homeward, at, l.queue[at].depth+1
-	tops, spaces := p.tops, p.spaces
-	if homeward == 0 {
-		tops = tops&^p.leftmost(parentsOf[card&63]&tops) | moved
-		if moved&cardset.Kings != 0 {
-			spaces &= spaces - 1
-		}
+	if onPile&cardset.Kings != 0 {
+		spaces &= spaces - 1
 	}
-	l.found.see(home, tops, reach, spaces)
-	l.note(l.movable(p, home, faceUp, tops, reach, spaces), p.talon, moved, homeward)
+	if tops := p.tops&^covered | onPile; l.isNew(faceUp, home, reach) {
+		l.note(p, home, faceUp, tops, reach, spaces, movable{homeward, onPile})
+	}
 }
 
-func (l *lookahead) tryFromTable(from *lookaheadNode, depth int, moved, homeward uint64) {
+func (l *lookahead) tryFromTable(from *lookaheadNode, moved, homeward uint64) {
 	// The key of the commonest moves is known before they are played.
 	isSimple := homeward != 0 || from.bases&moved != 0
 	if isSimple && !l.isNew(from.faceUp&^homeward, from.home|homeward, from.reach) {
@@ -170,38 +180,46 @@ func (l *lookahead) tryFromTable(from *lookaheadNode, depth int, moved, homeward
 	}
 	p := &l.positions[l.count]
 	*p = *from
-	l.play(p, cardset.Lowest(moved), homeward != 0)
+	l.playFromTable(p, cardset.Lowest(moved), homeward != 0)
 	if isSimple || l.isNew(p.faceUp, p.home, p.reach) {
-		l.noteWhole(p, depth, moved, homeward)
+		l.note(p, p.home, p.faceUp, p.tops, p.reach, p.spaces, movable{homeward, moved &^ homeward})
 	}
 }
 
-// noteWhole is note for a position that has been worked out.
-func (l *lookahead) noteWhole(p *lookaheadNode, depth int, moved, homeward uint64) {
-	entry := &l.queue[l.count]
-	entry.moved, entry.depth = 0, depth
-	l.found.see(p.home, p.tops, p.reach, p.spaces)
-	l.note(l.movable(p, p.home, p.faceUp, p.tops, p.reach, p.spaces), p.talon, moved, homeward)
-}
+// note adds what the next position offers to the result, and queues it if it is worth
+// following. It is p, but with the given sets in place of p's own. Its moves are
+// those of board.findActions.
+func (l *lookahead) note(p *lookaheadNode, home, faceUp, tops, reach uint64, spaces uint32, made movable) {
+	o := &l.found
+	o.home, o.tops, o.reach, o.spaces = o.home|home, o.tops|tops, o.reach|reach, o.spaces|spaces
 
-func (o *lookaheadResult) see(home, tops, reach uint64, spaces uint32) {
-	o.home |= home
-	o.tops |= tops
-	o.reach |= reach
-	o.spaces |= spaces
-}
-
-// note queues the next position, and adds what it offers to the result.
-func (l *lookahead) note(m movable, talon, moved, homeward uint64) {
-	if l.repeats > 0 && !l.novelty.admits(m, moved, homeward, l.repeats) {
+	next, fitting := cardset.NextHome(home), cardset.Children(tops)
+	if spaces != 0 {
+		fitting |= cardset.Kings
+	}
+	var liftable, splitting uint64
+	if l.mode.has(atomic) {
+		liftable = faceUp&(l.splitsRuns|cardset.Kings) | tops | p.bases | cardset.HomeTops(home)&allIf(l.mode.has(mayReturn))
+	} else {
+		splitting = cardset.Children(next&faceUp&^tops) & fitting & (faceUp&l.splitsRuns | tops) &^ p.bases
+		liftable = p.covering | p.bases&^cardset.Kings | splitting
+	}
+	m := movable{next & (tops | reach), fitting & (liftable | reach)}
+	if l.repeats > 0 && l.novelty.isNovel(m, made) {
+		l.novelty.record(m, made, l.repeats)
+	} else if !l.followsAll {
 		return
 	}
-	entry, o := &l.queue[l.count], &l.found
-	entry.toHome, entry.toPile = m.toHome, m.toPile
+
+	entry := &l.queue[l.count]
 	l.count++
-	o.turnableAfter[min(entry.depth, turnDepths-1)] |= m.turning &^ o.turnable
-	o.turnable |= m.turning
-	o.playable |= (m.toHome | m.toPile) & talon
+	entry.movable, entry.made = m, movable{made.toHome & p.talon, made.toPile & p.talon}
+	entry.reach, entry.parent, entry.depth = reach, l.at, l.depth
+	// turning holds the covering cards that one action moves away.
+	turning := (cardset.Parents(splitting)&next | m.toPile | m.toHome) & p.covering
+	o.turnableAfter[min(l.depth, turnDepths-1)] |= turning &^ o.turnable
+	o.turnable |= turning
+	o.playable |= (m.toHome | m.toPile) & p.talon
 	o.home |= m.toHome
-	o.depth = entry.depth
+	o.depth = l.depth
 }

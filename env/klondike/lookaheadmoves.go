@@ -22,34 +22,36 @@ type lookaheadNode struct {
 	// always holds the talon cards that stay in reach whichever other is taken.
 	always uint64
 	// places has a bit for each place in lookaheadMover.order whose card is still in the talon.
-	places uint32
+	places uint64
 	// spaces has a bit for each empty pile.
 	spaces uint32
 }
 
 // movable says which cards have a legal action in a position.
-type movable struct {
-	toHome, toPile uint64
-	// turning holds the covering cards that one action moves away.
-	turning uint64
-}
+type movable struct{ toHome, toPile uint64 }
 
 // lookaheadMover holds what all positions of a lookahead share.
 type lookaheadMover struct {
-	// order holds the talon's cards as sets, from place 1. Place 0 is empty.
-	order [stockSize + 8]uint64
-	// before and later give the places before a talon card, and the cards that follow it.
-	before [64]uint32
-	later  [64]uint64
+	// order holds each place's card as a set, by the slot of its bit. Places count from the talon's end.
+	order [64]uint64
+	// inTalon is by the slot of a card's set.
+	inTalon [64]talonCard
 	// hidesCards has all bits set for a pile that has face-down cards.
 	hidesCards [Piles + 1]uint64
 
 	talon  uint64
-	places uint32
+	places uint64
 	mode   mode
 	// Each of these has all bits set if its rule holds, and none if not.
 	drawsThrees, drawsAny, splitsRuns uint64
 }
+
+// talonCard has the bit of a card's place, the places before it, and the cards that follow it.
+type talonCard struct{ place, before, later, parents uint64 }
+
+// slotOf gives each single bit its own number below 64, by a de Bruijn sequence. Some processors
+// multiply much sooner than they scan. No bit has the slot of the lowest.
+func slotOf(bit uint64) uint64 { return bit * 0x03f79d71b4cb0a89 >> 58 }
 
 // allIf returns a set of every card, or of none.
 func allIf(condition bool) uint64 {
@@ -59,20 +61,22 @@ func allIf(condition bool) uint64 {
 	return 0
 }
 
+// allIfAny returns a word of ones unless a set is empty. The compiler would branch, and often guess wrong.
+func allIfAny(cards uint64) uint64 { return uint64(-int64(cards) >> 63) }
+
 // prepare readies f for the positions that follow from b.
 func (f *lookaheadMover) prepare(b *board) {
 	var later uint64
+	place := uint64(2)
 	for i := b.size - b.unseen; i > 0; i-- {
-		card := b.stock[i-1] & 63
-		f.order[i] = cardset.Of(card)
-		f.before[card] = 1<<i - 1
-		f.later[card] = later
-		later |= cardset.Of(card)
+		card := cardset.Of(b.stock[i-1])
+		f.order[slotOf(place)], f.inTalon[slotOf(card)] = card, talonCard{place, -place << 1, later, parentsOf[b.stock[i-1]&63]}
+		later, place = later|card, place<<1
 	}
 	for pile, count := range b.down {
 		f.hidesCards[pile] = allIf(count > 0)
 	}
-	f.talon, f.places, f.mode = b.talon, 1<<(b.size-b.unseen+1)-2, b.mode
+	f.talon, f.places, f.mode = b.talon, place-2, b.mode
 	f.drawsThrees = allIf(b.mode.has(freeStock) && b.mode.has(drawThree))
 	f.drawsAny = allIf(b.mode.has(freeStock) && !b.mode.has(drawThree))
 	f.splitsRuns = allIf(b.mode.has(anyRuns))
@@ -86,7 +90,7 @@ func (f *lookaheadMover) load(p *lookaheadNode, b *board) {
 	p.thirds = [3]uint64{b.everyThird(0) & b.talon, b.everyThird(1) & b.talon, b.everyThird(2) & b.talon}
 	places := f.places
 	if taken := f.talon &^ b.talon; taken != 0 {
-		places ^= f.placeOf(cardset.Lowest(taken))
+		places ^= f.inTalon[slotOf(taken)].place
 	}
 	f.setPlaces(p, places)
 	p.spaces = 0
@@ -95,30 +99,19 @@ func (f *lookaheadMover) load(p *lookaheadNode, b *board) {
 	}
 }
 
-// placeOf returns the bit of a talon card's place.
-func (f *lookaheadMover) placeOf(card uint8) uint32 { return f.before[card&63] + 1 }
+// lastOf returns the last of the cards at some places, or none.
+func (f *lookaheadMover) lastOf(places uint64) uint64 { return f.order[slotOf(places&-places)] }
 
-// lastOf returns the card at the highest of some places, or none.
-func (f *lookaheadMover) lastOf(places uint32) uint64 { return f.order[(bits.Len32(places|1)-1)&31] }
-
-// reachAfter returns what will be in reach once a talon card has been taken.
-func (f *lookaheadMover) reachAfter(p *lookaheadNode, taken uint64, card uint8) uint64 {
-	later := f.later[card&63]
-	wasteTop := f.lastOf(p.places & f.before[card&63])
+// byThreesAfter returns what drawing threes brings up once a talon card, which later follow, has been taken.
+func (p *lookaheadNode) byThreesAfter(taken, later uint64) uint64 {
 	// Each later card moves up a place, so those in step with the taken card come up in this pass.
-	inStep := p.thirds[0]
-	if p.thirds[1]&taken != 0 {
-		inStep = p.thirds[1]
-	}
-	if p.thirds[2]&taken != 0 {
-		inStep = p.thirds[2]
-	}
-	byThrees := (inStep|p.thirds[0])&later | p.thirds[2]&^later
-	return (wasteTop | byThrees&f.drawsThrees | p.always) &^ taken
+	t := &p.thirds
+	inStep := t[1]&allIfAny(t[1]&taken) | t[2]&allIfAny(t[2]&taken)
+	return (t[0]|inStep)&later | t[2]&^later
 }
 
 // setPlaces sets the places that are still in the talon.
-func (f *lookaheadMover) setPlaces(p *lookaheadNode, places uint32) {
+func (f *lookaheadMover) setPlaces(p *lookaheadNode, places uint64) {
 	p.places = places
 	p.always = f.lastOf(places)&f.drawsThrees | p.talon&f.drawsAny
 }
@@ -131,64 +124,75 @@ var parentsOf = func() (table [64]uint64) {
 	return table
 }()
 
-// leftmost returns the one of two twins that lies further left, or the only
-// card of a set. A lookahead tries only that one, as twins serve alike.
-func (p *lookaheadNode) leftmost(tops uint64) uint64 {
-	if cardset.HasSeveral(tops) {
-		for i := range p.up {
-			if p.up[i]&tops != 0 {
-				return p.up[i] & tops
-			}
-		}
+// leftmostPile returns the first pile that holds one of some cards. Of two twins
+// a lookahead tries only that one, as they serve alike.
+func (p *lookaheadNode) leftmostPile(cards uint64) uint8 {
+	pile, up := uint64(6), &p.up
+	if up[5]&cards != 0 {
+		pile = 5
 	}
-	return tops
+	if up[4]&cards != 0 {
+		pile = 4
+	}
+	if up[3]&cards != 0 {
+		pile = 3
+	}
+	if up[2]&cards != 0 {
+		pile = 2
+	}
+	if up[1]&cards != 0 {
+		pile = 1
+	}
+	if up[0]&cards != 0 {
+		pile = 0
+	}
+	return uint8(pile)
 }
 
-// play moves a card, with any on top of it, to its foundation or to a pile.
-func (f *lookaheadMover) play(p *lookaheadNode, card uint8, toHome bool) {
-	run := cardset.Of(card)
-	switch {
-	case p.talon&run != 0:
-		f.takeFromTalon(p, card)
-	case p.home&run != 0:
+// playFromTable moves a card that is not in the talon, with any on top of it, to its foundation or to a pile.
+func (f *lookaheadMover) playFromTable(p *lookaheadNode, card uint8, toHome bool) {
+	run, tops, spaces := cardset.Of(card), p.tops, p.spaces
+	if p.home&run != 0 {
 		p.home ^= run
-	default:
-		tops, spaces := p.tops, p.spaces
+	} else {
 		run = f.takeFromPile(p, card, !toHome && !f.mode.has(atomic))
-		if !toHome {
-			p.putOnPile(run, parentsOf[card&63]&tops, spaces)
-			return
-		}
 	}
 	if toHome {
 		p.home |= run
 		return
 	}
-	p.putOnPile(run, parentsOf[card&63]&p.tops, p.spaces)
+	p.putOnPile(run, parentsOf[card&63]&tops, spaces)
 }
 
 // putOnPile lays a run on the leftmost of some tops or, with none, of some spaces.
 func (p *lookaheadNode) putOnPile(run, tops uint64, spaces uint32) {
-	var to uint8
+	to := uint8(bits.TrailingZeros32(spaces))
 	if tops == 0 {
-		to = uint8(bits.TrailingZeros32(spaces))
 		p.spaces &^= 1 << (to & 7)
 		p.bases |= run & cardset.Kings
 	} else {
-		to = pileHolding(&p.up, cardset.Lowest(p.leftmost(tops)))
+		to = p.leftmostPile(tops)
 	}
 	p.tops = p.tops&^p.up[to&7] | cardset.LowestOnly(run)
 	p.up[to&7] |= run
 	p.faceUp |= run
 }
 
-func (f *lookaheadMover) takeFromTalon(p *lookaheadNode, card uint8) {
-	taken, later := cardset.Of(card), f.later[card&63]
-	p.reach = f.reachAfter(p, taken, card)
-	stays, t := ^(later | taken), &p.thirds
-	t[0], t[1], t[2] = t[0]&stays|t[1]&later, t[1]&stays|t[2]&later, t[2]&stays|t[0]&later
-	p.talon ^= taken
-	f.setPlaces(p, p.places^f.placeOf(card))
+// playFromTalon sets p to what follows from another position when a talon card is played, given what
+// is then in reach. It goes field by field, as a whole copy would wait for the stores that made from.
+func (f *lookaheadMover) playFromTalon(p, from *lookaheadNode, taken uint64, toHome bool, reach uint64) {
+	card := &f.inTalon[slotOf(taken)]
+	later, stays, t := card.later, ^(card.later | taken), &from.thirds
+	p.thirds[0], p.thirds[1], p.thirds[2] = t[0]&stays|t[1]&later, t[1]&stays|t[2]&later, t[2]&stays|t[0]&later
+	p.talon, p.reach, p.spaces = from.talon^taken, reach, from.spaces
+	p.home, p.faceUp, p.tops, p.bases, p.covering = from.home, from.faceUp, from.tops, from.bases, from.covering
+	p.up = from.up
+	f.setPlaces(p, from.places^card.place)
+	if toHome {
+		p.home |= taken
+		return
+	}
+	p.putOnPile(taken, card.parents&p.tops, p.spaces)
 }
 
 // takeFromPile returns the run that starts with card. With frees, any card under it goes home.
@@ -213,36 +217,12 @@ func (f *lookaheadMover) takeFromPile(p *lookaheadNode, card uint8, frees bool) 
 	return run
 }
 
-// movable is board.findActions for p, but with the given sets in place of its own.
-func (f *lookaheadMover) movable(p *lookaheadNode, home, faceUp, tops, reach uint64, spaces uint32) (m movable) {
-	next, fitting := cardset.NextHome(home), cardset.Children(tops)
-	if spaces != 0 {
-		fitting |= cardset.Kings
-	}
-	m.toHome = next & (tops | reach)
-	liftable := p.covering | p.bases&^cardset.Kings
-	if f.mode.has(atomic) {
-		liftable = faceUp&(f.splitsRuns|cardset.Kings) | tops | p.bases | cardset.HomeTops(home)&allIf(f.mode.has(mayReturn))
-	} else if dueHome := next & faceUp &^ tops; dueHome != 0 {
-		splitting := cardset.Children(dueHome) & fitting & (faceUp&f.splitsRuns | tops) &^ p.bases
-		liftable |= splitting
-		m.turning = cardset.Parents(splitting) & next
-	}
-	m.toPile = fitting & (liftable | reach)
-	m.turning = (m.turning | m.toPile | m.toHome) & p.covering
-	return m
-}
-
-// worthMoving returns the cards whose move to a pile can open something new.
-func (f *lookaheadMover) worthMoving(p *lookaheadNode, toPile uint64) uint64 {
-	cards := toPile &^ cardset.Aces
-	if f.drawsAny != 0 {
-		// With every card in reach, there is no need to shift the stock.
-		targets := cardset.Parents(p.faceUp & (p.bases | cardset.Children(cardset.NextHome(p.home)&p.faceUp)))
-		targets |= cardset.Parents(targets & p.talon)
-		cards &^= p.talon &^ (targets | cardset.Parents(targets&p.talon))
-	}
-	return cards
+// idleInTalon returns the talon cards whose move to a pile opens nothing new, if
+// every card is in reach and there is so no need to shift the stock.
+func (p *lookaheadNode) idleInTalon() uint64 {
+	targets := cardset.Parents(p.faceUp & (p.bases | cardset.Children(cardset.NextHome(p.home)&p.faceUp)))
+	targets |= cardset.Parents(targets & p.talon)
+	return p.talon &^ (targets | cardset.Parents(targets&p.talon))
 }
 
 // safeCards returns those of some cards that lose nothing by going home at once:

@@ -53,6 +53,16 @@ var positionFacts = [...]env.Field{
 // rowInputs is the lookahead of klondike-moves-v1.
 var rowInputs = actionInputs{limits: lookaheadLimits{moves: 100, endgameMoves: 12, repeats: 1}, extended: true}
 
+// blankRows goes by the number of rows.
+var blankRows = func() (table [mostRows + 1][]uint8) {
+	for rows := range table {
+		table[rows] = inputs.Blank(rowFacts[:], rows)
+	}
+	return table
+}()
+
+var noOutcomes [2]outcome
+
 func (v *View) encodeMoves(dst []uint8) {
 	var actions [mostRows + 1]env.Action // Legal needs one to spare
 	legal := v.Legal(actions[:0])
@@ -60,26 +70,30 @@ func (v *View) encodeMoves(dst []uint8) {
 		legal = v.LegalBeyondLimit(legal)
 	}
 	d := describers.Get().(*describer)
-	defer describers.Put(d)
-	d.View = v
-	d.lookAhead(legal, rowInputs)
-	d.View = nil
-
-	var values [len(rowFacts)][mostRows]int
+	// Rows are compared with their mean, so what a lookahead would find for all of them alike does not show.
+	outcomes := noOutcomes[:]
+	if len(legal) > 2 || len(legal) == 2 && !v.mode.alike(legal[0], legal[1]) {
+		d.View = v
+		d.lookAhead(legal, rowInputs)
+		d.View, outcomes = nil, d.outcomes
+	}
 	for row, action := range legal {
-		for fact, value := range v.factsOf(v.Move(action), &d.outcomes[row]) {
-			values[fact][row] = value
-		}
+		d.facts.set(row, v, action, &outcomes[row])
 	}
 	rows := v.mode.mostActions()
+	copy(dst, blankRows[rows])
 	for fact := range rowFacts {
-		inputs.WriteFact(dst[fact*rows:][:rows], &rowFacts[fact], values[fact][:len(legal)])
+		inputs.WriteFact(dst[fact*rows:][:rows], &rowFacts[fact], d.facts[fact][:len(legal)])
 	}
+	describers.Put(d)
 	copy(dst[rows*len(rowFacts):], []uint8{uint8(v.faceDownCount()), v.size, uint8(v.Placed())})
 }
 
-// factsOf gives the rowFacts in order.
-func (v *View) factsOf(move Move, after *outcome) [len(rowFacts)]int {
+// factTable has the values of the rowFacts, in order, for each row.
+type factTable [len(rowFacts)][mostRows]int
+
+func (t *factTable) set(row int, v *View, action env.Action, after *outcome) {
+	move := v.Move(action)
 	turned, delay := 0, after.found.delay()+1
 	if move.Turns {
 		turned, delay = int(v.down[move.From]), 0
@@ -88,14 +102,12 @@ func (v *View) factsOf(move Move, after *outcome) [len(rowFacts)]int {
 	for cards := after.found.turnable; cards != 0; cards &= cards - 1 {
 		turnable += int(after.down[after.pileOf(cardset.Lowest(cards))])
 	}
-	return [...]int{
-		1,
-		inputs.Flag(move.From == Stock),
-		inputs.Flag(move.To == Foundation),
-		quarters * turned,
-		quarters * delay,
-		quarters * turnable,
-		quarters * cardset.Count(after.talon&^after.found.reach),
-		quarters * cardset.Count(after.found.home),
-	}
+	t[0][row] = 1
+	t[1][row] = inputs.Flag(move.From == Stock)
+	t[2][row] = inputs.Flag(move.To == Foundation)
+	t[3][row] = quarters * turned
+	t[4][row] = quarters * delay
+	t[5][row] = quarters * turnable
+	t[6][row] = quarters * cardset.Count(after.talon&^after.found.reach)
+	t[7][row] = quarters * cardset.Count(after.found.home)
 }

@@ -8,33 +8,38 @@ const maxRepeats = 3
 // with each other. So a position is followed only if its move has not been made
 // before, or makes a card movable that has been made so only a few times.
 type novelty struct {
-	// toPile and toHome are what could move in the position that is being expanded.
-	toPile, toHome uint64
-	// forced says that only one move is tried there, which must then be followed.
-	forced bool
-	// wentToPile and wentHome hold the cards that some line has moved there.
-	wentToPile, wentHome uint64
+	// stale holds the moves that do not make a position novel: those of the position
+	// that is being expanded, and those that have been opened often.
+	stale movable
+	// here is what could move in that position.
+	here movable
+	// went holds the cards that some line has moved.
+	went movable
 	// opened[n] holds the cards whose move has been opened more than n times.
-	opened [maxRepeats]struct{ toPile, toHome uint64 }
+	opened [maxRepeats]movable
 }
 
-// admits records a position, and reports whether it is worth following. The
-// first position of a search, which no card moved to, always is.
-func (n *novelty) admits(m movable, moved, homeward uint64, repeats int) bool {
-	toPile, toHome := m.toPile&^n.toPile, m.toHome&^n.toHome
-	often := &n.opened[repeats-1]
-	rarelyOpened := toPile&^often.toPile | toHome&^often.toHome
-	firstTime := moved&^homeward&^n.wentToPile | homeward&^n.wentHome
-	if rarelyOpened|firstTime == 0 {
-		return moved == 0 || n.forced
+// turnTo readies n for the positions that follow from one with those moves.
+func (n *novelty) turnTo(here movable, repeats int) {
+	often := n.opened[repeats-1]
+	n.here, n.stale = here, movable{here.toHome | often.toHome, here.toPile | often.toPile}
+}
+
+// isNovel reports whether a position is worth following, given its moves and the one that made it.
+func (n *novelty) isNovel(m, made movable) bool {
+	return m.toHome&^n.stale.toHome|m.toPile&^n.stale.toPile|made.toHome&^n.went.toHome|made.toPile&^n.went.toPile != 0
+}
+
+// record notes a novel position.
+func (n *novelty) record(m, made movable, repeats int) {
+	n.went.toHome |= made.toHome
+	n.went.toPile |= made.toPile
+	toHome, toPile := m.toHome&^n.here.toHome, m.toPile&^n.here.toPile
+	// Each card goes up one level, from the highest that it has reached.
+	for i := range n.opened[:repeats] {
+		level := &n.opened[i]
+		n.stale = movable{n.here.toHome | level.toHome | toHome, n.here.toPile | level.toPile | toPile}
+		level.toHome, toHome = level.toHome|toHome, level.toHome&toHome
+		level.toPile, toPile = level.toPile|toPile, level.toPile&toPile
 	}
-	n.wentToPile |= moved &^ homeward
-	n.wentHome |= homeward
-	for i := repeats - 1; i > 0; i-- {
-		n.opened[i].toPile |= n.opened[i-1].toPile & toPile
-		n.opened[i].toHome |= n.opened[i-1].toHome & toHome
-	}
-	n.opened[0].toPile |= toPile
-	n.opened[0].toHome |= toHome
-	return true
 }

@@ -22,6 +22,8 @@ var positionFacts = [...]env.Field{
 	{Name: "stock", Max: stockSize, Scale: 0.015625, Meaning: "cards in the stock"},
 }
 
+var blankRows = inputs.Blank(rowFacts[:], mostActions)
+
 func (v *View) encodeMoves(dst []uint8) {
 	var actions [mostActions]env.Action
 	var values [len(rowFacts)][mostActions]int
@@ -33,6 +35,7 @@ func (v *View) encodeMoves(dst []uint8) {
 			values[2][row], values[3][row], values[4][row] = v.comparedFacts(action)
 		}
 	}
+	copy(dst, blankRows)
 	for fact := range rowFacts {
 		inputs.WriteFact(dst[fact*mostActions:][:mostActions], &rowFacts[fact], values[fact][:len(legal)])
 	}
