@@ -1,6 +1,7 @@
 package env
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -47,6 +48,8 @@ type Vector struct {
 	OnIllegal OnIllegal
 	// MaxSteps, unless it is 0, truncates a game after that many calls of Step, whatever its rules.
 	MaxSteps int
+	// Stride, unless it is 0, is how many deals a game moves on by, in place of the number of games.
+	Stride int
 	// KeepActions has each game's actions kept, for Actions.
 	KeepActions bool
 	// NoEmptyMasks has a terminated game's mask allow every choice, as a softmax over none is NaN.
@@ -200,7 +203,7 @@ func (v *Vector) Restart(chosen []bool, batch *Batch) error {
 		if !chosen[i] {
 			return nil
 		}
-		return v.start(b, i, v.slots[i].deal+len(v.slots))
+		return v.startNext(b, i)
 	})
 }
 
@@ -268,6 +271,10 @@ func (v *Vector) checkCall(count int, what string, batch *Batch) error {
 		return usage.Errorf("got %d %s, want one for each of %d games", count, what, len(v.slots))
 	}
 	return v.prepare(batch)
+}
+
+func (v *Vector) startNext(b *block, i int) error {
+	return v.start(b, i, v.slots[i].deal+cmp.Or(v.Stride, len(v.slots)))
 }
 
 func (v *Vector) start(b *block, i, deal int) error {

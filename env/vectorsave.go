@@ -12,6 +12,7 @@ const savedVectorVersion = 1
 type savedVector struct {
 	Version int         `json:"version"`
 	Games   []savedSlot `json:"games"`
+	Stride  int         `json:"stride,omitempty"`
 }
 
 type savedSlot struct {
@@ -33,7 +34,7 @@ func (v *Vector) Save() ([]byte, error) {
 	if !v.started {
 		return nil, usage.Errorf("the games have not been dealt; reset them first")
 	}
-	saved := savedVector{Version: savedVectorVersion}
+	saved := savedVector{Version: savedVectorVersion, Stride: v.Stride}
 	for i, slot := range v.slots {
 		state, err := slot.state.MarshalBinary()
 		if err != nil {
@@ -52,7 +53,7 @@ func (v *Vector) Save() ([]byte, error) {
 // saved, and writes every game's row. After an error no game has changed.
 func (v *Vector) Restore(data []byte, batch *Batch) error {
 	var saved savedVector
-	if err := json.Unmarshal(data, &saved); err != nil || saved.Version != savedVectorVersion {
+	if err := json.Unmarshal(data, &saved); err != nil || saved.Version != savedVectorVersion || saved.Stride < 0 {
 		return usage.Damagedf("the saved games are damaged, or from a later version")
 	}
 	if len(saved.Games) != len(v.slots) {
@@ -79,6 +80,7 @@ func (v *Vector) Restore(data []byte, batch *Batch) error {
 			slots[i].status = Truncated
 		}
 	}
+	v.Stride = saved.Stride
 	return v.changeAll(batch, func(_ *block, i int) error {
 		v.slots[i] = slots[i]
 		return nil

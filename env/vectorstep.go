@@ -42,7 +42,7 @@ func (v *Vector) stepBlock(b *block) error {
 			batch.Illegal[i] = true
 			reward, err = v.applyIllegal(slot, v.chosen[i])
 		case v.Autoreset != ResetNever:
-			err = v.start(b, i, slot.deal+len(v.slots))
+			err = v.startNext(b, i)
 		}
 		if v.MaxSteps > 0 && slot.status == Playing && slot.steps+slot.ignored >= v.MaxSteps {
 			slot.status = Truncated
@@ -50,7 +50,7 @@ func (v *Vector) stepBlock(b *block) error {
 		batch.report(i, reward, slot.status)
 		if slot.status != Playing && v.Autoreset == ResetSameStep {
 			v.observeEnd(b, i, batch)
-			err = errors.Join(err, v.start(b, i, slot.deal+len(v.slots)))
+			err = errors.Join(err, v.startNext(b, i))
 		} else if batch.HasFinal != nil && batch.HasFinal[i] {
 			v.blankEnd(b, i, batch)
 		}

@@ -104,35 +104,29 @@ func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
 		return nil, err
 	}
 	reply := make([]byte, 8*s.Games)
-	ask := func(low, high int) (struct{}, error) {
+	return reply, parallel.Ranges(ctx, s.Games, s.Workers, 0, func(low, high int) error {
 		worker := a.idle.Get().(*asker)
 		defer a.idle.Put(worker)
 		// Each question is a start, so that no answer rests on an earlier one.
 		worker.decision.Start = true
 		worker.decision.SetContext(ctx)
 		for i := low; i < high; i++ {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
 			if len(s.vector.Legal(i)) == 0 {
 				continue
 			}
 			rng := env.NewRand(args.Seed, uint64(s.vector.Episode(i)), uint64(s.vector.Steps(i)))
 			s.vector.State(i).ViewInto(worker.view)
 			if err := worker.decision.Ask(worker.agent, worker.view, &rng); err != nil {
-				return struct{}{}, err
+				return err
 			}
 			d := &worker.decision
 			binary.NativeEndian.PutUint64(reply[8*i:], uint64(s.spec.Choice(d.Legal, slices.Index(d.Legal, d.Action))))
 		}
-		return struct{}{}, nil
-	}
-	if s.Games == 1 {
-		_, err = ask(0, 1)
-		return reply, err
-	}
-	return reply, parallel.Job[struct{}]{
-		Count: s.Games, Workers: s.Workers,
-		NewWorker: func() func(low, high int) (struct{}, error) { return ask },
-		Consume:   func(struct{}) error { return nil },
-	}.Run(ctx)
+		return nil
+	})
 }
 
 // startAct is act as a job, which can be stopped.

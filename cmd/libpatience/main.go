@@ -105,7 +105,10 @@ func answer(reply *C.patience_reply, do func() ([]byte, error)) C.int {
 	}
 	if reply != nil {
 		if *reply = (C.patience_reply{}); len(data) > 0 {
-			*reply = C.patience_reply{data: (*C.char)(C.CBytes(append(data, 0))), size: C.size_t(len(data))}
+			size := C.size_t(len(data))
+			*reply = C.patience_reply{data: (*C.char)(C.malloc(size + 1)), size: size}
+			text := borrow[byte](reply.data, size+1)
+			text[copy(text, data)] = 0
 		}
 	}
 	switch {

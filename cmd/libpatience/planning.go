@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/parallel"
 )
 
 func (s *session) snapshot(numbers []int64) (env.Snapshot, error) {
@@ -40,14 +41,17 @@ func (s *session) critic(args arguments) (_ []byte, err error) {
 			return nil, err
 		}
 	}
-	size, state, view := s.open.Spec().ObservationSize(), s.open.NewState(), s.open.NewView()
+	size := s.open.Spec().ObservationSize()
 	reply := make([]byte, size*s.Games)
-	for i := range s.Games {
-		if err := state.Reset(s.game.(env.Positioner).Position(s.vector.State(i))); err != nil {
-			return nil, err
+	return reply, parallel.Ranges(s.ctx, s.Games, s.Workers, gamesInRange, func(low, high int) error {
+		state, view := s.open.NewState(), s.open.NewView()
+		for i := low; i < high; i++ {
+			if err := state.Reset(s.game.(env.Positioner).Position(s.vector.State(i))); err != nil {
+				return err
+			}
+			state.ViewInto(view)
+			view.Encode(reply[size*i:])
 		}
-		state.ViewInto(view)
-		view.Encode(reply[size*i:])
-	}
-	return reply, nil
+		return nil
+	})
 }

@@ -20,6 +20,8 @@ import (
 
 const (
 	maxGames = 1 << 18
+	// gamesInRange is enough quick work to repay a goroutine.
+	gamesInRange = 256
 	// endless is more deals than a split's games will ever get through.
 	endless = 1 << 62
 )
@@ -124,6 +126,8 @@ func (s *session) deal(text string, batch *env.Batch) error {
 		// A game with env.GoOn there goes on, and the deals are then those dealt last.
 		First []int  `json:"first"`
 		Saved string `json:"saved"`
+		// Alone has each game go on to the very next deal, as a single game does.
+		Alone bool `json:"alone"`
 	}
 	if err := decode(text, &choice); err != nil {
 		return err
@@ -138,6 +142,9 @@ func (s *session) deal(text string, batch *env.Batch) error {
 	vector, err := s.newVector(deals)
 	if err != nil {
 		return err
+	}
+	if choice.Alone {
+		vector.Stride = 1
 	}
 	switch {
 	case choice.Saved != "":

@@ -5,6 +5,7 @@ package wire
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,13 +17,21 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/must"
+	"github.com/patience-rl/patience/internal/parallel"
 )
 
 // Version goes up only if an agent written for the last would go wrong.
 const Version = 1
 
+// rowsInRange gives each of 16 cores a share of Python's usual batch.
+const rowsInRange = 64
+
 // Codec writes the requests of one encoding, and reads their answers.
 type Codec struct {
+	// Workers is how many cores encode a request: 1 at first, and all for 0.
+	Workers int
+
 	encoding       env.Encoding
 	cells, choices int
 	request        []byte
@@ -31,7 +40,7 @@ type Codec struct {
 // NewCodec returns a Codec for the game's encoding of that kind, or its own for "".
 func NewCodec(game env.Game, kind string) (*Codec, error) {
 	encoding, err := env.FindEncoding(game, kind)
-	return &Codec{encoding: encoding, cells: encoding.Spec.ObservationSize(), choices: encoding.Spec.MaskSize()}, err
+	return &Codec{Workers: 1, encoding: encoding, cells: encoding.Spec.ObservationSize(), choices: encoding.Spec.MaskSize()}, err
 }
 
 // Spec describes the encoding.
@@ -83,10 +92,14 @@ func (c *Codec) Request(questions []agents.Question) []byte {
 	c.request = slices.Grow(out, size)[:header+size]
 	observations := c.request[header:]
 	masks := observations[len(questions)*c.cells:]
-	for row, q := range questions {
-		c.encoding.Encode(q.View, observations[row*c.cells:])
-		c.encoding.Spec.FillMask(masks[row*c.choices:][:c.choices], q.Legal)
-	}
+	// Encoding cannot fail, and is too short to be worth stopping.
+	must.Get(0, parallel.Ranges(context.Background(), len(questions), c.Workers, rowsInRange, func(low, high int) error {
+		for row := low; row < high; row++ {
+			c.encoding.Encode(questions[row].View, observations[row*c.cells:])
+			c.encoding.Spec.FillMask(masks[row*c.choices:][:c.choices], questions[row].Legal)
+		}
+		return nil
+	}))
 	return c.request
 }
 

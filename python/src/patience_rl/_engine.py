@@ -8,7 +8,8 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -115,12 +116,12 @@ class Engine:
             keys["cards_seed"] = choice.cards_seed
         return keys if choice.first is None else {**keys, "first": choice.first}
 
-    def deal(self, choice: Choice, saved: str = "") -> None:
-        """Starts on new deals, or goes on from saved games of them."""
+    def deal(self, choice: Choice, saved: str = "", *, alone: bool = False) -> None:
+        """Starts on new deals, or goes on from saved games of them. Alone, each game takes its deals one by one."""
         self._handle = self._handle or None  # a closed engine opens again
         # A pickle of the first release has the library's own keys.
         keys = choice if isinstance(choice, dict) else self.deal_keys(choice)
-        self._fill("patience_deal", _encode({**keys, "saved": saved}))
+        self._fill("patience_deal", _encode({**keys, "saved": saved, "alone": alone}))
         self._dealt = choice
 
     def restart(self, chosen: NDArray[np.bool_]) -> None:
@@ -130,6 +131,16 @@ class Engine:
     def like(self, **changes: Any) -> "Engine":
         """Returns an engine with the same options but for the changes, which has not been dealt."""
         return Engine(like=self, **{**self._options, **changes})
+
+    def singles(self, games: Iterable[int]) -> Iterator["Engine"]:
+        """Yields an engine for each of the games, which goes on as that game would have."""
+        saved = self.ask("save") if self.dealt else {}
+        for game in games:
+            single = self.like(games=1, autoreset="disabled")
+            if self._dealt is not None:
+                own = {"stride": self.games, **saved, "games": [saved["games"][game]]}
+                single.deal(replace(self._dealt, first=None), json.dumps(own))
+            yield single
 
     def copy(self, source: "Engine", games: NDArray[np.int64], seeds: NDArray[np.uint64] | None) -> None:
         """Puts source's games in place of these, or none for -1. With seeds, unseen cards are drawn afresh."""

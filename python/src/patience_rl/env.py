@@ -3,6 +3,7 @@
 import copy
 import operator
 import os
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import gymnasium
@@ -203,3 +204,13 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
 
     def close(self) -> None:
         self._engine.close()
+
+
+def single_games(source: OnEngine, games: Iterable[int]) -> Iterator[PatienceEnv]:
+    """Yields a copy of each of a vector's games, hidden cards and later deals included."""
+    for engine in source._engine.singles(games):
+        env = PatienceEnv.__new__(PatienceEnv)
+        env._engine, env._deals, env._has_critic = engine, source._deals, source._has_critic
+        env.render_mode, env._in_sequence = source.render_mode, True
+        env._take_form(source._form)
+        yield env

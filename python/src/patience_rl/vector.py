@@ -121,7 +121,7 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         """Moves every game to its next deal, or only those flagged in the option ``reset_mask``.
 
         A seed, or an option that chooses deals, begins the sequence anew. With a list of seeds, each game starts on
-        the deal that a single environment would with its seed.
+        the deal that a single environment would with its seed, and in an endless split goes on as that would.
         """
         engine = self._engine
         with engine.turn:
@@ -136,7 +136,8 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
                 engine.restart(self._all)
             else:
                 deals = self._deals.changed(self.game_spec["game"], options)
-                engine.deal(deals.choice(self._pick(deals, seed), self.np_random, seed))
+                alone = np.ndim(seed) > 0 and deals.start is None and deals.count is None  # type: ignore[arg-type]
+                engine.deal(deals.choice(self._pick(deals, seed), self.np_random, seed), alone=alone)
                 self._deals, self.closed = deals, False
             return self._observe()
 
@@ -161,8 +162,10 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
                 first = deals.pick(self.np_random)
         elif len(seed) != self.num_envs:
             raise ValueError(f"got {len(seed)} seeds, want one, or one for each of {self.num_envs} games")
-        elif deals.start is None:
-            return tuple(deals.pick(np.random.default_rng(own), own) for own in seed)
+        else:
+            super().reset(seed=None if seed[0] is None else int(seed[0]))  # for the unknown cards of positions
+            if deals.start is None:
+                return tuple(deals.pick(np.random.default_rng(own), own) for own in seed)
         return tuple(range(first, first + self.num_envs))
 
     def step(
