@@ -37,7 +37,7 @@ copy_libtorch() {
 		echo "$linked" | sed 's|/[^/]*$||' | sort -u | while read -r folder; do
 			# MKL falls back on def for a CPU whose own kernels are missing.
 			for name in 'libmkl_def.so.*' 'libmkl_avx*.so.*' 'libmkl_vml_def.so.*' 'libmkl_vml_cmpt.so.*' 'libmkl_vml_avx*.so.*' \
-				'libcudnn*.so.?' 'libnvrtc*.so.*' 'libcusolver.so.*' libcaffe2_nvrtc.so libtorch_cuda_linalg.so; do
+				'libcudnn*.so.?' 'libnvrtc*.so.*' 'libcusolver.so.*' 'libnvJitLink.so.*' libcaffe2_nvrtc.so libtorch_cuda_linalg.so; do
 				find "$folder/" -maxdepth 1 -name "$name"
 			done
 		done

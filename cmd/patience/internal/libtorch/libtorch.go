@@ -13,7 +13,7 @@ import (
 // Build is one build of libtorch.
 type Build struct {
 	Version, Folder string
-	// CUDA is libtorch's own account of its CUDA part, and empty in a CPU build.
+	// CUDA holds the flags that its GPU code was compiled with, and is empty in a CPU build.
 	CUDA string
 }
 

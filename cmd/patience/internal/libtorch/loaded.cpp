@@ -1,20 +1,22 @@
 //go:build torch
 
-#include <ATen/detail/CUDAHooksInterface.h>
 #include <dlfcn.h>
+#include <link.h>
 #include <torch/version.h>
+
+// libtorch tells its GPUs' code only if there is a working driver, so this asks its header.
+#if __has_include(<ATen/cuda/CUDAConfig.h>)
+#include <ATen/cuda/CUDAConfig.h>
+#else
+#define NVCC_FLAGS_EXTRA ""
+#endif
 
 extern "C" const char *libtorch_version() { return TORCH_VERSION; }
 
-extern "C" const char *libtorch_file() {
-	Dl_info library;
-	return dladdr((void *)&at::detail::getCUDAHooks, &library) ? library.dli_fname : "";
-}
+extern "C" const char *libtorch_nvcc_flags() { return NVCC_FLAGS_EXTRA; }
 
-// A CPU build throws.
-extern "C" const char *libtorch_cuda() try {
-	static const std::string config = at::detail::getCUDAHooks().showConfig();
-	return config.c_str();
-} catch (const std::exception &) {
-	return "";
+extern "C" const char *libtorch_file() {
+	void *library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
+	link_map *loaded;
+	return library && dlinfo(library, RTLD_DI_LINKMAP, &loaded) == 0 ? loaded->l_name : "";
 }

@@ -3,10 +3,10 @@
 package libtorch
 
 /*
-#cgo LDFLAGS: -ltorch_cpu -lc10 -ldl
+#cgo LDFLAGS: -ldl
 const char *libtorch_version(void);
 const char *libtorch_file(void);
-const char *libtorch_cuda(void);
+const char *libtorch_nvcc_flags(void);
 */
 import "C"
 
@@ -17,6 +17,6 @@ func Loaded() Build {
 	return Build{
 		Version: C.GoString(C.libtorch_version()),
 		Folder:  filepath.Dir(C.GoString(C.libtorch_file())),
-		CUDA:    C.GoString(C.libtorch_cuda()),
+		CUDA:    C.GoString(C.libtorch_nvcc_flags()),
 	}
 }
