@@ -21,10 +21,10 @@ const (
 	groupRows = 1 << 17
 )
 
-// wideRowBytes is the size from which rows repeat more of each other than the fastest level finds.
+// wideRowBytes is the size from which a rowCodec beats the library.
 const wideRowBytes = 512
 
-var codec, wideCodec = &zstd.Codec{Level: zstd.SpeedFastest}, &zstd.Codec{Level: zstd.SpeedDefault}
+var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // Writer writes a Parquet file. Its first error lasts, so Close reports any.
 type Writer[T any] struct {
@@ -113,13 +113,14 @@ type Encoder[T any] struct {
 // Block is some row groups, as a Parquet file of their own.
 type Block []byte
 
-// NewEncoder returns an Encoder for a Writer that goes without the same fields. Its rows have about rowBytes each.
+// NewEncoder returns an Encoder for a Writer that goes without the same fields. A column of rowBytes
+// each is expected to change little from one row to the next; 0 says that there is none.
 func NewEncoder[T any](rowBytes int, without ...string) *Encoder[T] {
 	e := new(Encoder[T])
-	if rowBytes < wideRowBytes {
+	if rowBytes < wideRowBytes || rowBytes+4 > longestLiteral {
 		e.Writer = NewWriter[T](&e.output, nil, without...)
 	} else {
-		e.Writer = newWriter[T](&e.output, nil, without, parquet.Compression(wideCodec), parquet.PageBufferSize(16*pageBytes))
+		e.Writer = newWriter[T](&e.output, nil, without, parquet.Compression(&rowCodec{Codec: codec, width: rowBytes + 4}), parquet.PageBufferSize(8*pageBytes))
 	}
 	return e
 }
