@@ -24,6 +24,16 @@ const (
 // isOld reports whether a shard cannot join today's as it is.
 func (h *Header) isOld() bool { return h.Version < formatVersion || h.AgentDigest == "" }
 
+// hasCards reports whether the dataset has its table of cards and its blockers, which came with format 3.
+func (h *Header) hasCards() bool { return h.Version >= 3 }
+
+func (h *Header) absentEpisodeFields() []string {
+	if h.hasCards() {
+		return nil
+	}
+	return []string{"Blocker"}
+}
+
 // convert writes another shard of the same export again, from its stored games.
 func (s *shardWriter) convert(ctx context.Context, old *Manifest) error {
 	config := s.Config
@@ -68,7 +78,12 @@ func adopt(work *result.Work, stored *Dataset, claim result.Claim, keep ...strin
 		return err
 	}
 	journal := result.OpenJournal[record](work, journalName)
-	err := stored.records(func(game *record) error { return journal.Add(result.Key{Seed: stored.Seed, Deal: game.Number}, game) })
+	badReplies := stored.Totals().BadReplies
+	err := stored.records(func(game *record) error {
+		// Only their total is stored, so the first game carries it.
+		game.BadReplies, badReplies = badReplies, 0
+		return journal.Add(result.Key{Seed: stored.Seed, Deal: game.Number}, game)
+	})
 	return cmp.Or(err, journal.Flush())
 }
 
@@ -89,8 +104,8 @@ func featuresIn(dir string) string {
 	return env.DefaultFeatures
 }
 
-// footerDigest returns the agent's digest from a Parquet file, as a manifest of format 1 has no room for it.
-func footerDigest(path string) string {
+// footerValue returns a value of a Parquet file's metadata, or "".
+func footerValue(path, key string) string {
 	file, err := openPlainFile(path, maxFileBytes)
 	if err != nil {
 		return ""
@@ -101,5 +116,5 @@ func footerDigest(path string) string {
 	if err != nil {
 		return ""
 	}
-	return source.Lookup("agent_digest")
+	return source.Lookup(key)
 }

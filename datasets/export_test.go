@@ -3,7 +3,6 @@ package datasets
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -46,7 +45,12 @@ func playedRows(config Config) []string {
 		_ = state.UnmarshalBinary(must.Get(game.Save()))
 		episode.Won, episode.CardsPlaced = game.Status() == env.Won, state.Placed()
 		episode.EndReason, episode.FinalObservation = game.Status().String(), now.Observation
-		episodes = append(episodes, fmt.Sprint(episode))
+		// Metro is lost on the top card of the Playing Pile.
+		if strings.HasPrefix(spec.ID, "metro") && !episode.Won {
+			top, _ := config.Game.(env.Describer).Layout(game.View(), nil).Piles[1].Top()
+			episode.Blocker = new(int32(top))
+		}
+		episodes = append(episodes, printEpisode(episode))
 	}
 	return append(steps, episodes...)
 }
@@ -71,7 +75,7 @@ func TestRowsAreThoseOfEnv(t *testing.T) {
 	smallFiles(t)
 	for name, episodes := range map[string]int{
 		"klondike-draw3:reward=cards": 50, "klondike": 20, "metro": 30, "metro:play=optional,view=open": 30,
-		"klondike-draw3:actions=atomic,max-steps=700": 3,
+		"klondike-draw3:actions=atomic,max-steps=700": 3, "klondike-draw3:observation=planes": 30,
 	} {
 		t.Run(name, func(t *testing.T) {
 			config := configOf(name, episodes)
@@ -231,7 +235,7 @@ func TestResume(t *testing.T) {
 		if playedAll := actions.Load() == m.Steps; playedAll != (name == "spoilt") {
 			t.Errorf("%s: played %d of %d steps again", name, actions.Load(), m.Steps)
 		}
-		if files := filesOf(t, dir); len(files) != len(m.Files)+2 {
+		if files := filesOf(t, dir); len(files) != len(m.Files)+3 {
 			t.Errorf("%s: left %v", name, slices.Sorted(maps.Keys(files)))
 		}
 		wantRows(t, dir, config)

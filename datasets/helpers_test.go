@@ -85,9 +85,15 @@ func rowsOf(t *testing.T, d *Dataset) (rows []string) {
 	}
 	for episode, err := range d.Episodes() {
 		check(t, err)
-		rows = append(rows, fmt.Sprint(*episode))
+		rows = append(rows, printEpisode(*episode))
 	}
 	return rows
+}
+
+func printEpisode(episode Episode) string {
+	blocker := string(must.Get(json.Marshal(episode.Blocker)))
+	episode.Blocker = nil
+	return fmt.Sprint(episode) + blocker
 }
 
 func printStep(step *Step) string {

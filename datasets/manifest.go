@@ -21,7 +21,7 @@ import (
 
 const (
 	formatName    = "patience-dataset"
-	formatVersion = 2
+	formatVersion = 3
 
 	maxManifestBytes    = 8 << 20
 	maxEpisodes         = 1 << 30
@@ -70,6 +70,8 @@ type Manifest struct {
 	BadReplies int `json:"bad_replies,omitempty"`
 	// Files come in pairs: a steps file, then the episodes file of the same games.
 	Files []File `json:"files"`
+	// Cards is the table of playing cards, from format 3 on.
+	Cards *File `json:"cards,omitempty"`
 }
 
 // File is a manifest's record of a Parquet file.
@@ -203,14 +205,14 @@ func readManifest(path string) (*Manifest, error) {
 	if err == nil && (m.Format != formatName || m.Version < 1) {
 		err = errors.New("it is not a dataset's manifest")
 	}
-	if err == nil && !m.hasAllOf(encoded) {
+	if err == nil && (!m.hasAllOf(encoded) || m.hasCards() && (m.Cards == nil || m.Cards.Path != packName)) {
 		err = errors.New("a field is missing or misspelt")
 	}
 	if err = cmp.Or(err, m.check()); err != nil {
 		return nil, damaged(path, err)
 	}
 	if m.Version == 1 && m.AgentDigest == "" && len(m.Files) > 0 {
-		m.AgentDigest = footerDigest(filepath.Join(filepath.Dir(path), m.Files[0].Path))
+		m.AgentDigest = footerValue(filepath.Join(filepath.Dir(path), m.Files[0].Path), "agent_digest") // its manifest has no room for it
 	}
 	return m, nil
 }

@@ -148,7 +148,7 @@ func openManifests(dir string, names []string) (*Dataset, error) {
 
 func (h *Header) checkSibling(path string, first *Header) error {
 	if h.Version != first.Version {
-		return usage.Mismatchf("%s has format version %d, not %d", path, h.Version, first.Version)
+		return usage.Mismatchf("%s has format version %d, not %d (`force` on the older shards upgrades them)", path, h.Version, first.Version)
 	}
 	if h.Shards == 1 {
 		return nil // it is the first, and its agent may play by chance

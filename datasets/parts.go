@@ -7,6 +7,7 @@ import (
 	"hash"
 
 	"github.com/patience-rl/patience/internal/output"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/table"
 )
 
@@ -28,10 +29,10 @@ type fileWriter[T any] struct {
 	table  *table.Writer[T]
 }
 
-func (w *fileWriter[T]) create(s *shardWriter, i int, without ...string) (err error) {
-	w.Path, w.hash = s.manifest.filePath(i), sha256.New()
-	w.table = table.NewWriter[T](w, s.manifest.metadata(), without...)
-	w.output, err = s.work.Create(w.Path)
+func (w *fileWriter[T]) create(work *result.Work, path string, metadata map[string]string, without ...string) (err error) {
+	w.Path, w.hash = path, sha256.New()
+	w.table = table.NewWriter[T](w, metadata, without...)
+	w.output, err = work.Create(path)
 	return err
 }
 
@@ -61,8 +62,8 @@ func (s *shardWriter) append(b block) error {
 	if m := s.manifest; s.part == nil {
 		s.part = new(partWriter)
 		if err := cmp.Or(
-			s.part.steps.create(s, len(m.Files), m.absentFields()...),
-			s.part.episodes.create(s, len(m.Files)+1),
+			s.part.steps.create(s.work, m.filePath(len(m.Files)), m.metadata(), m.absentFields()...),
+			s.part.episodes.create(s.work, m.filePath(len(m.Files)+1), m.metadata()),
 		); err != nil {
 			return err
 		}

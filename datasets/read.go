@@ -99,18 +99,21 @@ func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
 func (d *Dataset) records(visit func(*record) error) error {
 	game := new(record)
 	return d.walk(true, func(episode *Episode, step *Step) error {
-		if step == nil {
-			return nil
-		}
-		if err := game.AddEstimates(len(step.Legal), step.Prob, step.Values); err != nil {
-			return d.fault(stepsTable, episode.Number, ", ", err)
-		}
-		game.Number, game.Actions = episode.Number, append(game.Actions, step.Action)
-		if d.SolveStates != 0 {
-			game.Note = append(game.Note, slices.Clone(step.WinnableAfter))
+		if step != nil {
+			if err := game.AddEstimates(len(step.Legal), step.Prob, step.Values); err != nil {
+				return d.fault(stepsTable, episode.Number, ", ", err)
+			}
+			game.Actions = append(game.Actions, step.Action)
+			if d.SolveStates != 0 {
+				game.Note = append(game.Note, slices.Clone(step.WinnableAfter))
+			}
 		}
 		if len(game.Actions) < episode.Steps {
 			return nil
+		}
+		game.Number = episode.Number
+		if episode.EndReason == env.BadReplies.String() {
+			game.Status = env.BadReplies // the rules give any other
 		}
 		finished := game
 		game = new(record)
@@ -149,7 +152,7 @@ func (d *Dataset) walk(withSteps bool, visit func(*Episode, *Step) error) error 
 }
 
 func (d *Dataset) walkPart(p *part, low, high int64, withSteps bool, visit func(*Episode, *Step) error) error {
-	episodes, err := openRows[Episode](d, p.episodes, p.checkEpisodes, low-p.first)
+	episodes, err := openRows[Episode](d, p.episodes, p.checkEpisodes, low-p.first, d.absentEpisodeFields()...)
 	if err != nil {
 		return err
 	}

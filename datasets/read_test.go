@@ -117,10 +117,10 @@ func TestAMixtureHoldsOneGame(t *testing.T) {
 }
 
 // The folder "rewritten" is v1 after pyarrow has read it and written it with
-// its own defaults and nullable columns. v2 holds the same games, with labels.
+// its own defaults and nullable columns. v2 and v3 hold the same games, with labels.
 func TestEveryFormatVersionHoldsTheSameRows(t *testing.T) {
 	var first []string
-	for _, name := range []string{"v1", "rewritten", "v2"} {
+	for _, name := range []string{"v1", "rewritten", "v2", "v3"} {
 		dir := filepath.Join("testdata", name)
 		check(t, verified(t, dir))
 		d := must.Get(Open(dir))

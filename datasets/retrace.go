@@ -18,7 +18,8 @@ type tracer struct {
 	// episode is the part of the episode's row that is known so far.
 	episode Episode
 	// lostAfter is the number of steps after which bad replies lost the game, or -1.
-	lostAfter int
+	lostAfter     int
+	namesBlockers bool
 }
 
 // newTracer checks that game is the one that the header describes.
@@ -35,6 +36,7 @@ func newTracer(h *Header, game env.Game) (*tracer, error) {
 			h.ObservationShape, h.Actions, spec.Name, spec.ObservationShape, spec.Actions)
 	}
 	t := &tracer{game: game, spec: spec, cells: spec.ObservationSize(), state: game.NewState(), view: game.NewView(), episode: Episode{Agent: h.Agent}}
+	t.namesBlockers = h.hasCards()
 	if h.Features == "" {
 		return t, nil
 	}
@@ -98,4 +100,7 @@ func (t *tracer) end(row *Episode) {
 	final, status := t.encode(row.FinalObservation), t.status()
 	*row = t.episode
 	row.Won, row.CardsPlaced, row.EndReason, row.FinalObservation = status == env.Won, t.state.Placed(), status.String(), final
+	if blockable, ok := t.view.(env.Blockable); ok && t.namesBlockers && blockable.Blocker() != env.NoCard {
+		row.Blocker = new(int32(blockable.Blocker()))
+	}
 }

@@ -51,6 +51,9 @@ type Episode struct {
 	// EndReason is the name of an env.Status.
 	EndReason        string  `parquet:"end_reason,dict"`
 	FinalObservation []uint8 `parquet:"final_observation"`
+	// Blocker is the card that could not be played, in a game that was lost that way.
+	// It is nil in any other, and in a dataset of format 1 or 2.
+	Blocker *int32 `parquet:"blocker,optional"`
 }
 
 // The tables, which are also the names of their folders.

@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -97,7 +99,11 @@ func (s *shardWriter) identify(ctx context.Context) (result.Identity, error) {
 	if err != nil {
 		return result.Identity{}, err
 	}
-	for _, path := range found.all() {
+	paths := found.all()
+	if pack := filepath.Join(s.dir, packName); output.Exists(pack) && footerValue(pack, "format") != formatName {
+		paths = append(paths, packName)
+	}
+	for _, path := range paths {
 		switch owner := ownerOf(path); {
 		case owner == "":
 			return result.Identity{}, usage.Existsf("%s is no part of an export; move it away, or choose another folder", filepath.Join(s.dir, path))
@@ -157,7 +163,7 @@ func (s *shardWriter) keepFinished(ctx context.Context) (stays bool, err error) 
 			return false, err
 		}
 	}
-	if s.converts && s.stored.isOld() {
+	if s.converts && s.stored.isOld() || stored.checkPack(s.Game) != nil {
 		return false, adopt(s.work, stored, result.Claim{Identity: afresh.Identity, Replaces: true})
 	}
 	s.manifest = s.stored
@@ -196,7 +202,7 @@ func (s *shardWriter) checkSiblings(ctx context.Context) error {
 // publish swaps the staged files in for the shard's old ones.
 func (s *shardWriter) publish() error {
 	m := s.manifest
-	if err := s.work.WriteFile(m.fileName(), m.encode()); err != nil {
+	if err := cmp.Or(s.stagePack(), s.work.WriteFile(m.fileName(), m.encode())); err != nil {
 		return err
 	}
 	var staged, card []string
@@ -206,5 +212,5 @@ func (s *shardWriter) publish() error {
 	if hasOwnCard(s.dir) {
 		card = []string{cardName}
 	}
-	return s.work.Finish(append(staged, m.fileName()), card...)
+	return s.work.Finish(append(staged, packName, m.fileName()), card...)
 }

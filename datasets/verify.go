@@ -31,7 +31,7 @@ func (d *Dataset) Verify(ctx context.Context, game env.Game, options VerifyOptio
 	if _, err := newTracer(&d.Header, game); err != nil {
 		return err
 	}
-	if err := d.checkPlayer(ctx, game, options.Player); err != nil {
+	if err := cmp.Or(d.checkPack(game), d.checkPlayer(ctx, game, options.Player)); err != nil {
 		return err
 	}
 	// An agent takes far longer than the rules, so progress follows it if there is one.

@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"encoding/binary"
+	"errors"
 	"flag"
 	"math"
 	"math/rand/v2"
@@ -52,6 +53,7 @@ func TestVerifyChecksEveryColumn(t *testing.T) {
 		"101: total_reward is 0.5":  func(e *Episode) { e.TotalReward = 0.5 },
 		"101: cards_placed is 53":   func(e *Episode) { e.CardsPlaced = 53 },
 		`101: end_reason is "over"`: func(e *Episode) { e.EndReason = "over" },
+		"101: blocker is 7":         func(e *Episode) { e.Blocker = new(int32(7)) },
 		"101: final_observation is": func(e *Episode) { e.FinalObservation[0]++ },
 	} {
 		dir := copyOf(t, source)
@@ -100,7 +102,7 @@ func TestVerifyChecksTheFolder(t *testing.T) {
 		"copy.json doubles shard 1/3":    double(manifest, "manifest copy.json"),
 		"3.json doubles shard 1/3":       double(manifest, "manifest-00002-of-00003.json"),
 		"2-of-00003-00000.parquet is da": double(steps, "steps/part-00002-of-00003-00000.parquet"),
-		"shards of 2 and of 3":           func(dir string) error { return os.CopyFS(dir, os.DirFS(halves)) },
+		"shards of 2 and of 3":           func(dir string) error { return errors.Join(remove(packName)(dir), os.CopyFS(dir, os.DirFS(halves))) },
 		"want a plain file of at most":   func(dir string) error { return os.Truncate(filepath.Join(dir, manifest), maxManifestBytes+1) },
 		"want a dataset's folder":        os.RemoveAll,
 	} {
@@ -115,7 +117,7 @@ func TestVerifyChecksTheFolder(t *testing.T) {
 func TestVerifyChecksTheManifest(t *testing.T) {
 	source := exported(t, configOf("metro", 3))
 	for words, edit := range map[string]func(*Manifest){
-		"get a newer one":            func(m *Manifest) { m.Version = 3 },
+		"get a newer one":            func(m *Manifest) { m.Version = formatVersion + 1 },
 		"not a dataset's manifest":   func(m *Manifest) { m.Format = "other" },
 		`it has split "train"`:       func(m *Manifest) { m.Split = "test" },
 		"it counts 4 wins":           func(m *Manifest) { m.Wins = 4 },

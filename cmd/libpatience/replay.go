@@ -3,8 +3,11 @@
 package main
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 
+	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -37,4 +40,22 @@ func (s *session) replay(args arguments) ([]byte, error) {
 		s.spec.FillMask(masks[i*choices:][:choices], env.MaskedActions(nil, view, state.Status()))
 	}
 	return append(observations, masks...), nil
+}
+
+// position takes one list of Actions on one of Deals, and gives the table as text: as the player has "seen" it, and "whole".
+func (s *session) position(args arguments) ([]byte, error) {
+	if len(args.Deals) != 1 || len(args.Actions) != 1 {
+		return nil, usage.Errorf("want one deal and one list of actions")
+	}
+	deal, err := env.ParseStart(s.game, args.Deals[0])
+	if err != nil {
+		return nil, err
+	}
+	state, view := s.game.NewState(), s.game.NewView()
+	if err := env.Replay(state, deal, args.Actions[0], nil); err != nil {
+		return nil, err
+	}
+	state.ViewInto(view)
+	seen := strings.Join(look.Layout(s.game, view, args.Actions[0]).Text, "\n") + "\n"
+	return json.Marshal(map[string]string{"seen": seen, "whole": env.FormatState(s.game, state)})
 }

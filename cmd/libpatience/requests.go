@@ -37,6 +37,7 @@ type request struct {
 // their function says otherwise; binary numbers are in the machine's order.
 var requests = map[string]request{
 	"replay":         {(*session).replay, false},
+	"position":       {(*session).position, false},
 	"transcribe":     {(*session).transcribe, false},
 	"talk":           {(*session).talk, true},
 	"keep_deals":     {(*session).keepDeals, false},

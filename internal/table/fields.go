@@ -74,14 +74,24 @@ func Difference[T any](a, b *T) (column string, inA, inB any) {
 	for i := range rowA.NumField() {
 		if x, y := rowA.Field(i), rowB.Field(i); x.Kind() != reflect.Struct && !isSame(x, y) {
 			column, _, _ = strings.Cut(rowA.Type().Field(i).Tag.Get("parquet"), ",")
-			return column, x.Interface(), y.Interface()
+			return column, valueOf(x), valueOf(y)
 		}
 	}
 	return "", nil, nil
 }
 
+// valueOf returns what a field holds or points to, or nil.
+func valueOf(field reflect.Value) any {
+	if field = reflect.Indirect(field); field.IsValid() {
+		return field.Interface()
+	}
+	return nil
+}
+
 func isSame(a, b reflect.Value) bool {
 	switch {
+	case a.Kind() == reflect.Pointer:
+		return valueOf(a) == valueOf(b)
 	case a.Kind() != reflect.Slice:
 		return a.Equal(b)
 	case isBytes(a):

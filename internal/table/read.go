@@ -151,7 +151,7 @@ func (c *cursor) nextRow() ([]parquet.Value, error) {
 		case len(c.row) > maxRowValues:
 			return nil, fmt.Errorf("a row has more than %d values", maxRowValues)
 		case c.isList:
-		case value.IsNull():
+		case value.IsNull() && c.field.Kind() != reflect.Pointer:
 			return nil, errors.New("it holds a null")
 		default:
 			return c.row, nil

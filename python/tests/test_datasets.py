@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -125,6 +126,40 @@ def test_version_1_opens(tmp_path):
     flags = [f"--{key}={made[key]}" for key in ("game", "agent", "seed", "split", "start", "episodes")]
     patience("export --out", tmp_path, *flags)
     assert_equal(joined(released.episodes()), joined(Dataset(tmp_path).episodes()))
+
+
+@pytest.mark.parametrize("game", ["metro", "klondike:observation=planes"])
+def test_any_step_is_given_as_text(game, tmp_path):
+    for shard in range(2):
+        patience(f"export --game {game} --agent random --start 40 --episodes 6 --shard {shard}/2 --out", tmp_path)
+    data, env = Dataset(tmp_path), PatienceEnv(game, render_mode="ansi")
+    deals = pq.read_table(tmp_path / "episodes")["deal"].to_pylist()
+    for number, deal, played in zip(range(40, 46), deals, data.episodes(), strict=True):
+        env.reset(options={"deal": deal})
+        for step, action in enumerate(played["actions"]):
+            assert step % 9 or data.position(number, step) == env.render()
+            env.step(action)
+        assert data.position(number) == env.render()
+    assert "??" in data.position(40, 0)
+    assert "??" not in data.position(40, 0, hidden=True)
+    for place, message in {(39, 0): "it has 40 to 45", (46, 0): "no episode 46", (40, 999): "no step 999"}.items():
+        with pytest.raises(ValueError, match=message):
+            data.position(*place)
+
+
+def test_an_earlier_versions_steps_are_given_as_text():
+    mixture = Dataset([CHECKOUT / "datasets/testdata" / version for version in ("v1", "v2", "v3")])
+    assert len({mixture.position(2, 3, dataset=i) for i in range(3)}) == 1
+
+
+def test_the_blocker_is_the_station_on_the_playing_pile(folder):
+    data, cards = Dataset(folder), pq.read_table(folder / "cards.parquet").to_pylist()
+    assert list(cards[0]) == ["card", "name", "lines", "points"]
+    for game in pq.read_table(folder / "episodes").slice(0, 30).to_pylist():
+        assert (game["blocker"] is None) == game["won"]
+        if not game["won"]:
+            playing = re.search(r"playing:.*(?=  #)", data.position(game["episode"]))[0]
+            assert playing.endswith(cards[game["blocker"]]["name"])
 
 
 def test_files_that_pyarrow_has_rewritten_are_read(folder, tmp_path):

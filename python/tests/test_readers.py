@@ -12,7 +12,9 @@ from patience_rl.datasets import Dataset
 pytestmark = pytest.mark.extras
 
 
-@pytest.fixture(scope="module", params=["metro --agent search:samples=2", "klondike-draw3 --agent heuristic"])
+@pytest.fixture(
+    scope="module", params=["metro --agent search:samples=2", "klondike-draw3:observation=planes --agent heuristic"]
+)
 def folder(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dataset")
     # So few states leave some labels null.
@@ -65,8 +67,15 @@ def test_every_reader_gets_the_same_values(folder, table, read):
     if read is read_with_fastparquet and table == "steps":
         # It cannot read a list of lists, as the manual says.
         del wanted["action_features"]
+    if read is read_with_fastparquet and table == "episodes":
+        # pandas has a null of its own.
+        got["blocker"] = [None if card is None or str(card) in ("nan", "<NA>") else card for card in got["blocker"]]
     for name, column in wanted.items():
         assert got[name] == column, name
+
+
+def test_hugging_face_reads_the_cards(folder):
+    assert read_with_datasets(folder, "cards") == pq.read_table(folder / "cards.parquet").to_pydict()
 
 
 def rewrite_with_duckdb(source, target):
@@ -100,3 +109,15 @@ def test_the_manuals_queries_give_the_same_answers_on_both_versions(tmp_path):
         rows = [connect().execute(query.replace("data/draw3", str(folder))).fetchall() for query in asked]
         answers.append([sorted(each) for each in rows])
     assert answers[0] == answers[1] and len(answers[0]) >= 4 and sum(map(bool, answers[0])) >= 3
+
+
+def test_the_manuals_query_counts_the_stations_that_lost(tmp_path):
+    query = re.search(r"-- Which stations.*?;", (CHECKOUT / "docs/datasets.md").read_text(), re.DOTALL)[0]
+    patience("export --game metro --agent random --episodes 80 --out", tmp_path)
+    data = Dataset(tmp_path)
+    lost = [number for number, game in enumerate(data.episodes(keys=["won"])) if not game["won"][0]]
+    piles = [re.search(r"playing:.*(?=  #)", data.position(number))[0] for number in lost]
+    rows = connect().execute(query.replace("data/metro", str(tmp_path))).fetchall()
+    assert len(rows) == 5
+    for name, _, losses in rows:
+        assert losses == sum(pile.endswith((f": {name}", f", {name}")) for pile in piles)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-_FORMATS = [("patience-dataset", 1), ("patience-dataset", 2)]
-_OWN_FIELDS = ("shard", "episodes", "steps", "wins", "bad_replies", "files", "agent", "agent_digest")
+_FORMATS = [("patience-dataset", version) for version in (1, 2, 3)]
+_OWN_FIELDS = ("shard", "episodes", "steps", "wins", "bad_replies", "files", "cards", "agent", "agent_digest")
 
 
 def read_manifest(path: Path) -> dict[str, Any]:

@@ -32,13 +32,18 @@ class FilePair:
             check_file(self.folder, self.steps)
             self._is_checked = True
 
-    def spans(self, low: int, high: int) -> list["Span"]:
-        """Cuts the games that start in the rows from low up to high into spans of about a row group."""
+    def starts(self) -> NDArray[np.int64]:
+        """Returns the row at which each game starts, and then the number of rows."""
         check_file(self.folder, self.episodes)
         lengths = _open(self.folder / self.episodes["path"]).read(["steps"])["steps"].to_numpy()
         starts = np.append(0, np.cumsum(lengths))
         if starts[-1] != self.steps["rows"]:
             raise ValueError(f"the games of {self.folder / self.episodes['path']} do not add up to their steps")
+        return starts
+
+    def spans(self, low: int, high: int) -> list["Span"]:
+        """Cuts the games that start in the rows from low up to high into spans of about a row group."""
+        starts = self.starts()
         edges = _group_edges(_open(self.folder / self.steps["path"]).metadata)
         cuts = np.unique(np.searchsorted(starts, np.clip(edges, low, high))).tolist()
         return [Span(self, a, b, int(starts[a]), int(starts[b])) for a, b in pairwise(cuts)]
@@ -67,6 +72,20 @@ class Span:
             cuts = np.unique(np.searchsorted(starts, [*range(0, starts[-1], _ROWS_AT_ONCE), starts[-1]])).tolist()
             for a, b in pairwise(cuts):
                 yield steps.take(int(starts[b] - starts[a])), games.slice(a, b - a)
+
+
+def read_game(files: Sequence[FilePair], game: int) -> tuple[str, list[int]]:
+    """Returns the deal and the actions of one of the files' games, counted from 0."""
+    for pair in files:
+        if game < pair.episodes["rows"]:
+            break
+        game -= pair.episodes["rows"]
+    pair.check()
+    first, end = pair.starts()[game : game + 2].tolist()
+    deal = _Rows(pair.folder / pair.episodes["path"], ["deal"], game).take(1)["deal"][0].as_py()
+    if first == end:
+        return deal, []
+    return deal, _Rows(pair.folder / pair.steps["path"], ["action"], first).take(end - first)["action"].to_pylist()
 
 
 def _open(path: Path) -> pq.ParquetFile:

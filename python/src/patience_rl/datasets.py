@@ -1,6 +1,6 @@
 """Streams datasets from ``patience export`` as NumPy arrays, in bounded memory.
 
-It needs no engine, and so may be forked, except to replay games: for another encoding, or a truncated one's last mask.
+It needs no engine, and so may be forked, except to replay games: for text, another encoding, or a truncated one's mask.
 """
 
 import json
@@ -18,7 +18,7 @@ from patience_rl._engine import Engine
 from patience_rl._games import read_spec, with_observation
 from patience_rl._manifests import read_manifests
 from patience_rl._spaces import Form
-from patience_rl._tables import FilePair, Span, byte_rows, flat_lists
+from patience_rl._tables import FilePair, Span, byte_rows, flat_lists, read_game
 
 Batch: TypeAlias = dict[str, NDArray[Any]]
 _Path: TypeAlias = str | os.PathLike[str]
@@ -149,6 +149,27 @@ class Dataset:
                     games = engine.ask("transcribe", **_replay_arguments(steps, episodes))
                     for choices, outcome in zip(games, episodes.select(["episode", "won"]).to_pylist(), strict=True):
                         yield from ({"messages": chat, **outcome} for chat in _chats(choices or [], whole_games))
+
+    def position(self, episode: int, step: int = -1, *, hidden: bool = False, dataset: int = 0) -> str:
+        """Returns what the player knew before a step, as the text that ``advise`` and ``positions`` read.
+
+        Args:
+            episode, step: as in the tables. The step after the last, or -1, gives the position in which the game ended.
+            hidden: also gives the cards that the player had not seen, in brackets.
+            dataset: which of a mixture's ``paths`` holds the episode.
+        """
+        first = self._manifests[dataset][0]
+        if not 0 <= episode - first["start"] < first["total_episodes"]:
+            last = first["start"] + first["total_episodes"] - 1
+            raise ValueError(f"{self.paths[dataset]} has no episode {episode}; it has {first['start']} to {last}")
+        deal, actions = read_game(self._files[dataset], episode - first["start"])
+        if not -len(actions) - 1 <= step <= len(actions):
+            raise ValueError(f"episode {episode} has no step {step}; want 0 to {len(actions)}, or -1 for its end")
+        with closing(Engine(self.game)) as engine:
+            texts = engine.ask("position", deals=[deal], actions=[actions[: step % (len(actions) + 1)]])
+        if hidden and not texts["whole"]:
+            raise ValueError(f"{first['game_name']} has no text for its hidden cards")
+        return str(texts["whole" if hidden else "seen"])
 
     def _check(self, keys: Sequence[str], part: tuple[int, int]) -> None:
         if not 0 <= part[0] < part[1]:
