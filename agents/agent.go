@@ -123,6 +123,8 @@ type Player struct {
 	Digest string
 	// Version, if set, returns the version that an agent outside the program has given in an answer, or "".
 	Version func() string
+	// Kind is the name of an agent that comes with Patience, such as "search", or else KindFile or KindExec. It is "" for your own.
+	Kind string
 	// Recipe, if set, is the --agent that gives anyone the same player.
 	Recipe string
 	// Serial has one agent play all games, whatever the number of workers.

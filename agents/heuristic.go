@@ -41,7 +41,7 @@ func Lookahead(game env.Game) (Player, error) {
 
 // handWritten makes a player of a game's rule for choosing. The version goes up when its play changes.
 func handWritten[G env.Game, V env.View](name string, version int, game G, newChooser func(G) func(V, []env.Action) env.Action) Player {
-	return Player{Name: name, Digest: result.Digest(name, version), New: func() Agent {
+	return Player{Name: name, Kind: name, Digest: result.Digest(name, version), New: func() Agent {
 		choose := newChooser(game)
 		return Func(func(view env.View, _ *env.Rand, d *Decision) error {
 			own, ok := view.(V)

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,16 @@ import (
 	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
 )
+
+// The kinds of agent that do not come with Patience. Results store KindOwn for a Player that gives none.
+const (
+	KindFile = "file"
+	KindExec = "exec"
+	KindOwn  = "own"
+)
+
+// StoredKind is the kind that results give the player.
+func (p Player) StoredKind() string { return cmp.Or(p.Kind, KindOwn) }
 
 // answersPrefix begins a digest that is taken from an agent's play, and so may miss a small change.
 const answersPrefix = "answers-"
@@ -67,6 +78,9 @@ const ConfirmedGames = 64
 func IsInDoubt(stored result.Agent) bool {
 	return stored.Digest == "" || strings.HasPrefix(stored.Digest, answersPrefix)
 }
+
+// AreOne reports whether two stored agents are surely the same.
+func AreOne(a, b result.Agent) bool { return a.Is(b) && (a.Label == b.Label || !IsInDoubt(a)) }
 
 // Confirm takes the player through some games that a result has stored of its index-th
 // agent, if that is in doubt. It returns an ErrMismatch if the player now chooses otherwise.

@@ -7,7 +7,7 @@ import (
 
 // Random returns the player that takes each legal action with equal chance.
 func Random() Player {
-	return Player{Name: "random", New: func() Agent { return random{} }, Digest: result.Digest("random", 1)}
+	return Player{Name: "random", Kind: "random", New: func() Agent { return random{} }, Digest: result.Digest("random", 1)}
 }
 
 type random struct{}

@@ -12,10 +12,11 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/internal/result"
-	"github.com/patience-rl/patience/internal/stats"
 	"github.com/patience-rl/patience/internal/version"
 )
 
@@ -66,16 +67,47 @@ func writeCard(dir string, config *Config) error {
 	for _, m := range d.Manifests {
 		manifests = append(manifests, m.encode()...)
 	}
-	totals := d.Totals()
+	var games eval.Pairing
+	agent := d.Contender()
+	if d.Split == "" { // a list may have copies, so its counts are not enough
+		if err := d.Pair(&games, agent, func(*Episode) error { return nil }); err != nil {
+			return err
+		}
+	}
 	err = cardTemplate.Execute(card, map[string]any{
-		"Mark": cardMark, "Header": d.Header, "Spec": config.Game.Spec(), "Totals": totals, "Hash": result.Digest(manifests),
-		"Command": d.command(config), "Release": version.Release,
-		"WinRate": float64(totals.Wins) / float64(totals.Episodes), "Interval": stats.Wilson(totals.Wins, totals.Episodes, 0.95),
+		"Mark": cardMark, "Header": d.Header, "Spec": config.Game.Spec(), "Totals": d.Totals(), "Hash": result.Digest(manifests),
+		"Command": d.command(config), "Release": version.Release, "Figures": agent.Figures, "Starts": agent.Starts,
 	})
 	if err != nil {
 		return err
 	}
 	return card.Commit()
+}
+
+// Contender returns the dataset's agent, with the figures that its counts give.
+func (d *Dataset) Contender() *eval.Contender {
+	return &eval.Contender{Label: d.Agent, Kind: d.AgentKind, Digest: d.AgentDigest, Starts: d.Starts(), Figures: eval.FiguresOfCounts(d.Totals().Wins, d.Len())}
+}
+
+// Pair gives that Contender its games, unless they are too many, and their figures. It visits each that it reads.
+func (d *Dataset) Pair(p *eval.Pairing, c *eval.Contender, visit func(*Episode) error) error {
+	isPaired := d.Len() <= eval.MaxPairedGames
+	for episode, err := range d.Slice(0, eval.MaxPairedGames).Episodes() {
+		if err != nil {
+			return err
+		}
+		if err := visit(episode); err != nil {
+			return err
+		}
+		if d.Split == "" {
+			c.Starts.List.Kind = env.KindOfStart(episode.Deal) // which earlier releases did not state
+		}
+		if isPaired {
+			p.AddGame(c, episode.Deal, eval.NewOutcome(episode.Won))
+		}
+	}
+	p.SetFigures(c)
+	return nil
 }
 
 // command returns the command line that makes the dataset's rows again.

@@ -47,11 +47,14 @@ type Header struct {
 	SolveStates int64 `json:"solve_states,omitempty"`
 
 	Agent string `json:"agent"`
+	// AgentKind and List are left out by earlier releases.
+	AgentKind string `json:"agent_kind,omitempty"`
 	// AgentDigest is the agents.Player's Digest. Earlier releases stored none for some agents.
 	AgentDigest string `json:"agent_digest,omitempty"`
 	Seed        uint64 `json:"seed"`
 	// Split is "" for listed deals, which DealsDigest then identifies.
 	Split       env.Split `json:"split"`
+	List        env.List  `json:"list,omitzero"`
 	DealsDigest string    `json:"deals_digest"`
 	// The episodes of all shards are numbered from Start on.
 	Start         int64 `json:"start"`
@@ -85,6 +88,13 @@ type File struct {
 
 func (h *Header) observationSize() int {
 	return env.Spec{ObservationShape: h.ObservationShape}.ObservationSize()
+}
+
+// Starts says where the games of all shards start.
+func (h *Header) Starts() env.Starts {
+	starts := env.Starts{Split: h.Split, List: h.List, Start: h.Start, Episodes: h.TotalEpisodes}
+	starts.List.Digest = cmp.Or(h.List.Digest, h.DealsDigest)
+	return starts
 }
 
 // deals numbers the episodes of all shards. Only a split's can be filled.

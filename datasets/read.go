@@ -80,7 +80,7 @@ func (d *Dataset) Playthrough(number int64) (*eval.Playthrough, error) {
 	if number < d.first || number >= d.end {
 		return nil, usage.Errorf("%s has no episode %d; its episodes are %d to %d", d.dir, number, d.first, d.end-1)
 	}
-	game, i := &eval.Playthrough{AgentDigest: d.AgentDigest, Game: d.Game, Episode: number, Moves: []string{}}, int(number-d.first)
+	game, i := &eval.Playthrough{AgentKind: d.AgentKind, AgentDigest: d.AgentDigest, Game: d.Game, Episode: number, Moves: []string{}}, int(number-d.first)
 	err := d.Slice(i, i+1).walk(true, func(episode *Episode, step *Step) error {
 		game.Agent, game.Deal, game.Won, game.EndReason = episode.Agent, episode.Deal, episode.Won, episode.EndReason
 		if step != nil {

@@ -38,6 +38,7 @@ func newShardWriter(dir string, c Config) (*shardWriter, error) {
 	m := &Manifest{Shard: c.Shard, Files: []File{}, Header: Header{
 		Format: formatName, Version: formatVersion, SolveStates: c.SolveStates, Seed: c.Seed,
 		Game: spec.ID, GameName: spec.Name, ObservationShape: spec.ObservationShape, Actions: spec.Actions,
+		AgentKind: c.Player.StoredKind(), List: c.Deals.Starts(spec).List,
 		Split: c.Deals.Split(), DealsDigest: c.Deals.Digest(), Start: c.Deals.Number(0), TotalEpisodes: c.Deals.Len(), Shards: max(c.Shards, 1),
 	}}
 	if err := m.check(); err != nil {

@@ -50,7 +50,7 @@ func ReadGameDeals(game Game, name string, r io.Reader, order string) (_ Deals, 
 	if len(file.deals) == 0 {
 		return Deals{}, usage.Errorf("%s holds no deal; %s", name, wantDeals)
 	}
-	deals := ListDeals(file.deals)
+	deals := ListDeals(file.deals).Named(name)
 	deals.hadMoves = file.hadMoves
 	return deals, nil
 }

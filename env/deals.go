@@ -61,11 +61,15 @@ type Deals struct {
 	first int64
 	start int64
 	count int
+	name  string
 	// hadMoves says that the list's file also held moves.
 	hadMoves bool
-	// drawnFrom, if the list is of positions with unknown cards, has them as they were read.
-	drawnFrom []Position
-	seed      uint64
+
+	// positions has a list of positions as it was read. The unknown cards in list were drawn by listSeed.
+	positions       []Position
+	hasUnknownCards bool
+	seed, listSeed  uint64
+	round           int
 }
 
 // HadMoves reports whether the file that these deals were read from also held
@@ -77,7 +81,8 @@ func ListDeals(list []Deal) Deals { return Deals{list: list, count: len(list)} }
 
 // NumberedFrom returns a whole list's deals with their numbers starting at first.
 func (d Deals) NumberedFrom(first int64) Deals {
-	return Deals{list: d.list, first: first, start: first, count: len(d.list)}
+	d.first, d.start, d.count = first, first, len(d.list)
+	return d
 }
 
 // Split returns the deals' split, or "" for a list.
@@ -110,7 +115,7 @@ func (d Deals) Fill(deal Deal, i int) {
 	case d.split != "":
 		d.split.Fill(deal, d.Number(i))
 	case len(d.list[d.Number(i)-d.first]) == len(deal):
-		copy(deal, d.list[d.Number(i)-d.first])
+		copy(deal, d.listed(d.Number(i)-d.first))
 	default:
 		clear(deal)
 	}
@@ -163,8 +168,8 @@ func (d Deals) Digest() string {
 		return ""
 	}
 	hash := sha256.New()
-	for _, deal := range d.list[d.start-d.first:][:d.count] {
-		hash.Write(deal)
+	for i := range d.count {
+		hash.Write(d.listed(d.Number(i) - d.first))
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -58,12 +58,12 @@ func (s Spec) FormatStart(game Game, start Deal) string {
 	return s.FormatDeal(start)
 }
 
-// ParseStart reads what FormatStart wrote.
+// ParseStart reads what FormatStart wrote, and takes its word for what the player had seen.
 func ParseStart(game Game, text string) (Deal, error) {
 	if !isPositionText(text) {
 		return game.Spec().ParseDeal(text)
 	}
-	position, err := ParsePosition(game, text)
+	position, err := parsePosition(game, text, true)
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +81,8 @@ type Position struct {
 	// file and line say where it was read.
 	file string
 	line int
+	// from is the split of the deal that it came from, if its file tells.
+	from Split
 }
 
 func newPosition(game Game, deal Deal, packSize int) Position {

@@ -1,9 +1,13 @@
 package env
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,9 +26,17 @@ const (
 	wantPositions = `want lines such as "1: ?? 9H", or JSON lines with a deal and its moves`
 )
 
+// PositionTranslator is a Positioner that also reads another program's JSON of a game in progress.
+type PositionTranslator interface {
+	// TranslatePosition returns the position's text, or "" for other JSON.
+	TranslatePosition(json string) string
+}
+
 // ParsePosition reads a text that holds one position.
-func ParsePosition(game Game, text string) (Position, error) {
-	positions, err := ReadPositions(game, "position", strings.NewReader(text))
+func ParsePosition(game Game, text string) (Position, error) { return parsePosition(game, text, false) }
+
+func parsePosition(game Game, text string, isStored bool) (Position, error) {
+	positions, err := readPositions(game, "position", strings.NewReader(text), isStored)
 	if err != nil {
 		return Position{}, err
 	}
@@ -38,11 +50,30 @@ func ParsePosition(game Game, text string) (Position, error) {
 // FormatView and FormatState write them, with blank lines between them, or
 // JSON lines with a deal and the moves made on it. Errors begin with name.
 func ReadPositions(game Game, name string, r io.Reader) ([]Position, error) {
+	if file, ok := r.(*os.File); ok && countOpenings(io.NewSectionReader(file, 0, int64(positionFileLimits.FileMiB)<<20)) > limits.ListedPositions {
+		return nil, usage.Errorf("%s: %w", name, errTooManyPositions)
+	}
+	return readPositions(game, name, r, false)
+}
+
+var errTooManyPositions = fmt.Errorf("a file may hold %d positions; split it", limits.ListedPositions)
+
+// countOpenings counts lines that no position has two of, far faster than positions are read.
+func countOpenings(r io.Reader) (count int) {
+	for lines := bufio.NewScanner(r); count <= limits.ListedPositions && lines.Scan(); {
+		if bytes.HasPrefix(lines.Bytes(), []byte("1:")) || bytes.HasPrefix(lines.Bytes(), []byte("{")) {
+			count++
+		}
+	}
+	return count
+}
+
+func readPositions(game Game, name string, r io.Reader, isStored bool) ([]Position, error) {
 	positioner, ok := game.(Positioner)
 	if !ok {
 		return nil, usage.Errorf("%s has no text form of a position; give deals", game.Spec().Name)
 	}
-	f := &positionFile{Reader: sheet.NewReader(name, r, positionFileLimits), name: name, game: game, positioner: positioner, spec: game.Spec()}
+	f := &positionFile{Reader: sheet.NewReader(name, r, positionFileLimits), name: name, game: game, positioner: positioner, spec: game.Spec(), isStored: isStored}
 	err := f.read()
 	if err = cmp.Or(f.Err(), err); err != nil {
 		return nil, err
@@ -59,7 +90,10 @@ type positionFile struct {
 	game       Game
 	positioner Positioner
 	spec       Spec
+	isStored   bool
 	positions  []Position
+	// mark is the split that a comment has named for the next line.
+	mark Split
 	// lines are those of the position being read. From afterGap on, they follow
 	// a blank line, and begin the next position if they repeat a place.
 	lines    []placeLine
@@ -73,9 +107,11 @@ func (f *positionFile) read() error {
 		}
 		var err error
 		if isJSON(f.Text()) {
-			err = f.readPlayed()
+			err = f.readJSON()
 		} else if !sheet.IsComment(f.Text()) {
 			err = f.readPlace()
+		} else if mark := splitMark.FindStringSubmatch(f.Text()); mark != nil {
+			f.mark = Split(strings.ToLower(mark[1]))
 		}
 		if err != nil {
 			return err
@@ -108,7 +144,7 @@ func (f *positionFile) readPlace() error {
 			return err
 		}
 	}
-	f.lines = append(f.lines, placeLine{f.Line(), place, cards})
+	f.lines, f.mark = append(f.lines, placeLine{f.Line(), place, cards, f.mark}), ""
 	return nil
 }
 
@@ -131,50 +167,72 @@ func (f *positionFile) finish(n int) error {
 	}
 	lines := f.lines[:n]
 	f.lines, f.afterGap = f.lines[n:], 0
-	deal, err := f.positioner.ParsePosition(&PositionText{spec: f.spec, file: f.name, lines: lines})
+	deal, err := f.positioner.ParsePosition(&PositionText{Stored: f.isStored, spec: f.spec, file: f.name, lines: lines})
 	if err != nil {
 		return err
 	}
-	return f.add(deal, lines[0].number)
+	return f.add(deal, lines[0].number, lines[0].from)
 }
 
-func (f *positionFile) add(deal Deal, line int) error {
+func (f *positionFile) add(deal Deal, line int, from Split) error {
 	if len(f.positions) == limits.ListedPositions {
-		return f.Errorf("a file may hold %d positions; split it", limits.ListedPositions)
+		return f.Errorf("%w", errTooManyPositions)
 	}
 	position := newPosition(f.game, deal, len(f.spec.Cards))
-	position.file, position.line = f.name, line
+	position.file, position.line, position.from = f.name, line, from
 	f.positions = append(f.positions, position)
 	return nil
 }
 
-// readPlayed reads a line of a trace as the position in which its moves end.
-func (f *positionFile) readPlayed() error {
+func (f *positionFile) readJSON() error {
 	if err := f.finish(len(f.lines)); err != nil {
 		return err
 	}
+	text, err := closeBrackets(f.Text(), func() (string, bool) {
+		more := f.Next()
+		return f.Text(), more
+	})
+	var position Position
+	if err == nil {
+		position, err = f.parseJSON(text)
+	}
+	if err != nil {
+		return f.Errorf("%w", err)
+	}
+	return f.add(position.deal, f.Line(), position.from)
+}
+
+// parseJSON reads another program's position, or a line of a trace as the position in which its moves end.
+func (f *positionFile) parseJSON(text string) (start Position, err error) {
 	var played struct {
 		Game, Deal string
 		Moves      []string
 	}
-	if json.Unmarshal([]byte(f.Text()), &played) != nil || played.Deal == "" {
-		return f.Errorf(`want a whole line of JSON, with a "deal" and a list of "moves"`)
+	err = json.Unmarshal([]byte(text), &played)
+	if translator, ok := f.game.(PositionTranslator); ok && played.Deal == "" {
+		played.Deal = translator.TranslatePosition(text)
 	}
-	if played.Game != "" && cardRules(played.Game) != cardRules(f.spec.ID) {
-		return f.Errorf("these moves were played in %.120s, but the game is %s; give that `game`", played.Game, f.spec.Name)
-	}
-	if isPositionText(played.Deal) && len(played.Moves) == 0 {
-		position, err := ParsePosition(f.game, played.Deal) // it may have unknown cards
-		if err != nil {
-			return f.Errorf("%w", err)
+	switch {
+	case err != nil || played.Deal == "":
+		return start, usage.Errorf(`want whole JSON, with a "deal" and a list of "moves"`)
+	case played.Game != "" && cardRules(played.Game) != cardRules(f.spec.ID):
+		return start, usage.Errorf("these moves were played in %.120s, but the game is %s; give that `game`", played.Game, f.spec.Name)
+	case !isPositionText(played.Deal):
+		start.deal, err = f.spec.ParseDeal(played.Deal)
+	default:
+		if start, err = ParsePosition(f.game, played.Deal); err != nil || len(played.Moves) == 0 {
+			return start, err // it may have unknown cards
 		}
-		return f.add(position.deal, f.Line())
+		start.deal, err = start.whole()
 	}
-	state, err := playByHand(f.game, played.Deal, played.Moves)
 	if err != nil {
-		return f.Errorf("%w", err)
+		return start, err
 	}
-	return f.add(f.positioner.Position(state), f.Line())
+	state, err := playByHand(f.game, start.deal, played.Moves)
+	if err != nil {
+		return start, err
+	}
+	return Position{deal: f.positioner.Position(state), from: cmp.Or(start.from, f.spec.Recognise(start.deal))}, nil
 }
 
 // presentation matches the options of a game's id that do not change how its cards may move.
@@ -182,11 +240,7 @@ var presentation = regexp.MustCompile(`,(actions|max-steps|reward|view|observati
 
 func cardRules(id string) string { return presentation.ReplaceAllString(id, "") }
 
-func playByHand(game Game, start string, moves []string) (State, error) {
-	deal, err := ParseStart(game, start)
-	if err != nil {
-		return nil, err
-	}
+func playByHand(game Game, deal Deal, moves []string) (State, error) {
 	actions, err := FindMoves(ByHand(game), deal, moves)
 	if err != nil {
 		return nil, err

@@ -13,6 +13,8 @@ type PositionText struct {
 	// Names, if set, are the cards' names, and ByName finds a card by its NameKey.
 	Names  []string
 	ByName map[string]uint8
+	// Stored marks the start of a stored game, which must replay as it was played.
+	Stored bool
 
 	spec  Spec
 	file  string
@@ -26,6 +28,8 @@ type PositionText struct {
 type placeLine struct {
 	number      int
 	place, text string
+	// from is the split that a comment just above it names.
+	from Split
 }
 
 // WrittenCard is a card of a position. It is Hidden if it is in brackets, or is UnknownCard.

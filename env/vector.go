@@ -151,7 +151,7 @@ func (v *Vector) Episode(i int) int64 { return v.deals.Number(v.slots[i].deal) }
 // Deal returns what the i-th game started from, unless it IsCopy.
 func (v *Vector) Deal(i int) Deal {
 	deal := v.deals.NewDeal(v.spec)
-	v.deals.fillInRound(deal, v.slots[i].deal, v.slots[i].round)
+	v.deals.InRound(v.slots[i].round).Fill(deal, v.slots[i].deal)
 	return deal
 }
 
@@ -280,7 +280,7 @@ func (v *Vector) startNext(b *block, i int) error {
 func (v *Vector) start(b *block, i, deal int) error {
 	slot := &v.slots[i]
 	v.moveTo(slot, deal)
-	v.deals.fillInRound(b.deal, slot.deal, slot.round)
+	v.deals.InRound(slot.round).Fill(b.deal, slot.deal)
 	if err := Start(slot.state, b.deal); err != nil {
 		return fmt.Errorf("deal %d: %w", v.Episode(i), err)
 	}

@@ -26,7 +26,7 @@ func BC(ctx context.Context, game env.Game, config BCConfig, options Options) (S
 	model, release := config.model()
 	defer release()
 	t := &bc{BCConfig: &config, model: model, data: data, games: make([]demonstration, min(config.Games, data.games))}
-	if err := t.checkData(options.Note); err != nil {
+	if err := t.checkData(); err != nil {
 		return Status{}, err
 	}
 	if config.Steps == 0 && config.Time == 0 {
@@ -51,16 +51,10 @@ type sample struct {
 }
 
 // checkData reads the start of each dataset, to refuse a wrong one before anything is written.
-func (t *bc) checkData(note func(string)) error {
+func (t *bc) checkData() error {
 	for _, part := range t.data.parts {
 		if err := t.checkPart(part); err != nil {
 			return err
-		}
-		if part.Split == env.Test {
-			return usage.Errorf("`data`: %s holds test deals, and a policy that learnt them could not be tested fairly; export the train split", part.source.Path)
-		}
-		if part.Split == env.Validation && note != nil {
-			note("this dataset holds validation deals, so the run's own win rates will flatter it; export the train split")
 		}
 	}
 	return nil

@@ -31,21 +31,14 @@ func (c Curriculum) read(game env.Game) (*starts, error) {
 	if c.Deals == "" && c.Positions == "" && max(c.Fresh, c.FinalFresh, c.Locked) > 0 {
 		return nil, usage.Errorf("`fresh`, `final-fresh` and `locked` say how to use a file; give `deals` or `positions` too")
 	}
-	err := s.readFile("deals", c.Deals, func(file *os.File) (_ env.Deals, err error) {
-		if s.deals, err = env.ReadGameDeals(game, c.Deals, file, ""); err != nil {
-			return s.deals, err
-		}
-		deal, heldOut := game.Spec().NewDeal(), newTestDeals(game)
-		for i := 0; i < s.deals.Len() && err == nil; i++ {
-			s.deals.Fill(deal, i)
-			err = heldOut.refuse(c.Deals, deal)
-		}
+	err := s.readFile(game, "deals", c.Deals, func(file *os.File) (_ env.Deals, err error) {
+		s.deals, err = env.ReadGameDeals(game, c.Deals, file, "")
 		return s.deals, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s, s.readFile("positions", c.Positions, func(file *os.File) (_ env.Deals, err error) {
+	return s, s.readFile(game, "positions", c.Positions, func(file *os.File) (_ env.Deals, err error) {
 		if s.positions, err = env.ReadPositions(game, c.Positions, file); err != nil {
 			return env.Deals{}, err
 		}
@@ -54,7 +47,7 @@ func (c Curriculum) read(game env.Game) (*starts, error) {
 }
 
 // readFile records a file by the deals that read finds in it.
-func (s *starts) readFile(setting, path string, read func(*os.File) (env.Deals, error)) error {
+func (s *starts) readFile(game env.Game, setting, path string, read func(*os.File) (env.Deals, error)) error {
 	if path == "" {
 		return nil
 	}
@@ -64,8 +57,12 @@ func (s *starts) readFile(setting, path string, read func(*os.File) (env.Deals, 
 	}
 	defer func() { _ = file.Close() }()
 	deals, err := read(file)
-	s.sources = append(s.sources, runs.Source{Setting: setting, Path: absolute(path), Digest: deals.Digest()})
-	return err
+	if err != nil {
+		return err
+	}
+	starts := deals.Starts(game.Spec())
+	s.sources = append(s.sources, runs.Source{Setting: setting, Path: absolute(path), Digest: starts.List.Digest})
+	return starts.CheckTrainable(path)
 }
 
 // choose sets where each group of a batch starts.

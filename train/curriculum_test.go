@@ -65,7 +65,7 @@ func TestACurriculumMixesAndUnlocksItsDeals(t *testing.T) {
 	}
 
 	config.Deals = writeLines(t, dealTexts(env.Test.Deals(7, 1)))
-	if _, err := PPO(background, metro, config, Options{Out: t.TempDir()}); !usage.Is(err) || !strings.Contains(err.Error(), "test deal 7") {
+	if _, err := PPO(background, metro, config, Options{Out: t.TempDir()}); !usage.Is(err) || !strings.Contains(err.Error(), "holds test deals") {
 		t.Errorf("a test deal gave %v", err)
 	}
 }

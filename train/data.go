@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -20,8 +21,6 @@ type trainingData struct {
 	parts []*dataPart
 	games int
 	steps int64
-	// heldOut is set if any dataset is of listed deals.
-	heldOut testDeals
 }
 
 // dataPart is one dataset, and how far it has been read in this round.
@@ -66,17 +65,27 @@ func openData(game env.Game, paths []string) (*trainingData, error) {
 			return nil, err
 		}
 		part := &dataPart{Dataset: dataset, source: runs.Source{Setting: "data", Path: absolute(paths[i]), Digest: digest}}
-		if err := part.findStepless(); err != nil {
+		if err := cmp.Or(part.checkTrainable(game), part.findStepless()); err != nil {
 			return nil, err
 		}
 		d.parts = append(d.parts, part)
-		if dataset.Split == "" && d.heldOut == nil {
-			d.heldOut = newTestDeals(game)
-		}
 		d.games += dataset.Len()
 		d.steps += dataset.Totals().Steps
 	}
 	return d, nil
+}
+
+// checkTrainable also looks at a list's cards, as an earlier release did not say where they came from.
+func (p *dataPart) checkTrainable(game env.Game) error {
+	starts, spec := p.Starts(), game.Spec()
+	for episode, err := range p.Episodes() {
+		if err != nil || p.Split != "" || p.List.Kind != "" || starts.List.HeldOut != "" {
+			break
+		}
+		start, _ := env.ParseStart(game, episode.Deal) // reading the game reports an error
+		starts.List.HeldOut = spec.Recognise(start)
+	}
+	return starts.CheckTrainable("`data`: " + p.source.Path)
 }
 
 func (p *dataPart) findStepless() error {
@@ -151,10 +160,8 @@ func (d *trainingData) read(game *demonstration) (err error) {
 		earned += step.Reward
 		if len(game.actions) == episode.Steps {
 			part.next++
-			if game.deal, err = env.ParseStart(d.game, episode.Deal); err != nil {
-				return err
-			}
-			return d.heldOut.refuse(part.source.Path, game.deal)
+			game.deal, err = env.ParseStart(d.game, episode.Deal)
+			return err
 		}
 	}
 }
@@ -181,23 +188,4 @@ func (d *trainingData) describeBy(digest func(*dataPart) string) string {
 		texts = append(texts, fmt.Sprintf("%d games of %s, digest %s", part.Len(), filepath.Base(name), digest(part)))
 	}
 	return strings.Join(texts, "; ")
-}
-
-// testDeals has the numbers of as many test deals as results are commonly of, to know them in a list.
-type testDeals map[string]int
-
-func newTestDeals(game env.Game) testDeals {
-	deal, numbers := game.Spec().NewDeal(), testDeals{}
-	for number := range 100_000 {
-		env.Test.Fill(deal, int64(number))
-		numbers[string(deal)] = number
-	}
-	return numbers
-}
-
-func (t testDeals) refuse(path string, deal env.Deal) error {
-	if number, isTest := t[string(deal)]; isTest {
-		return usage.Errorf("%s holds test deal %d, and a policy that learnt it could not be tested fairly; take the deals from the train split", path, number)
-	}
-	return nil
 }

@@ -1,6 +1,10 @@
 package train
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
@@ -8,6 +12,7 @@ import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 // mumbling loses every other game by bad replies, at its first step.
@@ -45,6 +50,55 @@ func TestGamesOfNoStepsKeepTheirPlaceInTheData(t *testing.T) {
 		env.Train.Fill(want, int64(10+i%5))
 		if string(read.deal) != string(want) || (len(read.actions) == 0) != (i%5%2 == 0) {
 			t.Errorf("game %d has %d steps, or another's deal", i, len(read.actions))
+		}
+	}
+}
+
+func TestHeldOutDealsAreRefusedByEveryRoute(t *testing.T) {
+	for _, name := range []string{"metro", "klondike-draw3"} {
+		game := must.Get(games.Parse(name))
+		spec, state := game.Spec(), game.NewState()
+		for _, split := range []env.Split{env.Train, env.Validation, env.Test} {
+			deal := spec.NewDeal()
+			split.Fill(deal, 77_777)
+			must.Get(0, state.Reset(deal))
+			cards, opening, move := spec.FormatDeal(deal), env.FormatState(game, state), string(state.AppendMoves(nil, state.Legal(nil)[0]))
+			must.Get(state.Apply(state.Legal(nil)[0]))
+			later := split.Mark(env.FormatState(game, state))
+			check := func(route string, err error) {
+				if isRefused := usage.Is(err) && strings.Contains(err.Error(), "holds "+string(split)); isRefused != (split != env.Train) || !isRefused && err != nil {
+					t.Errorf("%s, %s split, %s: got %v", name, split, route, err)
+				}
+			}
+			export := func(deals env.Deals) string {
+				dir := t.TempDir()
+				must.Get(datasets.Export(t.Context(), dir, datasets.Config{Game: game, Player: agents.Random(), Deals: deals}))
+				return dir
+			}
+			open := func(dir string) error {
+				_, err := openData(game, []string{dir})
+				return err
+			}
+			path := filepath.Join(t.TempDir(), "list")
+			for route, text := range map[string]string{
+				"an opening position": opening, "a later one": later, "that in JSON": fmt.Sprintf(`{"deal":%q}`, later),
+				"a deal in JSON": fmt.Sprintf(`{"deal":%q}`, cards), "with moves": fmt.Sprintf(`{"deal":%q,"moves":["%s"]}`, cards, strings.ReplaceAll(move, " ", `","`)),
+			} {
+				must.Get(0, os.WriteFile(path, []byte(text), 0o666))
+				_, err := Curriculum{Positions: path}.read(game)
+				check(route, err)
+				check("a dataset of "+route, open(export(must.Get(env.DealPositions([]env.Position{must.Get(env.ParsePosition(game, text))}, 0)))))
+			}
+			must.Get(0, os.WriteFile(path, []byte(cards), 0o666))
+			_, err := Curriculum{Deals: path}.read(game)
+			check("a deal", err)
+			check("a dataset of the split", open(export(split.Deals(1e9, 1))))
+
+			// An earlier release did not say where a list came from.
+			dir := export(env.ListDeals([]env.Deal{deal}))
+			part := dataPart{Dataset: must.Get(datasets.Open(dir))}
+			part.List = env.List{}
+			check("an earlier release's dataset", part.checkTrainable(game))
 		}
 	}
 }

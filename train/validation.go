@@ -99,7 +99,7 @@ func (r *Run) playValidation(ctx context.Context, player agents.Player) (eval.Sc
 	if err != nil {
 		return eval.Score{}, "", err
 	}
-	return played.Agents[0], runs.NewOutcomes(deals.Len(), func(deal int) bool { return played.Won(0, deal) }), nil
+	return played.Agents[0], runs.NewOutcomes(played.Outcomes(0)), nil
 }
 
 // stageValidation has the next save publish the policy's outcomes, beside the heuristic's, which is played once.

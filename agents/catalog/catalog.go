@@ -3,6 +3,8 @@
 package catalog
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -70,6 +72,15 @@ func Entries() []Entry {
 // Parse returns the player that name[:key=value,…] names, labelled with that text, less any
 // private path, unless it has label=. Remarks that are not errors go to note, which may be nil.
 func Parse(game env.Game, text string, note func(string)) (agents.Player, error) {
+	return parse(game, text, note, nil)
+}
+
+// Sampler returns the policy that a name plays, at temperature 1. It is an error if that is no policy, or has a temperature.
+func Sampler(game env.Game, text string) (agents.Player, error) {
+	return parse(game, text, nil, map[string]string{"temperature": "1"})
+}
+
+func parse(game env.Game, text string, note func(string), more map[string]string) (agents.Player, error) {
 	if note == nil {
 		note = func(string) {}
 	}
@@ -81,7 +92,7 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 		return agents.Player{}, err
 	}
 	entry, err := find(name)
-	if err != nil {
+	if err = cmp.Or(err, options.Add(more)); err != nil {
 		return agents.Player{}, err
 	}
 	player, err := entry.build(request{game, name, options, note})
@@ -96,7 +107,11 @@ func Parse(game env.Game, text string, note func(string)) (agents.Player, error)
 		player = agents.WithEpsilon(player, common.Epsilon)
 	}
 	text = strings.TrimSpace(text)
-	if player.Name = result.Label(text); player.Name == text {
+	player.Name, player.Kind = result.Label(text), name
+	if filesOf(name, options) != nil {
+		player.Kind = agents.KindFile
+	}
+	if player.Name == text {
 		player.Recipe = text
 	}
 	if _, given := options.Text("label"); given {
@@ -120,6 +135,10 @@ func Files(text string) []string {
 	if err != nil {
 		return nil
 	}
+	return filesOf(name, options)
+}
+
+func filesOf(name string, options *settings.Options) []string {
 	if IsFile(name) {
 		return []string{name}
 	}
@@ -129,11 +148,26 @@ func Files(text string) []string {
 	return nil
 }
 
-// IsBuiltIn says whether a name is that of an agent which comes with Patience, and needs no file.
-func IsBuiltIn(text string) bool {
-	name, _, _ := strings.Cut(text, ":")
+// IsBuiltIn says whether a stored agent comes with Patience. One of an earlier release has no kind. It
+// does if it has the digest of such an agent; if it only has such a name, nothing can tell.
+func IsBuiltIn(game env.Game, kind string, agent result.Agent) (isBuiltIn, isKnown bool) {
+	if kind != "" {
+		return kind != agents.KindFile && kind != agents.KindExec && kind != agents.KindOwn, true
+	}
+	name, _, _ := strings.Cut(agent.Label, ":")
 	_, err := find(name)
-	return err == nil && len(Files(text)) == 0
+	mayBe, names := err == nil && Files(agent.Label) == nil, []string{}
+	if mayBe {
+		names = append(names, agent.Label)
+	}
+	for _, entry := range Entries() {
+		names = append(names, entry.Name)
+	}
+	isBuiltIn = game != nil && slices.ContainsFunc(names, func(name string) bool {
+		player, err := Parse(game, name, nil)
+		return err == nil && player.Digest == agent.Digest
+	})
+	return isBuiltIn, isBuiltIn || !mayBe
 }
 
 func find(name string) (Entry, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
+	"github.com/patience-rl/patience/internal/result"
 )
 
 func TestStoredDigestsStay(t *testing.T) {
@@ -52,6 +53,23 @@ func TestALabelHoldsNoCommandAndNoPrivatePath(t *testing.T) {
 	} {
 		if got := must.Get(roster.Parse(game, name)); got.Name != want[0] || got.Recipe != want[1] {
 			t.Errorf("%s has the label %q and the recipe %q, want %q", name, got.Name, got.Recipe, want)
+		}
+	}
+}
+
+func TestAStoredAgentIsKnownByItsKindOrItsDigest(t *testing.T) {
+	game := must.Get(games.Parse("metro"))
+	digestOf := func(name string) string { return must.Get(catalog.Parse(game, name, nil)).Digest }
+	for _, c := range []struct {
+		kind, label, digest string
+		isBuiltIn, isKnown  bool
+	}{
+		{"heuristic", "baseline", "1", true, true}, {"file", "value", "1", false, true}, {"own", "random", "1", false, true},
+		{"", "baseline", digestOf("heuristic"), true, true}, {"", "advice:epsilon=0.1", digestOf("advice:epsilon=0.1"), true, true},
+		{"", "mine", "1", false, true}, {"", "value", "1", false, false},
+	} {
+		if isBuiltIn, isKnown := catalog.IsBuiltIn(game, c.kind, result.Agent{Label: c.label, Digest: c.digest}); isBuiltIn != c.isBuiltIn || isKnown != c.isKnown {
+			t.Errorf("%+v: got %v and %v", c, isBuiltIn, isKnown)
 		}
 	}
 }

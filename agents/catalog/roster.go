@@ -43,6 +43,7 @@ func (r *Roster) Parse(game env.Game, text string) (agents.Player, error) {
 	}
 	r.programs = append(r.programs, program)
 	player := program.Player()
+	player.Kind = agents.KindExec
 	if hasLabel {
 		err = setLabel(&player, label)
 	}

@@ -39,10 +39,6 @@ func (t Tally) plus(other Tally) Tally {
 	return t
 }
 
-func newAgreement(player, asked string) Agreement {
-	return Agreement{Player: player, Asked: asked, ByKind: map[string]Tally{}, ByStage: map[string]Tally{}}
-}
-
 func (a *Agreement) add(other Agreement) {
 	a.Tally = a.plus(other.Tally)
 	for kind, tally := range other.ByKind {
@@ -64,7 +60,8 @@ func (p *pass) otherPlayers() (others []*askedPlayer) {
 	for index, player := range p.Players {
 		if index != p.index {
 			journal := result.OpenJournal[agents.Played[struct{}]](p.work, fmt.Sprintf("agent-%d-asking-%d", p.index, index))
-			others = append(others, &askedPlayer{newAgreement(p.score.Agent, player.Name), player, journal})
+			agreement := Agreement{Player: p.score.Agent, Asked: player.Name, ByKind: map[string]Tally{}, ByStage: map[string]Tally{}}
+			others = append(others, &askedPlayer{agreement, player, journal})
 		}
 	}
 	return others

@@ -47,22 +47,14 @@ type Config struct {
 	Progress func(episodes int)
 }
 
-// Result is a Report, and which deals each player won.
-type Result struct {
-	Report
-	// Elapsed is each player's time by the wall clock.
-	Elapsed []time.Duration
-
-	outcomes
-}
-
 // evaluation is one that is being played. Its Deals are its shard's.
 type evaluation struct {
 	Config
 	// job is the range of all shards.
-	job result.Range
+	job    result.Range
+	starts env.Starts
 
-	verdicts verdictList
+	verdicts []uint8
 	memory   *solver.Memory
 	passes   []*pass
 	// luck is nil unless Luck is set.
@@ -109,8 +101,11 @@ func newEvaluation(c Config) (_ *evaluation, err error) {
 	if e.Progress == nil {
 		e.Progress = func(int) {}
 	}
-	e.Deals, err = shardOf(c.Deals, c.Shard, c.Shards)
-	return e, err
+	if e.Deals, err = shardOf(c.Deals, c.Shard, c.Shards); err != nil {
+		return nil, err
+	}
+	e.starts = e.Deals.Starts(c.Game.Spec())
+	return e, nil
 }
 
 // withOwnLabels numbers the players that have the same label as an earlier one.
@@ -148,17 +143,23 @@ func (e *evaluation) run(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	spec := e.Game.Spec()
-	r := &Result{Report: Report{
-		Game: spec.ID, Name: spec.Name, Split: e.Deals.Split(), Start: e.Deals.Number(0), Episodes: e.Deals.Len(), Seed: e.Seed,
-	}}
+	report := Report{Game: spec.ID, Name: spec.Name, Starts: e.starts, Seed: e.Seed, LuckDigest: e.luckDigest()}
 	if e.Repeats > 1 {
-		r.Repeats = e.Repeats
+		report.Repeats = e.Repeats
 	}
-	if r.Solver, err = e.solveDeals(ctx); err != nil {
+	if report.Solver, err = e.solveDeals(ctx); err != nil {
 		return nil, err
 	}
+	for _, player := range e.Players {
+		score := Score{Agent: player.Name, Kind: player.StoredKind(), Ends: map[string]int{}}
+		if report.Solver != nil {
+			score.Review = &Review{Losses: map[Cause]int{}, FirstMistakes: []Loss{}}
+		}
+		report.Agents = append(report.Agents, score)
+	}
+	r := newResult(report)
 	for index := range e.Players {
-		e.passes = append(e.passes, newPass(e, index))
+		e.passes = append(e.passes, newPass(e, r, index))
 	}
 	for _, p := range e.passes {
 		if err := p.confirm(ctx); err != nil {
@@ -171,20 +172,13 @@ func (e *evaluation) run(ctx context.Context) (_ *Result, err error) {
 			return nil, fmt.Errorf("agent %s: %w", p.score.Agent, err)
 		}
 		r.Elapsed = append(r.Elapsed, time.Since(began))
-		r.Agents = append(r.Agents, p.score)
-		r.won = append(r.won, p.won)
 		for _, other := range p.others {
 			r.Agreement = append(r.Agreement, other.Agreement)
 		}
 	}
-	deal := e.Deals.NewDeal(spec)
-	for i := 0; i < r.Episodes && r.Split == ""; i++ {
-		e.Deals.Fill(deal, i)
-		r.addListed(string(deal))
-	}
 	if e.Luck {
-		r.WithoutLuck, r.LuckDigest = e.luckFreePairs(), e.luckDigest()
+		r.WithoutLuck = e.luckFreePairs()
 	}
-	r.compare()
+	r.summarize()
 	return r, nil
 }

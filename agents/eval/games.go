@@ -23,6 +23,8 @@ type gameRow struct {
 	EndReason   string `parquet:"end_reason,dict"`
 }
 
+func (r gameRow) outcome() Outcome { return NewOutcome(r.Won) }
+
 // gamesWriter stages a GamesFile.
 type gamesWriter struct {
 	output *output.File
@@ -56,10 +58,9 @@ func (w *gamesWriter) abandon() {
 	}
 }
 
-// read adds the games in the GamesFile of a saved evaluation, where the deal numbered
-// first has index 0. It calls visit for each, with the index of its player.
-func (o *outcomes) read(dir string, saved *Report, first int64, visit func(player int, row gameRow) error) error {
-	path, rows := filepath.Join(dir, GamesFile), len(saved.Agents)*saved.Episodes*saved.repeats()
+// readGames calls visit for each row of the GamesFile in dir, with the index of its player.
+func (r *Report) readGames(dir string, visit func(player int, row gameRow) error) error {
+	path, rows := filepath.Join(dir, GamesFile), len(r.Agents)*r.Episodes*r.repeats()
 	damaged := func(cause any) error {
 		return usage.Damagedf("%s is damaged (%v); run its evaluation again, or remove it", path, cause)
 	}
@@ -72,12 +73,9 @@ func (o *outcomes) read(dir string, saved *Report, first int64, visit func(playe
 	if err != nil {
 		return damaged(err)
 	}
-	for len(o.won) < len(saved.Agents) {
-		o.won = append(o.won, make([]dealSet, saved.repeats()))
-	}
 	// An earlier release let players share a label, so a row is of the first that lacks its game.
-	players, seen := map[string][]int{}, make([]dealSet, len(saved.Agents)*saved.repeats())
-	for i, score := range saved.Agents {
+	players, seen := map[string][]int{}, make([]outcomes, len(r.Agents))
+	for i, score := range r.Agents {
 		players[score.Agent] = append(players[score.Agent], i)
 	}
 	for range rows {
@@ -85,17 +83,14 @@ func (o *outcomes) read(dir string, saved *Report, first int64, visit func(playe
 			return damaged(err)
 		}
 		row := reader.Row
-		index := int(row.Episode - saved.Start)
-		isMissing := func(player int) bool { return !seen[player*saved.repeats()+row.Repeat].has(index) }
-		if index < 0 || index >= saved.Episodes || row.Repeat < 0 || row.Repeat >= saved.repeats() || !slices.ContainsFunc(players[row.Agent], isMissing) {
+		index := int(row.Episode - r.Start)
+		slot := row.Repeat*r.Episodes + index
+		isMissing := func(player int) bool { return seen[player].at(slot) == 0 }
+		if index < 0 || index >= r.Episodes || row.Repeat < 0 || row.Repeat >= r.repeats() || !slices.ContainsFunc(players[row.Agent], isMissing) {
 			return damaged(errOtherGames)
 		}
 		player := players[row.Agent][slices.IndexFunc(players[row.Agent], isMissing)]
-		seen[player*saved.repeats()+row.Repeat].put(index, true)
-		o.won[player][row.Repeat].put(int(row.Episode-first), row.Won)
-		if saved.Split == "" && player == 0 && row.Repeat == 0 {
-			o.addListed(row.Deal)
-		}
+		seen[player].put(slot, isPlayed)
 		if err := visit(player, row); err != nil {
 			return err
 		}

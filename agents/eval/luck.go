@@ -12,11 +12,12 @@ import (
 // LuckFree is a Pair's difference with the luck of the turned cards taken out of
 // every game (value.Luck). It estimates the same number, with less noise.
 type LuckFree struct {
-	A          string   `json:"a"`
-	B          string   `json:"b"`
-	Difference float64  `json:"difference"`
-	CI95       Interval `json:"ci95"`
-	PValue     float64  `json:"p_value"`
+	A          string  `json:"a"`
+	B          string  `json:"b"`
+	Difference float64 `json:"difference"`
+	// CI95 and PValue are left out of a shard with too few deals.
+	CI95   Interval `json:"ci95,omitzero"`
+	PValue *float64 `json:"p_value,omitempty"`
 	// Sum and Squares add up each deal's difference in whole luckUnits, so that shards join exactly.
 	Sum     int64 `json:"sum"`
 	Squares int64 `json:"squares"`
@@ -71,7 +72,7 @@ func (e *evaluation) luckFreePairs() (pairs []LuckFree) {
 			pair := LuckFree{A: a.score.Agent, B: b.score.Agent}
 			for deal := range a.luckFree {
 				lead := int64(math.RoundToEven(float64(a.luckFree[deal]-b.luckFree[deal]) / float64(max(e.Repeats, 1))))
-				pair.Sum, pair.Squares = pair.Sum+lead, pair.Squares+lead*lead
+				pair.add(LuckFree{Sum: lead, Squares: lead * lead})
 			}
 			pairs = append(pairs, pair)
 		}
@@ -79,6 +80,12 @@ func (e *evaluation) luckFreePairs() (pairs []LuckFree) {
 	return pairs
 }
 
+func (l *LuckFree) add(more LuckFree) { l.Sum, l.Squares = l.Sum+more.Sum, l.Squares+more.Squares }
+
 func (l *LuckFree) setFigures(deals int) {
-	l.Difference, l.CI95, l.PValue = stats.NormalMean(float64(l.Sum)/luckUnit, float64(l.Squares)/(luckUnit*luckUnit), deals)
+	difference, interval, pValue := stats.NormalMean(float64(l.Sum)/luckUnit, float64(l.Squares)/(luckUnit*luckUnit), deals)
+	l.Difference, l.CI95, l.PValue = difference, Interval{}, nil
+	if deals >= minLuckDeals {
+		l.CI95, l.PValue = interval, &pValue
+	}
 }

@@ -29,7 +29,7 @@ func MergeFolders(ctx context.Context, dirs []string, outputs Outputs) (*Saved, 
 		defer work.Close()
 	}
 	if work != nil && m.hasGames {
-		if m.games, err = newGamesWriter(work.Stage, m.whole.Game); err != nil {
+		if m.games, err = newGamesWriter(work.Stage, m.game); err != nil {
 			return nil, err
 		}
 		defer m.games.abandon()
@@ -51,11 +51,13 @@ func MergeFolders(ctx context.Context, dirs []string, outputs Outputs) (*Saved, 
 
 // merger adds up shards in the order of their deals.
 type merger struct {
+	id       result.Identity
+	game     string
 	whole    *Saved
 	examples exampleSet
-	// hasGames says that every shard has a GamesFile, from which outcomes and games are filled.
+	// hasGames says that every shard has a GamesFile, from which played and games are filled.
 	hasGames bool
-	outcomes outcomes
+	played   *Result
 	games    *gamesWriter
 }
 
@@ -67,17 +69,14 @@ func (m *merger) check(dirs []string, outputs Outputs) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if m.whole == nil || shard.Start < m.whole.Start {
-			m.whole = &Saved{Report: shard.withoutGames(), ListLength: shard.ListLength, Endings: make([]Endings, len(shard.Endings))}
-		}
-		ids[dir], jobs[dir] = shard.Identity(), shard.ShardOf
+		ids[dir], jobs[dir], m.game = shard.Identity(), shard.ShardOf, shard.Game
 		inputs = append(inputs, filepath.Join(dir, SavedFile))
 		m.hasGames = m.hasGames && output.Exists(filepath.Join(dir, GamesFile))
 		if !m.hasGames && shard.Repeats > 1 {
 			return nil, usage.Damagedf("%s has no %s, which shards with repeats need to be joined; restore it, or run the shard again", dir, GamesFile)
 		}
 	}
-	if m.whole == nil {
+	if len(dirs) == 0 {
 		return nil, usage.Errorf("there is no evaluation to merge")
 	}
 	dirs = slices.SortedFunc(slices.Values(dirs), func(a, b string) int {
@@ -92,7 +91,7 @@ func (m *merger) check(dirs []string, outputs Outputs) ([]string, error) {
 	if err := joiner.Check(); err != nil {
 		return nil, err
 	}
-	m.whole.setDigests(joiner.Whole)
+	m.id = joiner.Whole
 	return dirs, output.CheckApart(outputs.Paths(), map[string][]string{"": inputs})
 }
 
@@ -101,28 +100,25 @@ func (m *merger) add(dir string) error {
 	if err != nil {
 		return err
 	}
-	whole := m.whole
-	if m.hasGames {
-		if err := m.outcomes.read(dir, &shard.Report, whole.Start, m.copyRow); err != nil {
-			return err
-		}
-	}
-	// What any shard lacks, the whole lacks.
-	if len(whole.Endings) != len(shard.Endings) {
-		whole.Endings = nil
-	}
-	for i := range whole.Endings {
-		addCounts(&whole.Endings[i].Placed, shard.Endings[i].Placed)
-		addCounts(&whole.Endings[i].Blockers, shard.Endings[i].Blockers)
-	}
 	m.examples.add(shard.Examples)
-	return whole.add(dir, &shard.Report)
+	if m.whole == nil {
+		m.whole = &Saved{Report: shard.Report, ListLength: shard.ListLength, Endings: shard.Endings}
+		m.whole.Episodes = m.id.Deals.Count
+		m.whole.setDigests(m.id)
+		m.played = newResult(m.whole.Report)
+	} else if err := m.whole.add(dir, shard); err != nil {
+		return err
+	}
+	if !m.hasGames {
+		return nil
+	}
+	return shard.readGames(dir, m.copyRow)
 }
 
 // copyRow gives a game the label that its player has in the whole.
 func (m *merger) copyRow(player int, row gameRow) error {
-	if m.games == nil {
-		return nil
+	if err := m.played.putRow(player, row); err != nil || m.games == nil {
+		return err
 	}
 	row.Agent = m.whole.Agents[player].Agent
 	return m.games.add(row)
@@ -131,85 +127,66 @@ func (m *merger) copyRow(player int, row gameRow) error {
 func (m *merger) finish() {
 	whole := m.whole
 	if whole.Start == 0 && whole.Episodes == whole.ListLength {
-		whole.DealsDigest = whole.ListDigest
+		whole.DealsDigest = whole.List.Digest
 	}
 	whole.Examples = m.examples.deals
 	if !m.hasGames {
 		whole.setFiguresFromCounts()
 		return
 	}
-	r := Result{Report: whole.Report, outcomes: m.outcomes}
-	r.compare()
-	whole.Report = r.Report
+	m.played.Report = whole.Report
+	m.played.summarize()
+	whole.Report = m.played.Report
 }
 
 // setFiguresFromCounts serves the first release's evaluations, which have no GamesFile and no repeats.
 func (r *Report) setFiguresFromCounts() {
-	rates, pairs := make([]stats.Rate, len(r.Agents)), make([]stats.Paired, len(r.Pairs))
-	winsIf := map[bool]int{true: 1}
-	for deal := range r.Episodes {
-		for i, score := range r.Agents {
-			rates[i].Add(winsIf[deal < score.Ends[env.Won.String()]], 1)
-		}
-		for i, pair := range r.Pairs {
-			pairs[i].Add(winsIf[deal < pair.OnlyA], winsIf[deal >= r.Episodes-pair.OnlyB], 1)
-		}
+	figures, pairs := new(slotIndex).summarize(make([]outcomes, len(r.Agents)))
+	for i, score := range r.Agents {
+		figures[i] = FiguresOfCounts(score.Ends[env.Won.String()], r.Episodes)
 	}
-	r.setFigures(rates, pairs, r.Episodes)
-}
-
-// withoutGames returns a report of the same evaluation that has counted nothing.
-func (r *Report) withoutGames() Report {
-	empty := Report{Game: r.Game, Name: r.Name, Split: r.Split, Start: r.Start, Seed: r.Seed, Repeats: r.Repeats, LuckDigest: r.LuckDigest}
-	if r.Solver != nil {
-		empty.Solver = &Solvability{MaxStates: r.Solver.MaxStates}
+	for i, counted := range r.Pairs {
+		pairs[i].Pair = pairOf(stats.PairedFromCounts(counted.OnlyA, counted.OnlyB, r.Episodes))
 	}
-	for _, score := range r.Agents {
-		empty.Agents = append(empty.Agents, newScore(score.Agent, r.Solver != nil))
-	}
-	for _, pair := range r.Pairs {
-		empty.Pairs = append(empty.Pairs, Pair{A: pair.A, B: pair.B})
-	}
-	for _, pair := range r.WithoutLuck {
-		empty.WithoutLuck = append(empty.WithoutLuck, LuckFree{A: pair.A, B: pair.B})
-	}
-	for _, agreement := range r.Agreement {
-		empty.Agreement = append(empty.Agreement, newAgreement(agreement.Player, agreement.Asked))
-	}
-	return empty
+	r.setFigures(figures, pairs, float64(r.Episodes))
 }
 
 // add counts the next shard of the same evaluation.
-func (r *Report) add(name string, shard *Report) error {
-	lacksReview := r.Solver != nil && slices.ContainsFunc(shard.Agents, func(s Score) bool { return s.Review == nil })
-	if len(shard.Pairs) != len(r.Agents)*(len(r.Agents)-1)/2 || len(shard.Pairs) != len(r.Pairs) || len(shard.Agreement) != len(r.Agreement) ||
-		len(shard.WithoutLuck) != len(r.WithoutLuck) || lacksReview {
+func (s *Saved) add(name string, shard *Saved) error {
+	if len(shard.Agreement) != len(s.Agreement) || len(shard.WithoutLuck) != len(s.WithoutLuck) {
 		return usage.Damagedf("%s lacks some of its figures; run it again", name)
 	}
-	r.Episodes += shard.Episodes
-	if r.Solver != nil {
-		r.Solver.add(shard.Solver)
+	// What any shard lacks, the whole lacks.
+	if len(s.Endings) != len(shard.Endings) {
+		s.Endings = nil
+	}
+	for i := range s.Endings {
+		addCounts(&s.Endings[i].Placed, shard.Endings[i].Placed)
+		addCounts(&s.Endings[i].Blockers, shard.Endings[i].Blockers)
+	}
+	if s.Solver != nil {
+		s.Solver.add(shard.Solver)
 	}
 	for i, score := range shard.Agents {
-		total := &r.Agents[i]
+		total := &s.Agents[i]
+		total.Kind = cmp.Or(total.Kind, score.Kind)
 		total.Steps += score.Steps
 		total.BadReplies += score.BadReplies
 		total.CardsPlaced += score.CardsPlaced
 		addCounts(&total.Ends, score.Ends)
-		if r.Solver != nil {
+		if s.Solver != nil {
 			total.Review.add(score.Review)
 		}
 	}
 	for i, pair := range shard.Pairs {
-		r.Pairs[i].OnlyA += pair.OnlyA
-		r.Pairs[i].OnlyB += pair.OnlyB
+		s.Pairs[i].OnlyA += pair.OnlyA
+		s.Pairs[i].OnlyB += pair.OnlyB
 	}
 	for i, pair := range shard.WithoutLuck {
-		r.WithoutLuck[i].Sum += pair.Sum
-		r.WithoutLuck[i].Squares += pair.Squares
+		s.WithoutLuck[i].add(pair)
 	}
 	for i, agreement := range shard.Agreement {
-		r.Agreement[i].add(agreement)
+		s.Agreement[i].add(agreement)
 	}
 	return nil
 }

@@ -145,8 +145,8 @@ func (s *saver) openFolder(ctx context.Context) (err error) {
 // identify gives every player a digest, and says what the evaluation is of.
 func (e *evaluation) identify(ctx context.Context) (id result.Identity, err error) {
 	id = result.Identity{
-		Game: result.Rules(e.Game.Spec().ID), Deals: identityOf(e.Deals), Seed: e.Seed,
-		Agents: make([]result.Agent, len(e.Players)), Settings: settingsOf(e.Repeats, e.SolveStates, e.Agreement, e.luckDigest()),
+		Game: result.Rules(e.Game.Spec().ID), Deals: identityOf(e.starts, e.Deals.Digest()), Seed: e.Seed,
+		Agents: make([]result.Agent, len(e.Players)), Settings: settingsOf(e.starts, e.Repeats, e.SolveStates, e.Agreement, e.luckDigest()),
 	}
 	for i := 0; i < len(e.Players) && err == nil; i++ {
 		id.Agents[i], err = e.Players[i].Identify(ctx, e.Game)
@@ -173,9 +173,9 @@ func (s *saver) confirmFinished(ctx context.Context) error {
 // commit puts the folder in place last, so that once it is there, everything is.
 func (s *saver) commit(r *Result) error {
 	if s.differences != nil {
-		replayer := newReplayer(s.Game, s.Deals)
+		spec := s.Game.Spec()
 		for i := range r.Differing() {
-			_, _ = fmt.Fprintln(s.differences, replayer.dealText(s.Deals.Number(i))) // Commit reports the error
+			_, _ = fmt.Fprintln(s.differences, s.Deals.Text(s.Game, spec, i)) // Commit reports the error
 		}
 	}
 	if err := s.commitFile("trace", s.Trace, s.trace); err != nil {

@@ -1,90 +1,64 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"path/filepath"
 	"slices"
+	"sort"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/result"
-	"github.com/patience-rl/patience/internal/stats"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// maxPairedGames bounds one agent's games in an evaluation that is paired, as each takes memory.
-const maxPairedGames = 10_000_000
+// MaxPairedGames bounds one agent's games in a result that is paired, as each takes memory.
+const MaxPairedGames = 10_000_000
 
-// Pairing compares the agents of saved evaluations, each two on the deals that both played.
+// Pairing gathers the agents of stored results of one game, and compares each two on the deals that both played.
 type Pairing struct {
 	Game string `json:"game"`
 	Name string `json:"name"`
 	// Split is empty unless all deals are of one.
 	Split  env.Split    `json:"split"`
-	Agents []Contender  `json:"agents"`
+	Agents []*Contender `json:"agents"`
 	Pairs  []SharedPair `json:"pairs"`
 	Notes  []string     `json:"notes"`
 
-	// A deal is known by its cards, whatever its number or list. Its n-th game,
-	// by a repeat or a copy, has the same slot for every agent.
-	dealsByHash map[uint64]int
-	deals       []pairedDeal
-	slots       int
+	// The n-th game of a deal, by a repeat or a copy, has the same slot for every agent.
+	index slotIndex
+	slots int
 }
 
-type pairedDeal struct {
-	number int64
-	slots  []int
-}
-
-// Contender is an agent, with all its games in those evaluations.
+// Contender is an agent, with all its games from one split or list. Those from another make another Contender.
 type Contender struct {
 	// Name is its label, and its folder too if another has that label.
-	Name        string   `json:"agent"`
-	Label       string   `json:"label"`
-	Digest      string   `json:"digest"`
+	Name   string     `json:"agent"`
+	Label  string     `json:"label"`
+	Kind   string     `json:"kind,omitempty"`
+	Digest string     `json:"digest"`
+	Starts env.Starts `json:"starts"`
+	// Evaluations lists the folders of its results.
 	Evaluations []string `json:"evaluations"`
-	Episodes    int      `json:"episodes"`
-	Wins        int      `json:"wins"`
-	WinRate     float64  `json:"win_rate"`
-	CI95        Interval `json:"ci95"`
+	// Figures stay as they were given if its games are not to hand.
+	Figures
 
-	// played and won are sets of slots.
-	played, won dealSet
+	games outcomes
+	parts []part
 }
 
-// SharedPair is a Pair over the Episodes deals that two of a Pairing's Agents share.
-type SharedPair struct {
-	Pair
-	Episodes       int `json:"episodes"`
-	AgentA, AgentB int `json:"-"`
+// part is one result's share of a Contender. In an evaluation, it is that of the agent-th agent.
+type part struct {
+	result.Range
+	report *Report
+	agent  int
 }
 
 // PairSaved compares the agents in some folders of evaluations of the same rules. It plays nothing.
 func PairSaved(ctx context.Context, dirs []string) (*Pairing, error) {
-	p, err := ReadSaved(ctx, dirs)
-	if err != nil {
-		return nil, err
-	}
-	var pValues []float64
-	for a := range p.Agents {
-		for b := a + 1; b < len(p.Agents) && ctx.Err() == nil; b++ {
-			if pair := p.pair(a, b); pair.Episodes > 0 {
-				p.Pairs, pValues = append(p.Pairs, pair), append(pValues, pair.PValue)
-			}
-		}
-	}
-	for i, corrected := range stats.Holm(pValues) {
-		p.Pairs[i].PHolm = corrected
-	}
-	return p, context.Cause(ctx)
-}
-
-// ReadSaved is PairSaved without the Pairs.
-func ReadSaved(ctx context.Context, dirs []string) (*Pairing, error) {
-	p := &Pairing{Agents: []Contender{}, Pairs: []SharedPair{}, Notes: []string{}, dealsByHash: map[uint64]int{}}
+	p := &Pairing{Agents: []*Contender{}, Notes: []string{}}
 	for i, dir := range dirs {
 		saved, err := Load(dir)
 		if err != nil {
@@ -99,154 +73,139 @@ func ReadSaved(ctx context.Context, dirs []string) (*Pairing, error) {
 		if saved.Split != p.Split {
 			p.Split = ""
 		}
-		if err := p.add(ctx, dir, saved); err != nil {
+		if err := p.AddSaved(ctx, dir, saved); err != nil {
 			return nil, err
 		}
 	}
-	for i := range p.Agents {
-		p.describe(i)
+	for _, c := range p.Agents {
+		p.SetFigures(c)
+		if slices.ContainsFunc(p.Agents, func(other *Contender) bool { return other != c && other.Label == c.Label }) {
+			c.Name = fmt.Sprintf("%s in %s", c.Label, c.Evaluations[0])
+		}
 	}
-	return p, nil
+	p.Pairs = correct(slices.DeleteFunc(p.compare(p.Agents), func(pair SharedPair) bool { return pair.Episodes == 0 }))
+	return p, context.Cause(ctx)
 }
 
-var dealSeed = maphash.MakeSeed()
-
-func (p *Pairing) add(ctx context.Context, dir string, saved *Saved) error {
-	if !output.Exists(filepath.Join(dir, GamesFile)) {
+// AddSaved adds each agent of the evaluation in dir.
+func (p *Pairing) AddSaved(ctx context.Context, dir string, saved *Saved) (err error) {
+	var found []*Contender
+	for i, agent := range saved.Identity().Agents {
+		c := &Contender{Label: agent.Label, Kind: saved.Agents[i].Kind, Digest: agent.Digest, Starts: saved.Starts, Figures: saved.Agents[i].Figures}
+		c.Starts.List.Digest, c.parts = cmp.Or(saved.List.Digest, saved.DealsDigest), []part{{report: &saved.Report, agent: i}}
+		found = append(found, c)
+	}
+	switch {
+	case !output.Exists(filepath.Join(dir, GamesFile)):
 		p.Notes = append(p.Notes, fmt.Sprintf("%s is not paired, as it has no %s; run its evaluation again", dir, GamesFile))
-		return nil
+	case saved.Episodes > MaxPairedGames/saved.repeats():
+		p.Notes = append(p.Notes, fmt.Sprintf("%s is not paired, as it passes the limit of %d games for an agent", dir, MaxPairedGames))
+	default:
+		err = saved.readGames(dir, func(player int, row gameRow) error {
+			p.AddGame(found[player], row.Deal, row.outcome())
+			return context.Cause(ctx)
+		})
 	}
-	if saved.Episodes > maxPairedGames/saved.repeats() {
-		p.Notes = append(p.Notes, fmt.Sprintf("%s is not paired, as it passes the limit of %d games for an agent", dir, maxPairedGames))
-		return nil
-	}
-	var found []Contender
-	for _, agent := range saved.Identity().Agents {
-		found = append(found, Contender{Label: agent.Label, Digest: agent.Digest, Evaluations: []string{dir}})
-	}
-	gamesSoFar := make([][]int32, len(found))
-	err := new(outcomes).read(dir, &saved.Report, saved.Start, func(player int, row gameRow) error {
-		deal := p.findDeal(row)
-		for len(gamesSoFar[player]) <= deal {
-			gamesSoFar[player] = append(gamesSoFar[player], 0)
-		}
-		slot := p.findSlot(deal, int(gamesSoFar[player][deal]))
-		gamesSoFar[player][deal]++
-		found[player].played.put(slot, true)
-		found[player].won.put(slot, row.Won)
-		return context.Cause(ctx)
-	})
 	for _, c := range found {
-		if i := slices.IndexFunc(p.Agents, c.isSame); i >= 0 {
-			p.Agents[i].join(c)
-		} else {
-			p.Agents = append(p.Agents, c)
-		}
+		p.Add(dir, c)
 	}
 	return err
 }
 
-func (p *Pairing) findDeal(row gameRow) int {
-	hash := maphash.String(dealSeed, row.Deal)
-	deal, isKnown := p.dealsByHash[hash]
-	if !isKnown {
-		deal = len(p.deals)
-		p.dealsByHash[hash] = deal
-		p.deals = append(p.deals, pairedDeal{number: row.Episode})
-	}
-	return deal
-}
-
-func (p *Pairing) findSlot(deal, game int) int {
-	d := &p.deals[deal]
-	if game == len(d.slots) {
-		d.slots = append(d.slots, p.slots)
+// AddGame gives a contender its next game on a deal, before it is added.
+func (p *Pairing) AddGame(c *Contender, deal string, game Outcome) {
+	slots := p.index.slotsOf(deal)
+	played := sort.Search(len(*slots), func(i int) bool { return c.games.at((*slots)[i]) == 0 })
+	if played == len(*slots) {
+		*slots = append(*slots, p.slots)
 		p.slots++
 	}
-	return d.slots[game]
+	c.games.put((*slots)[played], game)
 }
 
-// isSame keeps apart two results of one agent that differ, as they may with two seeds.
-func (c Contender) isSame(other Contender) bool {
-	if c.Label != other.Label || c.Digest != other.Digest || c.Digest == "" || c.Digest == result.ByChance {
+// Add adds a contender from the result in dir, or gives its games to an earlier one that is the same.
+func (p *Pairing) Add(dir string, c *Contender) {
+	if c.Starts.Origin() == "" {
+		c.Starts.List.Digest = result.Digest(dir) // a list that nothing identifies is like no other
+	}
+	list := &c.Starts.List
+	if slices.ContainsFunc(p.Agents, func(other *Contender) bool {
+		return other.Starts.Noun(2) == c.Starts.Noun(2) && other.Starts.Origin() != c.Starts.Origin()
+	}) {
+		list.Name = fmt.Sprintf("%s #%.6s", cmp.Or(list.Name, "list"), list.Digest) // another list has its name
+	}
+	if c.parts == nil {
+		c.parts = make([]part, 1)
+	}
+	c.Name, c.Evaluations, c.parts[0].Range = c.Label, []string{dir}, result.Range{Start: c.Starts.Start, Count: c.Starts.Episodes}
+	if i := slices.IndexFunc(p.Agents, c.canJoin); i >= 0 {
+		p.Agents[i].join(c)
+	} else {
+		p.Agents = append(p.Agents, c)
+	}
+}
+
+func (c *Contender) agent() result.Agent { return result.Agent{Label: c.Label, Digest: c.Digest} }
+
+// canJoin keeps apart two results of one agent that differ, as they may with two seeds.
+func (c *Contender) canJoin(other *Contender) bool {
+	if c.Label != other.Label || !c.agent().Is(other.agent()) || c.Starts.Origin() != other.Starts.Origin() || c.games == nil || other.games == nil {
 		return false
 	}
-	for i := range min(len(c.played), len(other.played)) {
-		if c.played[i]&other.played[i]&(c.won[i]^other.won[i]) != 0 {
+	for slot, game := range c.games {
+		if again := other.games.at(slot); game != 0 && again != 0 && again != game {
 			return false
 		}
 	}
 	return true
 }
 
-func (c *Contender) join(other Contender) {
-	c.Evaluations = append(c.Evaluations, other.Evaluations...)
-	for slot := range 64 * len(other.played) {
-		c.played.put(slot, other.played.has(slot))
-		c.won.put(slot, other.won.has(slot))
+func (c *Contender) join(other *Contender) {
+	c.Evaluations, c.parts, c.Kind = append(c.Evaluations, other.Evaluations...), append(c.parts, other.parts...), cmp.Or(c.Kind, other.Kind)
+	for slot, game := range other.games {
+		c.games.put(slot, cmp.Or(game, c.games.at(slot)))
+	}
+	slices.SortStableFunc(c.parts, func(a, b part) int { return cmp.Compare(a.Start, b.Start) })
+	c.Starts.Start, c.Starts.Episodes = c.parts[0].Start, 0
+	var end int64
+	for _, part := range c.parts {
+		c.Starts.Episodes += int(max(part.End()-max(part.Start, end), 0))
+		end = max(end, part.End())
 	}
 }
 
-// tally counts a contender's wins in the games of a deal that another has played too.
-func (c *Contender) tally(deal pairedDeal, other *Contender) (wins, games int) {
-	for _, slot := range deal.slots {
-		if c.played.has(slot) && other.played.has(slot) {
-			games++
-			if c.won.has(slot) {
-				wins++
+// compare returns the pairs of some contenders.
+func (p *Pairing) compare(agents []*Contender) []SharedPair {
+	var games []outcomes
+	for _, c := range agents {
+		games = append(games, c.games)
+	}
+	_, pairs := p.index.summarize(games)
+	for i, pair := range pairs {
+		pairs[i].A, pairs[i].B = agents[pair.AgentA].Name, agents[pair.AgentB].Name
+	}
+	return pairs
+}
+
+// SetFigures gives a contender those of its games, if they are to hand.
+func (p *Pairing) SetFigures(c *Contender) {
+	if c.IsPaired() {
+		c.Figures = p.index.figures(c.games)
+	}
+}
+
+// Common returns each of some agents' first game of each deal that they have all played.
+func (p *Pairing) Common(agents []*Contender) [][]Outcome {
+	games := make([][]Outcome, len(agents))
+	for slots := range p.index.deals() {
+		if !slices.ContainsFunc(agents, func(c *Contender) bool { return c.games.at(slots[0]) == 0 }) {
+			for i, c := range agents {
+				games[i] = append(games[i], c.games[slots[0]])
 			}
 		}
 	}
-	return wins, games
+	return games
 }
 
-// describe names the i-th agent, and works out its figures.
-func (p *Pairing) describe(i int) {
-	c := &p.Agents[i]
-	c.Name = c.Label
-	isNamesake := func(other Contender) bool { return other.Label == c.Label }
-	if slices.ContainsFunc(p.Agents[:i], isNamesake) || slices.ContainsFunc(p.Agents[i+1:], isNamesake) {
-		c.Name = fmt.Sprintf("%s in %s", c.Label, c.Evaluations[0])
-	}
-	var rate stats.Rate
-	for _, deal := range p.deals {
-		if wins, games := c.tally(deal, c); games > 0 {
-			rate.Add(wins, games)
-			c.Wins += wins
-			c.Episodes += games
-		}
-	}
-	c.WinRate, c.CI95 = float64(c.Wins)/float64(max(c.Episodes, 1)), rate.Interval()
-}
-
-func (p *Pairing) pair(a, b int) SharedPair {
-	first, second := &p.Agents[a], &p.Agents[b]
-	var paired stats.Paired
-	shared := 0
-	for _, deal := range p.deals {
-		if firstWins, games := first.tally(deal, second); games > 0 {
-			secondWins, _ := second.tally(deal, first)
-			paired.Add(firstWins, secondWins, games)
-			shared++
-		}
-	}
-	return SharedPair{newPair(first.Name, second.Name, paired), shared, a, b}
-}
-
-// Common says whether each of some agents won its first game of each deal that
-// they have all played. It also returns the first such deal's number.
-func (p *Pairing) Common(agents []Contender) (won [][]bool, start int64) {
-	won = make([][]bool, len(agents))
-	for _, deal := range p.deals {
-		if slices.ContainsFunc(agents, func(c Contender) bool { return !c.played.has(deal.slots[0]) }) {
-			continue
-		}
-		for i, c := range agents {
-			if len(won[i]) == 0 {
-				start = deal.number
-			}
-			won[i] = append(won[i], c.won.has(deal.slots[0]))
-		}
-	}
-	return won, start
-}
+// IsPaired reports whether its games were to hand.
+func (c *Contender) IsPaired() bool { return c.games != nil }

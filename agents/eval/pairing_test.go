@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"encoding/json"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -57,7 +59,7 @@ func TestSavedAgentsPairAsIfTheyHadPlayedTogether(t *testing.T) {
 			}))
 		}
 		together := must.Get(Run(t.Context(), Config{Game: game, Players: []agents.Player{c.a.player, c.b.player}, Deals: c.shared, Repeats: c.repeats, Seed: 5}))
-		want := []SharedPair{{together.Pairs[0], c.distinct, 0, 1}}
+		want := []SharedPair{{Pair: together.Pairs[0], Episodes: c.distinct, AgentB: 1}}
 		if got := must.Get(PairSaved(t.Context(), dirs)).Pairs; !reflect.DeepEqual(got, want) || want[0].OnlyB == 0 {
 			t.Errorf("%s: got %+v, want %+v", name, got, want)
 		}
@@ -91,5 +93,20 @@ func TestEarlierReleasesPair(t *testing.T) {
 	}
 	if len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "evaluation-v1 is not paired") {
 		t.Errorf("got the notes %q", got.Notes)
+	}
+}
+
+func TestListsThatEarlierReleasesStoredAreNotPooledOnAGuess(t *testing.T) {
+	game := smallConfig(0).Game
+	var dirs []string
+	for first := range int64(2) {
+		dir := saveWith(t, func(c *Config) { c.Deals = listOf(game, 2*first, 2*first+1) })
+		saved := must.Get(Load(dir))
+		saved.List, saved.DealsDigest = env.List{}, ""
+		must.Get(0, os.WriteFile(filepath.Join(dir, SavedFile), must.Get(json.Marshal(saved)), 0o666))
+		dirs = append(dirs, dir)
+	}
+	if got := must.Get(PairSaved(t.Context(), dirs)); len(got.Agents) != 4 || len(got.Rankings()) != 2 || got.Agents[0].Starts.Noun(2) != "listed deals" {
+		t.Errorf("got %+v", got)
 	}
 }

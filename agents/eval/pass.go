@@ -8,6 +8,7 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/result"
 )
 
@@ -27,8 +28,8 @@ type pass struct {
 	journal       *result.Journal[played]
 	replayer      *replayer
 
-	score   Score
-	won     []dealSet
+	result  *Result
+	score   *Score
 	endings Endings
 	// luckFree has, for each deal, the sum of its games' results less their luck.
 	luckFree []int32
@@ -45,9 +46,9 @@ type pass struct {
 // maxKeptSteps bounds the memory of the games that are held back.
 const maxKeptSteps = 1 << 20
 
-func newPass(e *evaluation, index int) *pass {
+func newPass(e *evaluation, r *Result, index int) *pass {
 	p := &pass{
-		evaluation: e, index: index, score: newScore(e.Players[index].Name, e.SolveStates > 0),
+		evaluation: e, index: index, result: r, score: &r.Agents[index],
 		journal: result.OpenJournal[played](e.work, fmt.Sprint("agent-", index)), replayer: newReplayer(e.Game, e.Deals),
 	}
 	if e.Agreement {
@@ -87,13 +88,17 @@ func (p *pass) play(ctx context.Context) error {
 	}
 	job.Consume = func(games []played) error { return p.add(ctx, games) }
 	for p.repeat = range max(p.Repeats, 1) {
-		p.won = append(p.won, nil)
-		job.Seed = repeatSeed(p.Seed, p.repeat)
+		job.Seed, job.Deals = repeatSeed(p.Seed, p.repeat), p.Deals.InRound(p.repeat)
+		p.replayer.deals = job.Deals
 		if err := job.Run(ctx); err != nil {
 			return err
 		}
+		if err := p.askOthers(ctx); err != nil {
+			return err
+		}
 	}
-	return p.askOthers(ctx)
+	p.replayer.deals = p.Deals // for the examples
+	return nil
 }
 
 func (p *pass) newAnnotator(ctx context.Context) agents.Annotator[notes] {
@@ -109,7 +114,7 @@ func (p *pass) newAnnotator(ctx context.Context) agents.Annotator[notes] {
 			n.Luck = int32(math.RoundToEven(sum * luckUnit))
 		}
 		if p.verdicts != nil && !game.Won() && err == nil {
-			n.Loss, err = review.explain(ctx, deal, game)
+			n.Loss, err = review.explain(ctx, deal, game, p.verdictOf(game))
 		}
 		return n, err
 	}
@@ -118,18 +123,23 @@ func (p *pass) newAnnotator(ctx context.Context) agents.Annotator[notes] {
 // indexOf returns a game's place among the deals.
 func (e *evaluation) indexOf(game *agents.Episode) int { return int(game.Number - e.Deals.Number(0)) }
 
+// verdictOf returns the solver's on a game's deal, which is the same in every repeat unless some of its cards are drawn afresh.
+func (p *pass) verdictOf(game *agents.Episode) solver.Verdict {
+	return verdictCodes[p.verdicts[(p.repeat*p.Deals.Len()+p.indexOf(game))%len(p.verdicts)]]
+}
+
 // add counts consecutive games.
 func (p *pass) add(ctx context.Context, games []played) error {
 	var ends [env.BadReplies + 1]int
 	for i := range games {
 		game := &games[i]
-		p.won[p.repeat].put(p.indexOf(&game.Episode), game.Won())
+		p.result.put(p.index, p.repeat, game.Number, NewOutcome(game.Won()), func() string { return string(p.replayer.dealOf(game.Number)) })
 		ends[game.Status]++
 		p.score.Steps += int64(game.Steps)
 		p.score.CardsPlaced += int64(game.Placed)
 		p.score.BadReplies += game.BadReplies
 		if p.verdicts != nil {
-			p.score.Review.count(p.verdicts.of(p.indexOf(&game.Episode)), game.Note.Loss)
+			p.score.Review.count(p.verdictOf(&game.Episode), game.Note.Loss)
 		}
 		if p.Luck {
 			p.addLuckFree(game)
@@ -176,7 +186,7 @@ func (p *pass) save(game *played) error {
 
 func (p *pass) playthrough(game *played, repeat int) *Playthrough {
 	playthrough := p.replayer.playthrough(&game.Episode)
-	playthrough.Agent, playthrough.AgentDigest = p.score.Agent, p.Players[p.index].Digest
+	playthrough.Agent, playthrough.AgentKind, playthrough.AgentDigest = p.score.Agent, p.score.Kind, p.Players[p.index].Digest
 	playthrough.Repeat, playthrough.Loss = repeat, game.Note.Loss
 	return playthrough
 }

@@ -10,6 +10,7 @@ import (
 // Playthrough is one whole game, and a line of a trace file.
 type Playthrough struct {
 	Agent       string `json:"agent"`
+	AgentKind   string `json:"agent_kind,omitempty"`
 	AgentDigest string `json:"agent_digest,omitempty"`
 	// Game is the game's id.
 	Game    string `json:"game"`
@@ -59,7 +60,7 @@ func (r *replayer) playthrough(game *agents.Episode) *Playthrough {
 		return nil
 	})
 	return &Playthrough{
-		Game: r.spec.ID, Episode: game.Number, Deal: r.spec.FormatStart(r.game, r.deal), Moves: strings.Fields(string(moves)),
+		Game: r.spec.ID, Episode: game.Number, Deal: r.deals.Text(r.game, r.spec, int(game.Number-r.deals.Number(0))), Moves: strings.Fields(string(moves)),
 		Actions: append([]env.Action{}, game.Actions...), Won: game.Won(), EndReason: game.Status.String(), BadReplies: game.BadReplies,
 	}
 }

@@ -5,18 +5,21 @@ import (
 	"github.com/patience-rl/patience/internal/stats"
 )
 
+// Interval is a low and a high bound.
+type Interval [2]float64
+
+// Wilson returns the Wilson score interval of wins in n games, at a confidence such as 0.95.
+func Wilson(wins, n int, confidence float64) Interval { return stats.Wilson(wins, n, confidence) }
+
 // Report holds the figures of one evaluation. It has no timings, so the same
 // call always gives the same report.
 type Report struct {
 	// Game is the game's id, and Name its short form.
 	Game string `json:"game"`
 	Name string `json:"name"`
-	// Split is empty for deals from a list.
-	Split    env.Split `json:"split"`
-	Start    int64     `json:"start"`
-	Episodes int       `json:"episodes"`
-	Seed     uint64    `json:"seed"`
-	// Repeats is how often each deal was played, if more than once. Episodes counts the deals.
+	env.Starts
+	Seed uint64 `json:"seed"`
+	// Repeats is how often each deal was played, if more than once.
 	Repeats int     `json:"repeats,omitempty"`
 	Agents  []Score `json:"agents"`
 	// Pairs compares each agent with each later one.
@@ -30,15 +33,13 @@ type Report struct {
 	Agreement []Agreement `json:"agreement,omitempty"`
 }
 
-// Score is one agent's results. A truncated episode counts as a loss. With
-// repeats every game counts, and the interval is over the deals.
+// Score is one agent's results.
 type Score struct {
-	Agent     string   `json:"agent"`
-	Episodes  int      `json:"episodes"`
-	Wins      int      `json:"wins"`
-	WinRate   float64  `json:"win_rate"`
-	CI95      Interval `json:"ci95"`
-	Truncated int      `json:"truncated"`
+	// Agent is its label, and Kind its agents.Player's. That is saved as its digest is, and not printed.
+	Agent string `json:"agent"`
+	Kind  string `json:"-"`
+	Figures
+	Truncated int `json:"truncated"`
 	// Steps and CardsPlaced are totals over the episodes.
 	Steps       int64 `json:"steps"`
 	CardsPlaced int64 `json:"cards_placed"`
@@ -49,59 +50,20 @@ type Score struct {
 	Review *Review        `json:"review,omitempty"`
 }
 
-func newScore(agent string, solved bool) Score {
-	score := Score{Agent: agent, Ends: map[string]int{}}
-	if solved {
-		score.Review = newReview()
-	}
-	return score
-}
-
-// Pair compares two agents on the same deals.
-type Pair struct {
-	A string `json:"a"`
-	B string `json:"b"`
-	// OnlyA and OnlyB count the deals that just that agent won. With repeats
-	// they add up how many more games of a deal it won.
-	OnlyA int `json:"only_a"`
-	OnlyB int `json:"only_b"`
-	// Difference is A's win rate less B's.
-	Difference float64  `json:"difference"`
-	CI95       Interval `json:"ci95"`
-	// PValue is that of the exact McNemar test, and PHolm the same after
-	// Holm's correction for the number of pairs.
-	PValue float64 `json:"p_value"`
-	PHolm  float64 `json:"p_holm"`
-}
-
-func newPair(a, b string, games stats.Paired) Pair {
-	pair := Pair{A: a, B: b, Difference: games.Difference(), CI95: games.Interval(), PValue: games.PValue()}
-	pair.OnlyA, pair.OnlyB = games.Leads()
-	return pair
-}
-
 func (r *Report) repeats() int { return max(r.Repeats, 1) }
 
-// setFigures derives every rate, interval and p-value. It is given each agent's
-// games, those of each agent with each later one, and how many of the deals differ.
-func (r *Report) setFigures(rates []stats.Rate, pairs []stats.Paired, distinctDeals int) {
-	r.Pairs = nil
-	var pValues []float64
-	for a := range r.Agents {
-		score := &r.Agents[a]
-		score.Episodes = r.Episodes * r.repeats()
-		score.Wins, score.Truncated = score.Ends[env.Won.String()], score.Ends[env.Truncated.String()]
-		score.WinRate, score.CI95 = float64(score.Wins)/float64(max(score.Episodes, 1)), rates[a].Interval()
-		for _, other := range r.Agents[a+1:] {
-			pair := newPair(score.Agent, other.Agent, pairs[len(r.Pairs)])
-			r.Pairs, pValues = append(r.Pairs, pair), append(pValues, pair.PValue)
-		}
+// setFigures takes the summary of the games, which are worth so many independent deals, and derives the rest from the counts.
+func (r *Report) setFigures(figures []Figures, pairs []SharedPair, worth float64) {
+	for i := range r.Agents {
+		r.Agents[i].Figures, r.Agents[i].Truncated = figures[i], r.Agents[i].Ends[env.Truncated.String()]
 	}
-	for i, corrected := range stats.Holm(pValues) {
-		r.Pairs[i].PHolm = corrected
+	r.Pairs = nil
+	for _, pair := range correct(pairs) {
+		pair.A, pair.B = r.Agents[pair.AgentA].Agent, r.Agents[pair.AgentB].Agent
+		r.Pairs = append(r.Pairs, pair.Pair)
 	}
 	for i := range r.WithoutLuck {
 		r.WithoutLuck[i].setFigures(r.Episodes)
 	}
-	r.computeReviews(distinctDeals)
+	r.computeReviews(worth)
 }

@@ -71,8 +71,6 @@ type Review struct {
 	FirstMistakes []Loss `json:"first_mistakes"`
 }
 
-func newReview() *Review { return &Review{Losses: map[Cause]int{}, FirstMistakes: []Loss{}} }
-
 // count adds a game, given the verdict on its deal. A won game has no loss.
 func (r *Review) count(verdict solver.Verdict, loss *Loss) {
 	if loss == nil || verdict == solver.Winnable {
@@ -105,36 +103,26 @@ func (r *Review) add(later *Review) {
 	r.keep(later.FirstMistakes...)
 }
 
-// computeReviews derives the solver's rates and intervals from the counts.
-func (r *Report) computeReviews(distinctDeals int) {
+// computeReviews derives the solver's rates and intervals from the counts, of games that are worth so many deals.
+func (r *Report) computeReviews(worth float64) {
 	if r.Solver == nil {
 		return
 	}
-	// All games of a deal count as one here, which errs on the wide side.
-	interval := func(wins, games, repeats int) Interval {
-		if games == 0 {
-			return Interval{0, 1}
-		}
-		copies := float64(r.Episodes) / float64(distinctDeals)
-		return stats.WilsonOfRate(float64(wins)/float64(games), float64(games)/float64(repeats)/copies, 0.95)
-	}
-	solved := r.Solver
-	solved.CI95 = Interval{interval(solved.Winnable, solved.Deals(), 1)[0], interval(solved.Winnable+solved.Unknown, solved.Deals(), 1)[1]}
+	r.Solver.setWorth(worth)
 	for _, score := range r.Agents {
+		// All games of a deal count as one here, which errs on the wide side.
+		interval := func(games int) Interval {
+			return stats.WilsonOfRate(float64(score.Wins)/float64(games), worth*float64(games)/float64(score.Episodes), 0.95)
+		}
 		if review := score.Review; review != nil {
 			review.ShareOfWinnable = float64(score.Wins) / float64(max(review.Winnable, 1))
-			review.CI95[0] = interval(score.Wins, review.Winnable+review.Unknown, r.repeats())[0]
-			review.CI95[1] = interval(score.Wins, review.Winnable, r.repeats())[1]
+			review.CI95 = Interval{interval(review.Winnable + review.Unknown)[0], interval(review.Winnable)[1]}
 		}
 	}
 }
 
-// verdictList has a byte for each deal: its verdict's index in verdictCodes.
-type verdictList []uint8
-
+// verdictCodes gives each verdict the byte that an evaluation keeps it as.
 var verdictCodes = []solver.Verdict{solver.Unknown, solver.Winnable, solver.Unwinnable}
-
-func (v verdictList) of(index int) solver.Verdict { return verdictCodes[v[index]] }
 
 // solveDeals decides the deals once for all players, if the config asks for it.
 func (e *evaluation) solveDeals(ctx context.Context) (*Solvability, error) {
@@ -152,7 +140,15 @@ func (e *evaluation) solveDeals(ctx context.Context) (*Solvability, error) {
 		return nil, err
 	}
 	e.memory, job.journal = job.memory, result.OpenJournal[Solution](e.work, "verdicts")
-	return job.run(ctx)
+	total := &Solvability{MaxStates: e.SolveStates}
+	for job.round = 0; job.round == 0 || job.round < e.Repeats && e.starts.List.UnknownCards; job.round++ {
+		round, err := job.run(ctx)
+		if err != nil {
+			return nil, err
+		}
+		total.add(round)
+	}
+	return total, nil
 }
 
 // reviewer explains lost games, on one goroutine.
@@ -163,8 +159,8 @@ type reviewer struct {
 }
 
 // explain says why a game was lost.
-func (r *reviewer) explain(ctx context.Context, deal env.Deal, game *agents.Episode) (_ *Loss, err error) {
-	switch r.verdicts.of(r.indexOf(game)) {
+func (r *reviewer) explain(ctx context.Context, deal env.Deal, game *agents.Episode, verdict solver.Verdict) (_ *Loss, err error) {
+	switch verdict {
 	case solver.Unwinnable:
 		return &Loss{Episode: game.Number, Cause: CauseDeal}, nil
 	case solver.Unknown:

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -34,12 +35,13 @@ type Saved struct {
 	Report
 	// ShardOf is the range of all shards, if this is one.
 	ShardOf result.Range `json:"shard_of,omitzero"`
-	// DealsDigest is the env.Deals.Digest of deals from a list. ListDigest and
-	// ListLength describe all of that list, which its shards have in common.
+	// DealsDigest is the env.Deals.Digest of deals from a list, and ListLength is that of all of the list.
 	DealsDigest string `json:"deals_digest,omitempty"`
-	ListDigest  string `json:"list_digest,omitempty"`
 	ListLength  int    `json:"list_length,omitempty"`
-	// AgentDigests and Endings are in the order of Agents. The first release stored neither.
+	// ListDigest is where earlier releases stored the List's.
+	ListDigest string `json:"list_digest,omitempty"`
+	// These are in the order of Agents. Earlier releases stored no kinds, and the first none of them.
+	AgentKinds   []string  `json:"agent_kinds,omitempty"`
 	AgentDigests []string  `json:"agent_digests,omitempty"`
 	Endings      []Endings `json:"endings,omitempty"`
 	// Examples holds a few deals, each with every agent's game in the order of Agents.
@@ -72,8 +74,10 @@ func (s *Saved) Identity() result.Identity {
 	if s.Solver != nil {
 		budget = s.Solver.MaxStates
 	}
-	deals := result.Deals{Split: string(s.Split), Range: result.Range{Start: s.Start, Count: s.Episodes}, Digest: s.DealsDigest, ListDigest: s.ListDigest}
-	id := result.Identity{Game: result.Rules(s.Game), Deals: deals, Seed: s.Seed, Settings: settingsOf(s.Repeats, budget, len(s.Agreement) > 0, s.LuckDigest)}
+	id := result.Identity{
+		Game: result.Rules(s.Game), Deals: identityOf(s.Starts, s.DealsDigest), Seed: s.Seed,
+		Settings: settingsOf(s.Starts, s.Repeats, budget, len(s.Agreement) > 0, s.LuckDigest),
+	}
 	for i, score := range s.Agents {
 		id.Agents = append(id.Agents, result.Agent{Label: score.Agent})
 		if i < len(s.AgentDigests) {
@@ -83,18 +87,22 @@ func (s *Saved) Identity() result.Identity {
 	return id
 }
 
-func identityOf(deals env.Deals) result.Deals {
-	return result.Deals{Split: string(deals.Split()), Range: rangeOf(deals), Digest: deals.Digest(), ListDigest: deals.Whole().Digest()}
+func identityOf(starts env.Starts, digest string) result.Deals {
+	return result.Deals{Split: string(starts.Split), Range: result.Range{Start: starts.Start, Count: starts.Episodes}, Digest: digest, ListDigest: starts.List.Digest}
 }
 
-func settingsOf(repeats int, solveStates int64, agreement bool, luckDigest string) map[string]string {
-	return map[string]string{
+func settingsOf(starts env.Starts, repeats int, solveStates int64, agreement bool, luckDigest string) map[string]string {
+	settings := map[string]string{
 		"repeats": fmt.Sprint(max(repeats, 1)), "agreement": fmt.Sprint(agreement), "solve": fmt.Sprint("with a budget of ", solveStates), "luck": luckDigest,
 	}
+	if repeats > 1 && starts.List.UnknownCards {
+		settings["repeats"] += ", each with other unknown cards" // earlier releases repeated one table
+	}
+	return settings
 }
 
 func (s *Saved) setDigests(id result.Identity) {
-	s.DealsDigest, s.ListDigest = id.Deals.Digest, id.Deals.ListDigest
+	s.DealsDigest, s.List.Digest = id.Deals.Digest, id.Deals.ListDigest
 	for _, agent := range id.Agents {
 		s.AgentDigests = append(s.AgentDigests, agent.Digest)
 	}
@@ -119,6 +127,9 @@ func (e *evaluation) toSave(r *Result) *Saved {
 // publish puts the evaluation in place, after its games if it has any.
 func (s *Saved) publish(work *result.Work, games *gamesWriter) error {
 	s.Format, s.Version = savedFormat, savedVersion
+	for _, score := range s.Agents {
+		s.AgentKinds = append(s.AgentKinds, score.Kind)
+	}
 	data, err := json.Marshal(s)
 	if err != nil {
 		return err
@@ -137,11 +148,11 @@ func (s *Saved) publish(work *result.Work, games *gamesWriter) error {
 
 // withOutcomes adds who won which deal, if the evaluation's folder has a GamesFile.
 func (s *Saved) withOutcomes(dir string) (*Result, error) {
-	r := &Result{Report: s.Report}
+	r := newResult(s.Report)
 	if !output.Exists(filepath.Join(dir, GamesFile)) {
 		return r, nil
 	}
-	return r, r.read(dir, &s.Report, s.Start, func(int, gameRow) error { return nil })
+	return r, s.readGames(dir, r.putRow)
 }
 
 // IsSaved reports whether dir holds a saved evaluation.
@@ -171,8 +182,32 @@ func Load(dir string) (*Saved, error) {
 		return nil, usage.Damagedf("%s has format %.40q version %d, want %s version %d; a later version needs a later patience",
 			path, saved.Format, saved.Version, savedFormat, savedVersion)
 	}
-	if slices.ContainsFunc(saved.Examples, func(games []*Playthrough) bool { return len(games) == 0 || slices.Contains(games, nil) }) {
-		return nil, usage.Damagedf("%s is damaged (an example has no game); run the evaluation again", path)
+	if !saved.isWhole() {
+		return nil, usage.Damagedf("%s is damaged (it lacks some of its figures or examples); run the evaluation again", path)
 	}
+	for i := range min(len(saved.Agents), len(saved.AgentKinds)) {
+		saved.Agents[i].Kind = saved.AgentKinds[i]
+	}
+	saved.upgrade()
 	return &saved, nil
+}
+
+func (s *Saved) isWhole() bool {
+	pairs := len(s.Agents) * (len(s.Agents) - 1) / 2
+	lacksGame := func(games []*Playthrough) bool { return len(games) == 0 || slices.Contains(games, nil) }
+	lacksReview := func(score Score) bool { return s.Solver != nil && score.Review == nil }
+	lacksTallies := func(a Agreement) bool { return a.ByKind == nil || a.ByStage == nil }
+	return len(s.Pairs) == pairs && (s.WithoutLuck == nil || len(s.WithoutLuck) == pairs) && !slices.ContainsFunc(s.Agreement, lacksTallies) &&
+		!slices.ContainsFunc(s.Examples, lacksGame) && !slices.ContainsFunc(s.Agents, lacksReview)
+}
+
+// upgrade says what an evaluation of an earlier release shows, but does not state.
+func (s *Saved) upgrade() {
+	s.List.Digest = cmp.Or(s.List.Digest, s.ListDigest)
+	if s.Split == "" && len(s.Examples) > 0 {
+		s.List.Kind = env.KindOfStart(s.Examples[0][0].Deal)
+	}
+	for i := range s.WithoutLuck {
+		s.WithoutLuck[i].setFigures(s.Episodes)
+	}
 }

@@ -60,7 +60,7 @@ func SolveAndSave(ctx context.Context, config SolveConfig, outputs Outputs) (tot
 	target.Identify = func() (result.Identity, error) { return own, nil }
 	target.Stored = func() (result.Identity, error) {
 		stored := solutionReader{record: func(*Solution) error { return nil }}
-		if err := stored.read(outputs.Out); err != nil || stored.total.Deals()+own.Deals.Count == 0 {
+		if err := stored.read(outputs.Out); err != nil || stored.Deals()+own.Deals.Count == 0 {
 			return own, err
 		}
 		return stored.source.or(job.source).identity(stored.joiner.Whole.Deals.Range), nil
@@ -72,7 +72,8 @@ func SolveAndSave(ctx context.Context, config SolveConfig, outputs Outputs) (tot
 	defer work.Close()
 	if work.Finished {
 		stored := solutionReader{source: job.source, record: job.Record}
-		return &stored.total, stored.read(outputs.Out)
+		err := stored.read(outputs.Out)
+		return stored.total(), err
 	}
 	job.Moves, job.journal = true, result.OpenJournal[Solution](work, "verdicts")
 	err = writeVerdicts(work, outputs.Out, func(write func(*Solution) error) (err error) {
@@ -101,14 +102,16 @@ func MergeSolutions(ctx context.Context, paths []string, outputs Outputs) (*Solv
 		return whole.readAll(paths)
 	}
 	if outputs.Out == "" {
-		return &whole.total, join(func(*Solution) error { return nil })
+		err := join(func(*Solution) error { return nil })
+		return whole.total(), err
 	}
 	work, err := result.Open(ctx, outputs.verdictsTarget())
 	if err != nil {
 		return nil, err
 	}
 	defer work.Close()
-	return &whole.total, writeVerdicts(work, outputs.Out, join)
+	err = writeVerdicts(work, outputs.Out, join)
+	return whole.total(), err
 }
 
 // solutionReader reads the verdicts on consecutive deals.
@@ -120,22 +123,22 @@ type solutionReader struct {
 	source Source
 
 	joiner result.Joiner
-	total  Solvability
+	verdictCounter
 }
 
 func (r *solutionReader) readAll(paths []string) error {
 	var empty []string
 	for _, path := range paths {
-		before := r.total.Deals()
+		before := r.Deals()
 		if err := r.read(path); err != nil {
 			return err
 		}
-		if r.total.Deals() == before {
+		if r.Deals() == before {
 			empty = append(empty, path)
 		}
 	}
 	// A shard is empty only in a job with fewer deals than shards.
-	if len(empty) > 0 && (r.total.Deals() == 0 || r.total.Deals() >= len(paths)) {
+	if len(empty) > 0 && (r.Deals() == 0 || r.Deals() >= len(paths)) {
 		return usage.Errorf("%s holds no verdict; solve that shard again", strings.Join(empty, ", "))
 	}
 	return r.joiner.Check()
@@ -164,7 +167,7 @@ func (r *solutionReader) read(path string) error {
 	if err := lines.Err(); err != nil {
 		return usage.Errorf("%s: %w; want the JSON lines that solve prints", path, err)
 	}
-	r.total.MaxStates, r.total.CI95 = r.source.MaxStates, r.total.Interval(0.95)
+	r.MaxStates = r.source.MaxStates
 	return nil
 }
 
@@ -185,7 +188,7 @@ func (r *solutionReader) add(name string, solution *Solution) error {
 	if err := r.joiner.Add(name, piece, job); err != nil {
 		return err
 	}
-	r.total.count(solution)
+	r.count(solution)
 	return r.record(solution)
 }
 

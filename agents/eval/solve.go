@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/internal/stats"
 )
 
 // SolveConfig describes deals to decide with every card known.
@@ -72,8 +74,9 @@ type Solvability struct {
 	BeyondProgress int `json:"beyond_progress"`
 	// States is the total over the deals.
 	States int64 `json:"states"`
-	// CI95 is Interval(0.95).
-	CI95 Interval `json:"ci95"`
+	// Worth is how many independent deals they stand for, where a list has copies and so it is fewer. CI95 is Interval(0.95).
+	Worth float64  `json:"independent_deals,omitempty"`
+	CI95  Interval `json:"ci95"`
 }
 
 // Deals returns the number of deals.
@@ -82,7 +85,18 @@ func (s *Solvability) Deals() int { return s.Winnable + s.Unwinnable + s.Unknown
 // Interval bounds the share of deals that can be won. Its low end counts every
 // unknown deal as lost, and its high end as won.
 func (s *Solvability) Interval(confidence float64) Interval {
-	return Interval{Wilson(s.Winnable, s.Deals(), confidence)[0], Wilson(s.Winnable+s.Unknown, s.Deals(), confidence)[1]}
+	interval := func(won int) Interval {
+		return stats.WilsonOfRate(float64(won)/float64(s.Deals()), cmp.Or(s.Worth, float64(s.Deals())), confidence)
+	}
+	return Interval{interval(s.Winnable)[0], interval(s.Winnable + s.Unknown)[1]}
+}
+
+func (s *Solvability) setWorth(worth float64) {
+	s.Worth = 0
+	if worth < float64(s.Deals()) {
+		s.Worth = worth
+	}
+	s.CI95 = s.Interval(0.95)
 }
 
 func (s *Solvability) add(other *Solvability) {
@@ -93,7 +107,21 @@ func (s *Solvability) add(other *Solvability) {
 	s.States += other.States
 }
 
-func (s *Solvability) count(solution *Solution) {
+// verdictCounter adds up solutions.
+type verdictCounter struct {
+	Solvability
+	index slotIndex
+}
+
+func (s *verdictCounter) total() *Solvability {
+	s.setWorth(s.index.worth())
+	return &s.Solvability
+}
+
+func (s *verdictCounter) count(solution *Solution) {
+	if solution.Split == "" {
+		s.index.add(solution.Deal, s.Deals())
+	}
 	switch solution.Verdict {
 	case solver.Winnable:
 		s.Winnable++
@@ -126,6 +154,8 @@ type solveJob struct {
 	source  Source
 	memory  *solver.Memory
 	journal *result.Journal[Solution]
+	// round is that of the positions' unknown cards.
+	round int
 }
 
 func newSolveJob(c SolveConfig) (_ *solveJob, err error) {
@@ -147,21 +177,20 @@ func (j *solveJob) run(ctx context.Context) (*Solvability, error) {
 	// A failure to record must not wait for a hard deal.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	total := &Solvability{MaxStates: j.MaxStates}
+	counter := verdictCounter{Solvability: Solvability{MaxStates: j.MaxStates}}
 	// One deal can take as long as thousands, so workers may run far ahead.
 	job := parallel.Job[*Solution]{Count: j.Deals.Len(), Workers: min(parallel.Workers(j.Workers), maxSolvers), Chunk: 1, Ahead: 4096, Stop: cancel}
 	job.NewWorker = func() func(int, int) (*Solution, error) { return j.newWorker(ctx) }
 	job.Consume = func(solution *Solution) error {
 		solution.Source = j.source
 		solution.Moves = append([]string{}, solution.Moves...) // an empty list, not null
-		total.count(solution)
+		counter.count(solution)
 		return j.Record(solution)
 	}
 	if err := job.Run(ctx); err != nil {
 		return nil, err
 	}
-	total.CI95 = total.Interval(0.95)
-	return total, nil
+	return counter.total(), nil
 }
 
 func (j *solveJob) newWorker(ctx context.Context) func(index, _ int) (*Solution, error) {
@@ -169,11 +198,11 @@ func (j *solveJob) newWorker(ctx context.Context) func(index, _ int) (*Solution,
 	deal := j.Deals.NewDeal(spec)
 	s, _ := solver.New(j.Game, solver.Options{ProgressOnly: j.ProgressOnly, Stop: ctx.Done(), Memory: j.memory}) // newSolveJob made one
 	return func(index, _ int) (*Solution, error) {
-		solution, key := new(Solution), result.Key{Deal: j.Deals.Number(index)}
+		solution, key := new(Solution), result.Key{Seed: uint64(j.round), Deal: j.Deals.Number(index)}
 		if j.journal.Take(key, solution) {
 			return solution, nil
 		}
-		j.Deals.Fill(deal, index)
+		j.Deals.InRound(j.round).Fill(deal, index)
 		if err := state.Reset(deal); err != nil {
 			return nil, err
 		}
@@ -183,7 +212,7 @@ func (j *solveJob) newWorker(ctx context.Context) func(index, _ int) (*Solution,
 		if err := context.Cause(ctx); err != nil {
 			return nil, err
 		}
-		*solution = Solution{Episode: key.Deal, Deal: spec.FormatStart(j.Game, deal), Verdict: found.Verdict, BeyondProgress: found.BeyondProgress, States: found.States}
+		*solution = Solution{Episode: key.Deal, Deal: j.Deals.Text(j.Game, spec, index), Verdict: found.Verdict, BeyondProgress: found.BeyondProgress, States: found.States}
 		if j.Moves && found.Verdict == solver.Winnable {
 			solution.Moves = s.Moves()
 		}

@@ -29,7 +29,7 @@ func (c dealChoice) deals(game env.Game, fallback int) (_ env.Deals, err error) 
 	value, _ := open.Load(c.Kept)
 	list, isKept := value.(env.Deals)
 	if isKept {
-		list, err = list.WithSeed(c.CardsSeed)
+		list = list.WithSeed(c.CardsSeed)
 	} else {
 		list, err = parseDeals(game, c.List)
 	}

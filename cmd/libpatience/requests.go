@@ -23,7 +23,7 @@ type arguments struct {
 	Dialogue text.Dialogue `json:"dialogue"`
 	Reply    *string       `json:"reply"`
 
-	Task   *task           `json:"task"`
+	Task   *ownTask        `json:"task"`
 	Answer json.RawMessage `json:"answer"`
 	Policy *plainPolicy    `json:"policy"`
 }

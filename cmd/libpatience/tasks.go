@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,20 +11,16 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
-	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/agents/external/wire"
-	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/cmd/internal/task"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/solver"
-	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/progress"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// task is an evaluation or an export of the caller's own policies, which play the
-// session's number of games at once. Its keys are the program's flags.
-type task struct {
+// ownTask is an evaluation or an export of the caller's own policies, which play the session's number of games at once.
+type ownTask struct {
 	dealChoice
 	// Each question begins with a line that has its policy's place among the Policies.
 	Policies []struct{ Name, Version string } `json:"policies"`
@@ -35,67 +30,46 @@ type task struct {
 	Observation string `json:"observation"`
 	// Text has them read texts instead.
 	Text bool `json:"text"`
-	// Inputs lists the files that no output may replace, by the settings that name them.
-	Inputs map[string][]string `json:"inputs"`
 
-	Seed      uint64 `json:"seed"`
-	Out       string `json:"out"`
-	Solve     bool   `json:"solve"`
-	MaxStates int64  `json:"max_states"`
-	Resume    bool   `json:"resume"`
-	Force     bool   `json:"force"`
-
-	Agents    []string `json:"agents"`
-	Trace     string   `json:"trace"`
-	Repeats   int      `json:"repeats"`
-	Agreement bool     `json:"agreement"`
-	Luck      bool     `json:"luck"`
-
-	StoreFeatures string `json:"store_features"`
-	Shard         [2]int `json:"shard"`
-
-	// bar is there only with Text, whose games may take hours.
-	bar *progress.Bar
-}
-
-func (t *task) showProgress(finished, games int) {
-	if t.bar != nil {
-		t.bar.Show(float64(finished)/float64(games), fmt.Sprintf("%d/%d games", finished, games))
-	}
+	// These are as in task.Task.
+	Inputs  map[string][]string `json:"inputs"`
+	Seed    uint64              `json:"seed"`
+	Agents  []string            `json:"agents"`
+	Options map[string]string   `json:"options"`
 }
 
 const defaultEpisodes = 1000
 
-func (t *task) solveStates(fallback int64) int64 {
-	if !t.Solve {
-		return 0
-	}
-	return cmp.Or(t.MaxStates, fallback)
-}
-
 // startTask starts a job whose result is JSON: what run returns, and the notes on the way.
-func (s *session) startTask(t *task, run func(context.Context, []agents.Player, env.Deals, func(string)) (any, error)) (_ []byte, err error) {
-	if t == nil || len(t.Policies) == 0 || s.IllegalAction == "ignore" {
+func (s *session) startTask(own *ownTask, run func(context.Context, *task.Task) (any, error)) (_ []byte, err error) {
+	if own == nil || len(own.Policies) == 0 || s.IllegalAction == "ignore" {
 		return nil, usage.Errorf(`want a policy, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
 	}
-	deals, err := t.deals(s.game, defaultEpisodes)
-	if err != nil {
-		return nil, err
-	}
-	if t.Text && (t.Features != "" || s.IllegalAction != "raise") {
+	if own.Text && (own.Features != "" || s.IllegalAction != "raise") {
 		return nil, usage.Errorf("features and illegal_action have no meaning with text; leave them out")
 	}
-	return s.startJob(func(ctx context.Context, j *job) ([]byte, error) {
-		own, err := s.ownPlayers(t, j)
-		if err != nil {
+	t := &task.Task{Game: s.game, Seed: own.Seed, Workers: s.Workers, Agents: own.Agents, Options: own.Options, Inputs: map[string][]string{}}
+	maps.Copy(t.Inputs, own.Inputs)
+	if t.Deals, err = own.deals(s.game, defaultEpisodes); err != nil {
+		return nil, err
+	}
+	for _, paths := range own.Inputs {
+		t.Deals = t.Deals.Named(paths[0])
+	}
+	return s.startJob(func(ctx context.Context, j *job) (_ []byte, err error) {
+		if t.Players, err = s.ownPlayers(own, j); err != nil {
 			return nil, err
 		}
-		if t.Text {
-			t.bar = progress.New()
-			defer t.bar.Close()
+		notes, bar := []string{}, progress.New()
+		defer bar.Close()
+		t.Progress = func(finished, games int) {
+			if own.Text { // whose games may take hours
+				bar.Show(float64(finished)/float64(games), fmt.Sprintf("%d/%d games", finished, games))
+			}
 		}
-		notes := []string{}
-		result, err := run(ctx, own, deals, func(note string) { notes = append(notes, note) })
+		t.Roster = &catalog.Roster{Note: func(note string) { notes = append(notes, note) }, Timeout: external.DefaultTimeout}
+		defer t.Roster.Close()
+		result, err := run(ctx, t)
 		if err != nil {
 			return nil, err
 		}
@@ -103,7 +77,7 @@ func (s *session) startTask(t *task, run func(context.Context, []agents.Player, 
 	})
 }
 
-func (s *session) ownPlayers(t *task, j *job) (players []agents.Player, _ error) {
+func (s *session) ownPlayers(t *ownTask, j *job) (players []agents.Player, _ error) {
 	for i, policy := range t.Policies {
 		agent, err := s.ownAgent(t, func(ctx context.Context, question []byte) ([]byte, error) {
 			return j.ask(ctx, append(fmt.Appendln(nil, i), question...))
@@ -123,7 +97,7 @@ func (s *session) ownPlayers(t *task, j *job) (players []agents.Player, _ error)
 	return players, nil
 }
 
-func (s *session) ownAgent(t *task, ask func(context.Context, []byte) ([]byte, error)) (agents.Agent, error) {
+func (s *session) ownAgent(t *ownTask, ask func(context.Context, []byte) ([]byte, error)) (agents.Agent, error) {
 	if t.Text {
 		return wire.NewTextAgent(s.game, s.Games, ask)
 	}
@@ -137,33 +111,8 @@ func (s *session) ownAgent(t *task, ask func(context.Context, []byte) ([]byte, e
 
 // startEvaluate gives what `patience eval --json` prints.
 func (s *session) startEvaluate(args arguments) ([]byte, error) {
-	t := args.Task
-	return s.startTask(t, func(ctx context.Context, own []agents.Player, deals env.Deals, note func(string)) (any, error) {
-		config := eval.Config{
-			Game: s.game, Players: own, Deals: deals, Seed: t.Seed, Workers: s.Workers,
-			Repeats: t.Repeats, Agreement: t.Agreement, Luck: t.Luck, SolveStates: t.solveStates(solver.DefaultMaxStates),
-		}
-		outputs := eval.Outputs{Out: t.Out, Trace: t.Trace, Resume: t.Resume, Force: t.Force, Note: note}
-		roster := catalog.Roster{Note: note, Timeout: external.DefaultTimeout}
-		defer roster.Close()
-		inputs := map[string][]string{}
-		maps.Copy(inputs, t.Inputs)
-		for _, name := range t.Agents {
-			player, err := roster.Parse(s.game, name)
-			if err != nil {
-				return nil, err
-			}
-			config.Players, inputs["agents"] = append(config.Players, player), append(inputs["agents"], catalog.Files(name)...)
-		}
-		if err := output.CheckApart(outputs.Paths(), inputs); err != nil {
-			return nil, err
-		}
-		games, finished := deals.Len()*(len(config.Players)*max(t.Repeats, 1)+int(min(config.SolveStates, 1))), 0
-		config.Progress = func(more int) {
-			finished += more
-			t.showProgress(finished, games)
-		}
-		result, err := eval.RunAndSave(ctx, config, outputs)
+	return s.startTask(args.Task, func(ctx context.Context, t *task.Task) (any, error) {
+		result, err := t.Evaluate(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -173,26 +122,10 @@ func (s *session) startEvaluate(args arguments) ([]byte, error) {
 
 // startExport gives what `patience export --json` prints.
 func (s *session) startExport(args arguments) ([]byte, error) {
-	t := args.Task
-	return s.startTask(t, func(ctx context.Context, own []agents.Player, deals env.Deals, note func(string)) (any, error) {
-		if s.IllegalAction == "lose" {
-			return nil, usage.Errorf(`a dataset holds only legal actions; choose an illegal_action of "raise" or "replace"`)
-		}
-		manifest, err := datasets.Export(ctx, t.Out, datasets.Config{
-			Game: s.game, Player: own[0], Deals: deals, Seed: t.Seed, Workers: s.Workers, Shard: t.Shard[0], Shards: t.Shard[1],
-			FeatureSet: t.StoreFeatures, SolveStates: t.solveStates(datasets.DefaultSolveStates),
-			Resume: t.Resume, Force: t.Force, Note: note,
-			Progress: func(finished int) { t.showProgress(finished, deals.Shard(t.Shard[0], max(t.Shard[1], 1)).Len()) },
-		})
-		if err != nil {
-			return nil, err
-		}
-		return struct {
-			Dir string `json:"dir"`
-			datasets.Header
-			datasets.Totals
-		}{t.Out, manifest.Header, manifest.Totals()}, nil
-	})
+	if s.IllegalAction == "lose" {
+		return nil, usage.Errorf(`a dataset holds only legal actions; choose an illegal_action of "raise" or "replace"`)
+	}
+	return s.startTask(args.Task, func(ctx context.Context, t *task.Task) (any, error) { return t.Export(ctx) })
 }
 
 // caller is the agent that passes its questions to whoever started the job.

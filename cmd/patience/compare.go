@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/folders"
@@ -84,13 +85,13 @@ func compareAgents(c *cli.Context) error {
 		return printJSON(c, pairing)
 	}
 	printf(c, "%s; each pair is compared on the deals that both played", pairing.Name)
-	scores := table{{"", "AGENT", "GAMES", "WIN RATE", "95% INTERVAL"}}
+	scores := table{{"", "AGENT", "GAMES", "WIN RATE", "95% INTERVAL", "STARTS"}}
 	for i, a := range pairing.Agents {
-		scores.add(i+1, a.Name, a.Episodes, percent(a.WinRate), percentRange(a.CI95))
+		scores.add(i+1, a.Name, a.Episodes, percent(a.WinRate), percentRange(a.CI95), a.Starts.Noun(a.Starts.Episodes))
 	}
 	pairs := table{{"A", "B", "DEALS", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)"}}
 	for _, p := range pairing.Pairs {
-		pairs.add(p.AgentA+1, p.AgentB+1, p.Episodes, p.OnlyA, p.OnlyB, percent(p.Difference), percentRange(p.CI95), pValue(p.PValue), pValue(p.PHolm))
+		pairs.add(p.AgentA+1, p.AgentB+1, p.Episodes, p.OnlyA, p.OnlyB, percent(p.Difference), percentRange(p.CI95), tables.PValue(p.PValue), tables.PValue(p.PHolm))
 	}
 	printTables(c, scores, pairs)
 	return nil
@@ -109,7 +110,7 @@ func compareSeeds(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return printComparison(c, result, "shared deals")
+	return printComparison(c, result, fmt.Sprintf("%d shared %s", result.Episodes, result.Noun(result.Episodes)))
 }
 
 func compareRuns(c *cli.Context) (err error) {
@@ -134,7 +135,17 @@ func compareRuns(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return printComparison(c, result, fmt.Sprintf("%s deals from number %d", cmp.Or(result.Split, "listed"), result.Start))
+	return printComparison(c, result, tables.Starts(result.Starts))
+}
+
+// printTables prints those that have a row, each after a blank line.
+func printTables(c *cli.Context, all ...table) {
+	for _, t := range all {
+		if len(t) > 1 {
+			printf(c, "")
+			t.print(c)
+		}
+	}
 }
 
 func printNotes(c *cli.Context, notes []string) {
@@ -154,7 +165,7 @@ func printComparison(c *cli.Context, result *compare.Result, deals string) error
 		}
 		return percentRange(*bounds)
 	}
-	printf(c, "%s, %d %s; intervals are over seeds and deals", result.Name, result.Episodes, deals)
+	printf(c, "%s, %s; intervals are over seeds and deals", result.Name, deals)
 	settings := table{{"SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL", "RUNS"}}
 	for i, s := range result.Settings {
 		settings.add(i+1, cmp.Or(s.String(), "-"), s.Seeds, percent(s.WinRate), interval(s.CI95), strings.Join(s.Runs, " "))

@@ -77,6 +77,7 @@ func printLatePositions(c *cli.Context) error {
 		return usage.Errorf("%s has no text form of a position", job.Game.Spec().Name)
 	}
 	after, onlyWon, onlySeen, asJSON := c.Int("after"), c.Bool("won"), c.Bool("seen"), c.Bool("json")
+	spec := job.Game.Spec()
 	job.Detail = agents.KeepActions
 	job.NewAnnotator = func(context.Context) agents.Annotator[latePosition] {
 		state, view := job.Game.NewState(), job.Game.NewView()
@@ -100,12 +101,14 @@ func printLatePositions(c *cli.Context) error {
 	job.Consume = func(games []agents.Played[latePosition]) (err error) {
 		bar.add(len(games))
 		for _, game := range games {
-			switch late := game.Note; {
+			late, from := game.Note, job.Deals.SplitOf(spec, int(game.Number-job.Deals.Number(0)))
+			switch {
 			case late.Text == "" || err != nil:
 			case asJSON:
+				late.Text = from.Mark(late.Text)
 				err = json.NewEncoder(out).Encode(late)
 			default:
-				_, err = fmt.Fprintf(out, "# episode %d, after %d of its %d steps\n%s\n", late.Episode, late.Step, late.Steps, late.Text)
+				_, err = fmt.Fprintln(out, from.Mark(fmt.Sprintf("# episode %d, after %d of its %d steps\n%s", late.Episode, late.Step, late.Steps, late.Text)))
 			}
 		}
 		return err
@@ -165,10 +168,9 @@ func printGradedDeals(c *cli.Context) error {
 	}
 	slices.SortStableFunc(grades, func(a, b grade) int { return cmp.Or(b.Wins-a.Wins, b.Placed-a.Placed) })
 	spec := job.Game.Spec()
-	out, deal, asJSON := bufio.NewWriter(c.App.Writer), job.Deals.NewDeal(spec), c.Bool("json")
+	out, asJSON := bufio.NewWriter(c.App.Writer), c.Bool("json")
 	for _, g := range grades {
-		job.Deals.Fill(deal, int(g.Episode-job.Deals.Number(0)))
-		g.Deal = spec.FormatStart(job.Game, deal)
+		g.Deal = job.Deals.Text(job.Game, spec, int(g.Episode-job.Deals.Number(0)))
 		if asJSON {
 			err = json.NewEncoder(out).Encode(g)
 		} else {

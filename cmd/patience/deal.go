@@ -95,6 +95,9 @@ func printDeals(c *cli.Context) error {
 	}
 	out, asJSON := bufio.NewWriter(c.App.Writer), c.Bool("json")
 	printDeal := func(number int64, deal string) error {
+		if deals.ArePositions(spec) {
+			deal = deals.SplitOf(spec, int(number-deals.Number(0))).Mark(deal)
+		}
 		if asJSON {
 			quoted, _ := json.Marshal(deal) // a string always can be
 			deal = fmt.Sprintf(`{"episode":%d,"deal":%s}`, number, quoted)

@@ -2,86 +2,71 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/internal/task"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/solver"
-	"github.com/patience-rl/patience/internal/limits"
-	"github.com/patience-rl/patience/internal/output"
-	"github.com/patience-rl/patience/internal/usage"
+	"github.com/patience-rl/patience/internal/settings"
 )
-
-const maxAgents = 32
 
 func evalCommand() *cli.Command {
 	return &cli.Command{
 		Name: "eval", Usage: "play agents on the same deals and compare them",
 		Description: example("patience eval --game klondike-draw3 --agent heuristic --agent policy --episodes 10000"),
-		Flags: append([]cli.Flag{
-			gameFlag(),
-			&cli.StringSliceFlag{Name: "agent", Usage: agentUsage},
-			execTimeoutFlag(), seedFlag(), workersFlag(), jsonFlag(),
-			outputFlag("trace", "write every game's moves to `FILE`, one JSON line each"),
-			outputFlag("differences", "write the deals that some agents won and others lost to `FILE`"),
-			outputFlag("out", "save the results in `DIR`, for a report"),
-			intFlag("repeats", 1, 1, limits.Repeats, "play each deal `N` times, for agents that play by chance"),
-			switchFlag("agreement", "also ask each agent about the positions of the others' games"),
-			switchFlag("luck", "also give each difference with the luck of the turned cards taken out"),
-			switchFlag("solve", "also solve the deals, and find where each game was lost"),
-			maxStatesFlag(solver.DefaultMaxStates), resumeFlag(), forceFlag(),
-		}, dealFlags(env.Test, 1000)...),
-		Action: evaluate,
+		Flags:       taskFlags(&cli.StringSliceFlag{Name: "agent", Usage: agentUsage}, task.DefaultEval(), env.Test),
+		Action:      evaluate,
 	}
 }
 
-func readEvalConfig(c *cli.Context) (config eval.Config, err error) {
-	config.Seed, config.Workers = c.Uint64("seed"), c.Int("workers")
-	config.Repeats, config.Agreement, config.Luck = c.Int("repeats"), c.Bool("agreement"), c.Bool("luck")
-	if config.Game, err = readGame(c); err != nil {
-		return config, err
-	}
-	if config.SolveStates, err = readSolveStates(c); err != nil {
-		return config, err
-	}
-	names := c.StringSlice("agent")
-	if len(names) == 0 {
-		names = []string{""}
-	} else if len(names) > maxAgents {
-		return config, usage.Errorf("--agent is given %d times, want at most %d", len(names), maxAgents)
-	}
-	for _, name := range names {
-		player, err := readPlayer(c, config.Game, name)
-		if err != nil {
-			return config, err
+// valueWord matches the word of an option's help that stands for its value.
+var valueWord = regexp.MustCompile(`\b(FILE|DIR|SET|I/N|N)\b`)
+
+// taskFlags has a flag for each of a task's options, given their defaults.
+func taskFlags(agent cli.Flag, defaults any, split env.Split) []cli.Flag {
+	flags := []cli.Flag{gameFlag(), agent, execTimeoutFlag(), seedFlag(), workersFlag(), jsonFlag()}
+	for _, s := range settings.List(defaults) {
+		if s.Default() == "false" {
+			flags = append(flags, switchFlag(s.Name, s.Help))
+		} else {
+			flags = append(flags, &cli.StringFlag{Name: s.Name, Usage: valueWord.ReplaceAllString(s.Help, "`$1`"), DefaultText: s.Default()})
 		}
-		config.Players = append(config.Players, player)
 	}
-	if config.Shard, config.Shards, err = readShard(c); err != nil {
-		return config, err
+	return slices.Concat(flags, unshardedDealFlags(split, 1000))
+}
+
+// readTask reads taskFlags. The task shows its progress on bar.
+func readTask(c *cli.Context, options any, agents []string, bar *progressBar) (t *task.Task, err error) {
+	t = &task.Task{Seed: c.Uint64("seed"), Workers: c.Int("workers"), Agents: agents, Roster: roster(c), Options: map[string]string{}, Inputs: inputFiles(c)}
+	t.Progress = func(finished, games int) {
+		bar.total = games
+		bar.add(finished - bar.done)
 	}
-	config.Deals, err = readAllDeals(c, config.Game)
-	return config, err
+	for _, s := range settings.List(options) {
+		if c.IsSet(s.Name) {
+			t.Options[s.Name] = c.String(s.Name)
+		}
+	}
+	if t.Game, err = readGame(c); err != nil {
+		return nil, err
+	}
+	t.Deals, err = readAllDeals(c, t.Game)
+	return t, err
 }
 
 func evaluate(c *cli.Context) error {
-	config, err := readEvalConfig(c)
+	bar := newProgressBar("games", 0)
+	t, err := readTask(c, task.DefaultEval(), c.StringSlice("agent"), bar)
 	if err != nil {
 		return err
 	}
-	outputs := eval.Outputs{
-		Out: c.String("out"), Trace: c.String("trace"), Differences: c.String("differences"),
-		Resume: c.Bool("resume"), Force: c.Bool("force"), Note: notes(c, "note"),
-	}
-	if err := output.CheckApart(outputs.Paths(), inputFiles(c, c.StringSlice("agent")...)); err != nil {
-		return err
-	}
-	passes := len(config.Players)*config.Repeats + int(min(config.SolveStates, 1))
-	bar := newProgressBar("games", passes*config.Deals.Shard(config.Shard, config.Shards).Len())
-	config.Progress = bar.add
-	result, err := eval.RunAndSave(c.Context, config, outputs)
+	result, err := t.Evaluate(c.Context)
 	bar.close()
 	if result == nil {
 		return err
@@ -93,4 +78,39 @@ func evaluate(c *cli.Context) error {
 	}
 	// The figures are printed even if a full disk has lost the files.
 	return cmp.Or(err, printEvaluation(c, &result.Report))
+}
+
+func printEvaluation(c *cli.Context, report *eval.Report) error {
+	if c.Bool("json") {
+		return printJSON(c, report)
+	}
+	printf(c, "%s", tables.Heading(report))
+	all := tables.Evaluation(report, func(label string) string { return label })
+	if slices.ContainsFunc(all, func(t tables.Table) bool { return t.Rows[0][0] == "A" && table(t.Rows).isTooWide() }) {
+		numberAgents(all)
+	}
+	for _, t := range all {
+		printf(c, "")
+		if t.Title != "" {
+			printf(c, "%s", t.Title)
+		}
+		table(t.Rows).print(c)
+	}
+	return nil
+}
+
+// numberAgents has the tables of pairs name their agents by numbers, which the first table explains.
+func numberAgents(all []tables.Table) {
+	numbers := map[string]string{}
+	for i, row := range all[0].Rows[1:] {
+		numbers[row[0]] = fmt.Sprint("#", i+1)
+		row[0] = numbers[row[0]] + " " + row[0]
+	}
+	for _, t := range all {
+		for _, row := range t.Rows[1:] {
+			if t.Rows[0][0] == "A" {
+				row[0], row[1] = numbers[row[0]], numbers[row[1]]
+			}
+		}
+	}
 }

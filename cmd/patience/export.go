@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/cmd/internal/task"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
 func exportCommand() *cli.Command {
@@ -16,65 +16,31 @@ func exportCommand() *cli.Command {
 		Description: example(
 			"patience export --game klondike-draw3 --agent heuristic --episodes 10000 --out data/draw3",
 			"patience export --game metro --agent random --episodes 1000000 --shard 0/4 --out data/metro"),
-		Flags: append([]cli.Flag{
-			gameFlag(),
-			&cli.StringFlag{Name: "agent", Usage: agentUsage},
-			outputFlag("out", "write the dataset to `DIR`, which its shards may share"),
-			&cli.StringFlag{Name: "features", Usage: "store each legal action's features too: those of `SET`, or with no name those that training uses"},
-			switchFlag("solve", "store whether the deal can still be won after each legal action, with all cards known"),
-			maxStatesFlag(datasets.DefaultSolveStates),
-			execTimeoutFlag(), seedFlag(), workersFlag(), jsonFlag(), resumeFlag(), forceFlag(),
-		}, dealFlags(env.Train, 1000)...),
+		Flags:  taskFlags(&cli.StringFlag{Name: "agent", Usage: agentUsage}, task.DefaultExport(), env.Train),
 		Action: export,
 	}
 }
 
-func readExportConfig(c *cli.Context) (config datasets.Config, err error) {
-	config = datasets.Config{
-		Seed: c.Uint64("seed"), Workers: c.Int("workers"), FeatureSet: c.String("features"), Resume: c.Bool("resume"), Force: c.Bool("force"),
-		Note: notes(c, "note"),
-	}
-	if config.SolveStates, err = readSolveStates(c); err != nil {
-		return config, err
-	}
-	if config.Game, err = readGame(c); err != nil {
-		return config, err
-	}
-	if config.Player, err = readPlayer(c, config.Game, c.String("agent")); err != nil {
-		return config, err
-	}
-	if config.Shard, config.Shards, err = readShard(c); err != nil {
-		return config, err
-	}
-	if !c.IsSet("out") {
-		return config, usage.Errorf("--out is needed, as in --out data/draw3")
-	}
-	config.Deals, err = readAllDeals(c, config.Game)
-	return config, err
-}
-
 func export(c *cli.Context) error {
-	config, err := readExportConfig(c)
+	bar := newProgressBar("games", 0)
+	t, err := readTask(c, task.DefaultExport(), nil, bar)
 	if err != nil {
 		return err
 	}
-	bar := newProgressBar("games", config.Deals.Shard(config.Shard, config.Shards).Len())
-	config.Progress = func(played int) { bar.add(played - bar.done) }
-	manifest, err := datasets.Export(c.Context, c.String("out"), config)
+	if c.IsSet("agent") {
+		t.Agents = []string{c.String("agent")}
+	}
+	written, err := t.Export(c.Context)
 	bar.close()
 	if err != nil {
 		return err
 	}
-	return printDataset(c, "wrote", c.String("out"), manifest.Header, manifest.Totals())
+	return printDataset(c, "wrote", written.Dir, written.Header, written.Totals)
 }
 
 func printDataset(c *cli.Context, verb, dir string, header datasets.Header, totals datasets.Totals) error {
 	if c.Bool("json") {
-		return printJSON(c, struct {
-			Dir string `json:"dir"`
-			datasets.Header
-			datasets.Totals
-		}{dir, header, totals})
+		return printJSON(c, task.Dataset{Dir: dir, Header: header, Totals: totals})
 	}
 	if c.IsSet("shard") {
 		dir = fmt.Sprintf("shard %s of %s", c.String("shard"), dir)

@@ -8,6 +8,7 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/external"
+	"github.com/patience-rl/patience/cmd/internal/task"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/limits"
@@ -38,9 +39,13 @@ func readPlayer(c *cli.Context, game env.Game, text string) (agents.Player, erro
 	if text == "" {
 		return agents.Player{}, usage.Errorf("--agent is needed, as in --agent heuristic; patience agents lists them")
 	}
+	return roster(c).Parse(game, text)
+}
+
+func roster(c *cli.Context) *catalog.Roster {
 	roster := c.App.Metadata[rosterKey].(*catalog.Roster)
 	roster.Note, roster.Timeout = notes(c, "note"), c.Duration("exec-timeout")
-	return roster.Parse(game, text)
+	return roster
 }
 
 // rosterKey finds, in the app's Metadata, the roster whose programs are ended when the command is.
@@ -101,24 +106,15 @@ func switchFlag(name, help string) cli.Flag {
 // outputFlag is the path of a result.
 func outputFlag(name, help string) *cli.StringFlag {
 	return &cli.StringFlag{Name: name, Usage: help, Action: func(_ *cli.Context, path string) error {
-		switch path {
-		case "":
-			return usage.Errorf("--%s is empty, want a path", name)
-		case "-":
-			return usage.Errorf("--%s cannot be standard output, as a result appears only when it is whole; give a path", name)
-		}
-		return nil
+		return new(task.Path).Read("--"+name, path)
 	}}
 }
 
 // inputFiles lists the files that the command's flags have it read, for output.CheckApart.
-func inputFiles(c *cli.Context, agentNames ...string) map[string][]string {
+func inputFiles(c *cli.Context) map[string][]string {
 	inputs := map[string][]string{"game": games.Files(c.String("game"))}
 	if list := listFlag(c); c.String(list) != "-" {
 		inputs[list] = []string{c.String(list)}
-	}
-	for _, name := range agentNames {
-		inputs["agent"] = append(inputs["agent"], catalog.Files(name)...)
 	}
 	return inputs
 }

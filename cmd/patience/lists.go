@@ -39,15 +39,18 @@ func readList(c *cli.Context, game env.Game) (env.Deals, error) {
 	if !c.IsSet("positions") {
 		return readDealsFile(c, game)
 	}
-	positions, err := readPositions(c, game)
-	if err != nil {
-		return env.Deals{}, err
-	}
-	// A verdict is exact, so it needs every card. It can be had of a game that is over, too.
-	if c.Command.Name == "solve" {
-		return env.WholePositions(positions)
-	}
-	return env.DealPositions(positions, c.Uint64("seed"))
+	return readInput(c, "positions", func(name string, r io.Reader) (deals env.Deals, err error) {
+		positions, err := env.ReadPositions(game, name, r)
+		switch {
+		case err != nil:
+		case c.Command.Name == "solve":
+			// A verdict is exact, so it needs every card. It can be had of a game that is over, too.
+			deals, err = env.WholePositions(positions)
+		default:
+			deals, err = env.DealPositions(positions, c.Uint64("seed"))
+		}
+		return deals.Named(name), err
+	})
 }
 
 func readDealsFile(c *cli.Context, game env.Game) (env.Deals, error) {

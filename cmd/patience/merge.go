@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -51,7 +52,7 @@ func mergeSolutions(c *cli.Context) error {
 		return err
 	}
 	if !c.Bool("json") {
-		printf(c, "%d deals: %s", total.Deals(), solvabilityText(total))
+		printf(c, "%d deals: %s", total.Deals(), tables.Solvability(total))
 		return nil
 	}
 	return printJSON(c, total)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/internal/plaintext"
 )
 
@@ -46,6 +47,4 @@ func printJSON(c *cli.Context, value any) error {
 	return encoder.Encode(value)
 }
 
-func percent(rate float64) string { return fmt.Sprintf("%.2f%%", 100*rate) }
-
-func percentRange(bounds [2]float64) string { return percent(bounds[0]) + " to " + percent(bounds[1]) }
+var percent, percentRange = tables.Percent, tables.PercentRange

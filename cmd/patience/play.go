@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -45,21 +44,17 @@ func onScreen() bool {
 // fallbacks, and then of the built-in agents, that plays the game.
 func readCoach(c *cli.Context, game env.Game, flag string, fallbacks ...string) (coach match.Coach, err error) {
 	coach = match.Coach{Game: game, Seed: c.Uint64("seed")}
+	name := c.String(flag)
 	if c.IsSet(flag) {
-		coach.Player, err = readPlayer(c, game, c.String(flag))
+		coach.Player, err = readPlayer(c, game, name)
 	} else {
-		for _, name := range append(fallbacks, "search", "policy", "heuristic", "random") {
+		for _, name = range append(fallbacks, "search", "policy", "heuristic", "random") {
 			if coach.Player, err = catalog.Parse(game, name, nil); err == nil {
 				break
 			}
 		}
 	}
-	// Only a policy takes this option, and only one that has no temperature yet.
-	separator := ":"
-	if strings.Contains(coach.Player.Name, "=") {
-		separator = ","
-	}
-	if sampler, err := catalog.Parse(game, coach.Player.Name+separator+"temperature=1", nil); err == nil {
+	if sampler, err := catalog.Sampler(game, name); err == nil {
 		coach.Sampler = &sampler
 	}
 	return coach, err

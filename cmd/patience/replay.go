@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/catalog"
@@ -55,10 +53,10 @@ func replay(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	// A stored name may not open a file or run a command, so its options are dropped.
-	played, _, _ := strings.Cut(recording.Agent, ":")
-	if catalog.IsFile(played) {
-		played = "policy"
+	// What is stored may not open a file.
+	played := recording.Kind
+	if catalog.Files(played) != nil {
+		played = ""
 	}
 	coach, err := readCoach(c, recording.Game, "hint", played)
 	if err != nil {

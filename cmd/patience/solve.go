@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,10 +10,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/output"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
 const (
@@ -83,7 +82,7 @@ func solve(c *cli.Context) (err error) {
 		return err
 	}
 	if asJSON {
-		notef(c, "%s", solvabilityText(total))
+		notef(c, "%s", tables.Solvability(total))
 	} else if deals.Len() > 1 {
 		config.Deals = deals
 		printSolvability(c, config, total)
@@ -99,41 +98,20 @@ func verdictText(solution *eval.Solution) string {
 	return text
 }
 
-func solvabilityText(s *eval.Solvability) string {
-	text := fmt.Sprintf("%d winnable, %d unwinnable, %d unknown", s.Winnable, s.Unwinnable, s.Unknown)
-	if s.Deals() == 1 {
-		return text
-	}
-	return text + "; 95% interval of the winnable share: " + percentRange(s.CI95)
-}
-
 func printSolvability(c *cli.Context, config eval.SolveConfig, s *eval.Solvability) {
-	source := cmp.Or(string(config.Deals.Split()), "listed")
+	spec := config.Game.Spec()
 	moves := "every hand move"
 	if config.ProgressOnly {
 		moves = "progress actions only"
 	}
-	printf(c, "%s, %d %s deals from number %d, %s, %s states", config.Game.Spec().Name, s.Deals(), source, config.Deals.Number(0), moves, compact(float64(s.States)))
+	printf(c, "%s, %s, %s, %s states", spec.Name, tables.Starts(config.Deals.Starts(spec)), moves, compact(float64(s.States)))
 	verdicts := table{{"VERDICT", "DEALS", "SHARE"}}
-	verdicts.add(solver.Winnable, s.Winnable, share(s.Winnable, s.Deals()))
-	verdicts.add(solver.Unwinnable, s.Unwinnable, share(s.Unwinnable, s.Deals()))
-	verdicts.add(solver.Unknown, s.Unknown, share(s.Unknown, s.Deals()))
+	verdicts.add(solver.Winnable, s.Winnable, tables.Share(s.Winnable, s.Deals()))
+	verdicts.add(solver.Unwinnable, s.Unwinnable, tables.Share(s.Unwinnable, s.Deals()))
+	verdicts.add(solver.Unknown, s.Unknown, tables.Share(s.Unknown, s.Deals()))
 	verdicts.print(c)
 	printf(c, "winnable share, unknowns counted both ways: %s (95%%), %s (99.9%%)", percentRange(s.CI95), percentRange(s.Interval(0.999)))
 	if kept := s.Winnable - s.BeyondProgress; s.BeyondProgress > 0 {
-		printf(c, "progress actions alone win %d of the winnable deals (%s)", kept, share(kept, s.Winnable))
+		printf(c, "progress actions alone win %d of the winnable deals (%s)", kept, tables.Share(kept, s.Winnable))
 	}
-}
-
-func share(part, whole int) string { return percent(float64(part) / float64(max(whole, 1))) }
-
-// readSolveStates returns the solver's budget, or 0 without --solve.
-func readSolveStates(c *cli.Context) (int64, error) {
-	switch {
-	case c.Bool("solve"):
-		return int64(c.Int("max-states")), nil
-	case c.IsSet("max-states"):
-		return 0, usage.Errorf("--max-states is the solver's budget; give --solve too")
-	}
-	return 0, nil
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -10,7 +9,7 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 	"github.com/urfave/cli/v2"
 
-	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 )
 
 const (
@@ -22,26 +21,11 @@ const (
 // table is rows with the same number of cells, the first of them the heading.
 type table [][]string
 
-func (t *table) add(cells ...any) {
-	row := make([]string, len(cells))
-	for i, cell := range cells {
-		row[i] = plaintext.Line(fmt.Sprint(cell))
-	}
-	*t = append(*t, row)
-}
+func (t *table) add(cells ...any) { *t = append(*t, tables.Row(cells...)) }
 
-// withoutIntervals leaves out the columns that say nothing about a single deal.
-func (t table) withoutIntervals() table {
-	narrow := make(table, len(t))
-	for column, heading := range t[0] {
-		if strings.HasSuffix(heading, "INTERVAL") || heading == "P" || heading == "P (HOLM)" {
-			continue
-		}
-		for i, row := range t {
-			narrow[i] = append(narrow[i], row[column])
-		}
-	}
-	return narrow
+func (t table) isTooWide() bool {
+	_, total := t.widths()
+	return total > maxWidth
 }
 
 // widths returns what each column needs, and the whole table.

@@ -10,11 +10,12 @@ import (
 
 // Recording is a game that was played, as actions of Game. env.Replay goes through it.
 type Recording struct {
-	Game    env.Game
-	Agent   string
-	Episode int64
-	Deal    env.Deal
-	Actions []env.Action
+	Game env.Game
+	// Agent is a label. Its Kind is unknown in what earlier releases stored.
+	Agent, Kind string
+	Episode     int64
+	Deal        env.Deal
+	Actions     []env.Action
 	// Cause says why it was lost, if the solver has reviewed it.
 	Cause eval.Cause
 	// Fatal is the step, counted from 1, that lost a winnable deal, or 0 if none is known.
@@ -24,7 +25,7 @@ type Recording struct {
 // FromPlaythrough checks a line of a trace. One that has hand moves but no
 // actions is played by hand.
 func FromPlaythrough(game env.Game, p *eval.Playthrough) (r Recording, err error) {
-	r = Recording{Game: game, Agent: p.Agent, Episode: p.Episode, Actions: p.Actions}
+	r = Recording{Game: game, Agent: p.Agent, Kind: p.AgentKind, Episode: p.Episode, Actions: p.Actions}
 	if r.Deal, err = env.ParseStart(game, p.Deal); err != nil {
 		return r, err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
+	"github.com/patience-rl/patience/internal/limits"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 const klondikePosition = `foundations: 2C AD
@@ -349,5 +352,39 @@ func TestTheManualsPositionsAreRead(t *testing.T) {
 		if err != nil {
 			t.Errorf("%s: %v", block[1], err)
 		}
+	}
+}
+
+func TestAStoredStartKeepsWhatItsPlayerSaw(t *testing.T) {
+	game := parse(t, "klondike-draw1:passes=3")
+	typed := must.Get(dealPositions(game, klondikePosition, 0)).Text(game, game.Spec(), 0)
+	if !strings.Contains(typed, "stock: (7S) (2H) (") {
+		t.Fatalf("in the first pass, the position reads as %s", typed)
+	}
+	stored := strings.Replace(typed, "(7S) (2H)", "7S 2H", 1)
+	if again := game.Spec().FormatStart(game, must.Get(env.ParseStart(game, stored))); again != stored {
+		t.Errorf("a start that an earlier release stored reads as %s", again)
+	}
+}
+
+func TestAnotherSeedDrawsOnlyThePositionsThatAreUsed(t *testing.T) {
+	game := parse(t, "metro")
+	text := strings.Repeat(metroPosition+"\n", 200)
+	deals, start := must.Get(dealPositions(game, text, 0)), make(env.Deal, 62)
+	if allocations := testing.AllocsPerRun(3, func() { deals.WithSeed(7).Fill(start, 5) }); allocations > 20 {
+		t.Errorf("one of 200 positions took %v allocations", allocations)
+	}
+	if got, want := deals.WithSeed(7).Digest(), digestOf(t, game, text, 7); got != want || got == deals.Digest() {
+		t.Errorf("got the digest %s, want %s", got, want)
+	}
+}
+
+func TestTooManyPositionsAreRefusedUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "many.txt")
+	must.Get(0, os.WriteFile(path, []byte(strings.Repeat("1: no card\n\n", limits.ListedPositions+1)), 0o666))
+	file := must.Get(os.Open(path))
+	defer func() { _ = file.Close() }()
+	if _, err := env.ReadPositions(parse(t, "metro"), "many.txt", file); err == nil || !strings.Contains(err.Error(), "may hold 1000000 positions") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,9 +1,11 @@
 package klondike
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -82,31 +84,62 @@ func (p *dealParser) readTalon(line string) (env.Deal, error) {
 	}
 }
 
-// readSolvitaire reads the JSON of Solvitaire and lonelybot, whose stock has the last card drawn first.
+// solvitaireTable is the JSON of Solvitaire and lonelybot. Its stock has the last
+// card drawn first, and a card with a lower-case suit is face down.
+type solvitaireTable struct {
+	Piles                          [][]string `json:"tableau piles"`
+	Stock                          []string
+	Waste, Foundation, Foundations json.RawMessage
+}
+
+func isSolvitaireDown(name string) bool { return strings.ContainsAny(name, "cdhs") }
+
 func (p *dealParser) readSolvitaire(text string) (env.Deal, error) {
 	if !strings.HasPrefix(text, "{") {
 		return nil, nil
 	}
-	var table struct {
-		Piles                          [][]string `json:"tableau piles"`
-		Stock                          []string
-		Waste, Foundation, Foundations json.RawMessage
-	}
+	var table solvitaireTable
 	if err := json.Unmarshal([]byte(text), &table); err != nil || table.Piles == nil {
 		return nil, errors.New(`want JSON with a "deal", or with lists of cards as "tableau piles" and "stock"`)
 	}
 	// Any card has a rank, and any count of cards a digit.
-	holdsCards := func(place json.RawMessage) bool {
-		return strings.ContainsAny(strings.ToUpper(string(place)), "123456789TJQKA")
-	}
-	switch {
-	case holdsCards(table.Waste):
-		return nil, inProgress("it has cards on the waste")
-	case holdsCards(table.Foundation) || holdsCards(table.Foundations):
-		return nil, inProgress("it has cards on the foundations")
+	if bytes.ContainsAny(bytes.ToUpper(slices.Concat(table.Waste, table.Foundation, table.Foundations)), "123456789TJQKA") {
+		return nil, inProgress("it has cards on the waste or the foundations")
 	}
 	slices.Reverse(table.Stock)
-	return p.fromTable(table.Piles, table.Stock, func(name string) bool { return strings.ContainsAny(name, "cdhs") })
+	return p.fromTable(table.Piles, table.Stock, isSolvitaireDown)
+}
+
+var quotedCard = regexp.MustCompile(`(?i)\b` + rankPattern + suitPattern)
+
+// TranslatePosition implements env.PositionTranslator, for Solvitaire's JSON.
+func (g *Game) TranslatePosition(text string) string {
+	var table solvitaireTable
+	if err := json.Unmarshal([]byte(text), &table); err != nil || table.Piles == nil {
+		return ""
+	}
+	var tops [4]string
+	for _, name := range quotedCard.FindAllString(string(table.Foundation)+string(table.Foundations), -1) {
+		card, _ := g.spec.ParseCard(name)
+		if top, _ := g.spec.ParseCard(tops[Card(card).Suit()]); card >= top {
+			tops[Card(card).Suit()] = name
+		}
+	}
+	slices.Reverse(table.Stock)
+	places := map[string][]string{"foundations": tops[:], "waste": quotedCard.FindAllString(string(table.Waste), -1), "stock": table.Stock}
+	for i, pile := range table.Piles {
+		for place, name := range pile {
+			if isSolvitaireDown(name) {
+				pile[place] = "(" + name + ")"
+			}
+		}
+		places[strconv.Itoa(i+1)] = pile
+	}
+	var position strings.Builder
+	for _, place := range slices.Sorted(maps.Keys(places)) {
+		fmt.Fprintf(&position, "%s: %s\n", place, strings.Join(places[place], " "))
+	}
+	return position.String()
 }
 
 // readPileLines reads a line for each pile, and then one for the stock. So it begins with a line of one card.

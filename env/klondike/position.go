@@ -187,6 +187,9 @@ func (g *Game) readTalon(text *env.PositionText, t *Table) {
 		t.UnseenStock = 0
 	}
 	isFirstPass := t.RedealsLeft != Unlimited && t.RedealsLeft == g.rules.Passes-1
+	if isFirstPass && !text.Stored {
+		t.UnseenStock = len(t.Stock) // no card of it has been turned yet, whatever the file knows
+	}
 	if size := len(t.Waste) + len(t.Stock); size > stockSize {
 		text.Refuse("stock", "the stock and the waste have %d cards, but were dealt only %d", size, stockSize)
 	} else if isFirstPass && len(t.Stock)%g.rules.Draw != 0 {

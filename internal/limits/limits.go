@@ -6,6 +6,8 @@ const (
 	Workers = 1024
 	// Start keeps every episode's number exact in JSON.
 	Start = 1_000_000_000_000_000
+	// Episodes bounds the deals of one call.
+	Episodes = 1_000_000_000
 	// Repeats bounds the games that an evaluation plays on one deal.
 	Repeats = 10_000
 	// EpisodeSteps bounds a stored game.

@@ -16,6 +16,8 @@ type Options struct {
 	owner  string
 	values map[string]string
 	known  []string
+	// areFlags has errors call a setting by its own name alone.
+	areFlags bool
 }
 
 // Parse splits text into a name and its options.
@@ -37,12 +39,22 @@ func ParseList(owner, list string) (*Options, error) {
 		if !found || key == "" {
 			return nil, usage.Errorf("%s: option %.60q is not of the form key=value%s", owner, item, quotingAdvice(len(o.values)))
 		}
-		if _, twice := o.values[key]; twice {
-			return nil, usage.Errorf("%s: option %.60q is given twice; keep one", owner, key)
+		if err := o.Add(map[string]string{key: unquote(strings.TrimSpace(value))}); err != nil {
+			return nil, err
 		}
-		o.values[key] = unquote(strings.TrimSpace(value))
 	}
 	return o, nil
+}
+
+// Add gives more options, which must be new.
+func (o *Options) Add(values map[string]string) error {
+	for key, value := range values {
+		if _, twice := o.values[key]; twice {
+			return usage.Errorf("%s: option %.60q is given twice; keep one", o.owner, key)
+		}
+		o.values[key] = value
+	}
+	return nil
 }
 
 // quotedItem matches key="value", where a quote inside the value is doubled.
@@ -84,7 +96,9 @@ func (o *Options) Read(config any) error {
 	}
 	for _, s := range list {
 		if value, given := o.values[s.Name]; given {
-			s.label = o.owner + ": " + s.Name
+			if !o.areFlags {
+				s.label = o.owner + ": " + s.Name
+			}
 			if err := s.Set(value); err != nil {
 				return err
 			}
@@ -110,6 +124,11 @@ func (o *Options) Done() error {
 func (o *Options) ReadAll(config any) error {
 	err := o.Read(config)
 	return cmp.Or(o.Done(), err)
+}
+
+// ReadGiven sets the settings of config from their texts, by name. It refuses any other name, as one that owner lacks.
+func ReadGiven(owner string, given map[string]string, config any) error {
+	return (&Options{owner: owner, values: given, areFlags: true}).ReadAll(config)
 }
 
 // Format writes name with the settings of config. It leaves out those that

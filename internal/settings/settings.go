@@ -31,6 +31,11 @@ type Setting struct {
 	value reflect.Value
 }
 
+// Reader is a setting of a type that reads its own text. Its errors call the setting by that name.
+type Reader interface {
+	Read(name, text string) error
+}
+
 // List returns the settings of the struct that config points to, with those
 // of the structs that it embeds.
 func List(config any) []Setting {
@@ -134,6 +139,8 @@ func (s Setting) Set(text string) error {
 	}
 	var err error
 	switch field := s.value.Addr().Interface().(type) {
+	case Reader:
+		return field.Read(s.label, text)
 	case flag.Value:
 		return field.Set(text)
 	case encoding.TextUnmarshaler:

@@ -32,6 +32,12 @@ func (p *Paired) Add(winsA, winsB, games int) {
 	p.mostGames = max(p.mostGames, g)
 }
 
+// PairedFromCounts sums up so many deals of one game each, by how many each agent alone won.
+func PairedFromCounts(onlyA, onlyB, deals int) Paired {
+	a, b, n := float64(onlyA), float64(onlyB), float64(deals)
+	return Paired{a: leads{a, a}, b: leads{b, b}, games: n, gameSquares: n, leadsTimesGames: a - b, mostGames: min(n, 1)}
+}
+
 // Leads returns each agent's total lead: with one game a deal, the deals that it alone won.
 func (p Paired) Leads() (a, b int) { return int(p.a.sum), int(p.b.sum) }
 

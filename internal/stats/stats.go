@@ -14,14 +14,14 @@ func zScore(confidence float64) float64 { return math.Sqrt2 * math.Erfinv(confid
 
 // Wilson returns the Wilson score interval of wins in n games, at a confidence such as 0.95.
 func Wilson(wins, n int, confidence float64) [2]float64 {
-	if n == 0 {
-		return [2]float64{0, 1}
-	}
 	return WilsonOfRate(float64(wins)/float64(n), float64(n), confidence)
 }
 
 // WilsonOfRate is Wilson for a number of games that need not be whole.
 func WilsonOfRate(rate, games, confidence float64) [2]float64 {
+	if !(games > 0) {
+		return [2]float64{0, 1}
+	}
 	z := zScore(confidence)
 	centre := (rate + z*z/(2*games)) / (1 + z*z/games)
 	margin := z * math.Sqrt(rate*(1-rate)/games+z*z/(4*games*games)) / (1 + z*z/games)

@@ -1,4 +1,6 @@
+import inspect
 import os
+import re
 import shutil
 import warnings
 
@@ -6,7 +8,7 @@ import numpy as np
 import pytest
 from support import CHECKOUT, patience, patience_json, python
 
-from patience_rl import IllegalActionError, PatienceEnv, PatienceVectorEnv, evaluate
+from patience_rl import IllegalActionError, PatienceEnv, PatienceVectorEnv, evaluate, export
 
 
 def heuristics_moves(game, episodes):
@@ -140,3 +142,31 @@ def test_several_policies_each_play_as_they_do_alone(tmp_path):
     assert apart == together["pairs"][0] | {"episodes": 200, "p_holm": apart["p_value"]}
     (listed,) = evaluate(list(policies.values()), "metro", [], episodes=200)["pairs"]
     assert (listed["a"], listed["b"], listed["only_b"]) == ("python-1", "python-2", apart["only_b"])
+
+
+@pytest.mark.parametrize(("function", "command"), [(evaluate, "eval"), (export, "export")])
+def test_python_takes_every_flag_of_the_program(function, command):
+    flags = {flag.replace("-", "_") for flag in re.findall(r"(?m)^  --([a-z-]+)", patience(f"{command} --help"))}
+    assert flags - set(inspect.signature(function).parameters) == {"agent", "exec_timeout", "json"}
+
+
+def test_python_has_the_checks_and_the_outputs_of_the_program(tmp_path):
+    def first(observations, masks):
+        return masks.argmax(axis=1)
+
+    for words, options in {
+        "at most 32": {"agents": ["random"] * 40},
+        "give `solve` too": {"max_states": 10},
+        "from 1 to 10000": {"repeats": 0},
+        "want I/N": {"shard": (2, 2)},
+        "is empty": {"out": ""},
+    }.items():
+        with pytest.raises(ValueError, match=words):
+            evaluate(first, "metro", episodes=2, **options)
+    with pytest.raises(ValueError, match="give `solve` too"):
+        export(first, "metro", tmp_path / "data", episodes=2, max_states=10)
+    path = tmp_path / "differ.txt"
+    pair = evaluate(first, "metro", episodes=60, shard=(1, 2), differences=path)["pairs"][0]
+    assert len(path.read_text().splitlines()) == pair["only_a"] + pair["only_b"] > 0
+    again = evaluate(first, "metro", deals=path)
+    assert (again["list"]["name"], again["list"]["split"]) == ("differ.txt", "test")

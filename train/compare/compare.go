@@ -45,11 +45,9 @@ type Config struct {
 
 // Result holds the figures of a comparison.
 type Result struct {
-	Game     string    `json:"game"`
-	Name     string    `json:"name"`
-	Split    env.Split `json:"split"`
-	Start    int64     `json:"start"`
-	Episodes int       `json:"episodes"`
+	Game string `json:"game"`
+	Name string `json:"name"`
+	env.Starts
 	// Settings has the highest win rate first, and Pairs compares each with each later one.
 	Settings []Score `json:"settings"`
 	Pairs    []Pair  `json:"pairs"`
@@ -91,7 +89,7 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 		return nil, err
 	}
 	spec, deals := config.Game.Spec(), config.Deals
-	result := &Result{Game: spec.ID, Name: spec.Name, Split: deals.Split(), Start: deals.Number(0), Episodes: deals.Len(), Pairs: []Pair{}, Notes: []string{}}
+	result := &Result{Game: spec.ID, Name: spec.Name, Starts: deals.Starts(spec), Pairs: []Pair{}, Notes: []string{}}
 	for _, setting := range settings {
 		var played []Played
 		for _, dir := range setting.Runs {
@@ -111,7 +109,7 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 type Played struct {
 	// Name is what notes call the run in Dir, which is empty for another trainer's. Digest, if set, is its policy's.
 	Dir, Name, Digest string
-	runs.Outcomes
+	Games             []eval.Outcome
 }
 
 // Rank orders the settings that were added, and compares each pair.
@@ -132,18 +130,18 @@ func (r *Result) Add(setting Setting, played []Played) {
 	score := Score{Setting: setting}
 	var seeds []string
 	for i, run := range played {
-		seed, steps, planned := readProgress(run.Dir)
+		seed, steps, planned := ReadProgress(run.Dir)
 		if steps < planned {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s is unfinished, at %d of %d steps", run.Name, steps, planned))
 		}
 		seeds = append(seeds, seed)
-		score.RunWinRates = append(score.RunWinRates, float64(run.Outcomes[:r.Episodes].Wins())/float64(r.Episodes))
+		score.RunWinRates = append(score.RunWinRates, eval.FiguresOf(run.Games[:r.Episodes]).WinRate)
 		if first := slices.IndexFunc(played, func(other Played) bool { return other.Digest == run.Digest }); first < i && run.Digest != "" {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s has the same policy as %s, so they count as one seed", run.Name, played[first].Name))
 		} else if first := slices.Index(seeds, seed); first < i && seed != "" {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s has the same seed as %s, so only the first counts", run.Name, played[first].Name))
 		} else {
-			score.seeds.Add(r.Episodes, run.Won)
+			score.seeds.Add(r.Episodes, func(deal int) bool { return run.Games[deal].Won() })
 		}
 	}
 	score.Seeds, score.WinRate = len(score.seeds.Rates), score.seeds.Mean()
@@ -162,7 +160,7 @@ func (c *Config) play(ctx context.Context, dir string) (Played, error) {
 	if err != nil {
 		return Played{}, err
 	}
-	return Played{dir, dir, player.Digest, runs.NewOutcomes(c.Deals.Len(), func(deal int) bool { return played.Won(0, deal) })}, nil
+	return Played{dir, dir, player.Digest, played.Outcomes(0)}, nil
 }
 
 func (c *Config) load(path string) (agents.Player, error) {
@@ -176,8 +174,8 @@ func (c *Config) load(path string) (agents.Player, error) {
 	return loaded.Player(c.Game, 0)
 }
 
-// readProgress returns a run's seed, how far it has come, and how far it was meant to. What it cannot tell is zero.
-func readProgress(dir string) (seed string, steps, planned int64) {
+// ReadProgress returns a run's seed, how far it has come, and how far it was meant to. What it cannot tell is zero.
+func ReadProgress(dir string) (seed string, steps, planned int64) {
 	if dir == "" {
 		return "", 0, 0
 	}

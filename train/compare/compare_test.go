@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
@@ -51,10 +52,10 @@ func TestSeedsOfASettingAreOne(t *testing.T) {
 }
 
 func TestRunsWithOneSeedCountOnce(t *testing.T) {
-	result := &Result{Episodes: 4}
+	result := &Result{Starts: env.Test.Deals(0, 4).Starts(metro.Spec())}
 	var played []Played
 	for i, outcomes := range []runs.Outcomes{"1100", "1110", "0001"} {
-		played = append(played, Played{Dir: saveRun(t, metro, fmt.Sprintf(`{"seed":%d}`, i/2)), Name: fmt.Sprint("run ", i), Outcomes: outcomes})
+		played = append(played, Played{Dir: saveRun(t, metro, fmt.Sprintf(`{"seed":%d}`, i/2)), Name: fmt.Sprint("run ", i), Games: outcomes.Games()})
 	}
 	result.Add(Setting{}, played)
 	if score := result.Settings[0]; score.Seeds != 2 || score.WinRate != 0.375 || !strings.HasPrefix(result.Notes[0], "run 1 has the same seed as run 0") {
@@ -89,10 +90,10 @@ func TestRunsOfTwoGamesAreRefused(t *testing.T) {
 
 func TestTwoSeedsGiveNoVerdict(t *testing.T) {
 	seedsThat := func(win bool, seeds int) []Played {
-		return slices.Repeat([]Played{{Outcomes: runs.NewOutcomes(100, func(int) bool { return win })}}, seeds)
+		return slices.Repeat([]Played{{Games: slices.Repeat([]eval.Outcome{eval.NewOutcome(win)}, 100)}}, seeds)
 	}
 	for seeds, want := range map[int]string{2: "too few seeds to tell", 3: "A is better"} {
-		result := Result{Episodes: 100}
+		result := Result{Starts: env.Test.Deals(0, 100).Starts(metro.Spec())}
 		result.Add(Setting{}, seedsThat(true, seeds))
 		result.Add(Setting{}, seedsThat(false, 10))
 		if result.Rank(); result.Pairs[0].Verdict() != want {

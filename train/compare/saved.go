@@ -8,9 +8,9 @@ import (
 
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/train/runs"
 )
 
 // Evaluated is a setting of any trainer: the folders in which its seeds' evaluations were saved.
@@ -26,13 +26,16 @@ func Saved(ctx context.Context, settings []Evaluated) (*Result, error) {
 	for _, setting := range settings {
 		dirs = append(dirs, setting.Evaluations...)
 	}
-	read, err := eval.ReadSaved(ctx, dirs)
+	read, err := eval.PairSaved(ctx, dirs)
 	if err != nil {
 		return nil, err
 	}
-	seeds := slices.DeleteFunc(read.Agents, func(c eval.Contender) bool { return catalog.IsBuiltIn(c.Label) })
-	won, start := read.Common(seeds)
-	r := &Result{Game: read.Game, Name: read.Name, Split: read.Split, Start: start, Pairs: []Pair{}, Notes: read.Notes}
+	r := &Result{Game: read.Game, Name: read.Name, Pairs: []Pair{}, Notes: read.Notes}
+	seeds, err := r.findSeeds(read.Agents)
+	if err != nil {
+		return nil, err
+	}
+	common := read.Common(seeds)
 	for _, evaluated := range settings {
 		name, _ := json.Marshal(evaluated.Name) // a string always encodes
 		setting := Setting{Differs: map[string]json.RawMessage{"folder": name}}
@@ -42,10 +45,10 @@ func Saved(ctx context.Context, settings []Evaluated) (*Result, error) {
 			if place < 0 {
 				continue
 			}
-			if r.Episodes = len(won[i]); r.Episodes < 2 {
+			if r.Episodes = len(common[i]); r.Episodes < 2 {
 				return nil, usage.Mismatchf("the seeds share %d deals, want 2 or more; evaluate them all on the same deals", r.Episodes)
 			}
-			run := Played{Name: seed.Name, Outcomes: runs.NewOutcomes(r.Episodes, func(deal int) bool { return won[i][deal] })}
+			run := Played{Name: seed.Name, Games: common[i]}
 			if seed.Digest != result.ByChance {
 				run.Digest = seed.Digest
 			}
@@ -56,9 +59,31 @@ func Saved(ctx context.Context, settings []Evaluated) (*Result, error) {
 		}
 		r.Add(setting, played)
 	}
-	if i := slices.IndexFunc(seeds, func(c eval.Contender) bool { return c.Episodes > r.Episodes }); i >= 0 {
+	if i := slices.IndexFunc(seeds, func(c *eval.Contender) bool { return c.Episodes > r.Episodes }); i >= 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s played %d games, but only one on each of the %d shared deals counts", seeds[i].Name, seeds[i].Episodes, r.Episodes))
 	}
 	r.Rank()
 	return r, nil
+}
+
+// findSeeds returns the agents that do not come with Patience. They must all have played one split or list.
+func (r *Result) findSeeds(all []*eval.Contender) (seeds []*eval.Contender, _ error) {
+	game, _ := games.FromID(r.Game) // no agent ships for any other
+	for _, c := range all {
+		isBuiltIn, isKnown := catalog.IsBuiltIn(game, c.Kind, result.Agent{Label: c.Label, Digest: c.Digest})
+		if !isKnown {
+			r.Notes = append(r.Notes, c.Name+" is no seed: an earlier release saved it under a built-in agent's name; if it is yours, evaluate it again")
+		}
+		if isBuiltIn || !isKnown || !c.IsPaired() {
+			continue
+		}
+		if seeds != nil && c.Starts.Origin() != r.Origin() {
+			return nil, usage.Mismatchf("%s played %s, but %s %s; give evaluations of one split or list", c.Name, c.Starts.Noun(2), seeds[0].Name, r.Noun(2))
+		}
+		seeds = append(seeds, c)
+		if c.Starts.Start >= r.Start {
+			r.Starts = c.Starts
+		}
+	}
+	return seeds, nil
 }

@@ -14,12 +14,13 @@ func TestSavedEvaluationsGiveTheFiguresOfPlaying(t *testing.T) {
 	var dirs []string
 	var settings []Evaluated
 	heuristic := must.Get(agents.Heuristic(metro))
+	heuristic.Name = "baseline"
 	for _, noise := range []float64{0.8, 0.1} {
 		setting := Evaluated{Name: fmt.Sprint(noise)}
 		for seed := range 3 {
 			dirs = append(dirs, saveRun(t, metro, fmt.Sprintf(`{"noise": %v, "seed": %d}`, noise, seed)))
 			player, out := agents.WithEpsilon(heuristic, noise+float64(seed)/100), t.TempDir()
-			player.Name = "python"
+			player.Name, player.Kind = "value", "" // a model of the user's own, whatever its label
 			config := eval.Config{Game: metro, Players: []agents.Player{heuristic, player}, Deals: env.Test.Deals(0, 400+10*seed)}
 			must.Get(eval.RunAndSave(t.Context(), config, eval.Outputs{Out: out}))
 			setting.Evaluations = append(setting.Evaluations, out)

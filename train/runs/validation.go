@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -27,22 +28,24 @@ type Validation struct {
 // Outcomes has a 1 for each deal that was won, and a 0 for each that was not.
 type Outcomes string
 
-// NewOutcomes asks about each of that many deals.
-func NewOutcomes(deals int, won func(deal int) bool) Outcomes {
-	marks := []byte(strings.Repeat("0", deals))
-	for deal := range deals {
-		if won(deal) {
+// NewOutcomes marks some games.
+func NewOutcomes(games []eval.Outcome) Outcomes {
+	marks := []byte(strings.Repeat("0", len(games)))
+	for deal, game := range games {
+		if game.Won() {
 			marks[deal] = '1'
 		}
 	}
 	return Outcomes(marks)
 }
 
-// Won reports whether a deal was won.
-func (o Outcomes) Won(deal int) bool { return o[deal] == '1' }
-
-// Wins counts the deals that were won.
-func (o Outcomes) Wins() int { return strings.Count(string(o), "1") }
+// Games is the inverse of NewOutcomes.
+func (o Outcomes) Games() (games []eval.Outcome) {
+	for _, mark := range o {
+		games = append(games, eval.NewOutcome(mark == '1'))
+	}
+	return games
+}
 
 // ReadValidation reads the ValidationFile of the run in dir. If there is none, the error is an fs.ErrNotExist.
 func ReadValidation(dir string) (v Validation, _ error) {

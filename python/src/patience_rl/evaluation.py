@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any, TypeAlias
 
-from patience_rl._deals import Choice, DealList, Deals
+from patience_rl._deals import OPTIONS, Choice, DealList, Deals
 from patience_rl._engine import Engine
 from patience_rl._games import is_gymnasium_id, read_form, split_id
 from patience_rl._policy import TEXT_BATCH_SIZE, Caller, Policy, answer_texts, version_of
@@ -38,11 +38,13 @@ def evaluate(
     workers: int = 0,
     out: _Path | None = None,
     trace: _Path | None = None,
+    differences: _Path | None = None,
     solve: bool = False,
     max_states: int | None = None,
     repeats: int = 1,
     agreement: bool = False,
     luck: bool = False,
+    shard: tuple[int, int] = (0, 1),
     resume: bool = False,
     force: bool = False,
     **rules: object,
@@ -66,18 +68,7 @@ def evaluate(
     built-in agents, and the unknown cards of ``positions``. With ``illegal_action="lose"`` an illegal action is a
     loss, counted as "abandoned". The arguments from ``out`` on are the flags of ``patience eval``.
     """
-    names = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
-    task = {"seed": seed, "agents": names, "repeats": repeats, "agreement": agreement, "luck": luck}
-    task |= {"out": _text("out", out), "trace": _text("trace", trace), "resume": resume, "force": force}
-    task |= {"version": version, "text": text}
-    task |= {"features": _set_name(features), "solve": solve, "max_states": max_states or 0}
-    chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-    chosen["positions"] = positions
-    session = {"games": _games_at_once(batch_size, text), "workers": workers, "illegal_action": illegal_action}
-    if isinstance(policy, list):
-        policy = {f"{name}-{number}": each for number, each in enumerate(policy, 1)}
-    policies = policy if isinstance(policy, Mapping) else {name: policy}
-    return _run("start_evaluate", policies, stateful, game, rules, session, Deals("test"), chosen, task)
+    return _run("start_evaluate", "test", {**locals()})
 
 
 def export(
@@ -113,61 +104,54 @@ def export(
     The arguments are those of :func:`evaluate`, but the deals are of the train split. Those from ``store_features``
     (``--features``) on are the flags of ``patience export``. After an error the finished games are kept for ``resume``.
     """
-    task = {"seed": seed, "out": _text("out", out), "resume": resume, "force": force, "shard": shard}
-    task |= {"version": version, "text": text}
-    task |= {"features": _set_name(features), "store_features": _set_name(store_features)}
-    task |= {"solve": solve, "max_states": max_states or 0}
-    chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-    chosen["positions"] = positions
-    session = {"games": _games_at_once(batch_size, text), "workers": workers, "illegal_action": illegal_action}
-    return _run("start_export", {name: policy}, stateful, game, rules, session, Deals("train"), chosen, task)
-
-
-def _games_at_once(batch_size: int | None, text: bool) -> int:
-    default = TEXT_BATCH_SIZE if text else 1024
-    return default if batch_size is None else batch_size
+    return _run("start_export", "train", {**locals()})
 
 
 def _set_name(features: bool | str) -> str:
     return "default" if features is True else features or ""
 
 
-def _text(name: str, path: _Path | None) -> str:
-    if path == "":
-        raise ValueError(f"{name} is empty, want a path")
-    return "" if path is None else path_text(path)
+def _flags(options: dict[str, Any]) -> dict[str, str]:
+    """Writes options as the program's flags would give them, for the engine to judge."""
+    options["shard"] = "/".join(map(str, options["shard"]))
+    options["features"] = _set_name(options.pop("store_features", False)) or None
+    texts = {key: path_text(v) if isinstance(v, os.PathLike) else str(v) for key, v in options.items() if v is not None}
+    return {key.replace("_", "-"): text for key, text in texts.items()}
 
 
-def _run(
-    request: str,
-    policies: Mapping[str, Policy],
-    stateful: bool,
-    game: str,
-    rules: Mapping[str, object],
-    session: Mapping[str, Any],
-    deals: Deals,
-    chosen: Mapping[str, Any],
-    task: Mapping[str, Any],
-) -> dict[str, Any]:
-    functions = list(policies.values())
-    spec, form = read_form(game, rules)
+def _run(request: str, split: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Takes out the arguments that are the package's own. The rest are the task's options."""
+    take = arguments.pop
+    policy, name, game, text, stateful = map(take, ("policy", "name", "game", "text", "stateful"))
+    if isinstance(policy, list):
+        policy = {f"{name}-{number}": each for number, each in enumerate(policy, 1)}
+    policies = policy if isinstance(policy, Mapping) else {name: policy}
+    functions, version, agents = list(policies.values()), take("version"), take("agents", ())
+    spec, form = read_form(game, take("rules"))
 
     def answer(question: bytes) -> object:
         place, _, question = question.partition(b"\n")
-        if task["text"]:
+        if text:
             return answer_texts(functions[int(place)], stateful, question)
         return Caller(functions[int(place)], stateful, form).answer_request(question)
 
     played, observation = split_id(spec["game"])
-    deals = deals.changed(played, chosen)
+    chosen = {key: take(key) for key in OPTIONS}
+    files = [key for key in ("deals", "positions") if isinstance(chosen[key], str | os.PathLike)]
+    task: dict[str, Any] = {
+        "policies": [{"name": n, "version": version_of(f, version, text)} for n, f in policies.items()],
+        "agents": [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)],
+        "inputs": {key: [path_text(chosen[key])] for key in files if "\n" not in str(chosen[key])},
+        "features": _set_name(take("features")),
+    }
+    session = {"games": take("batch_size"), "workers": take("workers"), "illegal_action": take("illegal_action")}
+    if session["games"] is None:
+        session["games"] = TEXT_BATCH_SIZE if text else 1024
+    choice = Choice(Deals(split).changed(played, chosen), None, take("seed"))
+    task |= {"seed": choice.cards_seed, "text": text, "observation": observation, "options": _flags(arguments)}
     # An id's observation is the policy's own affair, while a preset's is also that of a dataset.
     with closing(Engine(played if is_gymnasium_id(game) else spec["game"], **session)) as engine:
-        task = {**task, **engine.deal_keys(Choice(deals, None, task["seed"])), "observation": observation}
-        files = [name for name in ("deals", "positions") if isinstance(chosen[name], str | os.PathLike)]
-        task["inputs"] = {name: [path_text(chosen[name])] for name in files}
-        version = task.pop("version")
-        task["policies"] = [{"name": n, "version": version_of(f, version, task["text"])} for n, f in policies.items()]
-        reply = json.loads(engine.run_job(request, answer, task=task))
+        reply = json.loads(engine.run_job(request, answer, task={**task, **engine.deal_keys(choice)}))
     for note in reply["notes"]:
         warnings.warn(note, stacklevel=3)
     return dict(reply["result"])

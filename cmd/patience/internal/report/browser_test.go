@@ -87,7 +87,7 @@ const cutOff = `(() => {
 	return look.faces.filter((face, card) => {
 		table.draw(look.places.map(() => ({ size: 1, down: 0, cards: [card] })), -1);
 		const shown = table.root.querySelector(".station"), box = shown.getBoundingClientRect(), range = new Range();
-		const counted = shown.querySelectorAll(":scope > span:not(.more)").length + Number(shown.querySelector(".more")?.textContent.match(/\d+/) ?? 0);
+		const counted = shown.querySelectorAll(":scope > span").length;
 		return counted !== face.lines.length || box.bottom > table.root.getBoundingClientRect().bottom || [...shown.querySelectorAll("span")].some(text => {
 			range.selectNodeContents(text);
 			const { left, right, top, bottom } = range.getBoundingClientRect();
@@ -99,7 +99,7 @@ const cutOff = `(() => {
 func TestCardsAreReadable(t *testing.T) {
 	b, dir, pack := openBrowser(t), t.TempDir(), metro.BuiltinPack()
 	pack[0].Name, pack[0].Lines = strings.Repeat("Llanfairpwllgwyngyll ", 3), pack[1].Lines
-	for line := range 14 {
+	for line := range 19 {
 		pack[2].Lines = append(pack[2].Lines, fmt.Sprint("The long way round ", line))
 	}
 	game := must(metro.New(metro.Rules{Pack: pack}))
@@ -158,6 +158,7 @@ func TestBothTablesCanBeUsedOnAPhone(t *testing.T) {
 	saveEvaluation(t, filepath.Join(dir, "b"), metroGame, agent(metroGame, "heuristic"), agents.Random())
 	b.resize(390)
 	b.open(dir)
+	b.expect(`all("button, select, summary", e => e.offsetHeight).filter(height => height > 0 && height < 44)`, "")
 	// With the second table in full view, the button is under the finger, and no card of either table is hidden.
 	b.expect(`all(".viewer", viewer => {
 		const [first, second] = viewer.querySelectorAll(".table"), next = viewer.querySelector("[data-go=next]");

@@ -35,10 +35,6 @@ func (s *section) Endings() panel {
 				c.Data = append(c.Data, []any{o.Name, "cards_placed_in_a_loss", placed, lost})
 			}
 		}
-		if r := o.Review; r != nil {
-			c.Note = fmt.Sprintf("By the solver, it wins %s of the winnable deals (%s to %s). Losses: %s. Mistakes by kind of action: %s.",
-				percent(r.ShareOfWinnable), percent(r.CI95[0]), percent(r.CI95[1]), listCounts(r.Losses), listCounts(r.MistakeKinds))
-		}
 		p.Charts = append(p.Charts, c)
 	}
 	return p
@@ -56,7 +52,9 @@ func (s *section) Blocking() panel {
 		}
 		stuck, inPack, stations := map[int]int{}, map[int]int{}, map[string]int{}
 		for card, face := range pack.Faces {
-			stations[face.Name] += o.lost.Blockers[card]
+			if count := o.lost.Blockers[card]; count > 0 {
+				stations[face.Name] += count
+			}
 			for _, line := range face.Lines {
 				stuck[line] += o.lost.Blockers[card]
 				inPack[line]++
@@ -98,13 +96,4 @@ func byCount[K cmp.Ordered](counts map[K]int) []K {
 	keys := slices.Sorted(maps.Keys(counts))
 	slices.SortStableFunc(keys, func(a, b K) int { return cmp.Compare(counts[b], counts[a]) })
 	return keys
-}
-
-// listCounts writes counts as in "mistake 12, unknown 1".
-func listCounts[K ~string](counts map[K]int) string {
-	var parts []string
-	for _, name := range byCount(counts) {
-		parts = append(parts, label(strings.ReplaceAll(string(name), "_", " "))+" "+grouped(counts[name]))
-	}
-	return cmp.Or(strings.Join(parts, ", "), "none")
 }

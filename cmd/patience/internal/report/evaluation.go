@@ -1,13 +1,13 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 )
 
@@ -15,57 +15,41 @@ import (
 type outcome struct {
 	eval.Score
 	*player
-	Deals deals
-	from  Source
+	starts env.Starts
+	from   Source
 	// lost tallies some or all of them. An evaluation of the first release has none.
 	lost eval.Endings
 	// first has the first games of a dataset.
 	first []playedGame
 }
 
-type deals struct {
-	split env.Split
-	// origin is the split, or tells one list from another. Only rates with one origin estimate the same thing.
-	origin  string
-	start   int64
-	count   int
-	repeats int
-}
-
-func (d deals) noun() string { return label(string(cmp.Or(d.split, "listed"))) + " deal" }
-
-func (d deals) String() string {
-	text := counted(d.count, d.noun())
-	if d.start > 0 {
-		text += fmt.Sprintf(" from number %d", d.start)
-	}
-	if d.repeats > 1 {
-		text += fmt.Sprintf(", each played %d times", d.repeats)
-	}
-	return text
-}
-
 // evaluation is a saved one, with an outcome for each of its agents.
 type evaluation struct {
 	Source
 	*eval.Saved
-	deals    deals
 	outcomes []*outcome
 }
 
-func (p *page) addEvaluation(_ context.Context, source Source) error {
+func (p *page) addEvaluation(ctx context.Context, source Source) error {
 	saved, err := eval.Load(source.dir)
 	if err != nil {
 		return err
 	}
 	s, e := p.section(saved.Game, saved.Name), &evaluation{Source: source, Saved: saved}
-	e.deals = deals{saved.Split, cmp.Or(string(saved.Split), saved.DealsDigest, source.name), saved.Start, saved.Episodes, max(saved.Repeats, 1)}
 	for i, score := range saved.Agents {
-		agent := s.player(score.Agent, item(saved.AgentDigests, i), source)
-		e.outcomes = append(e.outcomes, &outcome{score, agent, e.deals, source, item(saved.Endings, i), nil})
+		agent := s.player(score.Agent, score.Kind, item(saved.AgentDigests, i), source)
+		e.outcomes = append(e.outcomes, &outcome{score, agent, saved.Starts, source, item(saved.Endings, i), nil})
 	}
-	s.evaluations, s.outcomes = append(s.evaluations, e), append(s.outcomes, e.outcomes...)
-	return nil
+	s.Evaluations, s.outcomes = append(s.Evaluations, e), append(s.outcomes, e.outcomes...)
+	return s.pairing.AddSaved(ctx, source.dir, saved)
+}
+
+// Heading names the evaluation, and says what it is of.
+func (e *evaluation) Heading() string { return e.name + ": " + label(tables.Heading(&e.Report)) }
+
+// Tables are those that eval printed.
+func (e *evaluation) Tables() []tables.Table {
+	return tables.Evaluation(&e.Report, func(agent string) string { return e.of(agent).Name })
 }
 
 // item returns zero for what an earlier release did not store.
@@ -88,7 +72,7 @@ func (e *evaluation) of(agent string) *outcome {
 func (s *section) Agreement() panel {
 	p := panel{Title: "Where agents differ", About: "At the positions of one agent's games that offer a choice, a bar is the share " +
 		"at which the other would do the same: by stage of the game, and by the kind of action taken."}
-	for _, e := range s.evaluations {
+	for _, e := range s.Evaluations {
 		for _, a := range e.Agreement {
 			asked, played := e.of(a.Asked).player, e.of(a.Player).player
 			about := fmt.Sprintf("agrees at %s of %s choices by %s, in %s", percent(a.Share), grouped(a.Positions), played.Name, e.name)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -63,7 +64,11 @@ func saveRun(dir string, spec env.Spec, settings string, steps int, rates ...flo
 	check(log.Close())
 	if len(rates) > 0 {
 		winning := func(rate float64) runs.Outcomes {
-			return runs.NewOutcomes(200, func(deal int) bool { return float64(deal)+0.5 < 200*rate })
+			wins := int(min(max(200*rate+0.5, 0), 200))
+			if math.IsNaN(rate) {
+				wins = 0
+			}
+			return runs.Outcomes(strings.Repeat("1", wins) + strings.Repeat("0", 200-wins))
 		}
 		writeJSON(dir, runs.ValidationFile, runs.Validation{Policy: winning(rates[len(rates)-1]), Heuristic: winning(0.25)})
 	}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/runs"
@@ -108,13 +107,6 @@ func (r *run) interval(i int) eval.Interval {
 	return eval.Interval{item(r.metrics[runs.WinRateLow], i).Value, item(r.metrics[runs.WinRateHigh], i).Value}
 }
 
-// heuristic returns how that agent did on the run's validation deals.
-func (r *run) heuristic() *outcome {
-	wins, count := r.validation.Heuristic.Wins(), len(r.validation.Heuristic)
-	score := eval.Score{WinRate: share(wins, count), CI95: eval.Wilson(wins, count, 0.95)}
-	return &outcome{Score: score, player: &player{Name: "heuristic", Colour: fixedColours["heuristic"]}, Deals: deals{split: env.Validation, count: count}}
-}
-
 // Learning has a chart of the runs that were validated on each number of deals.
 func (s *section) Learning() panel {
 	p := panel{Title: "Learning", About: "A line is a run, and joins the win rates that it measured. " +
@@ -131,7 +123,7 @@ func (s *section) Learning() panel {
 func (s *section) curves(deals int) *chart {
 	c := newChart(nil, "", "run", "steps", "win_rate", "low", "high")
 	c.Title, c.Plot = fmt.Sprintf("Win rate on %s validation deals", grouped(deals)), &plot{}
-	var heuristic *outcome
+	var heuristic runs.Outcomes
 	end := int64(fewestSteps)
 	for _, setting := range s.settings {
 		members := slices.DeleteFunc(slices.Clone(setting.runs), func(r *run) bool { return r.settings.Deals != deals || len(r.metrics[runs.WinRate]) == 0 })
@@ -145,19 +137,18 @@ func (s *section) curves(deals int) *chart {
 				c.Data = append(c.Data, []any{r.name, point.Step, point.Value, r.interval(i)[0], r.interval(i)[1]})
 				end = max(end, point.Step)
 			}
-			if len(r.validation.Heuristic) == deals {
-				heuristic = r.heuristic()
-			}
+			heuristic = cmp.Or(r.validation.Heuristic, heuristic)
 		}
 		if len(members) > 0 {
 			c.Plot.Legend = append(c.Plot.Legend, bar{Name: setting.name(members), Colour: members[0].Player.Colour})
 		}
 	}
-	if h := heuristic; h != nil {
+	if heuristic != "" {
+		h, colour := eval.FiguresOf(heuristic.Games()), fixedColours["heuristic"]
 		level := func(value float64) []runs.Point { return []runs.Point{{Value: value}, {Step: end, Value: value}} }
-		c.Plot.Lines = append(c.Plot.Lines, &line{Colour: h.Colour, IsLevel: true, values: level(h.WinRate), low: level(h.CI95[0]), high: level(h.CI95[1])})
-		c.Plot.Legend = append(c.Plot.Legend, bar{Name: "heuristic on the same deals (dashed): " + percent(h.WinRate), Colour: h.Colour})
-		c.Data = append(c.Data, []any{h.Name, nil, h.WinRate, h.CI95[0], h.CI95[1]})
+		c.Plot.Lines = append(c.Plot.Lines, &line{Colour: colour, IsLevel: true, values: level(h.WinRate), low: level(h.CI95[0]), high: level(h.CI95[1])})
+		c.Plot.Legend = append(c.Plot.Legend, bar{Name: "heuristic on the same deals (dashed): " + percent(h.WinRate), Colour: colour})
+		c.Data = append(c.Data, []any{"heuristic", nil, h.WinRate, h.CI95[0], h.CI95[1]})
 	}
 	c.Plot.layOut(5, wholePercent, 0)
 	return c

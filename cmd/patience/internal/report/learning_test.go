@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/train/runs"
 )
 
@@ -69,4 +71,30 @@ func TestARetrainedRunIsToldFromItsEvaluation(t *testing.T) {
 
 	savePolicy(run, 2)
 	expect(t, textOf(write(t, dir)), "mine (as it was in monday) is best.", "mine (now)")
+}
+
+func TestARunIsRankedWhateverLiesBesideIt(t *testing.T) {
+	dir := t.TempDir()
+	saveRun(filepath.Join(dir, "mine"), metroGame.Spec(), "", 1000, 0.2, 0.5)
+	export(t, filepath.Join(dir, "data"), metroGame, agents.Random(), 0)
+	saveEvaluationOf(t, filepath.Join(dir, "eval"), eval.Config{Game: metroGame, Players: []agents.Player{agents.Random()}, Deals: env.Validation.Deals(0, 150)})
+	page := write(t, dir)
+	expect(t, answerOf(page), "mine is best.", "on the same 200 deals", "of 100 test deals")
+	if got := rowsOf(page, "shared_deals")[1]; got["a"] != "mine" || got["b"] != "random" || got["shared_deals"] != 150.0 {
+		t.Errorf("the run is compared with the evaluation as %v", got)
+	}
+}
+
+func TestAnUnfinishedRunIsCalledSo(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "mine")
+	saveRun(dir, metroGame.Spec(), `"steps":5000000`, 1000, 0.05)
+	expect(t, answerOf(write(t, dir)), "heuristic is best so far.", "mine is unfinished, and was judged at step 0 of 5,000,000.")
+}
+
+func TestEverySettingThatDiffersIsShown(t *testing.T) {
+	dir := t.TempDir()
+	for i := range 4 {
+		saveRun(filepath.Join(dir, fmt.Sprint(i)), metroGame.Spec(), fmt.Sprintf(`"seed":%d,"lr":%d,"games":%[2]d,"clip":%[2]d`, i, i/2), 1000, 0.1, 0.3+0.1*float64(i))
+	}
+	expect(t, answerOf(write(t, dir)), "clip=1 games=1 lr=1 (2 seeds)", "clip=0 games=0 lr=0 (2 seeds)")
 }

@@ -18,6 +18,8 @@ type player struct {
 	Name, Colour string
 	// source is the first that has it, or "" for a run's policy.
 	source string
+	// labels are all that users have called it.
+	labels []string
 }
 
 // The colours of series, which suit both themes.
@@ -37,20 +39,24 @@ func (s *section) newColour() string {
 }
 
 // player finds an agent among those of the section by its digest, or adds it.
-func (s *section) player(stored, digest string, source Source) *player {
-	agent := result.Agent{Label: label(result.Label(stored)), Digest: digest}
+func (s *section) player(stored, kind, digest string, source Source) *player {
+	if kind == "" {
+		stored = result.Label(stored) // an earlier release may have stored a path or a command
+	}
+	agent := result.Agent{Label: label(stored), Digest: digest}
 	name, isOfRun := strings.CutSuffix(agent.Label, "/"+runs.PolicyFile)
-	isSame := func(p *player) bool { return p.Is(agent) && (p.Label == agent.Label || !agents.IsInDoubt(agent)) }
-	if i := slices.IndexFunc(s.players, isSame); i >= 0 {
-		if s.players[i].source == "" && !strings.HasSuffix(agent.Label, runs.PolicyFile) {
-			s.players[i].Name = name // a run's policy, under a label that the user chose
+	if i := slices.IndexFunc(s.players, func(p *player) bool { return agents.AreOne(agent, p.Agent) }); i >= 0 {
+		p := s.players[i]
+		if !strings.HasSuffix(agent.Label, runs.PolicyFile) && !slices.Contains(p.labels, name) {
+			p.labels = append(p.labels, name)
+			p.Name = p.labels[0]
 		}
-		return s.players[i]
+		return p
 	}
 	if i := slices.IndexFunc(s.Runs, func(r *run) bool { return endOf(r.dir, 1+strings.Count(name, "/")) == name }); i >= 0 && isOfRun {
 		name = s.Runs[i].name
 	}
-	p := &player{agent, name, fixedColours[name], source.name}
+	p := &player{agent, name, fixedColours[name], source.name, []string{name}}
 	if p.Colour == "" {
 		p.Colour = s.newColour()
 	}
@@ -69,6 +75,9 @@ func (s *section) tellPlayersApart() {
 			p.Name += " (now)"
 		} else if before[p.Name] > 1 {
 			p.Name += " (as it was in " + p.source + ")"
+		}
+		if len(p.labels) > 1 {
+			p.Name += " (the same agent as " + strings.Join(p.labels[1:], " and ") + ")"
 		}
 		if after[p.Name]++; after[p.Name] > 1 {
 			p.Name += fmt.Sprintf(" #%d", after[p.Name])

@@ -1,122 +1,71 @@
 package report
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/internal/stats"
+	"github.com/patience-rl/patience/env"
 )
 
 // maxShownPairs keeps a large sweep's table to the pairs of its best entries.
 const maxShownPairs = 45
 
-// ranking orders agents, or settings, by their win rates on deals of one split or list.
+// ranking orders agents, or settings, by their results on one split or list.
 type ranking struct {
 	Noun    string
-	Entries []*outcome
+	Entries []*entry
 	// Pairs compares each entry with each later one.
 	Pairs []*pair
+	// Unfinished has a sentence on each run that was judged before its end.
+	Unfinished []string
+}
+
+type entry struct {
+	*player
+	eval.Figures
+	starts env.Starts
 }
 
 type pair struct {
-	eval.Pair
-	A, B *outcome
+	eval.SharedPair
+	A, B *entry
 	// Clear says that the difference is more than luck.
 	Clear bool
-	// Shared counts the deals on which the two were compared game by game, if any.
-	Shared int
 }
 
-// rankAgents goes by each agent's largest evaluation, or else by its largest dataset.
-func (s *section) rankAgents(ctx context.Context) error {
-	all := slices.Concat(s.outcomes, s.lastValidations())
-	slices.SortStableFunc(all, func(a, b *outcome) int {
-		return cmp.Or(slices.Index(kinds, a.from.kind)-slices.Index(kinds, b.from.kind), b.Deals.count-a.Deals.count)
-	})
-	for _, o := range all {
-		i := slices.IndexFunc(s.Rankings, func(r *ranking) bool { return r.Entries[0].Deals.origin == o.Deals.origin })
-		if i < 0 {
-			s.Rankings = append(s.Rankings, &ranking{Noun: "agent", Entries: []*outcome{o}})
-		} else if r := s.Rankings[i]; !slices.ContainsFunc(r.Entries, func(other *outcome) bool { return other.player == o.player }) {
-			r.Entries = append(r.Entries, o)
-		}
-	}
-	// An agent that is alone on its deals is an answer only where there is no other.
-	if len(s.Rankings) > 1 {
-		s.Rankings = append(s.Rankings[:1], slices.DeleteFunc(s.Rankings[1:], func(r *ranking) bool { return len(r.Entries) == 1 })...)
-	}
-	for _, r := range s.Rankings {
-		paired, err := s.pairEvaluations(ctx, r.Entries[0].Deals.origin)
-		if err != nil {
-			return err
-		}
-		r.compare(paired)
-	}
-	return nil
-}
-
-// pairEvaluations compares the agents that share some deals of that origin, game by game.
-func (s *section) pairEvaluations(ctx context.Context, origin string) (pairs, error) {
-	paired, inFolder := pairs{}, map[string]*evaluation{}
-	var dirs []string
-	for _, e := range s.evaluations {
-		if e.deals.origin == origin {
-			dirs, inFolder[e.dir] = append(dirs, e.dir), e
-			for _, p := range e.Pairs {
-				paired.add(e.of(p.A).player, e.of(p.B).player, p, e.Episodes)
+func (s *section) rankAgents() {
+	all := slices.Concat(s.outcomes, s.pairRuns())
+	for _, ranked := range s.pairing.Rankings() {
+		r := &ranking{Noun: "agent"}
+		for _, c := range ranked.Agents {
+			o := all[slices.IndexFunc(all, func(o *outcome) bool { return o.from.dir == c.Evaluations[0] && o.Score.Agent == c.Label })]
+			r.Entries = append(r.Entries, &entry{o.player, c.Figures, c.Starts})
+			if i := slices.IndexFunc(s.Runs, func(r *run) bool { return r.Player == o.player }); i >= 0 {
+				r.Unfinished = append(r.Unfinished, unfinished(s.Runs[i])...)
 			}
 		}
-	}
-	if len(dirs) < 2 {
-		return paired, nil
-	}
-	across, err := eval.PairSaved(ctx, dirs)
-	if err != nil {
-		return nil, err
-	}
-	playerOf := func(c eval.Contender) *player { return inFolder[c.Evaluations[0]].of(c.Label).player }
-	for _, p := range across.Pairs {
-		paired.add(playerOf(across.Agents[p.AgentA]), playerOf(across.Agents[p.AgentB]), p.Pair, p.Episodes)
-	}
-	return paired, nil
-}
-
-// pairs keeps, for two players in either order, the comparison that has the most deals.
-type pairs map[[2]*player]pair
-
-func (all pairs) add(a, b *player, p eval.Pair, shared int) {
-	if shared > all[[2]*player{a, b}].Shared {
-		all[[2]*player{a, b}] = pair{Pair: p, Shared: shared}
-		p.OnlyA, p.OnlyB, p.Difference, p.CI95 = p.OnlyB, p.OnlyA, -p.Difference, eval.Interval{-p.CI95[1], -p.CI95[0]}
-		all[[2]*player{b, a}] = pair{Pair: p, Shared: shared}
-	}
-}
-
-// compare sorts the agents, tests every pair, and corrects for their number.
-func (r *ranking) compare(paired pairs) {
-	slices.SortStableFunc(r.Entries, func(a, b *outcome) int { return cmp.Compare(b.WinRate, a.WinRate) })
-	var pValues []float64
-	for i, a := range r.Entries {
-		for _, b := range r.Entries[i+1:] {
-			p := paired[[2]*player{a.player, b.player}]
-			if p.A, p.B = a, b; p.Shared == 0 {
-				p.Difference = a.WinRate - b.WinRate
-				p.CI95, p.PValue = stats.Unpaired(a.WinRate, b.WinRate, a.CI95, b.CI95)
-			}
-			r.Pairs, pValues = append(r.Pairs, &p), append(pValues, p.PValue)
+		for _, v := range ranked.Pairs {
+			r.Pairs = append(r.Pairs, &pair{v, r.Entries[v.AgentA], r.Entries[v.AgentB], v.PHolm < 0.05})
 		}
-	}
-	for i, corrected := range stats.Holm(pValues) {
-		r.Pairs[i].PHolm, r.Pairs[i].Clear = corrected, corrected < 0.05
+		s.Rankings = append(s.Rankings, r)
 	}
 }
 
 // IsWon reports whether A is clearly the better. On the deals that the two share, B may be.
 func (p *pair) IsWon() bool { return p.Clear && p.Difference > 0 }
+
+// Shared counts the starts on which the two were compared.
+func (p *pair) Shared() string {
+	if p.A.starts.List.Kind == env.ListOfPositions {
+		return counted(p.Episodes, "position")
+	}
+	return counted(p.Episodes, "deal")
+}
+
+// IsTested is false for settings, which are compared by their interval alone.
+func (p *pair) IsTested() bool { return p.A.Episodes+p.B.Episodes > 0 }
 
 // HasInterval is false for settings with too few seeds.
 func (p *pair) HasInterval() bool { return p.CI95 != eval.Interval{} }
@@ -126,12 +75,29 @@ func (r *ranking) Unbeaten() []*pair {
 	return slices.DeleteFunc(slices.Clone(r.Pairs[:len(r.Entries)-1]), (*pair).IsWon)
 }
 
-func (r *ranking) deals() string {
-	first := r.Entries[0].Deals
-	if slices.ContainsFunc(r.Entries, func(e *outcome) bool { return e.Deals != first }) {
-		return first.noun() + "s, not the same ones for all"
+func nounOf(starts env.Starts, count int) string { return label(starts.Noun(count)) }
+
+// Deals says what the entry played.
+func (e *entry) Deals() string {
+	deals := e.starts.Episodes
+	text := grouped(deals) + " " + nounOf(e.starts, deals)
+	if e.starts.Start > 0 {
+		text += fmt.Sprintf(" from number %d", e.starts.Start)
 	}
-	return first.String()
+	if e.Episodes > deals {
+		text += ", in " + counted(e.Episodes, "game")
+	}
+	return text
+}
+
+func (r *ranking) deals() string {
+	first := r.Entries[0]
+	if slices.ContainsFunc(r.Entries, func(e *entry) bool {
+		return e.starts.Start != first.starts.Start || e.starts.Episodes != first.starts.Episodes || e.Episodes != first.Episodes
+	}) {
+		return nounOf(first.starts, 2) + ", not the same ones for all"
+	}
+	return first.Deals()
 }
 
 // Chart has a bar for each entry.
@@ -144,7 +110,7 @@ func (r *ranking) Chart() *chart {
 			name, c.Note = name+"\u00a0≈", "A whisker is the 95% interval, and ≈ marks one that is not clearly behind the one above it."
 		}
 		c.add(bar{Name: name, Colour: e.Colour, Value: e.WinRate, CI95: e.CI95},
-			i+1, e.Name, label(e.Digest), e.Deals.count, e.WinRate, bound(e.CI95, 0), bound(e.CI95, 1))
+			i+1, e.Name, label(e.Digest), e.starts.Episodes, e.WinRate, bound(e.CI95, 0), bound(e.CI95, 1))
 	}
 	shareAxis(c)
 	return c
@@ -157,10 +123,10 @@ func (r *ranking) Differences() panel {
 	c.Title, c.About, c.Noun = "Differences in win rate on "+r.deals(), someOf(len(c.Pairs), len(r.Pairs), "pair"), r.Noun
 	reach := 0.01
 	for _, p := range c.Pairs {
-		row := []any{p.A.Name, p.B.Name, p.Difference, bound(p.CI95, 0), bound(p.CI95, 1), p.Clear, p.Shared, p.PValue, p.PHolm, p.OnlyA, p.OnlyB}
+		row := []any{p.A.Name, p.B.Name, p.Difference, bound(p.CI95, 0), bound(p.CI95, 1), p.Clear, p.Episodes, p.PValue, p.PHolm, p.OnlyA, p.OnlyB}
 		if r.Noun == "setting" {
 			clear(row[7:]) // they are compared by the interval alone
-		} else if p.Shared == 0 {
+		} else if p.Episodes == 0 {
 			clear(row[9:])
 		}
 		c.Data = append(c.Data, row)
@@ -172,7 +138,7 @@ func (r *ranking) Differences() panel {
 		return panel{"Settings compared", about + "the interval, which allows for the luck of seeds and of deals, leaves out 0. Each run counts by its last validation.", []*chart{c}}
 	}
 	return panel{"Agents compared", about + "p, the chance of so large a one between equal agents, is under 0.05 after Holm's correction for the number of pairs. " +
-		"Evaluations are compared game by game on the deals that they share, and anything else, more cautiously, by the two intervals.", []*chart{c}}
+		"Agents are compared game by game on the deals that they share, and if they share none, more cautiously, by their two intervals.", []*chart{c}}
 }
 
 // bound returns an end of an interval, or nil if there is none.

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,17 +35,17 @@ func TestTheAnswerNamesABestOnlyIfItBeatsAll(t *testing.T) {
 func TestEqualAgentsSeldomHaveABest(t *testing.T) {
 	named := 0
 	for trial := range uint64(200) {
-		r, rng := &ranking{}, env.NewRand(trial)
+		var all eval.Pairing
+		rng := env.NewRand(trial)
 		for range 12 {
 			wins := 0
 			for range 50 {
 				wins += int(rng.Uint64() % 2)
 			}
-			r.Entries = append(r.Entries, &outcome{Score: eval.Score{WinRate: share(wins, 50), CI95: eval.Wilson(wins, 50, 0.95)}, player: &player{}})
+			all.Add("", &eval.Contender{Figures: eval.FiguresOfCounts(wins, 50), Starts: env.Starts{Split: env.Test, Episodes: 50}})
 		}
-		r.compare(nil)
-		for _, p := range r.Pairs {
-			if p.Clear {
+		for _, p := range all.Rankings()[0].Pairs {
+			if p.PHolm < 0.05 {
 				named++
 				break
 			}
@@ -71,9 +73,7 @@ func TestOtherKindsOfDealsAreNotRankedTogether(t *testing.T) {
 	dir := t.TempDir()
 	saveEvaluation(t, filepath.Join(dir, "test"), metroGame, agent(metroGame, "advice"), agents.Random())
 	saveEvaluationOf(t, filepath.Join(dir, "train"), eval.Config{Game: metroGame, Players: []agents.Player{agent(metroGame, "heuristic")}, Deals: env.Train.Deals(0, 50)})
-	page := write(t, dir)
-	refuse(t, answerOf(page), "heuristic")
-	expect(t, textOf(page), "advice is best", "heuristic train: 50 games")
+	expect(t, answerOf(write(t, dir)), "advice is best", "heuristic wins", "of 50 train deals", "No other agent here")
 }
 
 func TestSeparateEvaluationsArePairedOnTheDealsThatTheyShare(t *testing.T) {
@@ -86,5 +86,42 @@ func TestSeparateEvaluationsArePairedOnTheDealsThatTheyShare(t *testing.T) {
 	expect(t, answerOf(page), "heuristic is best.", "on the same 200 deals")
 	if got := rowsOf(page, "only_a")[0]; got["only_a"] != float64(want.OnlyA) || got["only_b"] != float64(want.OnlyB) || math.Abs(got["p_holm"].(float64)/want.PValue-1) > 1e-9 {
 		t.Errorf("got %v, want %+v", got, want)
+	}
+}
+
+func TestTwoRangesOfDealsAreOneSet(t *testing.T) {
+	dir, players := t.TempDir(), []agents.Player{agent(metroGame, "heuristic"), agent(metroGame, "advice")}
+	for start := range int64(2) {
+		saveEvaluationOf(t, filepath.Join(dir, fmt.Sprint(start)), eval.Config{Game: metroGame, Players: players, Deals: env.Test.Deals(80*start, 120)})
+	}
+	whole := must(eval.Run(t.Context(), eval.Config{Game: metroGame, Players: players, Deals: env.Test.Deals(0, 200)}))
+	expect(t, answerOf(write(t, dir)), "wins "+percent(whole.Agents[0].WinRate)+" of 200 test deals", "on the same 200 deals", "Win rate on 200 test deals")
+}
+
+func TestListsWithOneNameHaveTitlesOfTheirOwn(t *testing.T) {
+	dir, spec := t.TempDir(), metroGame.Spec()
+	for i := range 2 {
+		deal := spec.NewDeal()
+		env.Train.Fill(deal, int64(i))
+		saveEvaluationOf(t, filepath.Join(dir, fmt.Sprint(i)), eval.Config{Game: metroGame, Players: []agents.Player{agents.Random()}, Deals: env.ListDeals([]env.Deal{deal}).Named("/home/me/mine.txt")})
+	}
+	page := write(t, dir)
+	expect(t, answerOf(page), "Win rate on 1 listed deal in mine.txt 1.", "Win rate on 1 listed deal in mine.txt #")
+	refuse(t, page, "/home/me", "1 deals")
+}
+
+func TestAVerdictShowsThePValueThatDecidedIt(t *testing.T) {
+	dir := t.TempDir()
+	saved := saveEvaluation(t, dir, metroGame, agent(metroGame, "heuristic"), agent(metroGame, "heuristic:epsilon=0.3"), agent(metroGame, "heuristic:epsilon=0.31"), agent(metroGame, "heuristic:epsilon=0.32"))
+	nearest := slices.MinFunc(saved.Pairs[:3], func(a, b eval.Pair) int { return cmp.Compare(a.Difference, b.Difference) })
+	expect(t, answerOf(write(t, dir)), "not clearly ahead", pValue(nearest.PHolm)+" after Holm's correction")
+}
+
+func TestOnlyStationsThatBlockedAreNamed(t *testing.T) {
+	dir := t.TempDir()
+	saveEvaluationOf(t, dir, eval.Config{Game: metroGame, Players: []agents.Player{agents.Random()}, Deals: env.Test.Deals(0, 2)})
+	_, stuck, _ := strings.Cut(textOf(write(t, dir)), "Most often stuck: ")
+	if stuck, _, _ = strings.Cut(stuck, "%."); stuck == "" || strings.Contains(stuck, " 0.0") {
+		t.Errorf("most often stuck are %q", stuck)
 	}
 }

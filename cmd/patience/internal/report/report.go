@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
@@ -37,14 +38,16 @@ type section struct {
 	Name, Rules string
 	Rankings    []*ranking
 	Runs        []*run
+	Evaluations []*evaluation
 	Notes       []string
 	Viewer      viewer
 
 	id string
 	// game is nil if this program does not know it. Its figures are still drawn.
-	game        env.Game
-	evaluations []*evaluation
-	datasets    []*outcome
+	game     env.Game
+	spec     env.Spec
+	pairing  eval.Pairing
+	datasets []*outcome
 	// outcomes are those of the evaluations, and then of the datasets.
 	outcomes []*outcome
 	settings []*setting
@@ -62,7 +65,7 @@ func Write(ctx context.Context, out io.Writer, sources []Source, version string)
 		}
 	}
 	for _, s := range p.Games {
-		if err := s.finish(ctx); err != nil {
+		if err := s.finish(); err != nil {
 			return err
 		}
 	}
@@ -87,7 +90,7 @@ func (p *page) section(id, name string) *section {
 	}
 	s := &section{id: id, Name: label(name), Rules: label(spaced.Replace(inlinePack.ReplaceAllString(id, "custom")))}
 	if game, err := findGame(id); err == nil {
-		s.game, s.Name = game, label(game.Spec().Name)
+		s.game, s.spec, s.Name = game, game.Spec(), label(game.Spec().Name)
 		s.Viewer = viewer{Look: look.Of(game), Total: game.Spec().CardsToPlace}
 	}
 	p.Games = append(p.Games, s)
@@ -95,14 +98,12 @@ func (p *page) section(id, name string) *section {
 }
 
 // finish adds what depends on all of a game's sources.
-func (s *section) finish(ctx context.Context) error {
+func (s *section) finish() error {
 	if err := s.groupRuns(); err != nil {
 		return err
 	}
 	s.tellPlayersApart()
-	if err := s.rankAgents(ctx); err != nil {
-		return err
-	}
+	s.rankAgents()
 	s.rankSettings()
 	return s.fillViewer()
 }

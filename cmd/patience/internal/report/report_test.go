@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -141,11 +142,11 @@ func TestAPageHoldsNoPathAndNoCommand(t *testing.T) {
 	names := []string{"exec:python3 '" + dir + "/agent.py' --api-key=SECRET1", "exec:python3 '" + dir + "/agent.py' --api-key=SECRET2", "search:policy=" + dir + "/net.safetensors"}
 	saveEvaluation(t, filepath.Join(dir, "new"), metroGame, agent(metroGame, "advice"), agent(metroGame, "heuristic"), agents.Random())
 	stored := strings.NewReplacer(`"advice"`, `"`+names[0]+`"`, `"heuristic"`, `"`+names[1]+`"`, `"random"`, `"`+names[2]+`"`).
-		Replace(string(must(os.ReadFile(filepath.Join(dir, "new", eval.SavedFile)))))
+		Replace(regexp.MustCompile(`"agent_kinds":.*?\],`).ReplaceAllString(string(must(os.ReadFile(filepath.Join(dir, "new", eval.SavedFile)))), ""))
 	writeJSON(filepath.Join(dir, "old"), eval.SavedFile, json.RawMessage(stored))
 	page := write(t, filepath.Join(dir, "runs"), filepath.Join(dir, "old"))
 	refuse(t, page, "private", "SECRET", "api-key", "python3")
-	expect(t, textOf(page), "search:policy=net.safetensors", "as a (2 seeds)", "as c (2 seeds)", "a is unfinished")
+	expect(t, textOf(page), "search:policy=net.safetensors", "init=as-in-a more_data=as-in-a steps=9000 (2 seeds)", "init=as-in-c", "a is unfinished")
 	if ranked := rowsOf(page, "digest"); ranked[0]["agent"] == ranked[1]["agent"] || !strings.HasPrefix(ranked[0]["agent"].(string), "exec:agent.py") {
 		t.Errorf("the two programs are ranked as %v", ranked[:2])
 	}

@@ -1,16 +1,19 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/train/compare"
 	"github.com/patience-rl/patience/train/runs"
 )
@@ -44,44 +47,68 @@ func (s *setting) name(members []*run) string {
 	for _, r := range members {
 		seeds[r.settings.Seed] = true
 	}
-	first, differs, count := members[0].name, label(s.String()), match.Count(len(seeds), "seed")
+	first, count := members[0].name, match.Count(len(seeds), "seed")
 	if len(seeds) < len(members) {
 		count = fmt.Sprintf("%d runs of %s", len(members), count)
 	}
-	isPlain := len(s.Differs) <= 2 && !strings.ContainsAny(differs, `/\`) // a path is private
-	switch {
-	case len(members) == 1 && differs != "" && isPlain:
-		return fmt.Sprintf("%s (%s)", first, differs)
-	case len(members) == 1:
-		return first
-	case !isPlain:
-		return fmt.Sprintf("as %s (%s)", first, count)
+	shown := compare.Setting{Differs: maps.Clone(s.Differs)}
+	for name, value := range s.Differs {
+		if bytes.ContainsAny(value, `/\`) { // a path is private
+			shown.Differs[name] = json.RawMessage("as-in-" + first)
+		}
 	}
-	return fmt.Sprintf("%s (%s)", cmp.Or(differs, "all runs"), count)
+	switch differs := plaintext.Line(shown.String()); {
+	case len(members) > 1:
+		return fmt.Sprintf("%s (%s)", cmp.Or(differs, "all runs"), count)
+	case differs != "":
+		return fmt.Sprintf("%s (%s)", first, differs)
+	}
+	return first
 }
 
 func (r *run) lacksOutcomes() bool { return len(r.validation.Policy) < 2 }
 
-// lastValidations stands the runs in for agents, where there is nothing better to rank.
-func (s *section) lastValidations() (all []*outcome) {
-	if len(s.outcomes) > 0 || len(slices.DeleteFunc(slices.Clone(s.Runs), (*run).lacksOutcomes)) > 1 {
+// pairRuns stands each run in for an agent, by its last validation. Where there are only runs to compare, their settings are ranked instead.
+func (s *section) pairRuns() (all []*outcome) {
+	hasRivals := slices.ContainsFunc(s.outcomes, func(o *outcome) bool { return o.starts.Split == env.Validation })
+	if !hasRivals && len(slices.DeleteFunc(slices.Clone(s.Runs), (*run).lacksOutcomes)) > 1 {
 		return nil
 	}
+	add := func(r *run, p *player, figures eval.Figures, played runs.Outcomes) {
+		c := &eval.Contender{Label: p.Name, Digest: p.Digest, Figures: figures, Starts: env.Starts{Split: env.Validation, Episodes: cmp.Or(len(played), r.settings.Deals)}}
+		for number, game := range played.Games() {
+			s.pairing.AddGame(c, s.validationDeal(number), game)
+		}
+		s.pairing.Add(r.dir, c)
+		all = append(all, &outcome{Score: eval.Score{Agent: p.Name}, player: p, from: r.Source})
+	}
+	heuristic := &player{Name: "heuristic", Colour: fixedColours["heuristic"]}
+	if s.game != nil {
+		now, _ := agents.Heuristic(s.game) // without one, no run has its games
+		heuristic.Digest = now.Digest
+	}
 	for _, r := range s.Runs {
-		played := deals{split: env.Validation, count: r.settings.Deals}
 		if last := len(r.metrics[runs.WinRate]) - 1; last >= 0 {
-			all = append(all, &outcome{Score: eval.Score{WinRate: r.metrics[runs.WinRate][last].Value, CI95: r.interval(last)}, player: r.Player, Deals: played})
+			add(r, r.Player, eval.Figures{Episodes: r.settings.Deals, WinRate: r.metrics[runs.WinRate][last].Value, CI95: r.interval(last)}, r.validation.Policy)
 		}
 		if r.validation.Heuristic != "" {
-			all = append(all, r.heuristic())
+			add(r, heuristic, eval.Figures{}, r.validation.Heuristic)
 		}
 	}
 	return all
 }
 
+// validationDeal returns the text that results store of one.
+func (s *section) validationDeal(number int) string {
+	if s.game == nil {
+		return fmt.Sprint(number)
+	}
+	return env.Validation.Deals(int64(number), 1).Text(s.game, s.spec, 0)
+}
+
 // rankSettings compares them as `patience compare` does, but by the runs' own last validations.
 func (s *section) rankSettings() {
-	result, count := &compare.Result{Episodes: math.MaxInt}, 0
+	result, count := &compare.Result{Starts: env.Starts{Split: env.Validation, Episodes: math.MaxInt}}, 0
 	for _, r := range s.Runs {
 		if !r.lacksOutcomes() {
 			result.Episodes, count = min(result.Episodes, len(r.validation.Policy)), count+1
@@ -97,7 +124,7 @@ func (s *section) rankSettings() {
 		members := slices.DeleteFunc(slices.Clone(setting.runs), (*run).lacksOutcomes)
 		var played []compare.Played
 		for _, r := range members {
-			played = append(played, compare.Played{Dir: r.dir, Name: r.name, Digest: r.Player.Digest, Outcomes: r.validation.Policy})
+			played = append(played, compare.Played{Dir: r.dir, Name: r.name, Digest: r.Player.Digest, Games: r.validation.Policy.Games()})
 		}
 		if len(members) > 0 {
 			result.Add(setting.Setting, played)
@@ -105,12 +132,24 @@ func (s *section) rankSettings() {
 		}
 	}
 	result.Rank()
-	r, none, played := &ranking{Noun: "setting"}, &eval.Interval{}, deals{split: env.Validation, count: result.Episodes}
+	r, none := &ranking{Noun: "setting", Unfinished: unfinished(s.Runs...)}, &eval.Interval{}
 	for _, score := range result.Settings {
-		r.Entries = append(r.Entries, &outcome{Score: eval.Score{WinRate: score.WinRate, CI95: *cmp.Or(score.CI95, none)}, player: players[score.Runs[0]], Deals: played})
+		r.Entries = append(r.Entries, &entry{players[score.Runs[0]], eval.Figures{WinRate: score.WinRate, CI95: *cmp.Or(score.CI95, none)}, result.Starts})
 	}
 	for _, p := range result.Pairs {
-		r.Pairs = append(r.Pairs, &pair{eval.Pair{Difference: p.Difference, CI95: *cmp.Or(p.CI95, none)}, r.Entries[p.A], r.Entries[p.B], p.Significant, result.Episodes})
+		shown := &pair{A: r.Entries[p.A], B: r.Entries[p.B], Clear: p.Significant}
+		shown.Difference, shown.CI95, shown.Episodes = p.Difference, *cmp.Or(p.CI95, none), result.Episodes
+		r.Pairs = append(r.Pairs, shown)
 	}
 	s.Rankings, s.Notes = append(s.Rankings, r), append(s.Notes, result.Notes...)
+}
+
+// unfinished has a sentence for each such run.
+func unfinished(all ...*run) (sentences []string) {
+	for _, r := range all {
+		if _, steps, planned := compare.ReadProgress(r.dir); steps < planned {
+			sentences = append(sentences, fmt.Sprintf("%s is unfinished, and was judged at step %s of %s.", r.name, grouped(steps), grouped(planned)))
+		}
+	}
+	return sentences
 }

@@ -32,8 +32,10 @@ type viewer struct {
 
 // shownDeal has the two games to compare first.
 type shownDeal struct {
-	Source string      `json:"source"`
-	Games  []shownGame `json:"games"`
+	Source string `json:"source"`
+	// Noun is "Deal" or "Position".
+	Noun  string      `json:"noun"`
+	Games []shownGame `json:"games"`
 }
 
 type shownGame struct {
@@ -81,7 +83,7 @@ func (s *section) fillViewer() error {
 		return nil
 	}
 	var chosen, firsts [][]playedGame
-	for _, e := range s.evaluations {
+	for _, e := range s.Evaluations {
 		var games []playedGame
 		for _, game := range slices.Concat(e.Examples...) {
 			games = append(games, playedGame{e.of(game.Agent), game.Deal, game.Won, func() (*eval.Playthrough, error) { return game, nil }})
@@ -141,7 +143,11 @@ func (s *section) show(games []playedGame) error {
 	if s.Viewer.frames >= framesOfASection {
 		return nil
 	}
-	deal := shownDeal{Source: games[0].by.from.name}
+	first := games[0].by
+	deal := shownDeal{Source: first.from.name + ": " + nounOf(first.starts, 2), Noun: "Deal"}
+	if first.starts.List.Kind == env.ListOfPositions {
+		deal.Noun = "Position"
+	}
 	for _, game := range games[:min(len(games), gamesOfADeal)] {
 		shown, err := s.film(game)
 		if err != nil {

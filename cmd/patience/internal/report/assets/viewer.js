@@ -1,7 +1,7 @@
 // Draws the frames that the report holds. Names go in as text, never as markup.
 "use strict";
 
-const NO_CARD = -1, STEP_MS = 550, MOST_BARS = 12;
+const NO_CARD = -1, STEP_MS = 550;
 
 function make(tag, className = "", ...children) {
   const element = Object.assign(document.createElement(tag), { className });
@@ -91,10 +91,9 @@ class LargeTable {
     const { name, points = 0, lines = [] } = this.look.faces[pile.cards.at(-1)];
     const card = make("div", "card station", make("b", "", make("span", "", name), make("i", "", points)));
     card.classList.toggle("moved", pile.cards.at(-1) === moved);
-    for (const line of lines.slice(0, MOST_BARS).map(index => this.look.lines[index])) {
+    for (const line of lines.map(index => this.look.lines[index])) {
       Object.assign(card.appendChild(make("span", "", line.name)).style, { background: line.colour, color: line.ink });
     }
-    if (lines.length > MOST_BARS) card.append(make("span", "more", `and ${lines.length - MOST_BARS} more`));
     return card;
   }
 }
@@ -161,7 +160,7 @@ class Viewer {
     for (const deal of this.data.deals) {
       if (select.lastChild?.label !== deal.source) select.append(Object.assign(make("optgroup"), { label: deal.source }));
       const results = deal.games.slice(0, 2).map(game => `${game.agent} ${game.won ? "won" : "lost"}`);
-      select.lastChild.append(new Option(`Deal ${deal.games[0].episode}: ${results.join(", ")}`));
+      select.lastChild.append(new Option(`${deal.noun} ${deal.games[0].episode}: ${results.join(", ")}`));
     }
     select.onchange = () => this.open(this.data.deals[select.selectedIndex]);
   }

@@ -1,0 +1,162 @@
+// Package tables words an evaluation's figures once, for the terminal and the page to draw. Start at [Evaluation].
+package tables
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/plaintext"
+)
+
+// Table is rows with the same number of cells, the first of them the heading. It may have a sentence above it.
+type Table struct {
+	Title string
+	Rows  [][]string
+}
+
+func newTable(headings ...string) Table { return Table{Rows: [][]string{headings}} }
+
+func (t *Table) add(cells ...any) { t.Rows = append(t.Rows, Row(cells...)) }
+
+// Row makes each cell fit to show.
+func Row(cells ...any) (row []string) {
+	for _, cell := range cells {
+		row = append(row, plaintext.Line(fmt.Sprint(cell)))
+	}
+	return row
+}
+
+// Heading says what an evaluation is of.
+func Heading(r *eval.Report) string {
+	repeats := ""
+	if r.Repeats > 1 {
+		repeats = fmt.Sprintf(", each played %d times", r.Repeats)
+	}
+	return fmt.Sprintf("%s, %s%s, seed %d", r.Name, Starts(r.Starts), repeats, r.Seed)
+}
+
+// Starts words them, as in "100 test deals from number 0".
+func Starts(s env.Starts) string {
+	return plaintext.Line(fmt.Sprintf("%d %s from number %d", s.Episodes, s.Noun(s.Episodes), s.Start))
+}
+
+// Evaluation returns every table of a report that has a row. It shows each agent's label as name has it.
+func Evaluation(r *eval.Report, name func(label string) string) []Table {
+	scores := newTable("AGENT", "WINS", "WIN RATE", "95% INTERVAL", "STEPS/GAME", "TRUNCATED")
+	replies := newTable("AGENT", "BAD REPLIES", "GAMES LOST BY THEM")
+	for _, s := range r.Agents {
+		if s.BadReplies > 0 {
+			replies.add(name(s.Agent), s.BadReplies, s.Ends[env.BadReplies.String()])
+		}
+		scores.add(name(s.Agent), s.Wins, Percent(s.WinRate), PercentRange(s.CI95), fmt.Sprintf("%.1f", float64(s.Steps)/float64(max(s.Episodes, 1))), s.Truncated)
+	}
+	pairs := newTable("A", "B", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)")
+	for _, p := range r.Pairs {
+		pairs.add(name(p.A), name(p.B), p.OnlyA, p.OnlyB, Percent(p.Difference), PercentRange(p.CI95), PValue(p.PValue), PValue(p.PHolm))
+	}
+	all := slices.Concat([]Table{scores, replies, pairs, withoutLuck(r, name), agreement(r, name)}, reviews(r, name))
+	if r.Episodes == 1 && !(r.List.UnknownCards && r.Repeats > 1) {
+		for i := range all {
+			all[i].dropIntervals()
+		}
+	}
+	return slices.DeleteFunc(all, func(t Table) bool { return len(t.Rows) == 1 })
+}
+
+// dropIntervals leaves out the columns that say nothing about a single deal.
+func (t *Table) dropIntervals() {
+	for column, heading := range slices.Backward(slices.Clone(t.Rows[0])) {
+		if strings.HasSuffix(heading, "INTERVAL") || heading == "P" || heading == "P (HOLM)" {
+			for i, row := range t.Rows {
+				t.Rows[i] = slices.Delete(row, column, column+1)
+			}
+		}
+	}
+}
+
+func withoutLuck(r *eval.Report, name func(string) string) Table {
+	t := newTable("A", "B", "A - B WITHOUT LUCK", "95% INTERVAL", "P")
+	for _, p := range r.WithoutLuck {
+		if p.PValue == nil {
+			t.add(name(p.A), name(p.B), Percent(p.Difference), "too few deals", "-")
+		} else {
+			t.add(name(p.A), name(p.B), Percent(p.Difference), PercentRange(p.CI95), PValue(*p.PValue))
+		}
+	}
+	return t
+}
+
+func agreement(r *eval.Report, name func(string) string) Table {
+	t := newTable("GAMES OF", "ASKED", "WHERE", "CHOICES", "AGREES")
+	for _, a := range r.Agreement {
+		t.add(name(a.Player), name(a.Asked), "everywhere", a.Positions, Percent(a.Share))
+		for _, stage := range eval.Stages() {
+			if tally, found := a.ByStage[stage]; found {
+				t.add("", "", stage+" game", tally.Positions, Percent(tally.Share))
+			}
+		}
+		for _, kind := range slices.Sorted(maps.Keys(a.ByKind)) {
+			t.add("", "", kind, a.ByKind[kind].Positions, Percent(a.ByKind[kind].Share))
+		}
+	}
+	return t
+}
+
+// shownMistakes is how many of an agent's mistakes are shown to people.
+const shownMistakes = 3
+
+func reviews(report *eval.Report, name func(string) string) []Table {
+	if report.Solver == nil {
+		return nil
+	}
+	shares := newTable("AGENT", "OF WINNABLE", "95% INTERVAL")
+	causes := newTable("LOSSES OF", "UNWINNABLE", "MISTAKE", "ACTION SET", "STEP LIMIT", "UNKNOWN")
+	kinds := newTable("AGENT", "KIND OF MISTAKE", "GAMES LOST", "SHARE")
+	mistakes := newTable("MISTAKES OF", "DEAL", "STEP", "MOVE")
+	shares.Title, mistakes.Title = "solver: "+Solvability(report.Solver), "These are the first mistakes; --trace FILE explains every lost game."
+	for _, s := range report.Agents {
+		r, agent := s.Review, name(s.Agent)
+		shares.add(agent, Percent(r.ShareOfWinnable), PercentRange(r.CI95))
+		causes.add(agent, r.Losses[eval.CauseDeal], r.Losses[eval.CauseMistake], r.Losses[eval.CauseActionSet], r.Losses[eval.CauseStepLimit], r.Losses[eval.CauseUnknown])
+		for _, kind := range slices.Sorted(maps.Keys(r.MistakeKinds)) {
+			kinds.add(agent, kind, r.MistakeKinds[kind], Share(r.MistakeKinds[kind], r.Losses[eval.CauseMistake]))
+		}
+		for _, loss := range r.FirstMistakes[:min(len(r.FirstMistakes), shownMistakes)] {
+			if loss.Fatal != nil {
+				// People count steps from 1, as replay and the report do.
+				mistakes.add(agent, loss.Episode, loss.Fatal.Step+1, loss.Fatal.Move)
+			}
+		}
+	}
+	return []Table{shares, causes, kinds, mistakes}
+}
+
+// Solvability words the solver's verdicts on some deals.
+func Solvability(s *eval.Solvability) string {
+	text := fmt.Sprintf("%d winnable, %d unwinnable, %d unknown", s.Winnable, s.Unwinnable, s.Unknown)
+	if s.Deals() == 1 {
+		return text
+	}
+	return text + "; 95% interval of the winnable share: " + PercentRange(s.CI95)
+}
+
+// Percent writes a rate.
+func Percent(rate float64) string { return fmt.Sprintf("%.2f%%", 100*rate) }
+
+// PercentRange writes a rate's interval.
+func PercentRange(bounds [2]float64) string { return Percent(bounds[0]) + " to " + Percent(bounds[1]) }
+
+// Share writes a part of a whole as a rate.
+func Share(part, whole int) string { return Percent(float64(part) / float64(max(whole, 1))) }
+
+// PValue writes one in two digits.
+func PValue(p float64) string {
+	if p < 1e-300 {
+		return "<1e-300"
+	}
+	return fmt.Sprintf("%.2g", p)
+}
