@@ -26,8 +26,9 @@ const (
 
 // file is a model with all its weights inside it, so that the runtime never opens a file.
 type file struct {
-	model  message
-	digest string
+	model       message
+	digest      string
+	hasBfloat16 bool
 }
 
 func readFile(path string) (file, error) {
@@ -47,7 +48,7 @@ func readFile(path string) (file, error) {
 	if model, err := parse(data); err != nil || model.number(modelIRVersion) == 0 || model.child(modelGraph) == nil {
 		return file{}, fmt.Errorf("its %d bytes begin %.24q, want a whole ONNX model, as patience_rl.export_onnx writes", len(data), data)
 	}
-	g := gatherer{folder: filepath.Dir(path), room: maxSize - info.Size(), contents: []any{data}}
+	g := gatherer{path: path, room: maxSize - info.Size(), contents: []any{data}}
 	model, err := g.gather("model", data, 0)
 	if err != nil {
 		return file{}, err
@@ -57,7 +58,7 @@ func readFile(path string) (file, error) {
 	if model.number(modelIRVersion) > newestIRVersion {
 		model = append(model, numberField(modelIRVersion, newestIRVersion))
 	}
-	return file{model, result.Digest(g.contents...)}, nil
+	return file{model, result.Digest(g.contents...), g.hasBfloat16}, nil
 }
 
 // holders gives, for each kind of message, the fields that may lead to a tensor, with their kinds.
@@ -73,7 +74,8 @@ var holders = map[string]map[protowire.Number]string{
 
 // gatherer moves the weights that lie beside a model, where PyTorch puts them by default, into it.
 type gatherer struct {
-	folder string
+	path        string
+	hasBfloat16 bool
 	// room is the bytes that are left of maxSize, and contents all that has been read.
 	room     int64
 	contents []any
@@ -87,7 +89,10 @@ func (g *gatherer) gather(kind string, data []byte, depth int) (message, error) 
 	case depth > maxDepth:
 		return nil, fmt.Errorf("its parts are nested over %d deep, which is the limit", maxDepth)
 	case kind == "tensor":
+		g.hasBfloat16 = g.hasBfloat16 || m.number(tensorElement) == bfloat16
 		return g.fill(m)
+	case kind == "attribute" && m.text(attributeName) == "to": // of a Cast
+		g.hasBfloat16 = g.hasBfloat16 || m.number(attributeInteger) == bfloat16
 	}
 	for i, f := range m {
 		if inner, holds := holders[kind][f.number]; holds && f.kind == protowire.BytesType {
@@ -115,14 +120,36 @@ func (g *gatherer) fill(tensor message) (message, error) {
 	return slices.DeleteFunc(tensor, func(f field) bool { return f.number == tensorExternalData || f.number == tensorDataLocation }), nil
 }
 
+// find follows any links to a file of weights. As in onnxruntime, they must end inside the
+// model's folder, or that of the file which the model is itself a link to, as in a hub's cache.
+func (g *gatherer) find(location string) (string, error) {
+	if !filepath.IsLocal(location) {
+		return "", errors.New("the path leads out of it")
+	}
+	folder, err := filepath.Abs(filepath.Dir(g.path))
+	if err != nil {
+		return "", err
+	}
+	target, err := filepath.EvalSymlinks(filepath.Join(folder, location))
+	if err != nil {
+		return "", err
+	}
+	ownFolder, _ := filepath.EvalSymlinks(folder)
+	model, _ := filepath.EvalSymlinks(filepath.Join(folder, filepath.Base(g.path)))
+	for _, home := range []string{ownFolder, filepath.Dir(model)} {
+		if inside, err := filepath.Rel(home, target); err == nil && filepath.IsLocal(inside) {
+			return target, nil
+		}
+	}
+	return "", errors.New("a link leads out of it")
+}
+
 func (g *gatherer) read(place map[string]string) ([]byte, error) {
-	// A root refuses any path or link that leads out of it.
-	root, err := os.OpenRoot(g.folder)
+	path, err := g.find(place["location"])
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = root.Close() }()
-	info, err := root.Stat(place["location"])
+	info, err := os.Stat(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
@@ -136,7 +163,7 @@ func (g *gatherer) read(place map[string]string) ([]byte, error) {
 	case length > g.room:
 		return nil, fmt.Errorf("with it the model passes the limit of %d MiB", maxSize>>20)
 	}
-	source, err := root.Open(place["location"])
+	source, err := os.Open(path)
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
@@ -44,7 +45,7 @@ func Load(game env.Game, path string, note func(string)) (policy.Model, error) {
 		return policy.Model{}, fmt.Errorf("cannot play %s: %w; %s", path, err, Mend)
 	}
 	if n.session, err = newSession(file.model.encode(), n.signature); err != nil {
-		return policy.Model{}, usage.Errorf("onnxruntime refuses %s: %.600s; export it again, with opset 18", path, err)
+		return policy.Model{}, usage.Errorf("onnxruntime refuses %s: %.600s%s", path, err, mendFor(file, err))
 	}
 	metadata := file.model.entries(modelMetadata)
 	if remark := policy.RulesNote(game, metadata["game"], metadata["game_name"]); remark != "" {
@@ -54,6 +55,16 @@ func Load(game env.Game, path string, note func(string)) (policy.Model, error) {
 		return policy.Model{}, err
 	}
 	return policy.Model{Digest: file.digest, BatchSize: n.batchSize, HasValue: n.hasValue, NewScore: n.newScore}, nil
+}
+
+func mendFor(refused file, err error) string {
+	switch {
+	case refused.hasBfloat16:
+		return "; it computes in bfloat16, which onnxruntime lacks on a CPU, so export it in float32"
+	case strings.Contains(strings.ToLower(err.Error()), "opset"):
+		return "; export it again, with opset 18"
+	}
+	return ""
 }
 
 // chooseBatchSize puts positions together only if each scores the same in any company.

@@ -171,6 +171,20 @@ func TestWeightsBesideAModel(t *testing.T) {
 	}
 }
 
+func TestAModelAndItsWeightsMayBothBeLinks(t *testing.T) {
+	needRuntime(t)
+	s, top := linear(metro, env.Moves), t.TempDir()
+	s.keepWeights(outside("model.onnx.data"))
+	write(top, "blobs/aa", s.encode())
+	write(top, "blobs/bb", bytesOf(s.forLogits))
+	t.Chdir(filepath.Dir(write(top, "snapshots/main/README.md", nil)))
+	must.Get(0, os.Symlink("../../blobs/aa", "model.onnx"))
+	must.Get(0, os.Symlink("../../blobs/bb", "model.onnx.data"))
+	if _, _, err := load(metro, "model.onnx"); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestAModelReadsOnlyItsOwnFolder(t *testing.T) {
 	s, top := linear(metro, env.Moves), t.TempDir()
 	elsewhere, dir := write(top, "weights", bytesOf(s.forLogits)), filepath.Join(top, "model")
@@ -250,7 +264,13 @@ func TestModelsThatRunWrongly(t *testing.T) {
 		"a value of 64 × ":     func(s *sketch) { s.nodes[1] = node("Identity", "value", "flat") },
 		"in two ways":          func(s *sketch) { s.endWith(node("RandomUniformLike", "logits", "product")) },
 		"Shuffle":              func(s *sketch) { s.endWith(node("Shuffle", "logits", "product")) },
-		"with opset 18":        func(s *sketch) { s.opset = 99 },
+		"computes in bfloat16": func(s *sketch) {
+			cast := func(output, input string, element int) []byte {
+				return append(node("Cast", output, input), proto(5, proto(1, "to", 20, 2, 3, element))...)
+			}
+			s.endWith(cast("half", "product", 16), node("Tanh", "bent", "half"), cast("logits", "bent", float32Type))
+		},
+		"with opset 18": func(s *sketch) { s.opset = 99 },
 	} {
 		s := linear(metro, env.Moves)
 		change(s)

@@ -8,12 +8,17 @@ const (
 
 	graphInitializer, graphInput, graphOutput = 5, 11, 12
 
-	tensorName, tensorRawData, tensorExternalData, tensorDataLocation = 8, 9, 13, 14
+	tensorElement, tensorName, tensorRawData, tensorExternalData, tensorDataLocation = 2, 8, 9, 13, 14
+
+	attributeName, attributeInteger = 1, 3
 
 	valueName, valueType, typeTensor, typeElement, typeShape, shapeDimension, dimensionValue = 1, 2, 1, 1, 2, 1, 1
 
 	entryKey, entryValue = 1, 2
 )
+
+// bfloat16 is the number of that type of element.
+const bfloat16 = 16
 
 // message is a protocol buffer's fields, in order.
 type message []field

@@ -23,7 +23,7 @@ type tensor struct {
 }
 
 var elementNames = map[int64]string{
-	1: "float32", 2: "uint8", 3: "int8", 6: "int32", 7: "int64", 9: "bool", 10: "float16", 11: "float64", 16: "bfloat16",
+	1: "float32", 2: "uint8", 3: "int8", 6: "int32", 7: "int64", 9: "bool", 10: "float16", 11: "float64", bfloat16: "bfloat16",
 }
 
 func tensorsOf(values []message) (tensors []tensor) {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -26,10 +27,28 @@ type adviser struct {
 	files []os.FileInfo
 }
 
+// asker has room for as many questions as its agent takes at once.
 type asker struct {
-	agent    agents.Agent
-	view     env.View
-	decision agents.Decision
+	agent     agents.Agent
+	questions []agents.Question
+}
+
+func newAsker(game env.Game, agent agents.Agent) *asker {
+	a := &asker{agent, make([]agents.Question, 1)}
+	if batched, ok := agent.(agents.BatchAgent); ok {
+		a.questions = make([]agents.Question, max(batched.BatchSize(), 1))
+	}
+	for i := range a.questions {
+		a.questions[i] = agents.Question{View: game.NewView(), Rand: new(env.Rand), Decision: new(agents.Decision)}
+	}
+	return a
+}
+
+func (a *asker) ask(questions []agents.Question) error {
+	if len(a.questions) > 1 {
+		return a.agent.(agents.BatchAgent).ActBatch(questions)
+	}
+	return a.agent.Act(questions[0].View, questions[0].Rand, questions[0].Decision)
 }
 
 // advisers goes by a game's id and an agent's name. It is emptied when it has maxAdvisers.
@@ -53,7 +72,7 @@ func (s *session) adviser(name string) (*adviser, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.player, a.idle.New = player, func() any { return &asker{agent: player.New(), view: game.NewView()} }
+	a.player, a.idle.New = player, func() any { return newAsker(game, player.New()) }
 	if len(advisers.known) == maxAdvisers {
 		clear(advisers.known)
 	}
@@ -103,30 +122,43 @@ func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	var playing []int
+	for i := range s.Games {
+		if len(s.vector.Legal(i)) > 0 {
+			playing = append(playing, i)
+		}
+	}
+	first, chunk := a.idle.Get().(*asker), 0
+	if len(first.questions) > 1 {
+		chunk = len(first.questions)
+	}
+	a.idle.Put(first)
 	reply := make([]byte, 8*s.Games)
-	return reply, parallel.Ranges(ctx, s.Games, s.Workers, 0, func(low, high int) error {
+	return reply, parallel.Ranges(ctx, len(playing), s.Workers, chunk, func(low, high int) error {
 		worker := a.idle.Get().(*asker)
 		defer a.idle.Put(worker)
-		// Each question is a start, so that no answer rests on an earlier one.
-		worker.decision.Start = true
-		worker.decision.SetContext(ctx)
-		for i := low; i < high; i++ {
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
+		for games := range slices.Chunk(playing[low:high], len(worker.questions)) {
+			questions := worker.questions[:len(games)]
+			for k, q := range questions {
+				s.pose(ctx, q, games[k], args.Seed)
 			}
-			if len(s.vector.Legal(i)) == 0 {
-				continue
-			}
-			rng := env.NewRand(args.Seed, uint64(s.vector.Episode(i)), uint64(s.vector.Steps(i)))
-			s.vector.State(i).ViewInto(worker.view)
-			if err := worker.decision.Ask(worker.agent, worker.view, &rng); err != nil {
+			if err := cmp.Or(worker.ask(questions), context.Cause(ctx)); err != nil {
 				return err
 			}
-			d := &worker.decision
-			binary.NativeEndian.PutUint64(reply[8*i:], uint64(s.spec.Choice(d.Legal, slices.Index(d.Legal, d.Action))))
+			for k, q := range questions {
+				binary.NativeEndian.PutUint64(reply[8*games[k]:], uint64(s.spec.Choice(q.Legal, slices.Index(q.Legal, q.Action))))
+			}
 		}
 		return nil
 	})
+}
+
+// pose makes each question a start, so that no answer rests on an earlier one.
+func (s *session) pose(ctx context.Context, q agents.Question, game int, seed uint64) {
+	s.vector.State(game).ViewInto(q.View)
+	*q.Rand = env.NewRand(seed, uint64(s.vector.Episode(game)), uint64(s.vector.Steps(game)))
+	*q.Decision = agents.Decision{Legal: q.View.Legal(q.Legal[:0]), Probs: q.Probs[:0], Values: q.Values[:0], Start: true}
+	q.SetContext(ctx)
 }
 
 // startAct is act as a job, which can be stopped.

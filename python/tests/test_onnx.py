@@ -1,6 +1,7 @@
 import os
 import subprocess
 
+import gymnasium as gym
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -11,7 +12,7 @@ from patience_rl import evaluate, export_onnx, program
 pytestmark = pytest.mark.extras
 torch = pytest.importorskip("torch")
 from sb3_contrib import MaskablePPO  # noqa: E402
-from stable_baselines3 import PPO  # noqa: E402
+from stable_baselines3 import A2C, DQN, PPO  # noqa: E402
 from stable_baselines3.common.vec_env import VecNormalize  # noqa: E402
 
 from patience_rl.sb3 import make_vec_env  # noqa: E402
@@ -57,23 +58,79 @@ def test_a_module_plays_the_same_games_from_its_file():
     assert "klondike-planes-v1" in refused.stderr
 
 
-def test_a_saved_maskable_ppo_plays_the_same_games():
-    model = MaskablePPO("MlpPolicy", make_vec_env(KLONDIKE))
-    model.save("saved")
-    export_onnx("saved", KLONDIKE, "model.onnx")
-    assert_same_games(lambda rows, masks: model.predict(rows, action_masks=masks, deterministic=True)[0], KLONDIKE)
+LEARNERS = {
+    "PPO": lambda *given: PPO(*given, n_steps=16, n_epochs=1, learning_rate=0.01),
+    "MaskablePPO": lambda *given: MaskablePPO(*given, n_steps=16, n_epochs=1, learning_rate=0.01),
+    "A2C": A2C,
+    "DQN": lambda *given: DQN(*given, buffer_size=500, learning_starts=50),
+}
+
+
+def as_policy(model):
+    def policy(observations, masks):
+        normaliser = model.get_vec_normalize_env()
+        seen = observations if normaliser is None else normaliser.normalize_obs(observations)
+        more = {"action_masks": masks} if isinstance(model, MaskablePPO) else {}
+        return model.predict(seen, deterministic=True, **more)[0]
+
+    return policy
+
+
+# Each export takes seconds, so these are the pairs of the choices, and not all that there are.
+@pytest.mark.parametrize(
+    ("name", "keys", "normalised"),
+    [
+        ("PPO", True, True),
+        ("MaskablePPO", ("obs", "mask"), False),
+        ("A2C", False, False),
+        ("DQN", True, False),
+        ("DQN", False, True),
+    ],
+)
+def test_a_stock_learner_plays_the_same_games(name, keys, normalised):
+    envs = make_vec_env(KLONDIKE, 4, seed=1, mask_in_observation=keys)
+    model = LEARNERS[name]("MultiInputPolicy" if keys else "MlpPolicy", VecNormalize(envs) if normalised else envs)
+    model.learn(128).save("saved")
+    if normalised:
+        with pytest.raises(ValueError, match="VecNormalize"):
+            export_onnx("saved.zip", KLONDIKE, "model.onnx")
+    export_onnx(model if normalised else "saved", KLONDIKE, "model.onnx")
+    assert_same_games(as_policy(model), KLONDIKE, mask_in_observation=keys)
+
+
+def test_a_learner_without_masks_on_the_games_own_actions_must_say_how_it_is_played():
+    options = {"observation": "cells", "illegal_action": "replace"}
+    model = PPO("MlpPolicy", make_vec_env(KLONDIKE, **options))
+    with pytest.raises(ValueError, match="masked=False if"):
+        export_onnx(model, KLONDIKE, "model.onnx")
+    export_onnx(model, KLONDIKE, "model.onnx", masked=False)
+    assert_same_games(as_policy(model), KLONDIKE, **options)
+
+
+def test_a_learner_under_a_wrapper_is_refused():
+    rescaled = gym.wrappers.RescaleObservation(gym.make(METRO), np.float32(-1), np.float32(1))
+    with pytest.raises(ValueError, match=r"space is float32 of shape .27,. from -1 to 1.*RescaleObservation"):
+        export_onnx(PPO("MlpPolicy", rescaled), METRO, "model.onnx")
+
+
+@pytest.mark.parametrize(("game", "masked"), [("metro:observation=moves", True), (METRO, False)])
+def test_a_module_reads_what_the_games_name_means_and_is_masked_as_told(game, masked):
+    net = torch.nn.Linear(27, 5)
+
+    def policy(observations, masks):
+        logits = net(torch.tensor(observations).float())
+        return (logits.where(torch.tensor(masks), -torch.inf) if masked else logits).argmax(1).numpy()
+
+    export_onnx(net, game, "model.onnx", masked=masked)
+    assert_same_games(policy, game)
+    with pytest.raises(ValueError, match='dtype="float32"'):
+        export_onnx(net, "metro", "model.onnx", masked=masked)
 
 
 def test_ppo_keeps_its_bytes_its_normaliser_and_its_choice_of_any_row():
-    envs = VecNormalize(make_vec_env(METRO, 4, dtype="uint8"))
-    model = PPO("MlpPolicy", envs, n_steps=16, n_epochs=1).learn(64)
+    model = LEARNERS["PPO"]("MlpPolicy", VecNormalize(make_vec_env(METRO, 4, dtype="uint8"))).learn(64)
     export_onnx(model, METRO, "model.onnx")
-    assert_same_games(
-        lambda rows, _: model.predict(envs.normalize_obs(rows), deterministic=True)[0], METRO, dtype="uint8"
-    )
-    model.learn(64).save("saved")
-    with pytest.raises(ValueError, match="VecNormalize"):
-        export_onnx("saved.zip", METRO, "other.onnx")
+    assert_same_games(as_policy(model), METRO, dtype="uint8")
 
 
 class Lambda(torch.nn.Module):
@@ -91,9 +148,11 @@ class Lambda(torch.nn.Module):
         (torch.nn.Linear(7, 5), r"(?s)does not fit.*observation=moves.*observation=planes.*7x5"),
         (Lambda(lambda _, mask: mask.float().argmax(1)), "returned .'torch.int64'., want float32 logits"),
         (Lambda(lambda _, mask: mask * np.nan), "NaN"),
-        (Lambda(lambda _, mask: mask.float().mean(0) + mask), "must depend on that row alone"),
+        (Lambda(lambda seen, mask: (seen[:, 15:20] * seen[:, 15:20].roll(1, 0)).where(mask, -99)), "that row alone"),
+        (torch.nn.Linear(27, 5).bfloat16(), r"bfloat16.*model.float\(\)"),
+        (torch.nn.Linear(27, 5), "masked=True if"),
         (lambda observations, masks: 0, "got a function"),
-        (__file__, "not what PPO or MaskablePPO saved"),
+        (__file__, "not what Stable-Baselines3 saved"),
     ],
 )
 def test_a_bad_model_is_refused_and_loses_no_file(model, message, tmp_path):

@@ -172,3 +172,7 @@ def test_a_seed_chooses_the_deals():
         return envs.env_method("deal_numbers")
 
     assert deals(1) == deals(1) != deals(2)
+    envs = make_vec_env(METRO, 2, seed=1)
+    envs.reset()
+    envs.env_method("reset", options={"split": "train"})
+    assert not set(envs.env_method("deal_numbers")) & set(deals(1))

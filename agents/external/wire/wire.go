@@ -17,7 +17,6 @@ import (
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/parallel"
 )
 
@@ -92,14 +91,16 @@ func (c *Codec) Request(questions []agents.Question) []byte {
 	c.request = slices.Grow(out, size)[:header+size]
 	observations := c.request[header:]
 	masks := observations[len(questions)*c.cells:]
-	// Encoding cannot fail, and is too short to be worth stopping.
-	must.Get(0, parallel.Ranges(context.Background(), len(questions), c.Workers, rowsInRange, func(low, high int) error {
+	err := parallel.Ranges(context.Background(), len(questions), c.Workers, rowsInRange, func(low, high int) error {
 		for row := low; row < high; row++ {
 			c.encoding.Encode(questions[row].View, observations[row*c.cells:])
 			c.encoding.Spec.FillMask(masks[row*c.choices:][:c.choices], questions[row].Legal)
 		}
 		return nil
-	}))
+	})
+	if err != nil {
+		panic(err) // it can only be a worker's own
+	}
 	return c.request
 }
 

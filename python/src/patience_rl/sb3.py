@@ -68,11 +68,11 @@ class _NativeVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
+        observations: VecEnvObs
         if self._singles is not None or (any(options) and not self._shares_options):
             singles = self._as_singles()
             singles._seeds, singles._options = seeds, options
             return singles.reset()
-        observations: VecEnvObs
         observations, info = self.games.reset(seed=None if seeds[0] is None else seeds, options=options[0])
         self.reset_infos[:] = _infos(info, slice(None))
         return observations

@@ -163,9 +163,11 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         elif len(seed) != self.num_envs:
             raise ValueError(f"got {len(seed)} seeds, want one, or one for each of {self.num_envs} games")
         else:
-            super().reset(seed=None if seed[0] is None else int(seed[0]))  # for the unknown cards of positions
+            # The first game's generator goes on as the vector's, so that later resets repeat too.
+            super().reset(seed=None if seed[0] is None else int(seed[0]))
             if deals.start is None:
-                return tuple(deals.pick(np.random.default_rng(own), own) for own in seed)
+                rngs = [self.np_random, *map(np.random.default_rng, seed[1:])]
+                return tuple(map(deals.pick, rngs, seed))
         return tuple(range(first, first + self.num_envs))
 
     def step(

@@ -1,87 +1,144 @@
-"""Finds the observation that a network reads, exports it, and checks the file."""
+"""Plays some games with a model, exports it, and keeps the file if the program then plays it alike."""
 
 import logging
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
 from numpy.typing import NDArray
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
-from patience_rl._games import observation_kinds, read_form, read_spec, split_id, with_observation
-from patience_rl.onnx._networks import load, network_of
+from patience_rl._spaces import Form
+from patience_rl.onnx._models import check_dtype_is_known, forms, load
+from patience_rl.onnx._networks import BaselinesNetwork, FileNetwork, ModuleNetwork
 from patience_rl.vector import PatienceVectorEnv
 
 #: The rows of the program's batches, at which a network that cannot take any number is fixed.
 _ROWS = 64
-_OUTPUTS = ("logits", "value")
+#: That many games are played for this many steps.
+_STEPS = 48
+#: Two logits tie if they differ by no more than this share of the larger, or of 1.
+_NEAR_TIE = 1e-4
 
 # Each export would list the operators of torchvision, if that is missing.
 logging.getLogger("torch.onnx._internal.exporter._registration").setLevel(logging.ERROR)
 
 
-class _Batch(NamedTuple):
-    observation: NDArray[np.float32]
-    mask: NDArray[np.bool_]
+@dataclass(frozen=True)
+class _Owner:
+    """A model as its owner plays it."""
+
+    network: ModuleNetwork | BaselinesNetwork
+    spec: Mapping[str, Any]
+    form: Form
+    masked: bool = True
+
+    def choose(self, cells: NDArray[np.uint8], masks: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Returns the legal action that comes of its choice in each game."""
+        observations = self.form.scaled(cells)
+        if isinstance(self.network, BaselinesNetwork) and self.network.is_maskable == self.masked:
+            chosen = self.network.predict(observations, masks)
+        else:
+            logits = _logits(self.network, observations, masks)
+            chosen = (np.where(masks, logits, -np.inf) if self.masked else logits).argmax(1)
+        wrapped = (masks.cumsum(1) > (chosen % masks.sum(1))[:, None]).argmax(1)
+        return np.where(masks[np.arange(len(masks)), chosen], chosen, wrapped)
 
 
-def export(model: Any, game: str, path: Path, options: Mapping[str, Any]) -> None:
-    network, spec, batches = _fit(load(model), game, options)
-    with _evaluating(network), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)  # from PyTorch to itself
-        expected = [_run(network, batch) for batch in batches]
-        data = _serialise(network, batches[0], len(expected[0]), spec)
-    session = onnxruntime.InferenceSession(data, providers=["CPUExecutionProvider"])
-    is_fixed = any(tensor.shape[0] == _ROWS for tensor in session.get_inputs())
-    for batch, outputs in zip(batches, expected, strict=True):
-        for rows in (_ROWS,) if is_fixed else (_ROWS, 1):
-            _check(session, _Batch(batch.observation[:rows], batch.mask[:rows]), [output[:rows] for output in outputs])
-    if is_fixed:
-        warnings.warn(
-            f"the file takes only {_ROWS} rows, which slows the search; use x.shape[0], not len(x)", stacklevel=3
-        )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        whole = Path(folder, path.name)
-        whole.write_bytes(data)
-        whole.replace(path)
+def export(model: Any, game: str, path: Path, masked: bool | None, options: Mapping[str, Any]) -> None:
+    owner = _fit(load(model), game, options)
+    with (
+        _evaluating(owner.network),
+        closing(PatienceVectorEnv(owner.spec["game"], _ROWS * _STEPS, autoreset_mode="SameStep")) as vector,
+    ):
+        usual = _usual_masking(owner)
+        owner = replace(owner, masked=next(choice for choice in (masked, usual, True) if choice is not None))
+        cells, masks, chosen = _play(vector, owner)
+        if masked is None and usual is None:
+            _check_masks_do_not_matter(owner, cells, masks, chosen)
+        network = FileNetwork(owner.network, owner.spec, owner.form, owner.masked).eval()
+        observations = Form(owner.spec, "float32").scaled(cells)
+        data = _serialise(network, observations[:_ROWS], masks[:_ROWS], owner.spec)
+        logits = np.concatenate([_logits(network, *batch) for batch in _batches(observations, masks)])
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            whole = Path(folder, path.name).absolute()
+            whole.write_bytes(data)
+            _check_agreement(logits, chosen, vector.agent_actions(whole))
+            whole.replace(path)
 
 
-def _fit(model: Any, game: str, options: Mapping[str, Any]) -> tuple[nn.Module, Mapping[str, Any], list[_Batch]]:
-    """Tries the game's own observation, and then the others unless one was asked for."""
-    game_id = read_form(game, options)[0]["game"]
-    others = [] if "observation" in options or "observation=" in game else observation_kinds(game_id)[::-1]
-    reads_bytes = np.dtype(options.get("dtype", "uint8" if game.endswith("-v1") else "float32")) == np.uint8
+def _fit(model: Any, game: str, options: Mapping[str, Any]) -> _Owner:
     faults = []
-    for observation in dict.fromkeys([split_id(game_id)[1], *others]):
-        spec = read_spec(with_observation(game_id, observation))
-        batches = _play_at_random(spec["game"])
-        network = network_of(model, spec, reads_bytes)
-        try:
-            with _evaluating(network):
-                _run(network, batches[0])
-            return network, spec, batches
-        except (RuntimeError, ValueError, IndexError) as error:
-            faults.append(f"{spec['name']}, with float32 observations of {batches[0].observation.shape}: {error}")
+    for spec, form in forms(model, game, options):
+        network = ModuleNetwork(model) if isinstance(model, nn.Module) else BaselinesNetwork(model, form)
+        if others := {p.dtype for p in network.parameters() if p.is_floating_point()} & {torch.bfloat16}:
+            raise ValueError(
+                f"the model's weights are {others.pop()}, which onnxruntime's CPU lacks; give model.float()"
+            )
+        with closing(PatienceVectorEnv(spec["game"], _ROWS)) as vector, _evaluating(network):
+            cells, info = vector.reset(seed=0)
+            try:
+                _logits(network, form.scaled(cells), info["action_mask"])
+            except (RuntimeError, ValueError, IndexError) as error:
+                faults.append(f"{spec['name']}, with float32 observations of {cells.shape}: {str(error)[:300]}")
+                continue
+        check_dtype_is_known(model, game, options, form)
+        return _Owner(network, spec, form)
     raise ValueError("\n  ".join(["the model does not fit", *faults]))
 
 
-def _play_at_random(game: str) -> list[_Batch]:
-    batches, rng = [], np.random.default_rng(0)
-    with closing(PatienceVectorEnv(game, _ROWS, autoreset_mode="same_step", dtype="float32")) as vector:
-        observations, info = vector.reset(seed=0)
-        for _ in range(32):
-            masks = info["action_mask"]
-            batches.append(_Batch(observations, masks))
-            observations, _, _, _, info = vector.step((rng.random(masks.shape) * masks).argmax(1))
-    return batches
+def _usual_masking(owner: _Owner) -> bool | None:
+    """Says whether such a model is played with masks, unless it is played in both ways."""
+    if isinstance(owner.network, ModuleNetwork):
+        return None if owner.form.has_rows else True
+    if owner.network.is_maskable:
+        return True
+    return False if owner.form.has_rows else None
+
+
+def _play(vector: PatienceVectorEnv, owner: _Owner) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.int64]]:
+    """Leaves each step's positions in games of their own. Returns them all, with the owner's choices."""
+    cells, info = vector.reset(seed=0)
+    chosen: list[NDArray[np.int64]] = []
+    for games in np.arange(vector.num_envs).reshape(_STEPS, _ROWS):
+        if chosen:
+            vector.copy_games(games - _ROWS, games)
+            cells, *_, info = vector.step(chosen[-1], games)
+        chosen.append(owner.choose(cells[games], info["action_mask"][games]))
+    return cells, info["action_mask"], np.concatenate(chosen)
+
+
+def _batches(observations: NDArray[Any], masks: NDArray[np.bool_]) -> Iterator[tuple[NDArray[Any], NDArray[np.bool_]]]:
+    return zip(np.split(observations, _STEPS), np.split(masks, _STEPS), strict=True)
+
+
+def _check_masks_do_not_matter(
+    owner: _Owner, cells: NDArray[np.uint8], masks: NDArray[np.bool_], chosen: NDArray[np.int64]
+) -> None:
+    unmasked = np.concatenate([replace(owner, masked=False).choose(*batch) for batch in _batches(cells, masks)])
+    if differing := np.count_nonzero(unmasked != chosen):
+        raise ValueError(
+            f"in {differing} of {len(chosen)} positions the model chooses otherwise with a mask than without. Give "
+            "masked=True if you play its best legal action, or masked=False if you play its best of all, modulo the "
+            'legal ones, as observation="moves" and illegal_action="replace" do'
+        )
+
+
+def _check_agreement(logits: NDArray[np.float32], chosen: NDArray[np.int64], played: NDArray[np.int64]) -> None:
+    ours, theirs = (logits[np.arange(len(logits)), actions] for actions in (chosen, played))
+    if differing := np.count_nonzero(np.abs(ours - theirs) > _NEAR_TIE * np.maximum(1, np.abs(ours))):
+        raise ValueError(
+            f"the file and the model choose other actions in {differing} of {len(chosen)} positions, so no file was "
+            "written; a row's outputs must depend on that row alone, and not on chance or a memory"
+        )
 
 
 @contextmanager
@@ -100,56 +157,51 @@ def _evaluating(network: nn.Module) -> Iterator[None]:
             module.training = training
 
 
-def _tensors(network: nn.Module, batch: _Batch) -> tuple[Tensor, ...]:
+def _tensors(network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bool_]) -> tuple[Tensor, Tensor]:
     device = next((parameter.device for parameter in network.parameters()), None)
-    return tuple(torch.tensor(array, device=device) for array in batch)
+    return torch.tensor(observations, device=device).float(), torch.tensor(masks, device=device)
 
 
-def _run(network: nn.Module, batch: _Batch) -> list[NDArray[np.float32]]:
+def _logits(network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bool_]) -> NDArray[np.float32]:
     with torch.no_grad():
-        outputs = network(*_tensors(network, batch))
+        outputs = network(*_tensors(network, observations, masks))
     found = [tuple(x.shape) if isinstance(x, Tensor) and x.dtype == torch.float32 else _kind(x) for x in outputs]
-    logits = batch.mask.shape
-    if found not in ([logits], [logits, (_ROWS,)], [logits, (_ROWS, 1)]):
-        raise ValueError(f"it returned {found}, want float32 logits of {logits}, and perhaps values of {(_ROWS,)}")
-    arrays = [output.cpu().numpy() for output in outputs]
-    if not all(np.isfinite(numbers).all() for numbers in (arrays[0][batch.mask], *arrays[1:])):
+    if found not in ([masks.shape], [masks.shape, (_ROWS,)], [masks.shape, (_ROWS, 1)]):
+        raise ValueError(f"it returned {found}, want float32 logits of {masks.shape}, and perhaps values of {(_ROWS,)}")
+    logits, *values = (output.cpu().numpy() for output in outputs)
+    if not all(np.isfinite(numbers).all() for numbers in (logits[masks], *values)):
         raise ValueError("it gave NaN or an infinity as a legal action's logit or as a value, want finite numbers")
-    return arrays
+    return np.asarray(logits)
 
 
 def _kind(output: object) -> str:
     return str(getattr(output, "dtype", type(output).__name__))
 
 
-def _serialise(network: nn.Module, batch: _Batch, outputs: int, spec: Mapping[str, Any]) -> bytes:
-    rows = {0: torch.export.Dim.AUTO}
-    program = torch.onnx.export(
-        network,
-        _tensors(network, batch),
-        input_names=_Batch._fields,
-        output_names=_OUTPUTS[:outputs],
-        dynamic_shapes=(rows, rows),
-        opset_version=18,
-        dynamo=True,
-        verbose=False,
-    )
+def _serialise(
+    network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bool_], spec: Mapping[str, Any]
+) -> bytes:
+    inputs, rows = _tensors(network, observations, masks), {0: torch.export.Dim.AUTO}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)  # from PyTorch to itself
+        program = torch.onnx.export(
+            network,
+            inputs,
+            input_names=("observation", "mask"),
+            output_names=("logits", "value")[: len(network(*inputs))],
+            dynamic_shapes=(rows, rows),
+            opset_version=18,
+            dynamo=True,
+            verbose=False,
+        )
     assert program is not None
+    if any(tensor.shape is not None and tensor.shape[0] == _ROWS for tensor in program.model.graph.inputs):
+        warnings.warn(
+            f"the file takes only {_ROWS} rows, which slows the search; use x.shape[0], not len(x)", stacklevel=4
+        )
     # PyTorch notes where each operation came from, by paths of this machine.
     ClearMetadataAndDocStringPass()(program.model)
     program.model.metadata_props.update(
         game=spec["game"], game_name=spec["name"], encoding=spec["encoding"], action_set=spec["action_set"]
     )
     return bytes(program.model_proto.SerializeToString())
-
-
-def _check(session: onnxruntime.InferenceSession, batch: _Batch, expected: list[NDArray[np.float32]]) -> None:
-    outputs = session.run(None, {tensor.name: getattr(batch, tensor.name) for tensor in session.get_inputs()})
-    for name, got, want in zip(_OUTPUTS, outputs, expected, strict=False):
-        counted = batch.mask if name == "logits" else slice(None)
-        error = np.abs(got[counted] - want[counted]).max()
-        if not error <= 1e-3 * max(1, np.abs(want[counted]).max()):
-            raise ValueError(
-                f"the exported {name} and the model's differ by {error:.3g}, so no file was written; "
-                "a row's outputs must depend on that row alone, and not on chance or a memory"
-            )
