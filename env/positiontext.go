@@ -99,14 +99,14 @@ func (t *PositionText) Cards(place string) (cards []WrittenCard) {
 
 // readCard reads the longest run of words that is a card.
 func (t *PositionText) readCard(place string, words []string) (card uint8, copies, used int) {
-	if card, used = t.readName(words); used > 0 {
+	if card, used = t.readNameOrBeginning(words); used > 0 {
 		return card, 1, used
 	}
 	word := strings.ToLower(strings.Trim(words[0], "()"))
-	switch word {
-	case "", "-", "empty", "none":
+	switch {
+	case slices.Contains(noCardWords, word):
 		return 0, 0, 1
-	case "?", "??":
+	case word == "?" || word == "??":
 		return UnknownCard, 1, 1
 	}
 	if times, isRun := strings.CutPrefix(word, "??x"); isRun {
@@ -116,7 +116,7 @@ func (t *PositionText) readCard(place string, words []string) (card uint8, copie
 	}
 	card, err := t.spec.ParseCard(strings.Trim(words[0], "()"))
 	if err != nil && t.Names != nil {
-		t.Refuse(place, "%.60q does not begin with a card's whole name, or its number, in %s", strings.Join(words, " "), t.spec.Name)
+		t.Refuse(place, "%.60q does not begin with the name or the number of one card of %s; the nearest are %s", strings.Join(words, " "), t.spec.Name, t.nearestNames(words))
 	} else if err != nil {
 		t.Refuse(place, "%w, or ?? for one that nobody knows", err)
 	}

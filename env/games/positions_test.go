@@ -231,7 +231,7 @@ func TestBadPositionsAreRefusedWithLineAndCause(t *testing.T) {
 		{"klondike:passes=3,draw=3", "", "", "line 10: the stock has 22 cards, but drawing threes"},
 		{"klondike-draw3", "", "", "line 11: klondike-draw3 has unlimited passes"},
 		{"metro", "Euston", "Bank", "line 5: Bank is on line 1 already"},
-		{"metro", "Euston", "Eustin", `line 5: "Eustin" does not begin with a card's whole name`},
+		{"metro", "Euston", "Eustin", `line 5: "Eustin" does not begin with the name or the number of one card of metro; the nearest are Euston;`},
 		{"metro", "1: Bank", "1: ??", "line 1: want a face-up card"},
 		{"metro", "1: Bank", "1: Angel, Paddington", "line 1: Paddington cannot lie on Angel"},
 		{"metro", "Embankment", "??", "line 6: the last card is the top one"},
