@@ -136,30 +136,3 @@ func (p Position) Draw(rng *Rand) (Deal, error) {
 		}
 	}
 }
-
-// View returns what the player knows. It refuses a position that leaves out a
-// card which the player would know, as the view would then be made up.
-func (p Position) View() (View, error) {
-	cards := slices.Clone(p.missing)
-	deal, err := p.Draw(new(Rand))
-	if err != nil {
-		deal = p.with(cards)
-	}
-	view := p.viewOf(deal)
-	if len(cards) < 2 {
-		return view, nil
-	}
-	// Shifting the unknown cards by one changes each of them.
-	shifted := slices.Concat(cards[1:], cards[:1])
-	if FormatView(p.game, p.viewOf(p.with(cards))) != FormatView(p.game, p.viewOf(p.with(shifted))) {
-		return nil, p.errorf("?? stands for a card that the player of %s knows; fill in every card that has been face up, and with unlimited passes go through the stock once", p.game.Spec().Name)
-	}
-	return view, nil
-}
-
-func (p Position) viewOf(deal Deal) View {
-	state, view := p.game.NewState(), p.game.NewView()
-	_ = state.Reset(deal) // it was checked when it was read
-	state.ViewInto(view)
-	return view
-}

@@ -2,6 +2,7 @@ package train
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -68,7 +69,7 @@ func (c Call) read(dir string, config Settings) (*runs.Record, error) {
 	if c.Algorithm != "" && record.Algorithm != c.Algorithm {
 		return nil, usage.Mismatchf("%s holds a run of %.20s, not of %s", dir, record.Algorithm, c.Algorithm)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(record.Settings))
+	decoder := json.NewDecoder(bytes.NewReader(currentSettings(record)))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(config); err != nil {
 		return nil, usage.Damagedf("cannot use the settings in %s, a run of %.20s: %w", filepath.Join(dir, runs.RecordFile), record.Algorithm, err)
@@ -91,6 +92,19 @@ func (c Call) read(dir string, config Settings) (*runs.Record, error) {
 	}
 	config.common().earlier = &record
 	return &record, nil
+}
+
+// Offered lists the settings that a command line should offer for an algorithm.
+func Offered(config Settings) []settings.Setting {
+	list := settings.List(config)
+	if _, isTD := config.(*TDConfig); !isTD {
+		return list
+	}
+	for i, setting := range list {
+		list[i].Help = cmp.Or(tdHelp[setting.Name], setting.Help)
+	}
+	// A game has one set of inputs for its afterstates.
+	return slices.DeleteFunc(list, func(setting settings.Setting) bool { return setting.Name == "features" })
 }
 
 // AddFlags gives a program of your own the flags of `patience train`: one for each
@@ -120,7 +134,7 @@ func AddFlags(flags *flag.FlagSet, config Settings, options *Options) {
 			return apply()
 		})
 	}
-	for _, setting := range settings.List(config) {
+	for _, setting := range Offered(config) {
 		add(setting.Name, setting.Help+" (default "+setting.String()+")", func(text string) { call.Given[setting.Name] = text })
 	}
 	add("out", "the run's folder (default "+options.Out+")", func(dir string) { options.Out = dir })

@@ -24,8 +24,9 @@ var changeable = []string{"steps", "time", "device", "checkpoint_every", "log_ev
 // describe fills in the run's record. A resumed run gives the sources that it began with.
 func (r *Run) describe(began []runs.Source) (err error) {
 	c := r.config
-	_, isBuiltIn := r.algorithm.Model.(*sparseModel)
-	if isBuiltIn && c.earlier != nil && c.earlier.Model != "" {
+	_, isPolicy := r.algorithm.Model.(*sparseModel)
+	_, isValue := r.algorithm.Model.(*valueModel)
+	if (isPolicy || isValue) && c.earlier != nil && c.earlier.Model != "" {
 		return usage.Mismatchf("that run's network is a user's own, and not the built-in one; only the program that trained it can resume or repeat it")
 	}
 	r.record = runs.Record{
@@ -65,7 +66,7 @@ func describeModel(model Trainable) (string, error) {
 // initSource does not read again a first policy that the run began with, as it is no longer needed.
 func (r *Run) initSource(began []runs.Source) (runs.Source, error) {
 	source := runs.Source{Setting: "init", Path: r.config.Init}
-	if source.Path != shippedInit {
+	if source.Path != shippedInit && source.Path != shippedValueInit {
 		source.Path = absolute(source.Path)
 	}
 	for _, then := range began {
@@ -75,6 +76,13 @@ func (r *Run) initSource(began []runs.Source) (runs.Source, error) {
 	}
 	if _, isBuiltIn := r.algorithm.Model.(*sparseModel); isBuiltIn {
 		parent, err := loadInit(r.game, source.Path)
+		if err == nil {
+			source.Digest = parent.Digest()
+		}
+		return source, err
+	}
+	if _, isBuiltIn := r.algorithm.Model.(*valueModel); isBuiltIn {
+		parent, err := loadValueInit(r.game, source.Path)
 		if err == nil {
 			source.Digest = parent.Digest()
 		}

@@ -5,67 +5,101 @@ package train
 import (
 	"context"
 	"math"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
-	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/train/runs"
 )
 
-func briefTD() TDConfig {
-	c := DefaultTD()
-	c.Steps, c.Games, c.Epochs, c.Positions, c.FinalPositions = 1500, 16, 1, 20, 40
-	c.EvalEvery, c.EvalEpisodes, c.LogEvery, c.CheckpointEvery = 600, 10, 400, 700
+func briefTD(game env.Game) TDConfig {
+	c := DefaultTD(game)
+	c.Steps, c.Games, c.Listing, c.FinalListing = 2000, 8, 20, 40
+	c.EvalEvery, c.EvalEpisodes, c.LogEvery, c.CheckpointEvery = 900, 10, 400, 700
 	return c
 }
 
 func TestTDResumesExactly(t *testing.T) {
-	game, whole, broken := must.Get(games.Parse("klondike-draw3")), t.TempDir(), t.TempDir()
-	must.Get(TD(background, game, briefTD(), Options{Out: whole, Workers: 2}))
-	withInterruptions(t, broken, func(ctx context.Context, o Options) (Status, error) { return TD(ctx, game, briefTD(), o) })
-	sameRuns(t, broken, whole)
+	for _, name := range []string{"klondike-draw3", "metro"} {
+		game, whole, broken := must.Get(games.Parse(name)), t.TempDir(), t.TempDir()
+		must.Get(TD(background, game, briefTD(game), Options{Out: whole, Workers: 2}))
+		withInterruptions(t, broken, func(ctx context.Context, o Options) (Status, error) { return TD(ctx, game, briefTD(game), o) })
+		sameRuns(t, broken, whole)
+	}
 }
 
-// An untrained network wins 22%.
-func TestTDLearnsAndItsFilePlays(t *testing.T) {
-	game, dir, config := must.Get(games.Parse("klondike-draw3")), t.TempDir(), DefaultTD()
-	config.Steps, config.EvalEpisodes, config.FinalPositions = 20_000, 1, 50
-	must.Get(TD(background, game, config, Options{Out: dir}))
-	players := []agents.Player{must.Get(catalog.Parse(game, filepath.Join(dir, runs.PolicyFile)+":positions=100", nil))}
-	played := must.Get(eval.Run(background, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 500)}))
-	if rate := played.Agents[0].WinRate; rate < 0.33 {
+func meanReward(game env.Game, agent string, deals int) (mean float64) {
+	runner := agents.NewRunner(game, must.Get(catalog.Parse(game, agent, nil)).New(), 0)
+	for deal := range deals {
+		mean += must.Get(runner.Play(background, env.Validation.Deals(0, deals), deal)).TotalReward / float64(deals)
+	}
+	return mean
+}
+
+func TestTDBeatsTheHeuristicAndItsFilePlays(t *testing.T) {
+	for name, deals := range map[string]int{"klondike-draw3": 300, "klondike": 8000, "metro": 4000, "vegas-draw3": 2000} {
+		game, dir := must.Get(games.Parse(name)), t.TempDir()
+		config := DefaultTD(game)
+		config.Steps, config.EvalEpisodes, config.FinalListing = 80_000, 1, 40
+		must.Get(TD(background, game, config, Options{Out: dir}))
+		learnt, heuristic := meanReward(game, filepath.Join(dir, runs.PolicyFile)+":positions=100", deals), meanReward(game, "heuristic", deals)
+		if learnt <= heuristic {
+			t.Errorf("%s: it earns %.4f, and the heuristic %.4f", name, learnt, heuristic)
+		}
+	}
+}
+
+func TestARunOfTheTDThatPlayedRivalsGoesOn(t *testing.T) {
+	game, dir := must.Get(games.Parse("klondike-draw3")), filepath.Join(t.TempDir(), "run")
+	must.Get(0, os.CopyFS(dir, os.DirFS("testdata/run-td-v3")))
+	var notes string
+	config, options := DefaultTD(game), Options{Out: dir, Resume: true, Note: func(note string) { notes += note }}
+	must.Get(Call{Algorithm: "td", Given: map[string]string{"steps": "12500"}}.Apply(&config, options))
+	status := must.Get(TD(background, game, config, options))
+	if status.Steps < 12500 || status.Steps > 16000 || !strings.Contains(notes, "today's recipe") {
+		t.Errorf("it came to step %d, with the notes %q", status.Steps, notes)
+	}
+	// An untrained network wins 22%, and so few steps teach it little.
+	if rate := meanReward(game, filepath.Join(dir, runs.PolicyFile)+":positions=100", 1000); rate < 0.32 {
 		t.Errorf("it wins %.3f", rate)
 	}
 }
 
-func TestTDLossHasTheGradientOfItsFormula(t *testing.T) {
-	step, logits := &comparison{targets: []float64{0.7, 0.2, 0.55}}, []float32{0.3, -1, 2}
-	formula := func(logits []float32) (loss float64) {
-		var misses []float64
-		for i, logit := range logits {
-			p, target := value.Chance(logit), step.targets[i]
-			loss -= (target*math.Log(p) + (1-target)*math.Log(1-p)) / 3
-			misses = append(misses, p-target)
-		}
-		return loss + 6*4*variance(misses, func(x float64) float64 { return x })
+// The luck head's loss is that of its own logit alone, so it leaves the value's gradient as it is.
+func TestTDLossHasTheGradientOfCrossEntropy(t *testing.T) {
+	step := &ValueStep{weight: 0.5, Ends: []ValueEnd{{target: 0.7, afterCard: 0.2}}}
+	entropy := func(logit, target float64) float64 {
+		p := 1 / (1 + math.Exp(-logit))
+		return -target*math.Log(p) - (1-target)*math.Log(1-p)
 	}
-	gradient := make([]float32, 3)
-	tdLoss{rivalWeight: 6, scale: 1}.at(step, logits, gradient)
-	for i := range logits {
-		const h = 1.0 / 128
-		logits[i] += h
-		above := formula(logits)
-		logits[i] -= 2 * h
-		below := formula(logits)
-		logits[i] += h
-		if want := (above - below) / (2 * h); math.Abs(float64(gradient[i])-want) > 1e-3 {
-			t.Errorf("gradient %d is %v, want %v", i, gradient[i], want)
+	slope := func(logit, target float64) float64 {
+		return (entropy(logit+1e-4, target) - entropy(logit-1e-4, target)) / 2e-4
+	}
+	gradient := Outputs{Scores: make([]float32, 1), Values: make([]float32, 1)}
+	tdLoss{&TDConfig{LuckWeight: 4}, 1}.at(step, Outputs{Scores: []float32{0.3}, Values: []float32{-1}}, gradient)
+	if math.Abs(float64(gradient.Scores[0])-slope(0.3, 0.7)) > 1e-5 || math.Abs(float64(gradient.Values[0])-4*0.5*slope(-0.7, 0.2)) > 1e-5 {
+		t.Errorf("got %+v", gradient)
+	}
+}
+
+// However the cards are tilted, the weights must give each the share of an even draw.
+func TestWeightsMakeUpForATiltedDraw(t *testing.T) {
+	const draws = 200_000
+	p, rng, byCard := &tdPlayer{TDConfig: &TDConfig{Tilt: 0.7}}, env.NewRand(1), []float64{0.001, 0.02, 0.3, 0.05}
+	var counts, weights [4]float64
+	for range draws {
+		place, weight := p.drawCard(byCard, &rng)
+		counts[place], weights[place] = counts[place]+1, weights[place]+weight/draws
+	}
+	for _, weight := range weights {
+		if math.Abs(weight-0.25) > 0.01 || counts[2] < 5*counts[0] {
+			t.Fatalf("the cards came %v times, with the weights %v", counts, weights)
 		}
 	}
 }

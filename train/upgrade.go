@@ -2,7 +2,9 @@ package train
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/patience-rl/patience/train/runs"
 )
@@ -20,6 +22,12 @@ func (r *Run) upgrade(saved *savedRun, record *runs.Record, before Config) {
 	if hasNoSources && before.Init != "" {
 		record.Sources = append(record.Sources, runs.Source{Setting: "init", Path: absolute(before.Init)})
 	}
+	if hasRivals(*record) {
+		for _, key := range rivalsRecipe {
+			delete(saved.identity.Settings, strings.ReplaceAll(key, "_", "-"))
+		}
+		r.note("this run began with the TD of release 0.3.0, which played rivals; it goes on from its weights by today's recipe")
+	}
 	if saved.version == checkpointVersion {
 		return
 	}
@@ -31,6 +39,26 @@ func (r *Run) upgrade(saved *savedRun, record *runs.Record, before Config) {
 	}
 	// Both called the policy that won most the best.
 	saved.Peak, saved.peakFile = saved.Best, runs.BestFile
+}
+
+// rivalsRecipe has the settings of release 0.3.0's TD that are gone, or that suited only its rivals.
+var rivalsRecipe = []string{"rivals", "rival_noise", "rival_weight", "epochs", "positions", "final_positions", "games", "minibatch", "td_lambda", "decided"}
+
+func hasRivals(record runs.Record) bool {
+	return record.Algorithm == "td" && settingsOf(record)["rivals"] != nil
+}
+
+// currentSettings returns those of a record that still apply.
+func currentSettings(record runs.Record) []byte {
+	if !hasRivals(record) {
+		return record.Settings
+	}
+	values := settingsOf(record)
+	for _, key := range rivalsRecipe {
+		delete(values, key)
+	}
+	text, _ := json.Marshal(values) // they were just decoded
+	return text
 }
 
 func digestOfFiles(part *dataPart) string {

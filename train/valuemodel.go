@@ -5,62 +5,126 @@ import (
 	"sync"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike/lines"
+	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/torch"
 )
 
-// valueModel is the Trainable of TD: the network of package value, which plays
-// in plain Go, and whose updates libtorch works out.
+// shippedValueInit, as TD's Config.Init, names the value network that ships for the game.
+const shippedValueInit = "value"
+
+// denseRate is the share of the learning rate that all but the rows get. Each of their weights is in every gradient.
+const denseRate = 0.2
+
+// valueModel is the built-in ValueModel: the network of package value, which
+// plays in plain Go, and whose updates libtorch works out.
 type valueModel struct {
-	*value.Model
+	*value.File
 	// config gives the shape. Start spells it out if it was left to the default.
 	config *Config
 	// continues says how the network that it started from was trained.
 	continues json.RawMessage
 
-	game    env.Game
+	values  value.Model
 	learner torch.Learner
-	// evaluators serve the learner's threads.
-	evaluators sync.Pool
+	// weights is the learner's, whose last layer also gives the luck head. The network shares all before that layer.
+	weights []float32
+	output  policy.Layer
+	// outputWeights is a copy of that layer.
+	outputWeights []float32
+	// heads serve the learner's threads.
+	heads sync.Pool
+}
+
+// chooseModel returns the function that frees the model, if it is the built-in one.
+func (t *td) chooseModel() (release func(), _ error) {
+	if t.Model != nil {
+		return nil, usage.Errorf("td trains a network of afterstates; set ValueModel, and not Model")
+	}
+	if t.model = t.ValueModel; t.model != nil {
+		return func() {}, nil
+	}
+	builtIn := &valueModel{config: &t.Config}
+	t.model = builtIn
+	return builtIn.close, nil
+}
+
+func loadValueInit(game env.Game, name string) (parent *value.File, err error) {
+	if name == shippedValueInit {
+		parent, err = catalog.ShippedValue(game)
+	} else {
+		parent, err = value.Load(name)
+	}
+	if err == nil {
+		_, err = parent.Model(game)
+	}
+	if err != nil {
+		return nil, usage.Errorf("`init`: %w", err)
+	}
+	return parent, nil
 }
 
 func (m *valueModel) Start(setup Setup) (err error) {
-	c := m.config
-	if c.Model != nil || c.Features != "" && c.Features != lines.InputsName {
-		return usage.Errorf("td trains only its own network, on the inputs %s; leave out `features`", lines.InputsName)
-	}
 	network, err := m.firstNetwork(setup)
 	if err != nil {
 		return err
 	}
-	c.Features, c.Hidden = lines.InputsName, []int{network.Card, network.Dense}
-	spec := setup.Game.Spec()
-	m.game, m.Model = setup.Game, &value.Model{Network: network, Game: spec.ID, GameName: spec.Name}
-	m.evaluators.New = func() any { return new(network.Evaluator()) }
-	m.learner, err = torch.New(network.Weights, network.Layers(), torch.Options{Device: setup.Device, Threads: setup.Threads, Workers: setup.Workers})
-	return err
+	m.config.Features, m.config.Hidden = network.Inputs, []int{network.Card, network.Dense}
+	spec, layers := setup.Game.Spec(), network.Layers()
+	m.File = &value.File{Network: network, Game: spec.ID, GameName: spec.Name}
+	if m.values, err = network.Model(setup.Game); err != nil {
+		return err
+	}
+	// The last layer gives the head's weights for an unseen card, then the logit, and then nothing up to a width that the kernels take.
+	m.output = policy.Layer{In: network.Dense, Out: network.Card + kernel.Lanes, Offset: layers[1].Offset}
+	m.weights = m.widen(network.Weights)
+	m.outputWeights, network.Weights = make([]float32, len(m.weights)-m.output.Offset), m.weights[:len(network.Weights)]
+	m.heads.New = func() any { return m.newHead() }
+	m.learner, err = torch.New(m.weights, []policy.Layer{layers[0], m.output}, torch.Options{Device: setup.Device, Threads: setup.Threads, Workers: setup.Workers})
+	if err != nil {
+		return err
+	}
+	return m.refresh()
+}
+
+// widen gives numbers that are laid out as the network's weights a luck head of zeros.
+func (m *valueModel) widen(narrow []float32) []float32 {
+	wide := kernel.Aligned(m.output.BiasOffset() + m.output.Out)
+	copy(wide, narrow[:m.output.Offset])
+	for row, weight := range narrow[m.output.Offset:] {
+		wide[m.output.Offset+row*m.output.Out+m.Card] = weight
+	}
+	return wide
 }
 
 func (m *valueModel) firstNetwork(setup Setup) (*value.Network, error) {
+	afterstates, err := env.FindAfterstates(setup.Game)
+	if err != nil {
+		return nil, err
+	}
 	shape, hidden := value.Shape{Card: 64, Dense: 32}, m.config.Hidden
-	if len(hidden) == 2 {
+	switch features := m.config.Features; {
+	case features != "" && features != afterstates.Name:
+		return nil, usage.Errorf("td reads this game by the inputs %s; leave out `features`", afterstates.Name)
+	case len(hidden) == 2:
 		shape = value.Shape{Card: hidden[0], Dense: hidden[1]}
-	} else if hidden != nil {
+	case hidden != nil:
 		return nil, usage.Errorf("`hidden`: td needs two widths, such as 64,32")
 	}
 	if setup.Init == "" {
-		network, err := value.NewNetwork(shape, uint64(setup.Seed))
+		network, err := value.NewNetwork(afterstates.InputSet, shape, uint64(setup.Seed))
 		if err != nil {
 			return nil, usage.Errorf("`hidden`: %w", err)
 		}
 		return network, nil
 	}
-	parent, err := value.Load(setup.Init)
+	parent, err := loadValueInit(setup.Game, setup.Init)
 	if err != nil {
-		return nil, usage.Errorf("`init`: %w", err)
+		return nil, err
 	}
 	if hidden != nil && shape != parent.Shape {
 		return nil, usage.Mismatchf("`init` %s has the widths %d,%d; leave out `hidden`", setup.Init, parent.Card, parent.Dense)
@@ -77,8 +141,11 @@ func (m *valueModel) close() {
 	}
 }
 
+func (m *valueModel) Values() value.Model { return m.values }
+
 func (m *valueModel) Player() (agents.Player, error) {
-	return m.Network.Player(m.game, value.DefaultPositions)
+	m.values.Digest = m.Digest()
+	return m.values.Player(value.DefaultPositions), nil
 }
 
 func (m *valueModel) EncodePolicy(training string) ([]byte, error) {
@@ -87,11 +154,17 @@ func (m *valueModel) EncodePolicy(training string) ([]byte, error) {
 }
 
 func (m *valueModel) State() (map[string]Tensor, error) {
-	return learnerState(m.learner, len(m.Weights))
+	return learnerState(m.learner, len(m.weights))
 }
 
 func (m *valueModel) SetState(tensors map[string]Tensor) error {
-	if err := setLearnerState(m.learner, len(m.Weights), tensors); err != nil {
+	for name, tensor := range tensors {
+		// A checkpoint of release 0.3.0 has no luck head.
+		if len(tensor.Data) == len(m.Weights) {
+			tensors[name] = Tensor{Shape: []int{len(m.weights)}, Data: m.widen(tensor.Data)}
+		}
+	}
+	if err := setLearnerState(m.learner, len(m.weights), tensors); err != nil {
 		return err
 	}
 	return m.refresh()
@@ -99,12 +172,17 @@ func (m *valueModel) SetState(tensors map[string]Tensor) error {
 
 // refresh brings the network's weights up to the learner's.
 func (m *valueModel) refresh() error {
-	err := m.learner.Read(torch.State{Weights: m.Weights})
+	err := m.learner.Read(torch.State{Weights: m.weights})
+	copy(m.outputWeights, m.weights[m.output.Offset:])
+	for row := range m.Dense + 1 {
+		m.Weights[m.output.Offset+row] = m.outputWeights[row*m.output.Out+m.Card]
+	}
 	m.Round()
 	return err
 }
 
 func (m *valueModel) Step(adam Adam) (float64, error) {
+	adam.SlowFrom, adam.SlowShare = m.Layers()[0].Offset, denseRate
 	norm, err := m.learner.Step(adam)
 	if err != nil {
 		return 0, err
@@ -112,33 +190,7 @@ func (m *valueModel) Step(adam Adam) (float64, error) {
 	return norm, m.refresh()
 }
 
-func (m *valueModel) backward(steps []*comparison, loss Loss) error {
-	return m.learner.Backward(valueBatch{m, steps}, loss)
-}
-
-// valueBatch is a torch.Batch. Its first layer uses the rounded weights, as play does.
-type valueBatch struct {
-	model *valueModel
-	steps []*comparison
-}
-
-func (b valueBatch) Len() int          { return len(b.steps) }
-func (b valueBatch) Choices(i int) int { return len(b.steps[i].ends) }
-
-func (b valueBatch) Embed(sums, _ []float32, i int) {
-	b.eachEnd(i, sums, (*value.Evaluator).Embed)
-}
-
-func (b valueBatch) Unembed(tableGradient, gradient []float32, i int) {
-	b.eachEnd(i, gradient, func(e *value.Evaluator, part []float32, end *lines.Position) { e.Unembed(tableGradient, part, end) })
-}
-
-// eachEnd gives each of a step's ends its part of some numbers.
-func (b valueBatch) eachEnd(i int, all []float32, visit func(*value.Evaluator, []float32, *lines.Position)) {
-	evaluator, ends := b.model.evaluators.Get().(*value.Evaluator), b.steps[i].ends
-	defer b.model.evaluators.Put(evaluator)
-	width := len(all) / len(ends)
-	for j := range ends {
-		visit(evaluator, all[j*width:][:width], &ends[j])
-	}
+func (m *valueModel) BackwardValues(steps []*ValueStep, _ uint64, loss Loss) error {
+	batch := &valueBatch{model: m, steps: steps, byShown: make([]float32, 2*len(steps)*m.Card)}
+	return m.learner.Backward(batch, func(i int, out, gradient Outputs) { batch.lossOf(i, out.Scores, gradient.Scores, loss) })
 }

@@ -53,13 +53,15 @@ func reshuffled(deal env.Deal, observation []uint8, rng *env.Rand) env.Deal {
 func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
 	everywhere := []string{
 		"random", "heuristic", "heuristic:epsilon=0.2", "policy", "policy:temperature=1", "policy:version=1", "policy:inputs=relative",
-		"search:samples=8,lines=3", "search:effort=quick",
 	}
-	klondike := append([]string{"lookahead", "search:samples=8,lines=3,hopeless=0.03"}, everywhere...)
-	preset := append([]string{"value", "search:version=2,samples=8"}, klondike...)
+	planners := []string{"value", "search:samples=8,lines=3,playout=3", "search:effort=quick", "search:policy=policy,samples=4,lines=3,playout=4"}
+	klondike := slices.Concat([]string{"lookahead"}, everywhere, planners)
 	for name, players := range map[string][]string{
-		"klondike": klondike, "klondike-draw1": preset, "klondike-draw3": preset, "klondike-draw3:passes=3": klondike,
-		"klondike-draw3:actions=atomic": everywhere[:3], "metro": append(everywhere, "advice"), "metro:play=optional": everywhere,
+		"klondike": klondike, "klondike-draw1": klondike, "klondike-draw3": klondike, "klondike-draw3:passes=3": klondike,
+		"vegas-draw1": planners, "vegas-draw3": planners, "klondike-draw3:reward=cards": planners, "klondike:draw=3,passes=2": planners,
+		"klondike-draw3:runs=one-or-all": planners[:1], "klondike-draw3:actions=atomic": everywhere[:3],
+		"metro": slices.Concat([]string{"advice"}, everywhere, planners), "metro:play=optional": slices.Concat(everywhere, planners),
+		"metro:northern=joined,reward=cards": planners,
 	} {
 		rng := env.NewRand(2)
 		game, err := games.Parse(name)
@@ -77,7 +79,7 @@ func TestUnseenCardsChangeNoObservationAndNoMove(t *testing.T) {
 				env.Train.Fill(deal, number)
 				steps := 1 + rng.IntN(30)
 				if strings.HasPrefix(name, "metro") && number == 0 {
-					steps = 56 // into the search's endgame
+					steps = 56 // to the last few cards
 				}
 				want := playDeal(t, game, agent, deal, steps)
 				other := reshuffled(deal, want[len(want)-1].observation, &rng)

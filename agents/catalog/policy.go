@@ -2,11 +2,9 @@ package catalog
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/onnx"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/policy/shipped"
@@ -29,9 +27,9 @@ type shippedOptions struct {
 var shippedDefaults = shippedOptions{Version: shipped.Newest}
 
 var (
-	shippedPolicy = newEntry("policy", playPolicy, "the trained policy that ships for the game", &shippedDefaults, &playOptions{})
-	policyFile    = newEntry("FILE"+policySuffix, playFile, "a network that you trained", &playOptions{}, &valueDefaults)
-	onnxFile      = newEntry("FILE"+onnx.Suffix, playPolicy, "a model from any framework; see docs/models.md", &playOptions{})
+	shippedPolicy = newEntry("policy", playModel, "the trained policy that ships for the game", &shippedDefaults, &playOptions{})
+	policyFile    = newEntry("FILE"+policySuffix, playModel, "a network that you trained", &playOptions{}, &valueDefaults)
+	onnxFile      = newEntry("FILE"+onnx.Suffix, playModel, "a model from any framework; see docs/models.md", &playOptions{}, &valueDefaults)
 )
 
 // fileName is a model's path, which may hold colons and commas, and then any options.
@@ -91,33 +89,4 @@ func loadShipped(game env.Game, name string, version int) (*policy.Policy, error
 		return nil, usage.Errorf("no such policy ships for %s; train one with train ppo", game.Spec().Name)
 	}
 	return shipped.Load(name, version)
-}
-
-// loadModel returns the model of a request for a file, or for a policy that ships.
-func loadModel(r request) (policy.Model, error) {
-	if strings.HasSuffix(r.name, onnx.Suffix) {
-		return onnx.Load(r.game, r.name, r.note)
-	}
-	p, err := loadPolicy(r)
-	if err != nil {
-		return policy.Model{}, err
-	}
-	model, err := p.Model(r.game)
-	if err != nil {
-		return policy.Model{}, fmt.Errorf("%s: %w", r.name, err)
-	}
-	if note := p.Note(r.game); note != "" {
-		r.note(r.name + ": " + note)
-	}
-	return model, nil
-}
-
-func playPolicy(r request) (agents.Player, error) {
-	model, err := loadModel(r)
-	if err != nil {
-		return agents.Player{}, err
-	}
-	var play playOptions
-	err = r.options.Read(&play)
-	return model.Player(play.Temperature), err
 }

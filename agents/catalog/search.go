@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/search"
@@ -11,36 +12,32 @@ import (
 )
 
 type searchOptions struct {
-	Version int    `name:"version" choices:"2 3" help:"a version has its own defaults and policy, and always plays the same games"`
-	Policy  string `name:"policy" help:"the .safetensors or .onnx file that proposes lines"`
+	Policy string `name:"policy" help:"the .safetensors or .onnx file that leads, a policy or a value network; or 'policy' for the shipped one"`
 }
 
 type effortOptions struct {
 	Quick bool `name:"effort" choices:"full quick" help:"full, or quick for about a tenth of the time"`
 }
 
-var searchDefaults = searchOptions{Version: 3, Policy: "shipped"}
+var searchDefaults = searchOptions{Policy: "shipped"}
 
-var searchEntry = newEntry("search", buildSearch, "plans over tables sampled from its view; docs/search.md has each game's defaults",
+var searchEntry = newEntry("search", buildSearch, "plans over samples of the unseen cards; docs/search.md has each game's defaults",
 	&effortOptions{}, &searchDefaults, &search.Settings{})
 
 func buildSearch(r request) (agents.Player, error) {
-	if version, _ := r.options.Text("version"); version == "1" {
-		return agents.Player{}, usage.Errorf("search: version is \"1\", want 2 or 3; CHANGELOG.md has the options that play as version 1 did")
+	if _, given := r.options.Text("version"); given {
+		return agents.Player{}, usage.Errorf("search: there is now one search; leave out version, and for one that the shipped policy leads give policy=policy")
 	}
 	chosen := searchDefaults
 	if err := r.options.Read(&chosen); err != nil {
 		return agents.Player{}, err
 	}
-	switch model, err := searchsValueModel(r.game, chosen); {
-	case err != nil:
-		return agents.Player{}, err
-	case model != nil:
-		return newValuedSearch(r, model)
-	}
-	source := request{game: r.game, name: "policy", options: &settings.Options{}, note: r.note}
-	if chosen.Policy != searchDefaults.Policy {
-		source.name = chosen.Policy
+	source := request{game: r.game, name: chosen.Policy, options: &settings.Options{}, note: r.note}
+	if chosen == searchDefaults {
+		source.name = "value"
+		if _, err := env.FindAfterstates(r.game); err != nil {
+			source.name = "policy"
+		}
 	}
 	guide, err := loadModel(source)
 	if err != nil {
@@ -49,32 +46,18 @@ func buildSearch(r request) (agents.Player, error) {
 	return newSearch(r.game, guide, r.options)
 }
 
-// searchsValueModel returns the network from train td that is to lead the search, or nil if a policy is.
-func searchsValueModel(game env.Game, chosen searchOptions) (*value.Model, error) {
-	switch {
-	case chosen.Policy != searchDefaults.Policy:
-		return loadValueFile(chosen.Policy)
-	case chosen.Version > 2 && defaultsFor(game).prefersValue:
-		return value.Shipped(game)
-	}
-	return nil, nil
-}
-
-func newValuedSearch(r request, model *value.Model) (agents.Player, error) {
-	budget, err := readBudget(r.options, defaultsFor(r.game).valued)
-	if err != nil {
-		return agents.Player{}, err
-	}
-	if budget.Prior > 0 {
-		r.note("search: prior does nothing unless a policy proposes the lines, as with version=2")
-	}
-	noteOtherRules(r, model)
-	return search.NewValued(r.game, model.Network, budget)
-}
-
-// Search returns the search with the game's defaults, guided by any model of the
+// Search returns the search with the game's defaults, led by any policy of the
 // game. The list holds options of the agent "search", as in "effort=quick", or is empty.
 func Search(game env.Game, guide policy.Model, list string) (agents.Player, error) {
+	return searchFromList(game, model{policy: guide}, list)
+}
+
+// ValueSearch is Search for a value model.
+func ValueSearch(guide value.Model, list string) (agents.Player, error) {
+	return searchFromList(guide.Game, model{value: &guide}, list)
+}
+
+func searchFromList(game env.Game, guide model, list string) (agents.Player, error) {
 	options, err := settings.ParseList("search", list)
 	if err != nil {
 		return agents.Player{}, err
@@ -86,13 +69,38 @@ func Search(game env.Game, guide policy.Model, list string) (agents.Player, erro
 	return player, options.Done()
 }
 
-func newSearch(game env.Game, guide policy.Model, options *settings.Options) (agents.Player, error) {
-	forGame := defaultsFor(game)
-	budget, err := readBudget(options, forGame.guided)
+func newSearch(game env.Game, guide model, options *settings.Options) (agents.Player, error) {
+	if guide.value != nil {
+		budget, err := readBudget(options, defaultsFor(guide.value.Game).valued)
+		err = cmp.Or(err, refuseIdle(options, true, "a value network leads", "prior"),
+			refuseIdle(options, !budget.Races(), "nothing is sampled without a playout of 2 or more, or states", "samples"))
+		if err != nil {
+			return agents.Player{}, err
+		}
+		return search.NewValued(*guide.value, budget)
+	}
+	budget, err := readBudget(options, defaultsFor(game).guided)
+	_, noLines := env.FindAfterstates(game)
+	err = cmp.Or(err, refuseIdle(options, !guide.policy.HasValue, "the policy gives no value", "hopeless"),
+		refuseIdle(options, noLines != nil, "the game has no lines to list", "positions"),
+		refuseIdle(options, defaultsFor(game).isOpen, "no card is hidden, and the solver plays", "effort", "samples", "lines", "playout", "states", "prior", "hopeless"))
 	if err != nil {
 		return agents.Player{}, err
 	}
-	return search.New(game, guide, budget, forGame.newEndgame)
+	if !guide.policy.HasValue {
+		budget.Hopeless = 0
+	}
+	return search.New(game, guide.policy, budget)
+}
+
+// refuseIdle refuses any of some options that was given, if they would do nothing.
+func refuseIdle(options *settings.Options, areIdle bool, reason string, names ...string) error {
+	for _, name := range names {
+		if _, given := options.Text(name); given && areIdle {
+			return usage.Errorf("search: %s would do nothing, as %s; leave it out", name, reason)
+		}
+	}
+	return nil
 }
 
 func readBudget(options *settings.Options, defaults efforts) (search.Settings, error) {

@@ -1,69 +1,63 @@
 package catalog
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/value"
-	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 type valueOptions struct {
-	Positions int `name:"positions" range:"1 8000" help:"positions that a network from train td lists in search of each line"`
+	Positions int `name:"positions" range:"1 8000" help:"positions that a value network lists in search of each line"`
 }
 
 var valueDefaults = valueOptions{value.DefaultPositions}
 
-var shippedValue = newEntry("value", playShippedValue, "takes the line whose end a trained network values most, in Klondike with unlimited passes", &valueDefaults)
+var shippedValue = newEntry("value", playModel, "takes the line whose afterstate a trained network values most", &valueDefaults)
 
-func playShippedValue(r request) (agents.Player, error) {
-	model, err := value.Shipped(r.game)
+// ShippedValue returns the value network that was trained on the rules nearest to the game's.
+func ShippedValue(game env.Game) (*value.File, error) {
+	if _, err := env.FindAfterstates(game); err != nil {
+		return nil, err
+	}
+	name := defaultsFor(game).value
+	if name == "" {
+		return nil, usage.Errorf("no value network ships for %s; train one with train td", game.Spec().Name)
+	}
+	return value.Shipped(name)
+}
+
+func valueModel(r request, file *value.File) (model, error) {
+	loaded, err := file.Model(withRewardOf(r.game, file.Game))
 	if err != nil {
-		return agents.Player{}, err
+		return model{}, fmt.Errorf("%s: %w", r.name, err)
 	}
-	return playValue(r, model)
+	r.noteOn(policy.RulesNote(r.game, file.Game, file.GameName))
+	return model{value: &loaded}, nil
 }
 
-// loadValueFile returns nil for a file that is not from train td.
-func loadValueFile(path string) (*value.Model, error) {
-	if !strings.HasSuffix(path, policySuffix) {
-		return nil, nil
+// withRewardOf returns the game with the reward of another's id, as a network can only play for what it has learnt.
+func withRewardOf(game env.Game, id string) env.Game {
+	const win, cards = ",reward=win", ",reward=cards"
+	from, to := cards, win
+	if strings.Contains(id, cards) {
+		from, to = win, cards
 	}
-	model, err := value.Load(path)
-	if errors.Is(err, value.ErrOtherKind) {
-		return nil, nil
+	if own := game.Spec().ID; id != "" && strings.Contains(own, from) {
+		if other, err := games.FromID(strings.Replace(own, from, to, 1)); err == nil {
+			return other
+		}
 	}
-	return model, err
+	return game
 }
 
-// playFile plays a file of any kind.
-func playFile(r request) (agents.Player, error) {
-	model, err := loadValueFile(r.name)
-	switch {
-	case err != nil:
-		return agents.Player{}, err
-	case model == nil:
-		return playPolicy(r)
-	}
-	return playValue(r, model)
-}
-
-func playValue(r request, model *value.Model) (agents.Player, error) {
+func playValue(r request, m value.Model) (agents.Player, error) {
 	chosen := valueDefaults
-	if err := r.options.Read(&chosen); err != nil {
-		return agents.Player{}, err
-	}
-	player, err := model.Player(r.game, chosen.Positions)
-	if err == nil {
-		noteOtherRules(r, model)
-	}
-	return player, err
-}
-
-func noteOtherRules(r request, model *value.Model) {
-	if spec := r.game.Spec(); result.Rules(spec.ID) != result.Rules(model.Game) {
-		r.note(fmt.Sprintf("%s: the network was trained on %.200q, and the rules of %q differ", r.name, model.GameName, spec.Name))
-	}
+	err := r.options.Read(&chosen)
+	return m.Player(chosen.Positions), err
 }

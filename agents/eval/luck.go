@@ -3,13 +3,13 @@ package eval
 import (
 	"math"
 
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/value"
-	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/internal/stats"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// LuckFree is a Pair's difference with the luck of the turned cards taken out of
+// LuckFree is a Pair's difference with the luck of the cards taken out of
 // every game (value.Luck). It estimates the same number, with less noise.
 type LuckFree struct {
 	A          string  `json:"a"`
@@ -32,25 +32,26 @@ const (
 
 // luckNetwork returns the network that measures luck, if the hidden cards are truly left to chance.
 func luckNetwork(c Config) (*value.Model, error) {
-	model, err := value.Shipped(c.Game)
+	file, err := catalog.ShippedValue(c.Game)
 	switch {
 	case err != nil:
 		return nil, usage.Errorf("`luck`: %w", err)
 	case len(c.Players) < 2:
 		return nil, usage.Errorf("`luck` compares agents; give at least two")
-	case c.Game.(*klondike.Game).Rules().Open || c.Deals.Split() == "":
-		return nil, usage.Errorf("`luck` needs hidden cards that lie at random, so neither view=open nor a list of deals or positions, which may have been chosen")
+	case c.Deals.Split() == "":
+		return nil, usage.Errorf("`luck` needs hidden cards that lie at random, so not a list of deals or positions, which may have been chosen")
 	case c.Deals.Len() < minLuckDeals:
 		return nil, usage.Errorf("`luck` needs at least %d deals for its interval", minLuckDeals)
 	}
-	return model, nil
+	model, err := file.Model(c.Game)
+	return &model, err
 }
 
 func (e *evaluation) luckDigest() string {
 	if e.luck == nil {
 		return ""
 	}
-	return e.luck.Digest()
+	return e.luck.Digest
 }
 
 // addLuckFree counts a game's result less its luck.

@@ -52,7 +52,7 @@ func TestLuckIsRefusedWhereItCouldMislead(t *testing.T) {
 	for words, config := range map[string]eval.Config{
 		"may have been chosen": listed,
 		"view=open":            luckConfig("klondike-draw3:view=open", 100, "random", "heuristic"),
-		"no lines":             luckConfig("metro", 100, "random", "heuristic"),
+		"no afterstates":       luckConfig("klondike:actions=atomic", 100, "random", "heuristic"),
 		"at least 100":         luckConfig("klondike-draw1", 99, "random", "heuristic"),
 		"at least two":         {Game: listed.Game, Players: []agents.Player{agents.Random()}, Deals: env.Test.Deals(0, 100), Luck: true},
 	} {

@@ -105,7 +105,7 @@ func (p *pass) newAnnotator(ctx context.Context) agents.Annotator[notes] {
 	review := &reviewer{evaluation: p.evaluation}
 	var luck *value.Luck
 	if p.Luck {
-		luck = p.luck.NewLuck(p.Game)
+		luck = p.luck.NewLuck()
 	}
 	return func(deal env.Deal, game *agents.Episode) (n notes, err error) {
 		if p.Luck {

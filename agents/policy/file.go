@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/kernel"
@@ -20,7 +21,6 @@ import (
 const (
 	formatName    = "patience-policy"
 	formatVersion = "1"
-	maxFileSize   = 40 << 20
 )
 
 // Policy is a network and what it was trained for.
@@ -58,15 +58,23 @@ func (p *Policy) Note(game env.Game) string { return RulesNote(game, p.Game, p.G
 
 // RulesNote is Note for any model, given the id and the name of its game if it knows them.
 func RulesNote(game env.Game, id, name string) string {
-	if spec := game.Spec(); id != "" && result.Rules(spec.ID) != result.Rules(id) {
-		return fmt.Sprintf("the policy was trained on %.200q, and the rules of %q differ", cmp.Or(name, id), spec.Name)
+	spec := game.Spec()
+	if id == "" || result.Rules(spec.ID) == result.Rules(id) {
+		return ""
 	}
-	return ""
+	note := fmt.Sprintf("the network was trained on %.200q, and the rules of %q differ", cmp.Or(name, id), spec.Name)
+	switch learntCards := strings.Contains(id, ",reward=cards"); {
+	case learntCards == env.ScoringOf(game).Cards:
+		return note
+	case learntCards:
+		return note + "; it plays for the cards placed, and not for the win"
+	}
+	return note + "; it plays for the win, and not for the cards placed"
 }
 
 // Load reads a policy from a safetensors file.
 func Load(path string) (*Policy, error) {
-	return safetensors.LoadPolicy(path, maxFileSize, fromFile)
+	return safetensors.LoadPolicy(path, FromFile)
 }
 
 // Decode reads a policy from the bytes of a safetensors file.
@@ -75,7 +83,7 @@ func Decode(data []byte) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := fromFile(file)
+	p, err := FromFile(file)
 	if err != nil {
 		return nil, usage.Damagedf("cannot read the policy: %w", err)
 	}
@@ -124,7 +132,8 @@ func (n *Network) tensors() map[string]safetensors.Tensor {
 	return tensors
 }
 
-func fromFile(file safetensors.File) (*Policy, error) {
+// FromFile reads a policy from a decoded file.
+func FromFile(file safetensors.File) (*Policy, error) {
 	meta := file.Metadata
 	if meta["format"] == "patience-model" {
 		return nil, errors.New("it holds a network that was written in Go, which only that program can play; see docs/go.md")

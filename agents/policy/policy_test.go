@@ -97,7 +97,7 @@ func TestScoringAllocatesNothing(t *testing.T) {
 
 func TestSoftmaxAndSample(t *testing.T) {
 	for x := 0.0; x > -700; x -= 0.0371 {
-		if got := exp(x); math.Abs(got/math.Exp(x)-1) > 1e-8 {
+		if got := Exp(x); math.Abs(got/math.Exp(x)-1) > 1e-8 {
 			t.Fatalf("exp(%g) = %g, want %g", x, got, math.Exp(x))
 		}
 	}
@@ -184,7 +184,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		must.Get(0, os.WriteFile(path, data, 0o666))
 		check(want)
 	}
-	must.Get(0, os.Truncate(path, maxFileSize+1))
+	must.Get(0, os.Truncate(path, 40<<20+1))
 	check("the limit is 40 MiB")
 
 	p := must.Get(Load(version1))

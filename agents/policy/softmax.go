@@ -22,7 +22,7 @@ func Best(scores []float32) int {
 func Softmax(dst []float64, scores []float32, temperature float64) []float64 {
 	start, top, total := len(dst), float64(scores[Best(scores)]), 0.0
 	for _, score := range scores {
-		weight := exp((float64(score) - top) / temperature)
+		weight := Exp((float64(score) - top) / temperature)
 		dst = append(dst, weight)
 		total += weight
 	}
@@ -44,9 +44,9 @@ func Sample(probs []float64, rng *env.Rand) int {
 	return len(probs) - 1
 }
 
-// exp is e^x for x <= 0, to 8 digits, and never quite 0. It stands in for
+// Exp is e^x for x <= 0, to 8 digits, and never quite 0. It stands in for
 // math.Exp, whose last bits depend on the CPU.
-func exp(x float64) float64 {
+func Exp(x float64) float64 {
 	if math.IsNaN(x) {
 		return x
 	}

@@ -7,114 +7,101 @@ import (
 	"slices"
 )
 
-// Every product here is converted to float64, which rounds it. Some CPUs would
-// otherwise fuse it with the next sum, and play other games.
+// mul rounds a product. Some CPUs would otherwise fuse it with the next sum, and play other games.
+func mul(a, b float64) float64 { return float64(a * b) }
 
 const (
 	// A line leaves the race when it trails by so many standard deviations.
 	cutDeviations = 1.5
-	// A few imagined samples of this variance steady the estimate of the real one.
-	imaginedSamples, imaginedVariance = 4, 0.05
+	// So many imagined samples steady the estimate of a lead's variance.
+	imaginedSamples = 4
 )
 
-// race judges lines on the same samples, and drops those that fall behind.
+// race judges the first few lines on the same samples, and drops those that fall behind.
 // Each is measured against the first, the favourite.
 type race struct {
+	entrants int
 	// samples is the most that it draws, and roundSize how many between two cuts.
 	samples, roundSize int
-	// deviation is how far, before any sample, a line's lead is expected to lie from its preference.
-	deviation float64
-	// preferences holds each line's expected lead.
-	preferences []float64
+	// deviation is how much samples are expected to change a line's lead, and variance how much they are to differ.
+	deviation, variance float64
 
-	sample func(number int)
-	judge  func(line int) (float64, error)
+	// judge draws more samples, after so many. It returns what each adds to the first estimate of each line, sample after sample.
+	judge func(ctx context.Context, lines []int, drawn, more int) ([]float64, error)
 }
 
-// run returns the lines' tallies, the best first, and the favourite's mean worth.
-func (r race) run(ctx context.Context) (_ []*tally, reference float64, _ error) {
-	tallies := make([]*tally, len(r.preferences))
-	for i, preference := range r.preferences {
-		tallies[i] = &tally{line: i, preference: preference}
+// run corrects the choices' values, and sorts them.
+func (r race) run(ctx context.Context, choices []Choice) error {
+	tallies := make([]tally, r.entrants)
+	running := make([]int, r.entrants)
+	for i := range tallies {
+		tallies[i].firstLead, running[i] = choices[i].Value-choices[0].Value, i
 	}
-	samples := 0
-	for running := slices.Clone(tallies[1:]); samples < r.samples && (len(running) > 0 || samples == 0); running = r.cut(running) {
-		for range min(r.roundSize, r.samples-samples) {
-			if ctx.Err() != nil {
-				return nil, 0, context.Cause(ctx)
-			}
-			r.sample(samples)
-			favourite, err := r.judge(0)
-			if err != nil {
-				return nil, 0, err
-			}
-			for _, t := range running {
-				worth, err := r.judge(t.line)
-				if err != nil {
-					return nil, 0, err
-				}
-				t.add(worth - favourite)
-			}
-			samples++
-			reference += favourite
+	drawn, favourite := 0, 0.0
+	for drawn == 0 || drawn < r.samples && len(running) > 1 {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
+		more := min(r.roundSize, r.samples-drawn)
+		worths, err := r.judge(ctx, running, drawn, more)
+		if err != nil {
+			return err
+		}
+		for sample := range slices.Chunk(worths, len(running)) {
+			favourite += sample[0]
+			for i, line := range running {
+				tallies[line].add(sample[i] - sample[0])
+			}
+		}
+		drawn += more
+		running = r.cut(running, tallies)
 	}
-	slices.SortStableFunc(tallies, func(x, y *tally) int { return cmp.Compare(y.gain, x.gain) })
-	return tallies, reference / float64(samples), nil
+	for i := range choices {
+		value := choices[i].Value + favourite/float64(drawn)
+		if i < r.entrants {
+			value += tallies[i].lead - tallies[i].firstLead
+		}
+		choices[i].Value = value
+	}
+	slices.SortStableFunc(choices, func(a, b Choice) int { return cmp.Compare(b.Value, a.Value) })
+	for i := range choices {
+		choices[i].Value = min(max(choices[i].Value, 0), 1)
+	}
+	return nil
 }
 
-// cut returns the lines that are worth more samples: none, once one has won.
-func (r race) cut(running []*tally) []*tally {
+// cut returns the favourite and the lines that are worth more samples: none, once one has won.
+func (r race) cut(running []int, tallies []tally) []int {
 	best := 0.0
-	for _, t := range running {
-		t.estimate(r.deviation)
-		best = max(best, t.gain)
+	for _, line := range running[1:] {
+		tallies[line].estimate(r.deviation, r.variance)
+		best = max(best, tallies[line].lead)
 	}
-	running = slices.DeleteFunc(running, func(t *tally) bool { return t.gain+t.margin < best })
-	if len(running) == 1 && running[0].gain > running[0].margin {
-		return nil
+	running = slices.DeleteFunc(running, func(line int) bool { return line > 0 && tallies[line].lead+tallies[line].margin < best })
+	if len(running) == 2 && tallies[running[1]].lead > tallies[running[1]].margin {
+		return running[:1]
 	}
 	return running
 }
 
 // tally compares a line with the favourite, sample by sample.
 type tally struct {
-	line                              int
-	preference, samples, sum, squares float64
-	// gain is the estimated lead over the favourite, and margin how far that may be out.
-	gain, margin float64
+	firstLead, samples, sum, squares float64
+	// lead is the estimate after those samples, and margin how far that may be out.
+	lead, margin float64
 }
 
-func (t *tally) add(lead float64) {
+func (t *tally) add(change float64) {
 	t.samples++
-	t.sum += lead
-	t.squares += float64(lead * lead)
+	t.sum += change
+	t.squares += mul(change, change)
 }
 
-// estimate shrinks the mean lead by as much as it may be noise, and adds the preference.
-func (t *tally) estimate(deviation float64) {
-	priorVariance := float64(deviation * deviation)
+// estimate shrinks the mean change by as much as it may be noise.
+func (t *tally) estimate(deviation, expectedVariance float64) {
 	mean := t.sum / t.samples
-	variance := (t.squares - float64(mean*t.sum) + imaginedSamples*imaginedVariance) / (t.samples + imaginedSamples)
-	trust := priorVariance / (priorVariance + variance/t.samples)
-	t.gain = float64(trust*mean) + t.preference
-	t.margin = float64(cutDeviations * float64(deviation*math.Sqrt(1-trust)))
-}
-
-// chance is the line's, given the favourite's.
-func (t *tally) chance(favourite float64) float64 { return min(max(favourite+t.gain, 0), 1) }
-
-// log stands in for math.Log, whose last bits depend on the CPU. It sums the
-// series of 2 artanh((f-1)/(f+1)) for the fraction f of x.
-func log(x float64) float64 {
-	fraction, exponent := math.Frexp(x)
-	if fraction < math.Sqrt2/2 {
-		// Around 1, so that lines of equal probability tie exactly.
-		fraction, exponent = 2*fraction, exponent-1
-	}
-	z, sum := (fraction-1)/(fraction+1), 0.0
-	for n := 31.0; n > 0; n -= 2 {
-		sum = float64(sum*float64(z*z)) + 2/n
-	}
-	return float64(sum*z) + float64(float64(exponent)*math.Ln2)
+	variance := (t.squares - mul(mean, t.sum) + mul(imaginedSamples, expectedVariance)) / (t.samples + imaginedSamples)
+	trust := mul(deviation, deviation) / (mul(deviation, deviation) + variance/t.samples)
+	t.lead = t.firstLead + mul(trust, mean)
+	t.margin = mul(cutDeviations, mul(deviation, math.Sqrt(1-trust)))
 }

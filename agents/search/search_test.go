@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
@@ -34,7 +35,7 @@ func setUp(t *testing.T, name string) (env.Game, policy.Model) {
 }
 
 func newSearch(game env.Game, samples int) agents.Player {
-	return must.Get(catalog.Parse(game, fmt.Sprint("search:samples=", samples), nil))
+	return must.Get(catalog.Parse(game, fmt.Sprint("search:playout=2,samples=", samples), nil))
 }
 
 func evaluate(t *testing.T, config eval.Config) *eval.Result {
@@ -64,7 +65,7 @@ func knowNothing(batchSize int) policy.Model {
 func TestSearchBeatsAGuideWithLogitsAlone(t *testing.T) {
 	for _, name := range []string{"klondike-draw3", "metro"} {
 		game := must.Get(games.Parse(name))
-		players := []agents.Player{must.Get(catalog.Search(game, knowNothing(5), "samples=16,endgame=0")), knowNothing(5).Player(1)}
+		players := []agents.Player{must.Get(catalog.Search(game, knowNothing(5), "samples=16")), knowNothing(5).Player(1)}
 		pair := evaluate(t, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 80)}).Pairs[0]
 		if pair.Difference < 0.1 || pair.PValue > 0.01 {
 			t.Errorf("%s: search against its guide alone: %+v", name, pair)
@@ -72,40 +73,95 @@ func TestSearchBeatsAGuideWithLogitsAlone(t *testing.T) {
 	}
 }
 
-// The digests are those that the last release stored.
-func TestASearchThatHasNotChangedKeepsItsDigest(t *testing.T) {
-	for _, c := range [][3]string{
-		{"klondike-draw3", "search:version=2,samples=24", "1139ad96047132159c1ef4de78e8041a"},
-		{"metro", "search:samples=24", "617ea177cc381c726cd2af987f98beca"},
+func TestSearchBeatsTheNetworkThatLeadsIt(t *testing.T) {
+	for name, options := range map[string]string{
+		"klondike-draw3": "samples=32,positions=10,states=60", "metro": "samples=12,playout=48",
 	} {
-		if got := must.Get(catalog.Parse(must.Get(games.Parse(c[0])), c[1], nil)).Digest; got != c[2] {
-			t.Errorf("%s on %s has the digest %s, want %s", c[1], c[0], got, c[2])
+		// An untrained network knows nothing, so any skill is the search's.
+		game := must.Get(games.Parse(name))
+		network := must.Get(value.NewNetwork(must.Get(env.FindAfterstates(game)).InputSet, value.Shape{Card: 64, Dense: 32}, 1))
+		model := must.Get(network.Model(game))
+		var rewards [2]float64
+		for i, player := range []agents.Player{must.Get(catalog.ValueSearch(model, options)), model.Player(120)} {
+			runner := agents.NewRunner(game, player.New(), 0)
+			for deal := range 60 {
+				rewards[i] += must.Get(runner.Play(t.Context(), env.Validation.Deals(0, 100), deal)).TotalReward
+			}
+		}
+		if rewards[0] < 1.1*rewards[1] {
+			t.Errorf("%s: the search earns %.1f, and its network alone %.1f", name, rewards[0], rewards[1])
 		}
 	}
 }
 
-func TestSearchBeatsTheNetworkThatLeadsIt(t *testing.T) {
-	game, network := must.Get(games.Parse("klondike-draw3")), must.Get(value.NewNetwork(value.Shape{Card: 64, Dense: 32}, 1))
-	players := []agents.Player{
-		must.Get(search.NewValued(game, network, search.Settings{Samples: 32, Lines: 8, Positions: 10, Playout: 1, States: 60})),
-		must.Get(network.Player(game, 120)),
+func TestAnOptionActsOrIsRefused(t *testing.T) {
+	for _, c := range []struct{ game, agent, want string }{
+		{"klondike-draw3", "search:effort=quick,samples=5000", "samples would do nothing"},
+		{"klondike-draw3", "search:endgame=12", "endgame"},
+		{"klondike-draw3", "search:prior=0.01", "prior would do nothing"},
+		{"klondike-draw3", "search:version=2", "policy=policy"},
+		{"metro", "search:states=100", "leave out states"},
+		{"metro:view=open", "search:samples=8", "no card is hidden"},
+	} {
+		if _, err := catalog.Parse(must.Get(games.Parse(c.game)), c.agent, nil); !errors.Is(err, env.ErrBadInput) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s on %s: got %v, want %q", c.agent, c.game, err, c.want)
+		}
 	}
-	// An untrained network knows nothing, so any skill is the search's.
-	if pair := evaluate(t, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 160)}).Pairs[0]; pair.Difference < 0.08 || pair.PValue > 0.01 {
-		t.Errorf("search against its network alone: %+v", pair)
+	game := must.Get(games.Parse("metro:play=optional"))
+	played := func(options string) (actions []env.Action) {
+		runner := agents.NewRunner(game, must.Get(catalog.Parse(game, "search:"+options, nil)).New(), 0)
+		for deal := range 6 {
+			actions = append(actions, must.Get(runner.Play(t.Context(), env.Validation.Deals(0, 6), deal)).Actions...)
+		}
+		return actions
+	}
+	if slices.Equal(played("effort=quick,positions=1"), played("effort=quick")) {
+		t.Error("positions does nothing in Metro Solo")
+	}
+}
+
+func TestAdviceRunsOnUntilANewCardShows(t *testing.T) {
+	game := must.Get(games.Parse("vegas-draw3"))
+	afterstates, view, throughDraws := must.Get(env.FindAfterstates(game)), game.NewView(), 0
+	lister, end := afterstates.NewLister(), afterstates.NewAfterstate()
+	for _, name := range []string{"value", "search:effort=quick"} {
+		adviser, state, deal := must.Get(catalog.Parse(game, name, nil)).New().(search.Adviser), game.NewState(), game.Spec().NewDeal()
+		for number := range int64(10) {
+			env.Train.Fill(deal, number)
+			for _ = state.Reset(deal); state.Status() == env.Playing; {
+				state.ViewInto(view)
+				advice, shows, draws := must.Get(adviser.Advise(t.Context(), view, new(env.Rand))), false, 0
+				for _, action := range advice.Choices[0].Actions {
+					state.ViewInto(view)
+					shows = lister.Step(end, view, action)
+					draws += strings.Count(string(state.AppendMoves(nil, action)), "draw")
+					must.Get(state.Apply(action))
+				}
+				if !advice.ForCards || !shows && state.Status() == env.Playing {
+					t.Fatalf("%s: a line of advice stops short, or is not for cards: %+v", name, advice)
+				}
+				throughDraws = max(throughDraws, draws)
+			}
+		}
+	}
+	if throughDraws < 4 {
+		t.Errorf("no line had more than %d draws", throughDraws)
 	}
 }
 
 func TestAGuidesErrorEndsTheGame(t *testing.T) {
 	game, broken := must.Get(games.Parse("metro")), errors.New("broken")
-	// It fails in a beam, and then in a playout.
-	for _, failingSize := range []int{4, 1} {
+	// It fails as it picks the lines, and then in a playout.
+	for _, goodCalls := range []int{0, 1} {
 		guide := knowNothing(4)
 		guide.NewScore = func(size int) policy.Score {
-			if size == failingSize {
-				return func([]policy.Position) error { return broken }
+			left := goodCalls
+			return func(positions []policy.Position) error {
+				if left--; left < 0 {
+					return broken
+				}
+				return knowNothing(4).NewScore(size)(positions)
 			}
-			return knowNothing(4).NewScore(size)
 		}
 		players := []agents.Player{must.Get(catalog.Search(game, guide, ""))}
 		if _, err := eval.Run(t.Context(), eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 3)}); !errors.Is(err, broken) {
@@ -118,7 +174,7 @@ func TestWithOpenCardsSearchWinsWhatCanBeWon(t *testing.T) {
 	for _, name := range []string{"klondike-draw3:view=open", "metro:view=open"} {
 		game, _ := setUp(t, name)
 		deals := env.Validation.Deals(0, 15)
-		result := evaluate(t, eval.Config{Game: game, Players: []agents.Player{newSearch(game, 1)}, Deals: deals})
+		result := evaluate(t, eval.Config{Game: game, Players: []agents.Player{must.Get(catalog.Parse(game, "search", nil))}, Deals: deals})
 		exact, _ := solver.New(game, solver.Options{ProgressOnly: true})
 		state, deal := game.NewState(), game.Spec().NewDeal()
 		for i := range deals.Len() {
@@ -166,9 +222,11 @@ func (c *valueChecker) Act(view env.View, rng *env.Rand, d *agents.Decision) err
 }
 
 func TestValuesRankTheChosenActionFirst(t *testing.T) {
-	for _, name := range []string{"klondike-draw3", "metro"} {
-		game, _ := setUp(t, name)
-		checker := &valueChecker{t: t, agent: newSearch(game, 16).New()}
+	for _, c := range [][2]string{
+		{"klondike-draw3", "search:samples=16"}, {"metro", "search:samples=16"}, {"metro", "search:policy=policy,samples=16"}, {"metro", "value"}, {"vegas-draw3", "value"},
+	} {
+		name, game := c, must.Get(games.Parse(c[0]))
+		checker := &valueChecker{t: t, agent: must.Get(catalog.Parse(game, c[1], nil)).New()}
 		runner := agents.NewRunner(game, checker, 0)
 		for i := range 5 {
 			if _, err := runner.Play(t.Context(), env.Validation.Deals(0, 5), i); err != nil {
@@ -184,7 +242,7 @@ func TestValuesRankTheChosenActionFirst(t *testing.T) {
 func TestOnlyHopefulPositionsAreSampled(t *testing.T) {
 	game, guide := setUp(t, "klondike")
 	judged := func(hopeless float64) int {
-		player, err := search.New(game, guide, search.Settings{Samples: 2, Lines: 2, Hopeless: hopeless}, nil)
+		player, err := search.New(game, guide, search.Settings{Samples: 2, Lines: 2, Positions: 10, Hopeless: hopeless})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -197,9 +255,9 @@ func TestOnlyHopefulPositionsAreSampled(t *testing.T) {
 		}
 		return checker.seen
 	}
-	all, some, none := judged(0), judged(0.1), judged(2)
-	if some == 0 || some > all/2 || none != 0 {
-		t.Errorf("%d, %d and %d decisions were judged, want many, a few and none", all, some, none)
+	all, some, none := judged(0), judged(0.1), judged(1)
+	if some == 0 || some > all/2 || none >= some {
+		t.Errorf("%d, %d and %d decisions were judged, want many, a few and fewer still", all, some, none)
 	}
 }
 
@@ -218,13 +276,26 @@ func (c *countdown) Err() error {
 }
 
 func TestAPlanStopsWithItsContext(t *testing.T) {
-	game, _ := setUp(t, "metro")
-	checker := &valueChecker{t: t, agent: newSearch(game, 100_000).New()}
-	runner := agents.NewRunner(game, checker, 0)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	_, err := runner.Play(&countdown{ctx, cancel, 20}, env.Validation.Deals(0, 1), 0)
-	if !errors.Is(err, context.Canceled) || checker.seen > 0 {
-		t.Errorf("got %v after %d whole plans", err, checker.seen)
+	for _, c := range [][2]string{
+		{"metro", "search:samples=100000,playout=1000"}, {"metro", "search:policy=policy,samples=100000"},
+		{"klondike-draw3", "search:samples=100000,states=1000000"}, {"metro:view=open", "search"},
+	} {
+		game := must.Get(games.Parse(c[0]))
+		state, view, deal := game.NewState(), game.NewView(), game.Spec().NewDeal()
+		env.Train.Fill(deal, 1)
+		must.Get(0, state.Reset(deal))
+		for len(state.Legal(nil)) < 2 {
+			must.Get(state.Apply(state.Legal(nil)[0]))
+		}
+		state.ViewInto(view)
+		ctx, cancel := context.WithCancel(t.Context())
+		looks := 5
+		if strings.Contains(c[0], "open") {
+			looks = 1
+		}
+		_, err := must.Get(catalog.Parse(game, c[1], nil)).New().(search.Adviser).Advise(&countdown{ctx, cancel, looks}, view, new(env.Rand))
+		if cancel(); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", c, err)
+		}
 	}
 }

@@ -1,244 +1,193 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/agents/internal/plan"
-	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike"
-	"github.com/patience-rl/patience/env/klondike/lines"
-	"github.com/patience-rl/patience/env/klondike/solver"
-	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// NewValued returns the search of Klondike that a network from train td leads. It takes
-// the network's best lines, looks past every card that each may turn, and then has
-// the solver judge the closest on samples whose hidden cards are fixed by turn.
-func NewValued(game env.Game, network *value.Network, s Settings) (agents.Player, error) {
-	if err := lines.Check(game); err != nil {
-		return agents.Player{}, err
+// NewValued returns the search that a value model leads. It takes the model's best lines, and
+// looks past every card that each may show. Then the closest race, on samples that the model plays on.
+func NewValued(model value.Model, s Settings) (agents.Player, error) {
+	if s.States > 0 && solver.NewJudge(model.Game) == nil {
+		return agents.Player{}, usage.Errorf("search: no solver can judge the lines of %s; leave out states", model.Game.Spec().Name)
 	}
-	if min(s.Samples, s.Lines, s.Positions) < 1 || min(s.Playout, s.States) < 0 {
-		return agents.Player{}, usage.Errorf("search needs a sample, a line, a position and no negative setting, but got %+v", s)
-	}
-	digest := result.Digest("valued search", network.Digest(), s.Samples, s.Lines, s.Positions, s.Playout, s.States, s.Hopeless)
-	return agents.Player{Name: "search", Digest: digest, New: func() agents.Agent {
-		v := &valued{Settings: s, ranker: network.NewRanker(), speller: lines.NewSpeller(game), solver: solver.NewJudge(game.(*klondike.Game).Rules())}
-		v.Agent = plan.NewAgent(game, func(ctx context.Context, view env.View, rng *env.Rand) ([]Choice, error) {
-			return v.plan(ctx, view, rng, false)
-		})
+	return newPlayer(model.Game, s, model.Digest, func() guide {
+		v := &valued{Settings: s, lines: value.Shortlist{Ranker: model.NewRanker(), Positions: s.rootPositions(), Most: s.Lines}}
+		if s.States > 0 {
+			v.solver = solver.NewJudge(model.Game)
+		}
 		return v
-	}}, nil
+	})
 }
+
+// Races reports whether a search that a value model leads draws any samples.
+func (s Settings) Races() bool { return s.States > 0 || s.Playout > 1 }
 
 type valued struct {
-	*plan.Agent
 	Settings
-	ranker  *value.Ranker
-	speller *lines.Speller
-	solver  *solver.Judge
+	lines  value.Shortlist
+	solver solver.Judge
+	// outcomes has the best line after each card, for each of ends. Those are in the order of the model's first look.
+	outcomes value.Outcomes
+	ends     []*value.Line
+	// places gives each choice's place among them.
+	places  map[*value.Candidate]int
+	choices []Choice
 
-	// unseen holds the plan's unseen cards, and turns the same in a sample's order, the last turned first.
-	unseen, turns []uint8
-	candidates    []*candidate
+	// Scratch space for a round of the race.
+	walks  value.Walks
+	decks  []uint8
+	worths []float64
 }
 
-// candidate is a line that is being compared.
-type candidate struct {
-	Choice
-	end lines.Position
-	// sequels has the network's best line after each card that may be turned.
-	sequels [52]sequel
-}
-
-// sequel is the best line of a position. Unless the game is decided, it has an end.
-type sequel struct {
-	chance    float64
-	isDecided bool
-	end       lines.Position
-	start     solver.Start
-}
-
-// These did best on validation deals. Leads are in chances of a win.
+// These did best on validation deals.
 const (
-	// rootWidth is how many times more positions the first listing has than later ones.
-	rootWidth = 12
-	// leadForEachLine, times the lines compared, is how far one may trail by the network's first look.
-	leadForEachLine = 0.018
-	// solverShare is the solver's part in a sample's worth. The network has the rest.
+	// solverShare is the solver's part in a sample's worth. The model has the rest.
 	solverShare = 0.45
-	// solverDeviation is how much the solver is expected to change a lead in an even game.
-	solverDeviation = 0.02
-	// fairOdds scales a forecast's odds, which run high: the solver knows the cards to come, and the best of several estimates is taken.
+	// undecided is the worth of a table that outlasts the solver's budget.
+	undecided = 0.25
+	// fairOdds scales a forecast's odds, which run high where the solver knows the cards to come.
 	fairOdds = 0.9
 )
 
-// Advise implements Adviser.
-func (v *valued) Advise(ctx context.Context, view env.View, rng *env.Rand) ([]Choice, error) {
-	v.Forget()
-	choices, err := v.plan(ctx, view, rng, true)
-	for i, c := range choices {
-		choices[i].Chance = fairOdds * c.Chance / (fairOdds*c.Chance + (1 - c.Chance))
-	}
-	return choices, err
-}
-
-// plan ranks the next lines. Unless it must forecast, it spends nothing where the choice is clear.
-func (v *valued) plan(ctx context.Context, view env.View, rng *env.Rand, mustForecast bool) ([]Choice, error) {
-	root := v.speller.Read(view)
-	v.unseen = root.AppendUnseen(v.unseen[:0])
-	all := v.propose(root, mustForecast)
-	switch {
-	case len(all) == 0:
-		return []Choice{{Actions: v.speller.PlayOut(nil)}}, nil
-	case len(v.unseen) == 0:
-		return []Choice{{Actions: all[0].Actions, Chance: 1}}, nil
-	case !mustForecast && (len(all) == 1 || all[0].Chance < v.Hopeless):
-		return []Choice{{Actions: all[0].Actions, Chance: plan.Unjudged}}, nil
-	}
-	for _, c := range all {
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		v.lookAhead(c)
-	}
-	slices.SortStableFunc(all, func(x, y *candidate) int { return byChance(x.Choice, y.Choice) })
-	if v.States > 0 || v.Playout > 1 {
-		v.solver.Reset(root)
-		if err := v.race(ctx, all, rng, mustForecast); err != nil {
-			return nil, err
-		}
-	}
-	choices := make([]Choice, len(all))
-	for i, c := range all {
-		choices[i] = c.Choice
-	}
-	slices.SortStableFunc(choices, byChance)
-	return choices, nil
-}
-
-// propose returns the network's best lines, best first.
-func (v *valued) propose(root *lines.Position, evenPoorOnes bool) []*candidate {
-	logits := v.ranker.Logits(root, value.Width(min(rootWidth*v.Positions, lines.MaxPositions)))
-	order := make([]int, len(logits))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(logits[j], logits[i]) })
-	count, floor := 0, 0.0
-	for _, i := range order {
-		chance := value.Chance(logits[i])
-		if count == v.Lines || chance < floor {
-			break
-		}
-		if count == len(v.candidates) {
-			v.candidates = append(v.candidates, &candidate{})
-		}
-		c := v.candidates[count]
-		c.Choice = Choice{Actions: v.speller.Line(nil, &v.ranker.Lister, i), Chance: chance}
-		v.ranker.End(i, &c.end)
-		if count++; count == 1 && !evenPoorOnes {
-			floor = chance - float64(float64(leadForEachLine*float64(v.Lines))*openness(chance))
-		}
-	}
-	return v.candidates[:count]
-}
-
-// openness is 1 for an even game, and 0 for one that is decided. Differences between lines scale with it.
-func openness(chance float64) float64 { return float64(2 * math.Sqrt(float64(chance*(1-chance)))) }
-
-// lookAhead sets a line's chance to the mean of its sequels'.
-func (v *valued) lookAhead(c *candidate) {
-	c.Chance = 0
-	for _, card := range v.unseen {
-		v.findSequel(&c.sequels[card], c.end, card)
-		c.Chance += c.sequels[card].chance / float64(len(v.unseen))
-	}
-}
-
-func (v *valued) findSequel(dst *sequel, end lines.Position, card uint8) {
-	end.Turn(card)
-	logits := v.ranker.Logits(&end, value.Width(v.Positions))
-	dst.chance, dst.isDecided = value.Chance(value.Best(logits)), len(logits) == 0 || end.Unseen() == 0
-	if !dst.isDecided {
-		v.ranker.End(policy.Best(logits), &dst.end)
-	}
-}
-
-// race corrects the chances of the lines that are close to the best, by what samples add to their sequels' chances.
-func (v *valued) race(ctx context.Context, all []*candidate, rng *env.Rand, mustForecast bool) error {
-	best, open := all[0].Chance, openness(all[0].Chance)
-	r := race{samples: 1 + int(float64(v.Samples-1)*open), roundSize: max(len(v.unseen), 16), deviation: float64(solverDeviation*open) + 1e-9}
-	for _, c := range all {
-		if best-c.Chance > float64(2*r.deviation) {
-			break
-		}
-		r.preferences = append(r.preferences, c.Chance-best)
-	}
+func (v *valued) propose(view env.View, rng *env.Rand, mustForecast bool) ([]Choice, race, error) {
+	margin := mul(v.Margin, float64(v.Lines))
 	if mustForecast {
-		r.roundSize = r.samples
-	} else if len(r.preferences) == 1 {
-		return nil
+		margin = math.Inf(1)
 	}
-	for _, c := range all[:len(r.preferences)] {
-		for _, card := range v.unseen {
-			v.prepare(&c.sequels[card])
-		}
-	}
-	r.sample = func(number int) { v.sample(number, rng) }
-	r.judge = func(i int) (float64, error) { return v.surprise(all[i]), nil }
-	tallies, surprise, err := r.run(ctx)
+	v.lines.Remember()
+	candidates, err := v.lines.Find(view, margin, mustForecast)
 	if err != nil {
+		return nil, race{}, err
+	}
+	best := candidates[0]
+	if isClear := len(candidates) == 1 || best.Value < v.Hopeless; isClear && !mustForecast {
+		return []Choice{{Actions: best.Actions, IsUnjudged: true}}, race{}, nil
+	}
+	if err := v.lookAhead(candidates, rng); err != nil {
+		return nil, race{}, err
+	}
+	v.choices = v.choices[:0]
+	for _, c := range candidates {
+		v.choices = append(v.choices, Choice{Actions: c.Actions, Value: c.Value})
+	}
+	return v.choices, v.race(view, candidates, rng, mustForecast), nil
+}
+
+// lookAhead moves each line's value towards the mean of the best lines after it, and sorts them.
+func (v *valued) lookAhead(candidates []*value.Candidate, rng *env.Rand) error {
+	v.ends, v.places = v.ends[:0], map[*value.Candidate]int{}
+	for i, c := range candidates {
+		v.ends, v.places[c] = append(v.ends, &c.Line), i
+	}
+	if err := v.outcomes.Find(v.lines.Ranker, v.ends, v.Positions, rng); err != nil || len(v.outcomes.Unseen()) == 0 {
 		return err
 	}
-	for _, c := range all[len(tallies):] {
-		c.Chance = min(max(c.Chance+surprise, 0), 1)
+	for i, c := range candidates {
+		c.Value = mul(v.FirstShare, c.Value) + mul(1-v.FirstShare, v.outcomes.Mean(i))
 	}
-	for _, t := range tallies {
-		all[t.line].Chance = t.chance(best + surprise)
-	}
+	value.SortByValue(candidates)
 	return nil
 }
 
-func (v *valued) prepare(s *sequel) {
-	if v.States > 0 && !s.isDecided {
-		s.start = v.solver.Read(&s.end)
+// race enters the lines that are close to the best.
+func (v *valued) race(view env.View, candidates []*value.Candidate, rng *env.Rand, mustForecast bool) race {
+	best, unseen := candidates[0], len(v.outcomes.Unseen())
+	open := value.Openness(&best.Line)
+	r := race{samples: 1 + int(mul(float64(v.Samples-1), open)), roundSize: max(unseen, 16), deviation: mul(v.Deviation, open) + 1e-9}
+	r.variance = mul(125, mul(v.Deviation, v.Deviation))
+	for r.entrants < len(candidates) && best.Value-candidates[r.entrants].Value <= 2*r.deviation {
+		r.entrants++
 	}
+	if !v.Races() || unseen == 0 || r.entrants == 1 && !mustForecast {
+		return race{}
+	}
+	if mustForecast {
+		r.roundSize = r.samples
+	}
+	if v.solver != nil {
+		v.solver.Reset(view)
+	}
+	r.judge = func(ctx context.Context, lines []int, drawn, more int) ([]float64, error) {
+		v.decks = v.decks[:0]
+		for sample := range more {
+			v.decks = value.AppendDeck(v.decks, v.outcomes.Unseen(), (drawn+sample)%unseen, unseen, rng)
+		}
+		v.walks.Reset()
+		for sample := range more {
+			for _, line := range lines {
+				v.start(candidates[line], v.decks[sample*unseen:][:unseen], (drawn+sample)%unseen)
+			}
+		}
+		return v.judge(ctx, len(lines))
+	}
+	return r
 }
 
-// sample orders the unseen cards. Each comes first in turn.
-func (v *valued) sample(number int, rng *env.Rand) {
-	v.turns = append(v.turns[:0], v.unseen...)
-	first, last := number%len(v.turns), len(v.turns)-1
-	v.turns[first], v.turns[last] = v.turns[last], v.turns[first]
-	rng.Shuffle(v.turns[:last])
-	v.solver.Deal(v.turns)
+// start begins a walk after the first card of a deck, as the look past that card has left it.
+func (v *valued) start(c *value.Candidate, deck []uint8, first int) {
+	after := v.outcomes.Of(v.places[c])[first]
+	if shown := len(deck) - len(after.Deck); shown == 1 {
+		v.walks.Start(v.lines.Ranker, &after.Line, deck[:len(deck)-1])
+		return
+	}
+	// Its cards under the top one were not this deck's.
+	w := v.walks.Start(v.lines.Ranker, &c.Line, deck)
+	w.Value = after.Value
 }
 
-// surprise says how much better a line stands on the sample than the network expects after its first card.
-func (v *valued) surprise(c *candidate) float64 {
-	last := len(v.turns) - 1
-	s := c.sequels[v.turns[last]]
-	expected := s.chance
-	for played := 1; played < v.Playout && !s.isDecided; played++ {
-		v.findSequel(&s, s.end, v.turns[last-played])
-		v.prepare(&s)
+// judge says how much better each walk comes to stand than the model expects after its first card.
+func (v *valued) judge(ctx context.Context, perSample int) ([]float64, error) {
+	walks := v.walks.InUse
+	v.worths = v.worths[:0]
+	for _, w := range walks {
+		v.worths = append(v.worths, -w.Value)
 	}
-	if s.isDecided || v.States == 0 {
-		return s.chance - expected
+	for played := 2; played <= v.Playout; played++ {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if err := v.lines.Follow(walks, v.Positions, played == v.Playout); err != nil {
+			return nil, err
+		}
+	}
+	unseen := len(v.outcomes.Unseen())
+	for i, w := range walks {
+		if v.solver != nil && i%perSample == 0 {
+			v.solver.Deal(v.decks[i/perSample*unseen:][:unseen])
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		v.worths[i] += v.worthOf(w)
+	}
+	return v.worths, nil
+}
+
+func (v *valued) worthOf(w *value.Walk) float64 {
+	if v.solver == nil || w.IsDecided() {
+		return w.Value
 	}
 	verdict := undecided
-	if won, lost := v.solver.Solve(&s.start, int64(v.States)); won {
+	if won, lost := v.solver.Solve(w.End, int64(v.States)); won {
 		verdict = 1
 	} else if lost {
 		verdict = 0
 	}
-	return s.chance + float64(solverShare*(verdict-s.chance)) - expected
+	return w.Value + mul(solverShare, verdict-w.Value)
+}
+
+func (v *valued) temper(_ context.Context, _ env.View, _ *env.Rand, choices []Choice) error {
+	for i, c := range choices {
+		if v.solver != nil {
+			choices[i].Value = fairOdds * c.Value / (fairOdds*c.Value + (1 - c.Value))
+		}
+	}
+	return nil
 }

@@ -1,69 +1,68 @@
 package value
 
-import (
-	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike/lines"
-)
+import "github.com/patience-rl/patience/env"
 
-// Luck measures how kind a game's turned cards were, on one goroutine.
+// Luck measures how kind the cards were that a game showed, on one goroutine.
 //
-// A card's luck is the chance of a win once it is seen, less the mean of that
-// chance over all cards that it might have been. For a player who could not see
-// it, in a uniformly shuffled deal, that has mean 0 however wrong the network is.
+// A card's luck is the reward to come once it is seen, less the mean of that over all
+// cards that it might have been. For a player who could not see it, in a uniformly
+// shuffled deal, that has mean 0 however wrong the model is.
 type Luck struct {
-	ranker  *Ranker
-	speller *lines.Speller
-	state   env.State
-	view    env.View
-	unseen  []uint8
+	ranker   *Ranker
+	outcomes Outcomes
+	end      Line
+	state    env.State
+	view     env.View
 }
 
-// NewLuck returns one for a game that passes lines.Check.
-func (n *Network) NewLuck(game env.Game) *Luck {
-	return &Luck{ranker: n.NewRanker(), speller: lines.NewSpeller(game), state: game.NewState(), view: game.NewView()}
+// NewLuck returns one for the model's game.
+func (m Model) NewLuck() *Luck {
+	ranker := m.NewRanker()
+	return &Luck{ranker: ranker, end: ranker.NewLine(), state: m.Game.NewState(), view: m.Game.NewView()}
 }
 
 const (
 	luckPositions = 60
-	// Beyond these log-odds there is too little luck to be worth measuring.
-	decided = 5
+	// Below this Openness there is too little luck to be worth measuring.
+	leastOpenness = 0.08
 )
 
-// Of returns the sum of the luck of the cards that a game turned.
-func (l *Luck) Of(deal env.Deal, actions []env.Action) (sum float64, err error) {
-	state := l.state
-	if err := state.Reset(deal); err != nil {
+// Of returns the sum of the luck of the cards that a game showed, in units of its reward.
+func (l *Luck) Of(deal env.Deal, actions []env.Action) (sum float64, _ error) {
+	if err := l.state.Reset(deal); err != nil {
 		return 0, err
 	}
-	state.ViewInto(l.view)
-	l.unseen = l.speller.Read(l.view).AppendUnseen(l.unseen[:0])
+	l.state.ViewInto(l.view)
 	for _, action := range actions {
-		if _, err := state.Apply(action); err != nil {
+		if _, err := l.state.Apply(action); err != nil {
 			return 0, err
 		}
-		state.ViewInto(l.view)
-		position := l.speller.Read(l.view)
-		for i, card := range l.unseen {
-			if position.Unseen()>>card&1 == 0 {
-				position.Unturn(card)
-				sum += l.ofCard(position, card)
-				l.unseen = append(l.unseen[:i], l.unseen[i+1:]...)
-				break
+		shows := l.ranker.Step(l.end.End, l.view, action)
+		l.state.ViewInto(l.view)
+		if shows && !l.end.IsDecided() {
+			luck, err := l.ofShown()
+			if err != nil {
+				return 0, err
 			}
+			sum += luck
 		}
 	}
 	return sum, nil
 }
 
-func (l *Luck) ofCard(end *lines.Position, turned uint8) (luck float64) {
-	if logit := l.ranker.Logit(end); max(logit, -logit) > decided {
-		return 0
+func (l *Luck) ofShown() (float64, error) {
+	r := l.ranker
+	if err := r.evaluate(r.values[:1], []env.Afterstate{l.end.End}); err != nil {
+		return 0, err
 	}
-	for _, card := range l.unseen {
-		chance := l.ranker.ChanceAfter(end, card, Width(luckPositions))
-		if luck -= chance / float64(len(l.unseen)); card == turned {
-			luck += chance
-		}
+	l.end.Value = r.values[0]
+	if Openness(&l.end) < leastOpenness {
+		return 0, nil
 	}
-	return luck
+	rng := env.NewRand(l.end.End.Key())
+	if err := l.outcomes.Find(r, []*Line{&l.end}, luckPositions, &rng); err != nil || l.state.Status() != env.Playing {
+		return -l.outcomes.Mean(0), err
+	}
+	lines, err := r.RankAlone(r.List(l.view, luckPositions), true)
+	return lines[Best(lines)].Value - l.outcomes.Mean(0), err
 }

@@ -1,9 +1,3 @@
-// Package value plays Klondike by a network that values the ends of lines
-// (package lines). Start at [Ranker], and then [Model.Player].
-//
-// The network adds up a few rows of weights for each card, and after a ReLU
-// sums the cards of each group. One dense layer follows, and then the log-odds
-// of a win. It plays in whole numbers, so results are the same on every CPU.
 package value
 
 import (
@@ -11,12 +5,11 @@ import (
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike/lines"
 	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// Shape is the size of a network: the width of a card's rows, and of the dense layer.
+// Shape is the size of a network: the width of an item's rows, and of the dense layer.
 type Shape struct {
 	Card  int `json:"card"`
 	Dense int `json:"dense"`
@@ -35,17 +28,16 @@ func (s Shape) check() error {
 	return nil
 }
 
-// Layers places the dense layer and the output in a network's weights. Before
-// them come the rows, as one table for each kernel.PoolWidth of their columns.
-func (s Shape) Layers() []policy.Layer {
-	dense := policy.Layer{In: lines.Groups * s.Card, Out: s.Dense, Offset: lines.Rows * s.Card}
-	return []policy.Layer{dense, {In: s.Dense, Out: 1, Offset: dense.BiasOffset() + s.Dense}}
-}
-
-// Network is a shape and its weights. Call Round after changing them.
+// Network adds up each item's rows of weights, and after a ReLU sums the items of each group.
+// One dense layer follows, and then a logit: its sigmoid says how far the value lies from the
+// least of the afterstate's bounds to the most. It plays in whole numbers, so results are the
+// same on every CPU. Call Round after changing its weights.
 type Network struct {
 	Shape
-	Weights []float32
+	// Inputs names its input set, which has so many Rows and Groups.
+	Inputs       string
+	Rows, Groups int
+	Weights      []float32
 
 	// The weights in whole numbers. The dense layer is in blocks of kernel.DenseWidth units.
 	tables []kernel.PoolTable
@@ -64,17 +56,37 @@ const (
 	groupUnit  = 4 * rowUnit
 	weightUnit = 1 << 11
 	sumUnit    = groupUnit * weightUnit
-	// maxRow keeps the sum of a card's rows within an int16.
+	// maxRow keeps the sum of sixteen rows within an int16.
 	maxRow = 4 * rowUnit
 )
 
+// Layers places the dense layer and the output in the weights. Before them come
+// the rows, as one table for each kernel.PoolWidth of their columns.
+func (n *Network) Layers() []policy.Layer {
+	dense := policy.Layer{In: n.Groups * n.Card, Out: n.Dense, Offset: n.Rows * n.Card}
+	return []policy.Layer{dense, {In: n.Dense, Out: 1, Offset: dense.BiasOffset() + n.Dense}}
+}
+
+// allocate makes room for the weights, all 0.
+func (n *Network) allocate() {
+	layers := n.Layers()
+	n.Weights = make([]float32, layers[1].BiasOffset()+1)
+	for range n.Card / kernel.PoolWidth {
+		n.tables = append(n.tables, kernel.NewPoolTable(n.Rows))
+	}
+	for range n.Dense / kernel.DenseWidth {
+		n.blocks = append(n.blocks, block{matrix: make([][kernel.DenseWidth][2]int16, layers[0].In/2)})
+	}
+}
+
 // NewNetwork returns an untrained network.
-func NewNetwork(shape Shape, seed uint64) (*Network, error) {
+func NewNetwork(inputs env.InputSet, shape Shape, seed uint64) (*Network, error) {
 	if err := shape.check(); err != nil {
 		return nil, err
 	}
-	layers, rng := shape.Layers(), env.NewRand(seed)
-	n := &Network{Shape: shape, Weights: make([]float32, layers[1].BiasOffset()+1)}
+	n := &Network{Shape: shape, Inputs: inputs.Name, Rows: inputs.Rows, Groups: len(inputs.Groups)}
+	n.allocate()
+	layers, rng := n.Layers(), env.NewRand(seed)
 	draw := func(weights []float32, deviation float64) {
 		for i := range weights {
 			weights[i] = float32((rng.Float64() - 0.5) * math.Sqrt(12) * deviation)
@@ -83,34 +95,17 @@ func NewNetwork(shape Shape, seed uint64) (*Network, error) {
 	draw(n.Weights[:layers[0].Offset], 0.05)
 	draw(n.Weights[layers[0].Offset:layers[0].BiasOffset()], math.Sqrt(1/float64(layers[0].In)))
 	draw(n.Weights[layers[1].Offset:layers[1].BiasOffset()], 0.1)
-	n.tables, n.blocks = make([]kernel.PoolTable, shape.Card/kernel.PoolWidth), make([]block, shape.Dense/kernel.DenseWidth)
-	for i := range n.blocks {
-		n.blocks[i].matrix = make([][kernel.DenseWidth][2]int16, layers[0].In/2)
-	}
 	n.Round()
 	return n, nil
 }
 
-// round returns the nearest whole number to x units, within a limit.
-func round(x, unit float32, limit int32) int16 {
-	const offset = 1 << 16 // makes it positive, so that it is cut downwards
-	return int16(min(max(int32(float32(x*unit)+(offset+0.5))-offset, -limit), limit))
-}
-
 // Round works out the whole numbers that the network plays by.
 func (n *Network) Round() {
-	weights := n.Weights
-	for t := range n.tables {
-		for r := range lines.Rows {
-			row := &n.tables[t][r]
-			for i, w := range (*[kernel.PoolWidth]float32)(weights) {
-				row[i] = round(w, rowUnit, maxRow)
-			}
-			weights = weights[kernel.PoolWidth:]
-		}
+	for t, table := range n.tables {
+		kernel.Best().Round(table, n.Weights[t*n.Rows*kernel.PoolWidth:], rowUnit, maxRow)
 	}
 	layers := n.Layers()
-	whole := func(at int) int16 { return round(n.Weights[at], weightUnit, math.MaxInt16) }
+	whole := func(at int) int16 { return kernel.RoundOne(n.Weights[at], weightUnit, math.MaxInt16) }
 	for unit := range n.Dense {
 		b, i := &n.blocks[unit/kernel.DenseWidth], unit%kernel.DenseWidth
 		for in := range layers[0].In {
@@ -121,67 +116,30 @@ func (n *Network) Round() {
 	n.bias = int64(whole(layers[1].BiasOffset())) * sumUnit
 }
 
-// Evaluator runs a network, on one goroutine.
-type Evaluator struct {
-	network *Network
-	inputs  lines.Inputs
-	sums    [lines.Groups * maxCardWidth]int16
+// Model returns the network as a model of a game, or an error if it does not fit. It follows changes to the weights.
+func (n *Network) Model(game env.Game) (Model, error) {
+	a, err := env.FindAfterstates(game)
+	if err != nil {
+		return Model{}, err
+	}
+	if a.Name != n.Inputs || a.Rows != n.Rows || len(a.Groups) != n.Groups {
+		return Model{}, usage.Mismatchf("the network reads the inputs %.60q, and %s has %s; train one for this game", n.Inputs, game.Spec().Name, a.Name)
+	}
+	newEvaluate := func() Evaluate { return n.NewEvaluator(a.InputSet).evaluate }
+	return Model{Game: game, Afterstates: a, Digest: n.Digest(), BatchSize: 1, GoodEnough: a.GoodEnough, NewEvaluate: newEvaluate}, nil
 }
 
-// Evaluator returns one that uses the weights as they were last rounded.
-func (n *Network) Evaluator() Evaluator { return Evaluator{network: n} }
-
-// pool returns the sums of the groups, table after table.
-func (e *Evaluator) pool(end *lines.Position) []int16 {
-	e.inputs.Fill(end)
-	level, filled := kernel.Best(), 0
-	for t := range e.network.tables {
-		for group := range lines.Groups {
-			rows, perItem := e.inputs.Group(group)
-			level.Pool((*[kernel.PoolWidth]int16)(e.sums[filled:]), &e.network.tables[t], rows, perItem)
-			filled += kernel.PoolWidth
-		}
+// Sigmoid turns log-odds into a probability, alike on every CPU.
+func Sigmoid(logit float32) float64 {
+	odds := policy.Exp(-math.Abs(float64(logit)))
+	if logit < 0 {
+		return odds / (1 + odds)
 	}
-	return e.sums[:filled]
+	return 1 / (1 + odds)
 }
 
-// Logit returns the log-odds of a win from the end of a line that has not yet won.
-func (e *Evaluator) Logit(end *lines.Position) float32 {
-	sums, total := e.pool(end), e.network.bias
-	var units [kernel.DenseWidth]int32
-	for i := range e.network.blocks {
-		b := &e.network.blocks[i]
-		kernel.Best().Dense(&units, sums, b.matrix)
-		for i, unit := range &units {
-			total += max(int64(unit)+b.bias[i], 0) * b.output[i]
-		}
-	}
-	return float32(total) / (sumUnit * weightUnit)
-}
-
-// Embed sets dst to the input of the dense layer, for a trainer.
-func (e *Evaluator) Embed(dst []float32, end *lines.Position) {
-	for i, sum := range e.pool(end) {
-		dst[i] = float32(sum) * (1.0 / groupUnit)
-	}
-}
-
-// Unembed adds to the rows' gradient, given the gradient by what Embed sets.
-func (e *Evaluator) Unembed(rowsGradient, gradient []float32, end *lines.Position) {
-	e.inputs.Fill(end)
-	const tableSize = lines.Rows * kernel.PoolWidth
-	level := kernel.Best()
-	var byGroup, byItem [kernel.PoolWidth]float32
-	for t := range e.network.tables {
-		for group := range lines.Groups {
-			for i := range byGroup {
-				byGroup[i] = gradient[i] * (float32(rowUnit) / groupUnit)
-			}
-			gradient = gradient[kernel.PoolWidth:]
-			for rows, perItem := e.inputs.Group(group); len(rows) > 0; rows = rows[perItem:] {
-				level.Unpool(&byItem, &byGroup, &e.network.tables[t], rows[:perItem])
-				level.AddToRows(rowsGradient[t*tableSize:][:tableSize], rows[:perItem], byItem[:])
-			}
-		}
-	}
+// FromLogit returns the value of an afterstate, given a network's output.
+func FromLogit(end env.Afterstate, logit float32) float64 {
+	least, most := end.Bounds()
+	return least + float64(Sigmoid(logit)*(most-least))
 }

@@ -2,25 +2,18 @@ package value
 
 import (
 	"embed"
-	"fmt"
 
-	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/env/klondike"
-	"github.com/patience-rl/patience/env/klondike/lines"
 	"github.com/patience-rl/patience/internal/safetensors"
 )
 
-// `make policies` trains these again, and each file's metadata says how.
+// `make policies` trains these again, and each file's metadata says how. Package catalog says which suits a game.
 //
 //go:embed shipped/*.safetensors
 var shipped embed.FS
 
-// Shipped returns the network that was trained on the preset nearest to a game.
-func Shipped(game env.Game) (*Model, error) {
-	if err := lines.Check(game); err != nil {
-		return nil, err
-	}
-	data, err := shipped.ReadFile(fmt.Sprintf("shipped/klondike-draw%d.safetensors", game.(*klondike.Game).Rules().Draw))
+// Shipped returns a network that comes with Patience. For an unknown name the error is fs.ErrNotExist.
+func Shipped(name string) (*File, error) {
+	data, err := shipped.ReadFile("shipped/" + name + ".safetensors")
 	if err != nil {
 		return nil, err
 	}
@@ -28,5 +21,5 @@ func Shipped(game env.Game) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromFile(file)
+	return FromFile(file)
 }

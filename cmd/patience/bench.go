@@ -96,6 +96,10 @@ func measure(c *cli.Context, games []env.Game, workloads []bench.Workload) (resu
 	var skipped error
 	for _, game := range games {
 		for _, workload := range workloads {
+			if !workload.Suits(game) && !c.IsSet("workload") {
+				bar.add(len(cores))
+				continue
+			}
 			for _, workers := range cores {
 				result, err := workload.Measure(c.Context, game, workers, c.Duration("time"))
 				bar.add(1)

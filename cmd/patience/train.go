@@ -15,10 +15,10 @@ import (
 )
 
 func trainCommand() *cli.Command {
-	ppo, td, bc := train.DefaultPPO(), train.DefaultTD(), train.DefaultBC()
+	ppo, td, bc := train.DefaultPPO(), train.DefaultTD(nil), train.DefaultBC()
 	return &cli.Command{
 		Name: "train", Usage: "train a policy, by PPO, by TD or from a dataset",
-		Description: example("patience train ppo --game klondike-draw3 --time 2m --out runs/draw3"),
+		Description: example("patience train td --game klondike --time 1m --out runs/value"),
 		Subcommands: []*cli.Command{{
 			Name: "ppo", Usage: "learn by playing, with proximal policy optimisation",
 			Description: example(
@@ -28,8 +28,8 @@ func trainCommand() *cli.Command {
 			Flags:  append([]cli.Flag{gameFlag()}, trainFlags(&ppo)...),
 			Action: trainPPO,
 		}, {
-			Name: "td", Usage: "learn to value the ends of Klondike's lines, by temporal differences",
-			Description: example("patience train td --game klondike-draw3 --time 1m --out runs/value"),
+			Name: "td", Usage: "learn the values of afterstates, by temporal differences",
+			Description: example("patience train td --game klondike --time 1m --out runs/value"),
 			Flags:       append([]cli.Flag{gameFlag()}, trainFlags(&td)...),
 			Action:      trainTD,
 		}, {
@@ -53,9 +53,13 @@ func trainPPO(c *cli.Context) error {
 }
 
 func trainTD(c *cli.Context) error {
-	config := train.DefaultTD()
-	game, err := readGameAndSettings(c, "td", &config)
+	// The defaults depend on the game, which may be that of an earlier run.
+	game, err := readGameAndSettings(c, "td", new(train.DefaultTD(nil)))
 	if err != nil {
+		return err
+	}
+	config := train.DefaultTD(game)
+	if _, err := readSettings(c, "td", &config); err != nil {
 		return err
 	}
 	return runTraining(c, func(options train.Options) (train.Status, error) {

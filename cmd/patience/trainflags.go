@@ -3,19 +3,18 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/runs"
 )
 
 // trainFlags has a flag for each of an algorithm's settings, given their defaults.
-func trainFlags(defaults any) []cli.Flag {
+func trainFlags(defaults train.Settings) []cli.Flag {
 	flags := []cli.Flag{
 		outputFlag("out", "keep the run's policies, checkpoint and metrics in `DIR`"),
 		&cli.StringFlag{Name: "config", Usage: "repeat the run in `DIR`, changing only the settings that are given"},
 		resumeFlag(), forceFlag(), workersFlag(), jsonFlag(),
 	}
-	for _, s := range settings.List(defaults) {
+	for _, s := range train.Offered(defaults) {
 		if s.Name == "data" {
 			flags = append(flags, &cli.StringSliceFlag{Name: s.Name, Usage: s.Help + "; give it again to mix several"})
 		} else {

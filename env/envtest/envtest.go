@@ -1,5 +1,5 @@
 // Package envtest checks that a game keeps the promises of package env.
-// Start at [Check]; hidden.go has the checks of what a view may know.
+// Start at [Check]; hidden.go has the checks of what a view may know, and afterstates.go those of lines.
 package envtest
 
 import (
@@ -41,6 +41,11 @@ func Check(game env.Game, episodes int) error {
 		env.Train.Fill(deal, number)
 		if err := c.episode(deal); err != nil {
 			return fmt.Errorf("train deal %d: %w", number, err)
+		}
+		if afterstates, err := env.FindAfterstates(game); err == nil {
+			if err := c.checkLines(afterstates, deal); err != nil {
+				return fmt.Errorf("train deal %d: %w", number, err)
+			}
 		}
 		if number < hiddenEpisodes {
 			step := len(c.taken) * int(number) / hiddenEpisodes

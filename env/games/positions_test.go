@@ -137,7 +137,7 @@ func TestAPositionReadsBackAtEveryStep(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v in\n%s", name, err, seen)
 			}
-			if read, err := position.View(); err != nil || !looksTheSame(game, view, read) {
+			if read, err := position.Views(4, new(env.Rand)); err != nil || len(read) != 1 || !looksTheSame(game, view, read[0]) {
 				t.Fatalf("%s: step %d looks different (%v):\n%s", name, step, err, seen)
 			}
 		})
@@ -254,8 +254,8 @@ func TestUnknownCardsAreNeverMadeUp(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := position.View(); accepted(t, err) || !strings.Contains(err.Error(), "go through the stock once") {
-		t.Errorf("a view of an unknown stock: %v", err)
+	if views, err := position.Views(4, new(env.Rand)); err != nil || len(views) != 4 {
+		t.Errorf("%d views of an unknown stock: %v", len(views), err)
 	}
 	if _, err := env.WholePositions([]env.Position{position}); accepted(t, err) || !strings.Contains(err.Error(), "advise") {
 		t.Errorf("a whole table with unknown cards: %v", err)
@@ -347,7 +347,7 @@ func TestTheManualsPositionsAreRead(t *testing.T) {
 	for _, block := range shown {
 		position, err := env.ParsePosition(parse(t, block[1]), block[2])
 		if err == nil {
-			_, err = position.View()
+			_, err = position.Views(1, new(env.Rand))
 		}
 		if err != nil {
 			t.Errorf("%s: %v", block[1], err)

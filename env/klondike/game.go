@@ -112,6 +112,9 @@ func (g *Game) StepLimit() int {
 	return cardActions + max(g.rules.Passes, 0)*(stockSize+1)
 }
 
+// HasFreeStock implements env.FreeStocked.
+func (g *Game) HasFreeStock() bool { return g.mode.has(freeStock) }
+
 // CanLoop implements env.Plannable.
 func (g *Game) CanLoop() bool { return g.rules.Atomic }
 

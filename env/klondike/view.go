@@ -27,10 +27,7 @@ func (v *View) SampleInto(dst env.State, rng *env.Rand) {
 		return
 	}
 	var buffer [packSize]uint8
-	unseen := buffer[:0]
-	for cards := v.unseenCards(); cards != 0; cards &= cards - 1 {
-		unseen = append(unseen, cardset.Lowest(cards))
-	}
+	unseen := cardset.Append(buffer[:0], v.unseenCards())
 	// That an atomic game goes on shows that drawing will bring up a move.
 	mustFindMove := v.mode.has(atomic) && v.status == env.Playing && v.toHome|v.toPile == 0
 	for range maxSampleTries {

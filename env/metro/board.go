@@ -82,6 +82,38 @@ func (b *board) AppendMoves(dst []byte, action env.Action) []byte {
 	return append(dst, moveNames[action]...)
 }
 
+// place moves the Playing Pile's top card to a Stacking Pile.
+func (b *board) place(card uint8, pile env.Action) {
+	b.playing--
+	b.tops[pile&3] = card
+	b.stacked |= cardBit(card)
+	b.known &^= cardBit(b.playing)
+}
+
+func (b *board) rewardOfPlacing() float64 {
+	switch {
+	case b.game.rules.RewardCards:
+		return 1.0 / stockSize
+	case b.status == env.Won:
+		return 1
+	}
+	return 0
+}
+
+// findActions takes the Playing Pile's top card, or Unknown if it is empty. It ends a finished game.
+func (b *board) findActions(top uint8) {
+	b.legal = b.fits(top)
+	if b.stock > 0 && (b.legal == 0 || b.game.rules.OptionalPlay) {
+		b.legal |= 1 << Draw
+	}
+	if b.legal == 0 {
+		b.status = env.Stuck
+		if b.playing == 0 {
+			b.status = env.Won
+		}
+	}
+}
+
 // fits has a bit for each Stacking Pile that takes card: it moves each top's bit
 // of the card's matches to that pile's place. A loop or calls would not be inlined.
 func (b *board) fits(card uint8) uint8 {

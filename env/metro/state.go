@@ -42,19 +42,9 @@ func (s *State) Apply(action env.Action) (float64, error) {
 		s.settle()
 		return 0, nil
 	}
-	s.playing--
-	card := s.cards[s.playing]
-	s.tops[action&3] = card
-	s.stacked |= cardBit(card)
-	s.known &^= cardBit(s.playing)
+	s.place(s.cards[s.playing-1], action)
 	s.settle()
-	if s.game.rules.RewardCards {
-		return 1.0 / stockSize, nil
-	}
-	if s.status == env.Won {
-		return 1, nil
-	}
-	return 0, nil
+	return s.rewardOfPlacing(), nil
 }
 
 func (s *State) draw() {
@@ -68,25 +58,16 @@ func (s *State) draw() {
 	s.stock -= drawSize
 }
 
-// settle turns the top card, finds the legal actions, and ends a finished game.
+// settle turns the top card, and finds the legal actions.
 func (s *State) settle() {
-	var legal uint8
+	card := uint8(Unknown)
 	if s.playing > 0 {
 		top := s.playing - 1
-		s.seen[top] = s.cards[top]
+		card = s.cards[top]
+		s.seen[top] = card
 		s.known |= cardBit(top)
-		legal = s.fits(s.cards[top])
 	}
-	if s.stock > 0 && (legal == 0 || s.game.rules.OptionalPlay) {
-		legal |= 1 << Draw
-	}
-	s.legal = legal
-	if legal == 0 {
-		s.status = env.Stuck
-		if s.playing == 0 {
-			s.status = env.Won
-		}
-	}
+	s.findActions(card)
 }
 
 // Status says whether the episode goes on, or how it ended.

@@ -15,10 +15,7 @@ type View struct{ board }
 // that look like this one.
 func (v *View) SampleInto(dst env.State, rng *env.Rand) {
 	var buffer row
-	unseen := buffer[:0]
-	for cards := v.unseenCards(); cards != 0; cards &= cards - 1 {
-		unseen = append(unseen, cardset.Lowest(cards))
-	}
+	unseen := cardset.Append(buffer[:0], v.unseenCards())
 	rng.Shuffle(unseen)
 	s := dst.(*State)
 	s.board, s.cards = v.board, v.seen

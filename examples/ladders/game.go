@@ -1,5 +1,6 @@
 // Package ladders is the worked example of docs/extending.md: a third game,
-// written against the public packages alone. Start at game.go; layout.go lets people look at it.
+// written against the public packages alone. Start at game.go; layout.go lets people
+// look at it, and afterstate.go lets a value network play it.
 //
 // Eight cards are turned one at a time. Each goes on one of three piles, which
 // must ascend. The game is won when all are placed, and lost when one fits nowhere.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/datasets"
@@ -103,5 +104,28 @@ func TestTraining(t *testing.T) {
 	random, learned, best := scores[0].WinRate, scores[1].WinRate, scores[2].WinRate
 	if t.Logf("random %.3f, learned %.3f, best possible %.3f", random, learned, best); learned < (random+best)/2 {
 		t.Error("training did not come halfway from random play to the best")
+	}
+}
+
+func TestAfterstatesAreLearntAndSearched(t *testing.T) {
+	if !torch.Built {
+		t.Skip("needs libtorch: run make test")
+	}
+	config, dir := train.DefaultTD(Game{}), t.TempDir()
+	config.Steps = 100_000
+	if _, err := train.TD(t.Context(), Game{}, config, train.Options{Out: dir}); err != nil {
+		t.Fatal(err)
+	}
+	players := []agents.Player{snug}
+	for _, prefix := range []string{"", "search:effort=quick,policy="} {
+		player, err := catalog.Parse(Game{}, prefix+filepath.Join(dir, runs.PolicyFile), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		players = append(players, player)
+	}
+	scores := evaluate(t, players...).Agents
+	if best := scores[0].WinRate; min(scores[1].WinRate, scores[2].WinRate) < best-0.01 {
+		t.Errorf("the network wins %.3f and its search %.3f, where %.3f can be won", scores[1].WinRate, scores[2].WinRate, best)
 	}
 }

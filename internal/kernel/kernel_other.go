@@ -18,14 +18,10 @@ func addToRows(_ Level, src, table []float32, rows []uint16) bool {
 
 func positive(_ Level, buf []uint16, x []float32) int { return positivePortable(buf, x) }
 
-func pool(_ Level, dst *[PoolWidth]int16, table *PoolTable, rows []uint16, perItem int) {
-	poolPortable(dst, table, rows, perItem)
-}
+// No level here reaches these.
 
-func unpool(_ Level, dst, gradient *[PoolWidth]float32, table *PoolTable, rows []uint16) {
-	unpoolPortable(dst, gradient, table, rows)
-}
-
-func dense(_ Level, dst *[DenseWidth]int32, x []int16, matrix [][DenseWidth][2]int16) {
-	densePortable(dst, x, matrix)
-}
+func poolAVX2(*[PoolWidth]int16, PoolTable, Items)                  {}
+func unpoolAVX2(*float32, PoolTable, Items, *[PoolWidth]float32)    {}
+func weighAVX2(*int32, PoolTable, Items, *[PoolWidth]int16)         {}
+func denseAVX2(*[DenseWidth]int32, []int16, [][DenseWidth][2]int16) {}
+func roundAVX2(*int16, []float32, float32, int16)                   {}

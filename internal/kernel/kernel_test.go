@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -81,30 +82,32 @@ func TestARowPastTheTablePanics(t *testing.T) {
 }
 
 func TestEveryLevelPoolsAsThePlainLoopsDo(t *testing.T) {
-	rng, table := rand.New(rand.NewPCG(3, 4)), new(PoolTable)
-	for r := range table {
-		for i := range table[r] {
-			table[r][i] = int16(rng.IntN(4001) - 1500)
-		}
+	const facts, tableRows = 7, 300
+	rng := rand.New(rand.NewPCG(3, 4))
+	floats, table := normals(rng, tableRows*PoolWidth), make(PoolTable, tableRows)
+	for i, x := range floats {
+		table[i/PoolWidth][i%PoolWidth] = int16(min(max(math.Round(float64(x)*1024), -2000), 2000))
+		floats[i] = float32(math.Round(float64(x)*1024)+0.8*rng.Float64()-0.4) / 1024
 	}
-	for items := range 24 {
-		const perItem = 7
-		rows, gradient := make([]uint16, items*perItem), (*[PoolWidth]float32)(normals(rng, PoolWidth))
-		var pooled [PoolWidth]int16
-		var gated [PoolWidth]float32
-		for i := range rows {
-			rows[i] = uint16(rng.IntN(PoolRows))
+	for count := range 24 {
+		items, gradient := Items{make([]uint16, count*facts), facts}, (*[PoolWidth]float32)(normals(rng, PoolWidth))
+		for i := range items.Rows {
+			items.Rows[i] = uint16(rng.IntN(tableRows + 2))
 		}
+		var pooled [PoolWidth]int16
+		unpooled, weighed := make([]float32, len(floats)), make([]int32, count)
 		for col := range PoolWidth {
 			total := 0
-			for item := range slices.Chunk(rows, perItem) {
-				sum := 0
+			for i := range count {
+				item, sum := items.Rows[i*facts:][:facts], 0
 				for _, r := range item {
-					sum += int(table[r][col])
+					sum += int(table[min(r, tableRows-1)][col])
 				}
-				if total, gated[col] = total+max(sum, 0), 0; sum > 0 {
-					gated[col] = gradient[col]
+				for _, r := range item {
+					unpooled[int(min(r, tableRows-1))*PoolWidth+col] += gradient[col] * float32(min(max(sum, 0), 1))
 				}
+				total += max(sum, 0)
+				weighed[i] += int32(max(sum, 0)) * int32(table[0][col])
 			}
 			pooled[col] = int16(min(total, 1<<15-1))
 		}
@@ -117,14 +120,20 @@ func TestEveryLevelPoolsAsThePlainLoopsDo(t *testing.T) {
 			}
 		}
 		for level := Portable; level <= Best(); level++ {
-			gotPooled, gotGated, gotProduct := [PoolWidth]int16{1}, [PoolWidth]float32{}, [DenseWidth]int32{1}
-			level.Pool(&gotPooled, table, rows, perItem)
+			gotPooled, gotProduct := [PoolWidth]int16{1}, [DenseWidth]int32{1}
+			gotUnpooled, gotWeighed, gotTable := make([]float32, len(floats)), make([]int32, count), make(PoolTable, tableRows)
+			level.Pool(&gotPooled, table, items)
 			level.Dense(&gotProduct, pooled[:], matrix)
-			if items > 0 {
-				level.Unpool(&gotGated, gradient, table, rows[len(rows)-perItem:])
-			}
-			if gotPooled != pooled || gotGated != gated || gotProduct != product {
-				t.Errorf("%v, %d items: Pool %v, Unpool %v, Dense %v", level, items, gotPooled == pooled, gotGated == gated, gotProduct == product)
+			level.Unpool(gotUnpooled, gradient, table, items)
+			level.Weigh(gotWeighed, &table[0], table, items)
+			level.Round(gotTable, floats, 1024, 2000)
+			for name, isRight := range map[string]bool{
+				"Pool": gotPooled == pooled, "Dense": gotProduct == product, "Unpool": slices.Equal(gotUnpooled, unpooled),
+				"Weigh": slices.Equal(gotWeighed, weighed), "Round": slices.Equal(gotTable, table),
+			} {
+				if !isRight {
+					t.Errorf("%v, %d items: %s is wrong", level, count, name)
+				}
 			}
 		}
 	}

@@ -1,34 +1,16 @@
 package kernel
 
-func pool(l Level, dst *[PoolWidth]int16, table *PoolTable, rows []uint16, perItem int) {
-	if l == Portable {
-		poolPortable(dst, table, rows, perItem)
-	} else {
-		poolAVX2(dst, table, rows, perItem)
-	}
-}
-
-func unpool(l Level, dst, gradient *[PoolWidth]float32, table *PoolTable, rows []uint16) {
-	if l == Portable {
-		unpoolPortable(dst, gradient, table, rows)
-	} else {
-		unpoolAVX2(dst, gradient, table, rows)
-	}
-}
-
-func dense(l Level, dst *[DenseWidth]int32, x []int16, matrix [][DenseWidth][2]int16) {
-	if l == Portable {
-		densePortable(dst, x, matrix)
-	} else {
-		denseAVX2(dst, x, matrix)
-	}
-}
+//go:noescape
+func poolAVX2(dst *[PoolWidth]int16, table PoolTable, items Items)
 
 //go:noescape
-func poolAVX2(dst *[PoolWidth]int16, table *PoolTable, rows []uint16, perItem int)
+func unpoolAVX2(dst *float32, table PoolTable, items Items, gradient *[PoolWidth]float32)
 
 //go:noescape
-func unpoolAVX2(dst, gradient *[PoolWidth]float32, table *PoolTable, rows []uint16)
+func weighAVX2(dst *int32, table PoolTable, items Items, weights *[PoolWidth]int16)
 
 //go:noescape
 func denseAVX2(dst *[DenseWidth]int32, x []int16, matrix [][DenseWidth][2]int16)
+
+//go:noescape
+func roundAVX2(dst *int16, src []float32, unit float32, limit int16)

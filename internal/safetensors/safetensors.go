@@ -19,6 +19,8 @@ import (
 const (
 	// maxHeader bounds the memory that parsing a header takes.
 	maxHeader = 1 << 20
+	// maxPolicySize is that of the file of a built-in network.
+	maxPolicySize = 40 << 20
 	// checksumKey is optional when reading, as other programs do not write it.
 	checksumKey = "crc32"
 )
@@ -111,8 +113,8 @@ func ReadFile(path string, limit int64) (File, error) {
 }
 
 // LoadPolicy reads a network's file, and has fromFile make it into what plays.
-func LoadPolicy[T any](path string, limit int64, fromFile func(File) (*T, error)) (*T, error) {
-	file, err := ReadFile(path, limit)
+func LoadPolicy[T any](path string, fromFile func(File) (*T, error)) (*T, error) {
+	file, err := ReadFile(path, maxPolicySize)
 	if err != nil {
 		return nil, usage.Errorf("cannot load the policy: %w", err)
 	}

@@ -82,7 +82,17 @@ func (s *shard) differentiate(batch Batch, low, high int, loss Loss) {
 
 func (s *shard) outputs() int { return s.layers[len(s.layers)-1].Out }
 
-// forward leaves the chunk's scores, then its values, in s.out. It returns the hidden layers' outputs.
+// byKind turns a policy's outputs into all its scores and then all its values, and back.
+func (s *shard) byKind(outputs native.Tensor) native.Tensor {
+	if s.outputs() == policyOutputs {
+		return s.Transpose(outputs)
+	}
+	return outputs
+}
+
+const policyOutputs = 2
+
+// forward leaves the chunk's outputs in s.out. It returns the hidden layers' outputs.
 func (s *shard) forward(c chunk) (hidden []native.Tensor) {
 	width := s.layers[0].In
 	s.sums = slices.Grow(s.sums[:0], c.choices*width)[:c.choices*width]
@@ -94,7 +104,7 @@ func (s *shard) forward(c chunk) (hidden []native.Tensor) {
 		x = s.Ternary(libtch.AtgAddmm, bias, x, matrix)
 	}
 	s.out = slices.Grow(s.out[:0], s.outputs()*c.choices)[:s.outputs()*c.choices]
-	s.Download(s.out, s.Transpose(x))
+	s.Download(s.out, s.byKind(x))
 	return hidden
 }
 
@@ -103,14 +113,17 @@ func (s *shard) lossGradient(c chunk, loss Loss) native.Tensor {
 	s.outGradient = append(s.outGradient[:0], make([]float32, len(s.out))...)
 	c.each(1, func(i, start, end int) {
 		part := func(all []float32) Outputs {
-			if s.outputs() == 1 {
-				return Outputs{Scores: all[start:end]}
+			if s.outputs() != policyOutputs {
+				return Outputs{Scores: all[start*s.outputs() : end*s.outputs()]}
 			}
 			return Outputs{all[start:end], all[c.choices:][start:end]}
 		}
 		loss(i, part(s.out), part(s.outGradient))
 	})
-	return s.Transpose(s.Floats(s.outGradient, int64(s.outputs()), int64(c.choices)))
+	if s.outputs() != policyOutputs {
+		return s.Floats(s.outGradient, int64(c.choices), int64(s.outputs()))
+	}
+	return s.byKind(s.Floats(s.outGradient, policyOutputs, int64(c.choices)))
 }
 
 // backward adds the chunk's gradient, given the loss's gradient by the outputs.

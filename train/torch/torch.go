@@ -38,7 +38,8 @@ type Batch interface {
 	Unembed(tableGradient, gradient []float32, i int)
 }
 
-// Outputs holds one number of each kind for each choice of a position. A network with one output has no Values.
+// Outputs holds one number of each kind for each choice of a position. A network that is no
+// policy has no Values, and all its outputs in Scores, choice after choice.
 type Outputs struct{ Scores, Values []float32 }
 
 // Loss sets gradient, which starts as zeros, to the derivatives of the i-th

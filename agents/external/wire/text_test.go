@@ -73,7 +73,7 @@ func TestABuiltInAgentPlaysTheSameGamesByText(t *testing.T) {
 				return "hmm"
 			}
 			var d agents.Decision
-			view := must.Get(must.Get(env.ParsePosition(game, tableIn(said))).View())
+			view := must.Get(must.Get(env.ParsePosition(game, tableIn(said))).Views(1, new(env.Rand)))[0]
 			if err := d.Ask(agent, view, new(env.Rand)); err != nil || len(d.Legal) < 2 {
 				t.Errorf("%s: got %v, or no choice, in:\n%s", name, err, said)
 			}

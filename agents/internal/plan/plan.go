@@ -1,94 +1,116 @@
-// Package plan makes an agent of a planner that chooses whole lines: sequences
-// of actions of which only the last shows a new card.
+// Package plan serves the agents that choose whole lines: sequences of actions
+// of which only the last shows a new card. Start at [Follower].
 package plan
 
 import (
 	"bytes"
-	"context"
 	"slices"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 )
 
-// Choice is a line, and the chance of a win for a player who takes it.
+// Choice is a line, and the reward still to come for a player who takes it.
 type Choice struct {
 	Actions []env.Action
-	Chance  float64
+	Value   float64
+	// IsUnjudged marks a line that was compared with no other, and so has no value.
+	IsUnjudged bool
 }
 
-// Unjudged is the Chance of a line that was compared with no other.
-const Unjudged = -1
+// Advice has at least one choice, the best first.
+type Advice struct {
+	Choices []Choice
+	// ForCards says that their values are shares of the cards to place, and not chances of a win.
+	ForCards bool
+}
 
-// Func returns at least one choice, the best first. They last until the next call.
-type Func func(ctx context.Context, view env.View, rng *env.Rand) ([]Choice, error)
-
-// Agent follows the best choice for as long as the view is the one that it foresaw.
-type Agent struct {
-	plan    Func
+// Follower plays the best of some choices for as long as the view is the one that it foresaw.
+type Follower struct {
 	choices []Choice
 	// Of the first choice's actions, `taken` have been played, which led to
 	// `planned` and should look like `expected`.
 	taken                 int
 	planned               env.State
 	view                  env.View
+	encode                func(env.View, []uint8)
 	expected, observation []uint8
 }
 
-// NewAgent returns the agent of a planner.
-func NewAgent(game env.Game, plan Func) *Agent {
-	cells := game.Spec().ObservationSize()
-	return &Agent{plan: plan, planned: game.NewState(), view: game.NewView(), expected: make([]uint8, cells), observation: make([]uint8, cells)}
+// NewFollower returns one with no plan.
+func NewFollower(game env.Game) *Follower {
+	// The game's first encoding tells all positions apart, and is the quickest.
+	encoding := env.Encodings(game)[0]
+	cells := encoding.Spec.ObservationSize()
+	return &Follower{planned: game.NewState(), view: game.NewView(), encode: encoding.Encode, expected: make([]uint8, cells), observation: make([]uint8, cells)}
 }
 
-// Act implements agents.Agent.
-func (a *Agent) Act(view env.View, rng *env.Rand, d *agents.Decision) (err error) {
-	if d.Start || !a.isOnPlan(view) {
-		a.choices, a.taken = nil, 0
-		if len(d.Legal) == 1 {
-			d.Action = d.Legal[0]
-			return nil
-		}
-		if a.choices, err = a.plan(d.Context(), view, rng); err != nil {
-			return err
-		}
-		view.SampleInto(a.planned, &env.Rand{}) // any table will do, as the line ends when a card is seen
+// NeedsPlan reports whether Adopt must come before Answer. It need not if only one action is legal.
+func (f *Follower) NeedsPlan(view env.View, d *agents.Decision) bool {
+	if !d.Start && f.isOnPlan(view) {
+		return false
 	}
-	d.Action = a.choices[0].Actions[a.taken]
-	if a.choices[0].Chance != Unjudged && len(d.Legal) > 1 {
-		a.reportValues(d)
-	}
-	a.taken++
-	_, err = a.planned.Apply(d.Action)
-	a.planned.ViewInto(a.view)
-	a.view.Encode(a.expected)
-	return err
+	f.Forget()
+	return len(d.Legal) > 1
 }
 
 // Forget drops the current plan.
-func (a *Agent) Forget() { a.choices = nil }
+func (f *Follower) Forget() { f.choices = nil }
 
-func (a *Agent) isOnPlan(view env.View) bool {
-	if len(a.choices) == 0 || a.taken == len(a.choices[0].Actions) {
+func (f *Follower) isOnPlan(view env.View) bool {
+	if len(f.choices) == 0 {
 		return false
 	}
-	view.Encode(a.observation)
-	return bytes.Equal(a.observation, a.expected)
+	f.encode(view, f.observation)
+	return bytes.Equal(f.observation, f.expected)
 }
 
-// reportValues gives each action the chance of the best line that takes it
+// Adopt takes at least one choice, the best first. They must last until the next call.
+func (f *Follower) Adopt(view env.View, choices []Choice) {
+	f.choices, f.taken = choices, 0
+	if len(choices[0].Actions) > 1 {
+		view.SampleInto(f.planned, &env.Rand{}) // any table will do, as the line ends when a card is seen
+	}
+}
+
+// Answer gives the plan's next action.
+func (f *Follower) Answer(d *agents.Decision) error {
+	if len(f.choices) == 0 {
+		d.Action = d.Legal[0]
+		return nil
+	}
+	best := f.choices[0]
+	d.Action = best.Actions[f.taken]
+	if !best.IsUnjudged && len(d.Legal) > 1 {
+		f.reportValues(d)
+	}
+	f.taken++
+	if f.taken == len(best.Actions) {
+		f.Forget()
+		return nil
+	}
+	reward, err := f.planned.Apply(d.Action)
+	for i := range f.choices {
+		f.choices[i].Value -= reward
+	}
+	f.planned.ViewInto(f.view)
+	f.encode(f.view, f.expected)
+	return err
+}
+
+// reportValues gives each action the value of the best line that takes it
 // next. One that no line takes is put a little below the worst that one does.
-func (a *Agent) reportValues(d *agents.Decision) {
+func (f *Follower) reportValues(d *agents.Decision) {
 	const untried, aLittle = -1, 0.03
 	for range d.Legal {
 		d.Values = append(d.Values, untried)
 	}
-	worst, played := float32(1), a.choices[0].Actions[:a.taken]
-	for _, c := range a.choices {
-		if len(c.Actions) > a.taken && slices.Equal(c.Actions[:a.taken], played) {
-			value := &d.Values[slices.Index(d.Legal, c.Actions[a.taken])]
-			*value = max(*value, float32(c.Chance))
-			worst = min(worst, float32(c.Chance))
+	worst, played := float32(1), f.choices[0].Actions[:f.taken]
+	for _, c := range f.choices {
+		if len(c.Actions) > f.taken && slices.Equal(c.Actions[:f.taken], played) {
+			value := &d.Values[slices.Index(d.Legal, c.Actions[f.taken])]
+			*value = max(*value, float32(c.Value), 0)
+			worst = min(worst, float32(c.Value))
 		}
 	}
 	for i, value := range d.Values {

@@ -84,3 +84,17 @@ var spread = func() (table [256]uint64) {
 
 // Spread turns the low eight bits of a set into eight bytes of 0 or 1.
 func Spread(set uint64) uint64 { return spread[uint8(set)] }
+
+// Append appends a set's cards in ascending order.
+func Append(dst []uint8, set uint64) []uint8 {
+	for ; set != 0; set &= set - 1 {
+		dst = append(dst, Lowest(set))
+	}
+	return dst
+}
+
+// Hash mixes all the bits of a word, so that sums of hashes make good keys.
+func Hash(word uint64) uint64 {
+	high, low := bits.Mul64(word^0xa0761d6478bd642f, bits.RotateLeft64(word, 29)^0xe7037ed1a0b428db)
+	return high ^ low
+}

@@ -3,32 +3,40 @@ package lines
 import (
 	"encoding/binary"
 
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
-	"github.com/patience-rl/patience/env/klondike"
 )
-
-// InputsName is the versioned name of these inputs.
-const InputsName = "klondike-lines-v1"
-
-// Inputs describes the end of a line by numbered rows, of which each item has a
-// few. The items are in four groups: the unseen cards, the piles' cards, the
-// talon's, and one for the position's counts. No row is special to a suit.
-type Inputs struct {
-	unseen [21 * cardRows]uint16
-	up     [52 * cardRows]uint16
-	talon  [stockSize * talonRows]uint16
-	counts [countRows]uint16
-	items  [Groups]int
-}
 
 const (
-	// Groups counts the groups of items.
-	Groups = 4
-
 	cardRows  = 10
 	talonRows = cardRows + 5
-	countRows = 8
 )
+
+func cardFacts(last ...string) []string {
+	return append([]string{
+		"its state: where it is, and how soon it could go on a pile, or home",
+		"the state of its twin", "that of one card that it can lie on", "that of the other",
+		"that of one card that can lie on it", "that of the other", "that of the card before it in its suit", "that of the card after it",
+		"its rank, and the number of unseen cards in sixes",
+	}, last...)
+}
+
+// InputSet has an item for each card that is not home. No row is special to a suit.
+var InputSet = env.InputSet{Name: "klondike-lines-v1", Rows: welcomeRow + 22, Items: packSize + 1, Groups: []env.ItemGroup{
+	{Name: "unseen cards", Facts: cardFacts("how soon it could move, and the face-down cards of the pile that is to be turned")},
+	{Name: "face-up cards", FirstRow: rowsInGroup, Facts: cardFacts("how soon it could move, and the face-down cards right under it")},
+	{Name: "cards of the stock and waste", FirstRow: 2 * rowsInGroup, Facts: cardFacts(
+		"how soon it could move, its place in a draw of three, and whether it is in reach",
+		"the state of the card that is drawn before it", "that of the next", "that of the next but one",
+		"its place from the first, and from the last", "the playable cards before it and after it",
+	)},
+	{Name: "the position", FirstRow: faceDownRow, Facts: []string{
+		"the face-down cards, in all and in the pile that is to be turned", "the empty piles, and the kings that may want one",
+		"the cards of the stock and waste", "the cards that are home",
+		"the piles that could be turned now, and later", "the piles with face-down cards, and those that any stock card would let turn",
+		"the stock's cards that are playable, and that stay out of reach", "the unseen cards that could be played",
+	}},
+}}
 
 // A card's state is a kind, plus 4 times the level at which it fits a pile, plus
 // the level at which it is due home. The levels are: never, if the whole talon
@@ -75,23 +83,7 @@ const (
 	coveringRow  = turnableRow + 7*7
 	stuckRow     = coveringRow + 7*7
 	welcomeRow   = stuckRow + 6*13
-
-	// Rows counts the rows.
-	Rows = welcomeRow + 22
 )
-
-// Group returns a group's rows, item after item, and how many each item has.
-func (in *Inputs) Group(group int) (rows []uint16, perItem int) {
-	switch group {
-	case 0:
-		return in.unseen[:in.items[0]*cardRows], cardRows
-	case 1:
-		return in.up[:in.items[1]*cardRows], cardRows
-	case 2:
-		return in.talon[:in.items[2]*talonRows], talonRows
-	}
-	return in.counts[:], countRows
-}
 
 // byCard has a byte for each card, after a rank of padding.
 type byCard [64]uint8
@@ -123,7 +115,7 @@ func (o *outlook) find(p *Position) {
 		later[i] = later[i+1] | cardset.Of(p.Order[i])
 		thirds[i%3] |= cardset.Of(p.Order[i])
 	}
-	r, unseen := p.relax(cardset.Count(p.Bases)+1, p.Reach), p.Unseen()
+	r, unseen := p.relax(cardset.Count(p.Bases)+1, p.Reach), p.FaceDown()
 	var taken, shifted, movable uint64
 	for round, isGrowing := uint8(0), true; isGrowing; round++ {
 		isGrowing = r.round()
@@ -171,7 +163,7 @@ func (o *outlook) states(dst *byCard, p *Position) {
 		later.fits&mayFit | run&open,
 		p.Talon&later.reach&^p.Reach | p.Home | run | p.Bases&^p.Covering | p.Covering&open,
 		p.Reach | p.Home | run | p.Covering,
-		p.Unseen() | p.Bases,
+		p.FaceDown() | p.Bases,
 	})
 	binary.LittleEndian.PutUint32(dst[:], noCard*0x01010101)
 	binary.LittleEndian.PutUint32(dst[oneRank+52:], noCard*0x01010101)
@@ -201,18 +193,18 @@ func (d *describer) card(dst []uint16, group uint16, card, detail uint8) {
 	rows[9] = first + roundRow + uint16(detail*8+d.round[at])
 }
 
-// Fill describes the end of a line that has not won.
-func (in *Inputs) Fill(p *Position) {
+// Inputs implements env.Afterstate.
+func (p *Position) Inputs(dst env.Inputs) {
 	var o outlook
 	o.find(p)
-	unseen, uncovered := p.Unseen(), p.Down[p.uncovered()]
+	unseen, uncovered := p.FaceDown(), p.Down[p.uncovered()]
 	d := describer{stage: uint16(cardset.Count(unseen) / 6)}
 	o.states(&d.state, p)
 	d.round.set(&o.rounds)
-	in.items = [Groups]int{cardset.Count(unseen), cardset.Count(p.Up), cardset.Count(p.Talon), 1}
+	dst[0], dst[1], dst[2] = dst[0][:cardset.Count(unseen)*cardRows], dst[1][:cardset.Count(p.Up)*cardRows], dst[2][:cardset.Count(p.Talon)*talonRows]
 
 	for i, cards := 0, unseen; cards != 0; i, cards = i+1, cards&(cards-1) {
-		d.card(in.unseen[i*cardRows:], 0, cardset.Lowest(cards), uncovered)
+		d.card(dst[0][i*cardRows:], 0, cardset.Lowest(cards), uncovered)
 	}
 	var down byCard
 	for pile, card := range p.Cover {
@@ -220,25 +212,25 @@ func (in *Inputs) Fill(p *Position) {
 	}
 	for i, cards := 0, p.Up; cards != 0; i, cards = i+1, cards&(cards-1) {
 		card := cardset.Lowest(cards)
-		d.card(in.up[i*cardRows:], 1, card, down[card&63])
+		d.card(dst[1][i*cardRows:], 1, card, down[card&63])
 	}
-	in.fillTalon(p, &d, o.now.moved&p.Talon)
+	d.talon(dst[2], p, o.now.moved&p.Talon)
 
 	count := func(set uint64) uint16 { return uint16(cardset.Count(set)) }
-	in.counts = [countRows]uint16{
-		faceDownRow + count(unseen)*7 + uint16(uncovered),
-		spacesRow + (klondike.Piles-1-count(p.Bases))*5 + count((unseen|p.Covering)&cardset.Kings),
-		talonSizeRow + count(p.Talon),
-		homeRow + count(p.Home),
-		turnableRow + count(o.now.moved&p.Covering)*7 + count(o.later.moved&p.Covering),
-		coveringRow + count(p.Covering)*7 + count(o.wholeTalon.moved&p.Covering),
-		stuckRow + min(count(o.now.moved&p.Talon), 5)*13 + min(count(p.Talon&^o.later.reach), 12),
-		welcomeRow + count(unseen&(o.later.fits|o.later.due)),
-	}
+	dst[3] = append(dst[3][:0],
+		faceDownRow+count(unseen)*7+uint16(uncovered),
+		spacesRow+(piles-1-count(p.Bases))*5+count((unseen|p.Covering)&cardset.Kings),
+		talonSizeRow+count(p.Talon),
+		homeRow+count(p.Home),
+		turnableRow+count(o.now.moved&p.Covering)*7+count(o.later.moved&p.Covering),
+		coveringRow+count(p.Covering)*7+count(o.wholeTalon.moved&p.Covering),
+		stuckRow+min(count(o.now.moved&p.Talon), 5)*13+min(count(p.Talon&^o.later.reach), 12),
+		welcomeRow+count(unseen&(o.later.fits|o.later.due)),
+	)
 }
 
-// fillTalon adds to each card's rows its neighbours, its place, and the playable cards on either side.
-func (in *Inputs) fillTalon(p *Position, d *describer, playable uint64) {
+// talon adds to each card's rows its neighbours, its place, and the playable cards on either side.
+func (d *describer) talon(dst []uint16, p *Position, playable uint64) {
 	size := cardset.Count(p.Talon)
 	var state [stockSize + 3]uint16 // from the place before the first
 	for i, card := range p.Order[:size] {
@@ -247,7 +239,7 @@ func (in *Inputs) fillTalon(p *Position, d *describer, playable uint64) {
 	state[0], state[size+1], state[size+2] = atHome, atHome, atHome
 	before, after := 0, cardset.Count(playable)
 	for i, card := range p.Order[:size] {
-		rows, third := (*[talonRows]uint16)(in.talon[i*talonRows:]), i%3
+		rows, third := (*[talonRows]uint16)(dst[i*talonRows:]), i%3
 		if p.DrawsOne {
 			// The order makes no difference.
 			d.card(rows[:], 2, card, 6)

@@ -3,20 +3,9 @@ package lines
 import (
 	"math/bits"
 
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
-	"github.com/patience-rl/patience/env/klondike"
 )
-
-// MaxPositions is the most positions that one listing visits.
-const MaxPositions = 8000
-
-// Width bounds a listing.
-type Width struct {
-	// Positions is how many it visits, breadth first. It goes on to MaxPositions for its first line.
-	Positions int
-	// Lines is the most that it keeps for each move that uncovers a card.
-	Lines int
-}
 
 // Lister lists lines. It leaves out those that another is sure to equal: a safe
 // card goes home at once, and no line has a move that could wait until the card is seen.
@@ -31,12 +20,12 @@ type Lister struct {
 	// toHome and toPile are the only moves that can help to uncover a card.
 	toHome, toPile uint64
 
-	nodes [MaxPositions + 2*64]node
+	nodes [env.MaxPositions + 2*64]node
 	count uint32
 	// slots is a hash table. An entry is a node's number plus the stamp of its listing.
 	slots [1 << slotBits]uint32
 	stamp uint32
-	stack [MaxPositions + 2*64]uint16
+	stack [env.MaxPositions + 2*64]uint16
 	ends  []end
 }
 
@@ -63,30 +52,39 @@ type node struct {
 	move   Move
 }
 
-// end is a line: the way to a node, and a last move. A winning line has no last move.
+// end is a line: the way to a node, and a last move. A final line has no last move.
 type end struct {
-	node uint16
-	move Move
+	node    uint16
+	move    Move
+	isFinal bool
 }
 
-// List finds the lines of a position, the shortest first, and returns their number.
-// With no card face down, it finds one line that wins, or none.
-func (l *Lister) List(root *Position, width Width) int {
+// List finds the lines of a position, the shortest first, and returns their number. It visits so
+// many positions, or more for its first line. If no card can be turned, there is one final line.
+func (l *Lister) List(root *Position, positions int) int {
 	l.begin(root)
 	if root.Covering == 0 {
-		l.findWin()
-		return len(l.ends)
+		l.findEnding(env.MaxPositions)
+		return 1
 	}
 	l.toHome, l.toPile = root.helpful()
 	var uncovering uint64
-	for at := uint32(0); at < l.count && l.count < MaxPositions; at++ {
+	for at := uint32(0); at < l.count && l.count < env.MaxPositions; at++ {
 		uncovering |= (l.nodes[at].toHome | l.nodes[at].toPile) & root.Covering
-		if uncovering != 0 && int(l.count) >= width.Positions {
+		if uncovering != 0 && int(l.count) >= positions {
 			break
 		}
 		l.expand(at)
 	}
-	l.gather(width.Lines)
+	l.gather(5 + positions/40)
+	switch {
+	case len(l.ends) > 0:
+	case root.ForCards:
+		l.begin(root)
+		l.findEnding(positions)
+	default:
+		l.ends = append(l.ends, end{isFinal: true})
+	}
 	return len(l.ends)
 }
 
@@ -110,12 +108,16 @@ func (l *Lister) begin(root *Position) {
 	l.findMoves(first)
 }
 
-// findWin searches depth first, and tries the moves home before the others.
-func (l *Lister) findWin() {
-	for stack := append(l.stack[:0], 0); len(stack) > 0 && l.count < MaxPositions; {
+// findEnding looks for the most cards home. It searches depth first, and tries the moves home before the others.
+func (l *Lister) findEnding(positions int) {
+	l.ends = append(l.ends, end{isFinal: true})
+	best := &l.ends[0].node
+	for stack := append(l.stack[:0], 0); len(stack) > 0 && int(l.count) < positions; {
 		at, firstChild := stack[len(stack)-1], l.count
+		if cardset.Count(l.nodes[at].home) > cardset.Count(l.nodes[*best].home) {
+			*best = at
+		}
 		if l.nodes[at].home == cardset.All {
-			l.ends = append(l.ends, end{node: at})
 			return
 		}
 		stack = stack[:len(stack)-1]
@@ -126,14 +128,14 @@ func (l *Lister) findWin() {
 	}
 }
 
-// gather makes a line of each move that uncovers a card, and has only just become possible.
+// gather makes a line of each move that uncovers a card, and has only just become possible. It keeps so many for each such move.
 func (l *Lister) gather(most int) {
 	var kept [2][64]int
 	keep := func(at uint32, cards uint64, kept *[64]int, home bool) {
 		for ; cards != 0; cards &= cards - 1 {
 			if card := cardset.Lowest(cards) & 63; kept[card] < most {
 				kept[card]++
-				l.ends = append(l.ends, end{uint16(at), Move{card, home}})
+				l.ends = append(l.ends, end{node: uint16(at), move: Move{card, home}})
 			}
 		}
 	}
@@ -148,7 +150,7 @@ func (l *Lister) gather(most int) {
 func (l *Lister) findMoves(n *node) {
 	open := free(n.up, n.bases)
 	fitting := cardset.Children(open)
-	if cardset.Count(n.bases) < klondike.Piles {
+	if cardset.Count(n.bases) < piles {
 		fitting |= cardset.Kings
 	}
 	n.toHome = cardset.NextHome(n.home) & (open | n.reach)
@@ -215,6 +217,9 @@ func (l *Lister) play(n *node, move Move) sets {
 	}
 	s.up &^= moved
 	s.home |= moved
+	if l.root.ForCards && l.root.Covering&moved != 0 {
+		return s // the line ends here, and must not count their reward
+	}
 	return l.sendSafeHome(s)
 }
 
@@ -251,32 +256,44 @@ func (l *Lister) reachAfter(n *node, card uint8) uint64 {
 // lastOf returns the card at the highest of some places, or none.
 func (l *Lister) lastOf(places uint32) uint64 { return l.atPlace[(bits.Len32(places|1)-1)&31] }
 
-// End sets dst to where the i-th line ends: a win, or a position whose uncovered card is not yet turned.
-func (l *Lister) End(i int, dst *Position) {
+// End sets dst to where the i-th line ends, before its uncovered card is turned, and returns its reward.
+func (l *Lister) End(dst *Position, i int) (reward float64) {
 	line := l.ends[i]
 	n := &l.nodes[line.node]
 	s := n.sets
-	if l.root.Covering != 0 {
+	if !line.isFinal {
 		s = l.play(n, line.move)
 	}
 	*dst = l.root
 	dst.Up, dst.Bases, dst.Home, dst.Reach = s.up, s.bases, s.home, s.reach
-	dst.Covering &^= cardset.Of(line.move.Card)
+	dst.IsOver = line.isFinal
+	if !line.isFinal {
+		dst.Covering &^= cardset.Of(line.move.Card)
+	}
 	dst.Talon &^= s.up | s.home
 	dst.Order = [stockSize]uint8{}
 	for from, to, size := 0, 0, cardset.Count(dst.Talon); to < size; from++ {
 		dst.Order[to] = l.root.Order[from]
 		to += int(cardset.Bit(dst.Talon, dst.Order[to]))
 	}
+	switch {
+	case dst.ForCards:
+		return float64(cardset.Count(s.home&^l.root.Home)) / packSize
+	case s.home == cardset.All:
+		return 1
+	}
+	return 0
 }
 
-// Moves appends the i-th line's moves.
-func (l *Lister) Moves(dst []Move, i int) []Move {
-	dst = l.appendWay(dst, l.ends[i].node)
-	if l.root.Covering != 0 {
-		dst = append(dst, l.ends[i].move)
+// Moves appends the i-th line's moves. After a final one that does not win, the game may have more, which gain nothing.
+func (l *Lister) Moves(dst []Move, i int) (_ []Move, isFinal bool) {
+	switch line := l.ends[i]; {
+	case !line.isFinal:
+		return append(l.appendWay(dst, line.node), line.move), false
+	case l.root.ForCards || l.nodes[line.node].home == cardset.All:
+		return l.appendWay(dst, line.node), true
 	}
-	return dst
+	return dst, true
 }
 
 // appendWay appends the moves that lead to a node, with those of the safe cards.
@@ -293,5 +310,5 @@ func (l *Lister) appendWay(dst []Move, at uint16) []Move {
 	return dst
 }
 
-// RanOut reports whether the last listing reached MaxPositions, and so may have missed any line.
-func (l *Lister) RanOut() bool { return l.count >= MaxPositions }
+// RanOut reports whether the last listing reached env.MaxPositions, and so may have missed any line.
+func (l *Lister) RanOut() bool { return l.count >= env.MaxPositions }

@@ -2,7 +2,6 @@ package lines
 
 import (
 	"github.com/patience-rl/patience/env/internal/cardset"
-	"github.com/patience-rl/patience/env/klondike"
 )
 
 // relaxed plays all moves at once, round by round, as if none used anything up.
@@ -16,9 +15,9 @@ type relaxed struct {
 	fits, due, moved uint64
 }
 
-func (p *Position) relax(piles int, reach uint64) relaxed {
+func (p *Position) relax(filled int, reach uint64) relaxed {
 	r := relaxed{Position: p, free: free(p.Up, p.Bases), home: p.Home, reach: reach}
-	if piles < klondike.Piles {
+	if filled < piles {
 		r.kings = cardset.Kings
 	}
 	return r

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/seen"
 	"github.com/patience-rl/patience/env/klondike"
 	"github.com/patience-rl/patience/env/klondike/lines"
@@ -16,23 +17,24 @@ type Judge struct {
 	budget seen.Budget
 }
 
-// NewJudge returns one for rules that pass lines.Check.
+// NewJudge returns one for rules whose afterstates are those of package lines.
 func NewJudge(rules klondike.Rules) *Judge {
 	j := &Judge{}
 	j.solver = New(rules, true, &j.budget, &seen.Lease{})
 	return j
 }
 
-// Start is the end of a line, as a Judge reads it.
-type Start struct {
+// lineEnd is an afterstate as a Judge reads it.
+type lineEnd struct {
 	position position
 	// covers and down hold each pile's head, and how many cards lie under it.
 	covers, down [piles]uint8
 	uncovered    uint8
 }
 
-// Reset prepares for the lines that follow from root.
-func (j *Judge) Reset(root *lines.Position) {
+// Reset prepares for the lines that follow from a view.
+func (j *Judge) Reset(view env.View) {
+	root := view.(*klondike.View).Lines()
 	l := &j.solver.layout
 	*l = layout{turns: l.turns}
 	for i, card := range root.Order[:set(root.Talon).count()] {
@@ -40,10 +42,9 @@ func (j *Judge) Reset(root *lines.Position) {
 	}
 }
 
-// Read returns the start at the end of a line that has not won.
-func (j *Judge) Read(end *lines.Position) (start Start) {
+func (j *Judge) read(end *lines.Position) (start lineEnd) {
 	p := position{up: setOf(end.Up), home: setOf(end.Home), stock: setOf(end.Talon), key: endless << redealsAt}
-	p.locked = setOf(end.Unseen()|end.Covering) | setOf(end.Bases)&^kings
+	p.locked = setOf(end.FaceDown()|end.Covering) | setOf(end.Bases)&^kings
 	for cards := p.stock; cards != 0; cards &= cards - 1 {
 		p.key += j.solver.layout.step[cards.first()]
 	}
@@ -81,9 +82,10 @@ func (j *Judge) Deal(cards []uint8) {
 	j.solver.clearTables()
 }
 
-// Solve searches from a start within so many states. The cards that were turned
-// on the way to that start must be those of the deal.
-func (j *Judge) Solve(start *Start, states int64) (won, lost bool) {
+// Solve searches from an afterstate that is not final, within so many states. The cards
+// that were turned on the way there must be those of the deal.
+func (j *Judge) Solve(end env.Afterstate, states int64) (won, lost bool) {
+	start := j.read(end.(*lines.Position))
 	p, search := start.position, j.solver.searches[0]
 	search.bottoms = p.heads()
 	for pile, card := range start.covers {

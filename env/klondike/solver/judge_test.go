@@ -11,15 +11,15 @@ import (
 
 // winsByTurn tries every line after every card. A listing that runs out counts as a win.
 func winsByTurn(listers []lines.Lister, end lines.Position, turns []uint8, lost map[lines.Position]bool) bool {
-	if lost[end] {
+	if lost[end] || end.Final() {
 		return false
 	}
 	lost[end] = true
 	last := len(turns) - 1
 	end.Turn(turns[last])
-	for i := range listers[last].List(&end, lines.Width{Positions: lines.MaxPositions, Lines: lines.MaxPositions}) {
+	for i := range listers[last].List(&end, env.MaxPositions) {
 		var next lines.Position
-		if listers[last].End(i, &next); next.Won() || winsByTurn(listers, next, turns[:last], lost) {
+		if listers[last].End(&next, i) == 1 || winsByTurn(listers, next, turns[:last], lost) {
 			return true
 		}
 	}
@@ -30,35 +30,41 @@ func TestAJudgeClaimsNoFalseWinAndMissesFew(t *testing.T) {
 	const unseen = 6
 	for _, rules := range []klondike.Rules{klondike.Draw3(), klondike.Draw1()} {
 		game, _ := klondike.New(rules)
+		afterstates, _ := game.Afterstates()
 		state, view, deal := game.NewState(), game.NewView(), game.Spec().NewDeal()
-		judge, speller, listers, rng := solver.NewJudge(rules), lines.NewSpeller(game), make([]lines.Lister, unseen+1), env.NewRand(1)
+		judge, lister, listers, rng := solver.NewJudge(rules), afterstates.NewLister(), make([]lines.Lister, unseen), env.NewRand(1)
 		var wins, losses, missed int
 		for number := range int64(400) {
 			env.Train.Fill(deal, number)
 			_ = state.Reset(deal)
-			state.ViewInto(view)
-			for p := *speller.Read(view); listers[unseen].List(&p, lines.Width{Positions: 20, Lines: 2}) > 0; {
-				turns := p.AppendUnseen(nil)
-				rng.Shuffle(turns)
-				judge.Reset(&p)
-				if listers[unseen].End(0, &p); len(turns) > unseen {
-					p.Turn(turns[0])
-					continue
+			var end lines.Position
+			for state.Status() == env.Playing {
+				state.ViewInto(view)
+				lister.List(view, 20)
+				if lister.End(&end, 0); len(end.Unseen(nil)) == unseen {
+					break
 				}
-				start := judge.Read(&p)
-				judge.Deal(turns)
-				won, _ := judge.Solve(&start, 10_000)
-				switch truth := winsByTurn(listers, p, turns, map[lines.Position]bool{}); {
-				case won && !truth:
-					t.Errorf("draw %d, deal %d: a false win", rules.Draw, number)
-				case won:
-					wins++
-				case truth:
-					missed++
-				default:
-					losses++
+				for _, action := range lister.Actions(nil, 0) {
+					_, _ = state.Apply(action)
 				}
-				break
+			}
+			if state.Status() != env.Playing || end.Final() {
+				continue
+			}
+			turns := end.Unseen(nil)
+			rng.Shuffle(turns)
+			judge.Reset(view)
+			judge.Deal(turns)
+			won, _ := judge.Solve(&end, 10_000)
+			switch truth := winsByTurn(listers, end, turns, map[lines.Position]bool{}); {
+			case won && !truth:
+				t.Errorf("draw %d, deal %d: a false win", rules.Draw, number)
+			case won:
+				wins++
+			case truth:
+				missed++
+			default:
+				losses++
 			}
 		}
 		if losses < 5 || missed*20 > wins {

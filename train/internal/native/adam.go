@@ -13,6 +13,7 @@ import (
 type Optimiser struct {
 	// Mean and Square are the running mean and mean square of the gradients.
 	Weights, Mean, Square Tensor
+	size                  int
 }
 
 // GradientFloor is what a gradient starts from. It is not quite zero: Adam's means for
@@ -21,7 +22,7 @@ const GradientFloor = 1e-15
 
 // NewOptimiser makes the tensors for that many weights, all 0.
 func NewOptimiser(o *Ops, size int) Optimiser {
-	return Optimiser{o.Zeros(size), o.Zeros(size), o.Zeros(size)}
+	return Optimiser{o.Zeros(size), o.Zeros(size), o.Zeros(size), size}
 }
 
 // Step moves the weights against a gradient, which it overwrites, and returns
@@ -50,6 +51,9 @@ func (a Optimiser) Step(o *Ops, gradient Tensor, adam Adam) (norm float64) {
 	divisor := o.Binary(libtch.AtgSqrtOut, gradient, a.Square)
 	o.WithNumber(libtch.AtgAddScalar_, divisor, adam.Epsilon*rootBias)
 	o.WithNumber(libtch.AtgMulScalar_, divisor, -meanBias/(adam.Rate*rootBias))
+	if adam.SlowShare > 0 {
+		o.WithNumber(libtch.AtgMulScalar_, o.Part(divisor, adam.SlowFrom, int64(a.size-adam.SlowFrom)), 1/adam.SlowShare)
+	}
 	o.Ternary(libtch.AtgAddcdiv_, a.Weights, a.Mean, divisor)
 	return norm
 }

@@ -37,6 +37,9 @@ type Adam struct {
 	WeightDecay float64
 	// MaxNorm caps the gradient's length, unless it is 0.
 	MaxNorm float64
+	// The weights from SlowFrom on move at SlowShare of the rate, unless that is 0.
+	SlowFrom  int
+	SlowShare float64
 	// Step counts the updates, this one included.
 	Step int64
 }

@@ -14,6 +14,7 @@ type Tensor = libtch.Ctensor
 // libtorch's numbers for element types.
 const (
 	uint8Type   = 0
+	int64Type   = 4
 	float32Type = 6
 )
 
@@ -92,6 +93,11 @@ func (o *Ops) Floats(data []float32, shape ...int64) Tensor {
 // Bytes copies bytes to the device, and there turns them into one of libtorch's types.
 func (o *Ops) Bytes(data []uint8, kind int32, shape ...int64) Tensor {
 	return o.Convert(o.upload(unsafe.Pointer(unsafe.SliceData(data)), 1, uint8Type, shape), kind)
+}
+
+// Longs copies whole numbers to the device.
+func (o *Ops) Longs(data []int64, shape ...int64) Tensor {
+	return o.upload(unsafe.Pointer(unsafe.SliceData(data)), 8, int64Type, shape)
 }
 
 // Convert returns t in one of libtorch's types.

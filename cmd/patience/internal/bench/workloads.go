@@ -36,9 +36,19 @@ func Workloads() []Workload {
 		{"vector", "a Vector of 1,024 games a core, writing observations and masks", vector},
 		{"copy", "the Vector's limit: copying the same bytes", copyRows},
 		{"policy", "play by the shipped policy", policyPlay},
+		{"lines", "listing lines, with a step for each line listed", listing(false)},
+		{"inputs", "the same, with the inputs of each line's afterstate", listing(true)},
+		{"value", "play by the shipped value network", valuePlay},
 		{"train", "PPO at its defaults", training},
+		{"td", "TD at its defaults, with a step for each line played", tdTraining},
 		{"export", "random play written as Parquet", export},
 	}
+}
+
+// Suits reports whether a game has what the workload needs.
+func (w Workload) Suits(game env.Game) bool {
+	_, err := env.FindAfterstates(game)
+	return err == nil || !slices.Contains([]string{"lines", "inputs", "value", "td"}, w.Name)
 }
 
 // onEachWorker returns a round that adds up one made for each worker.
@@ -141,16 +151,70 @@ func copyRows(_ context.Context, s setting) (round, error) {
 	}), nil
 }
 
-func training(ctx context.Context, s setting) (round, error) {
-	config := train.DefaultPPO()
+// listing plays random lines, and draws each card as it shows.
+func listing(withInputs bool) func(context.Context, setting) (round, error) {
+	const linesInRound, positions = 200_000, 100
+	return func(_ context.Context, s setting) (round, error) {
+		afterstates, err := env.FindAfterstates(s.game)
+		if err != nil {
+			return nil, err
+		}
+		return s.onEachWorker(func(worker int) func() int64 {
+			lister, end, inputs := afterstates.NewLister(), afterstates.NewAfterstate(), afterstates.NewInputs()
+			state, view, deal, rng := s.game.NewState(), s.game.NewView(), s.game.Spec().NewDeal(), env.NewRand(uint64(worker))
+			var unseen []uint8
+			return func() (lines int64) {
+				for number := int64(0); lines < linesInRound; number++ {
+					env.Train.Fill(deal, number)
+					_ = state.Reset(deal) // a split's deals are whole
+					state.ViewInto(view)
+					for count := lister.List(view, positions); ; count = lister.ListAfter(end, unseen[:end.Shows()], positions) {
+						lines += int64(count)
+						for i := 0; i < count && withInputs; i++ {
+							lister.End(end, i)
+							if !end.Final() {
+								end.Inputs(inputs)
+							}
+						}
+						lister.End(end, rng.IntN(count))
+						if end.Final() {
+							break
+						}
+						unseen = end.Unseen(unseen[:0])
+						rng.Shuffle(unseen)
+					}
+				}
+				return lines
+			}
+		}), nil
+	}
+}
+
+func valuePlay(ctx context.Context, s setting) (round, error) {
+	player, err := catalog.Parse(s.game, "value", nil)
+	return s.play(ctx, player, 500), err
+}
+
+// trainingRounds runs a learner for so many steps in each round.
+func (s setting) trainingRounds(config *train.Config, steps int64, learn func(train.Options) (train.Status, error)) (round, error) {
 	config.EvalEpisodes = 1
 	run := func(steps int64) (int64, error) {
 		config.Steps = steps
-		status, err := train.PPO(ctx, s.game, config, train.Options{Out: s.scratch, Force: true, Workers: s.workers})
+		status, err := learn(train.Options{Out: s.scratch, Force: true, Workers: s.workers})
 		return status.Steps, err
 	}
 	_, err := run(1) // libtorch loads parts of itself at first use
-	return func() (int64, error) { return run(100_000) }, err
+	return func() (int64, error) { return run(steps) }, err
+}
+
+func training(ctx context.Context, s setting) (round, error) {
+	config := train.DefaultPPO()
+	return s.trainingRounds(&config.Config, 100_000, func(o train.Options) (train.Status, error) { return train.PPO(ctx, s.game, config, o) })
+}
+
+func tdTraining(ctx context.Context, s setting) (round, error) {
+	config := train.DefaultTD(s.game)
+	return s.trainingRounds(&config.Config, 50_000, func(o train.Options) (train.Status, error) { return train.TD(ctx, s.game, config, o) })
 }
 
 func export(ctx context.Context, s setting) (round, error) {

@@ -28,7 +28,7 @@ type Adviser struct {
 	mutex          sync.Mutex
 	game           env.Game
 	agent, sampler agents.Agent
-	// forecaster is nil unless the agent is a search.
+	// forecaster is nil unless the agent compares lines.
 	forecaster *Forecaster
 	// Each hint of a search starts from firstRand, as advise does.
 	rng, firstRand env.Rand
@@ -54,11 +54,7 @@ type Advice []Choice
 type Choice struct {
 	Spelling
 	Prob float64
-	// Value is the agent's estimate of the chance of a win, if Valued.
-	Value  float64
-	Valued bool
-	// Sure says that Value is 0 or 1 by proof.
-	Sure bool
+	Estimate
 }
 
 // Hint is a search's Forecast, and any other agent's Advise.
@@ -144,15 +140,16 @@ func rank(game env.Game, state env.State, d *agents.Decision) (Advice, error) {
 			advice[i].Prob = float64(d.Probs[i])
 		}
 		if i < len(d.Values) {
-			advice[i].Value, advice[i].Valued = float64(d.Values[i]), true
+			advice[i].Estimate = estimateOf(game, state, float64(d.Values[i]), env.ScoringOf(game).Cards)
 		}
 	}
 	if len(advice[taken].Moves) == 0 {
 		return nil, nil // it resigns
 	}
 	advice[0], advice[taken] = advice[taken], advice[0]
+	valueOf := func(c Choice) float64 { return *cmp.Or(c.Cards, c.Chance, new(0.0)) }
 	slices.SortStableFunc(advice[1:], func(a, b Choice) int {
-		return cmp.Or(cmp.Compare(b.Prob, a.Prob), cmp.Compare(b.Value, a.Value))
+		return cmp.Or(cmp.Compare(b.Prob, a.Prob), cmp.Compare(valueOf(b), valueOf(a)))
 	})
 	return advice, nil
 }

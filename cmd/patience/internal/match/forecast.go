@@ -2,8 +2,6 @@ package match
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"strings"
 
 	"github.com/patience-rl/patience/agents"
@@ -11,79 +9,90 @@ import (
 	"github.com/patience-rl/patience/env"
 )
 
-// Forecaster gives the search's lines with their chances, for advise and for hints.
+// Forecaster gives an agent's lines with their estimates, for advise and for hints.
 type Forecaster struct {
-	game   env.Game
-	search search.Adviser
-	prover *prover
+	game    env.Game
+	adviser search.Adviser
+	prover  *prover
 }
 
-// NewForecaster returns nil unless the agent is a search.
+// NewForecaster returns nil unless the agent is a search, or plays by a value model.
 func NewForecaster(game env.Game, agent agents.Agent) *Forecaster {
-	adviser, isSearch := agent.(search.Adviser)
-	if !isSearch {
+	adviser, advises := agent.(search.Adviser)
+	if !advises {
 		return nil
 	}
 	return &Forecaster{game, adviser, newProver(game)}
 }
 
-// Forecast is what to play, and how the game will go.
+// Forecast is what to play, and how the game will go for a player who follows the advice to the end.
 type Forecast struct {
 	Advice Advice
-	// Chance is that of a win for a player who follows the advice to the end.
-	Chance float64
-	// Sure says that Chance is 0 or 1 by proof, however the unseen cards lie.
-	Sure bool
+	Estimate
+	// IsSampled says that it is a mean over the ways in which some forgotten cards may lie.
+	IsSampled bool
 }
 
 // Forecast ranks the lines of a view. There are none if the game is over.
 func (f *Forecaster) Forecast(ctx context.Context, view env.View, rng *env.Rand) (forecast Forecast, err error) {
 	table := f.game.NewState()
 	view.SampleInto(table, new(env.Rand))
+	forecast.Estimate = estimateOf(f.game, table, 0, env.ScoringOf(f.game).Cards)
 	if table.Status() == env.Won {
-		return Forecast{Chance: 1, Sure: true}, nil
+		return Forecast{Estimate: forecast.proved(f.game, true)}, nil
 	}
-	var lines []search.Choice
+	var lines search.Advice
 	if table.Status() == env.Playing {
-		if lines, err = f.search.Advise(ctx, view, rng); err != nil {
+		if lines, err = f.adviser.Advise(ctx, view, rng); err != nil {
 			return forecast, err
 		}
 	}
-	for _, line := range lines {
-		// A line that resigns has no moves.
-		if spelling := spellLine(f.game, table, line.Actions); len(spelling.Moves) > 0 {
-			forecast.Advice = append(forecast.Advice, Choice{Spelling: spelling, Value: math.Round(line.Chance*1e4) / 1e4, Valued: true})
-		}
-	}
+	forecast.Advice = f.spellAll(table, lines)
 	if f.prover != nil {
 		f.prover.start(table)
-		forecast.Sure = f.prove(&forecast, table, lines)
+		f.prove(&forecast, table, lines.Choices)
 	}
-	if len(forecast.Advice) > 0 {
-		forecast.Advice[0].Prob, forecast.Chance = 1, forecast.Advice[0].Value
-	}
-	return forecast, nil
+	return forecast.summedUp(), nil
 }
 
-// prove makes the chances exact if the game is surely won or lost, and reports whether it is.
-func (f *Forecaster) prove(forecast *Forecast, table env.State, lines []search.Choice) bool {
+func (f *Forecaster) spellAll(table env.State, lines search.Advice) (advice Advice) {
+	for _, line := range lines.Choices {
+		// A line that resigns has no moves.
+		if spelling := spellLine(f.game, table, line.Actions); len(spelling.Moves) > 0 {
+			advice = append(advice, Choice{Spelling: spelling, Estimate: estimateOf(f.game, table, line.Value, lines.ForCards)})
+		}
+	}
+	return advice
+}
+
+// summedUp takes the estimate from the best choice, if there is one.
+func (f Forecast) summedUp() Forecast {
+	if len(f.Advice) > 0 {
+		f.Advice[0].Prob, f.Estimate = 1, f.Advice[0].Estimate
+	}
+	return f
+}
+
+// prove makes the chances exact if the game is surely won or lost.
+func (f *Forecaster) prove(forecast *Forecast, table env.State, lines []search.Choice) {
+	won := Estimate{}.proved(f.game, true)
 	if len(forecast.Advice) > 0 && f.prover.winsAfter(f.prover.tables, lines[0].Actions) {
-		forecast.Advice[0].Value, forecast.Advice[0].Sure = 1, true
-		return true
+		forecast.Advice[0].Estimate = won
+		return
 	}
 	// The search has only the game's actions, and a win may need other hand moves.
 	if start, actions := f.prover.winByHand(); len(actions) > 0 {
-		win := Choice{Spelling: spellLine(env.ByHand(f.game), start, actions), Value: 1, Valued: true, Sure: true}
+		win := Choice{Spelling: spellLine(env.ByHand(f.game), start, actions), Estimate: won}
 		forecast.Advice = append(Advice{win}, forecast.Advice...)
-		return true
+		return
 	}
 	if !f.prover.isLost(table) {
-		return false
+		return
 	}
-	for i := range forecast.Advice {
-		forecast.Advice[i].Value, forecast.Advice[i].Sure = 0, true
+	forecast.Estimate = forecast.proved(f.game, false)
+	for i, choice := range forecast.Advice {
+		forecast.Advice[i].Estimate = choice.proved(f.game, false)
 	}
-	return true
 }
 
 // spellLine describes a line by its first action, but with the moves and words of all.
@@ -99,19 +108,4 @@ func spellLine(game env.Game, table env.State, actions []env.Action) Spelling {
 	}
 	line.Moves, line.Words = moves, strings.Join(words, "; ")
 	return line
-}
-
-// SayChance words a chance of a win. It says 0% or 100% only by proof.
-func SayChance(chance float64, sure bool) string {
-	switch {
-	case sure && chance == 0:
-		return "surely lost"
-	case sure:
-		return "surely won"
-	case chance < 0.01:
-		return "wins <1%"
-	case chance > 0.99:
-		return "wins >99%"
-	}
-	return fmt.Sprintf("wins %.0f%%", 100*chance)
 }

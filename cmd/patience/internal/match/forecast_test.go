@@ -12,12 +12,12 @@ import (
 // The win rates are those of docs/results.md, and scripts/calibration.sh makes the full comparison.
 func TestOpeningHintsAverageTheSearchsWinRate(t *testing.T) {
 	const deals = 80
-	for name, winRate := range map[string]float64{"klondike-draw3": 0.57, "metro": 0.81} {
+	for name, winRate := range map[string]float64{"klondike-draw3": 0.58, "metro": 0.81} {
 		game, mean := must.Get(games.Parse(name)), 0.0
-		adviser := Coach{Game: game, Player: must.Get(catalog.Parse(game, "search", nil))}.Adviser(0)
+		adviser := Coach{Game: game, Player: must.Get(catalog.Parse(game, "search:samples=32,playout=2", nil))}.Adviser(0)
 		for number := range int64(deals) {
 			if hint := must.Get(adviser.Hint(t.Context(), byHand(game, number).Position())); len(hint) > 0 {
-				mean += hint[0].Value / deals
+				mean += *hint[0].Chance / deals
 			}
 		}
 		if math.Abs(mean-winRate) > 0.07 {

@@ -4,10 +4,8 @@ import (
 	"testing"
 
 	"github.com/patience-rl/patience/agents"
-	metroagents "github.com/patience-rl/patience/agents/metro"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
-	"github.com/patience-rl/patience/env/metro"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/must"
 )
@@ -29,18 +27,37 @@ func visitGames(game env.Game, episodes int, visit func(env.State, env.View)) {
 	}
 }
 
+// mostWins counts the tables that the best play wins, for a player who cannot tell them apart.
+func mostWins(game env.Game, tables []env.State) (best int) {
+	if tables[0].Status() == env.Won {
+		return len(tables)
+	}
+	for _, action := range tables[0].Legal(nil) {
+		wins, alike := 0, map[string][]env.State{}
+		for _, table := range tables {
+			next := game.NewState()
+			next.CopyFrom(table)
+			must.Get(next.Apply(action))
+			look := string(observe(game, next))
+			alike[look] = append(alike[look], next)
+		}
+		for _, group := range alike {
+			wins += mostWins(game, group)
+		}
+		best = max(best, wins)
+	}
+	return best
+}
+
 func TestProofsAgreeWithMetrosExactChances(t *testing.T) {
 	game := must.Get(games.Parse("metro"))
-	p, endgame, counts := newProver(game), metroagents.NewEndgame(game.(*metro.Game)), map[[2]bool]int{}
+	p, counts := newProver(game), map[[2]bool]int{}
 	visitGames(game, 150, func(state env.State, view env.View) {
 		if unseen := p.unseen(state); state.Status() != env.Playing || unseen < 2 || unseen > 5 {
 			return
 		}
-		chance := 0.0
-		for _, action := range view.Legal(nil) {
-			chance = max(chance, endgame.Chance(view, action))
-		}
 		p.start(state)
+		chance := float64(mostWins(game, p.tables)) / float64(len(p.tables))
 		won, lost := p.wins(p.tables), p.isLost(state)
 		if won != (chance > 1-1e-6) || lost != (chance == 0) {
 			t.Fatalf("won %v and lost %v at a chance of %v:\n%s", won, lost, chance, env.FormatView(game, view))

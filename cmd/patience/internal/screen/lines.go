@@ -161,13 +161,13 @@ func (s *script) hint(ctx context.Context) error {
 	if len(advice) > 0 {
 		s.line("hint from " + s.coach.Player.Name + ":")
 		if advice[0].Sure {
-			s.line("  " + match.SayChance(advice[0].Value, true))
+			s.line("  surely " + advice[0].Surely())
 		}
 	}
 	for _, choice := range advice {
 		value := ""
-		if choice.Valued {
-			value = fmt.Sprintf("  wins %5.1f%%", 100*choice.Value)
+		if choice.IsGiven() {
+			value = "  " + choice.Figure()
 		}
 		s.line(fmt.Sprintf("  %5.1f%%%s  %s", 100*choice.Prob, value, strings.Join(choice.Moves, " ")))
 	}

@@ -30,8 +30,8 @@ func advicePanel(agent string, advice match.Advice, columns, rows int) block {
 		}
 		filled := min(max(int(math.Round(choice.Prob*barColumns)), 0), barColumns)
 		figures := fmt.Sprintf(" %3.0f%%", 100*choice.Prob)
-		if choice.Valued {
-			figures += faint.Render("  " + match.SayChance(choice.Value, choice.Sure))
+		if choice.IsGiven() {
+			figures += faint.Render("  " + choice.Say())
 		}
 		b = append(b, words, "  "+accent.Render(strings.Repeat("━", filled))+faint.Render(strings.Repeat("┄", barColumns-filled))+figures)
 	}
