@@ -47,8 +47,9 @@ type Program struct {
 	turn    sync.Mutex
 	codec   *wire.Codec
 	process *process
-	// text is set once the program has asked for texts.
-	text *wire.TextAgent
+	// other plays in place of the codec, once the program has asked for texts or for afterstates.
+	other     agents.BatchAgent
+	readsText bool
 	// version is the latest that an answer gave.
 	version string
 	// failure is the error that ended the process, for every later question.
@@ -93,8 +94,8 @@ func (p *Program) Close() {
 type agent struct{ program *Program }
 
 func (a agent) BatchSize() int {
-	if a.program.text != nil {
-		return a.program.text.BatchSize()
+	if a.program.other != nil {
+		return a.program.other.BatchSize()
 	}
 	return slots
 }
@@ -137,36 +138,45 @@ func (p *Program) begin(ctx context.Context, questions []agents.Question) (line 
 	case !isWish:
 		return line, err
 	case wish.Observation == wire.Text:
-		return nil, p.beginText(wish, questions)
+		err = p.beginText(wish)
+	case wish.Observation == wire.Afterstates:
+		p.version = wish.Version
+		p.other, err = wire.NewValueAgent(p.game, slots, p.exchange)
+	default:
+		return greet(wish.Observation)
 	}
-	return greet(wish.Observation)
-}
-
-// beginText has every game wait, as they may be more than the agent takes, or only a trial.
-func (p *Program) beginText(wish wire.Wish, questions []agents.Question) (err error) {
-	if wish.BatchSize < 0 || wish.BatchSize > slots {
-		return fmt.Errorf("it asked for a batch_size of %d, want 1 to %d", wish.BatchSize, slots)
-	}
+	// The games may be more than the agent takes, or only a trial.
 	for _, q := range questions {
 		q.Wait = true
 	}
+	return nil, err
+}
+
+func (p *Program) beginText(wish wire.Wish) (err error) {
+	if wish.BatchSize < 0 || wish.BatchSize > slots {
+		return fmt.Errorf("it asked for a batch_size of %d, want 1 to %d", wish.BatchSize, slots)
+	}
 	p.process.maxLine.Store(maxRepliesBytes)
 	p.version = wire.TextVersion(wish.Version)
-	p.text, err = wire.NewTextAgent(p.game, cmp.Or(wish.BatchSize, textBatchSize), p.exchange)
+	p.readsText = true
+	text, err := wire.NewTextAgent(p.game, cmp.Or(wish.BatchSize, textBatchSize), p.exchange)
+	if err == nil {
+		p.other = text
+	}
 	return err
 }
 
 func (p *Program) exchange(ctx context.Context, request []byte) ([]byte, error) {
 	timeout := p.timeout
-	if timeout == DefaultTimeout && p.text == nil {
+	if timeout == DefaultTimeout && !p.readsText {
 		timeout = time.Minute
 	}
 	return p.process.exchange(ctx, request, timeout)
 }
 
 func (p *Program) ask(ctx context.Context, questions []agents.Question) (err error) {
-	if p.text != nil {
-		return p.text.ActBatch(questions)
+	if p.other != nil {
+		return p.other.ActBatch(questions)
 	}
 	var line []byte
 	if p.process == nil {
@@ -174,7 +184,7 @@ func (p *Program) ask(ctx context.Context, questions []agents.Question) (err err
 	} else {
 		line, err = p.exchange(ctx, p.codec.Request(questions))
 	}
-	if err != nil || p.text != nil {
+	if err != nil || p.other != nil {
 		return err
 	}
 	answer, err := wire.ParseAnswer(line, len(questions))

@@ -40,7 +40,7 @@ func (m *Model) Differentiate(observations, masks []uint8, seed uint64, loss fun
 }
 
 // gradientOf returns a loss, and its gradient by all weights, end to end.
-func (m *Model) gradientOf(makeLoss func() *ts.Tensor) (flat *ts.Tensor, value float64, _ error) {
+func (m *weights) gradientOf(makeLoss func() *ts.Tensor) (flat *ts.Tensor, value float64, _ error) {
 	var refusal error
 	err := guard.Do(func() {
 		loss := makeLoss()
@@ -72,7 +72,7 @@ func (m *Model) gradientOf(makeLoss func() *ts.Tensor) (flat *ts.Tensor, value f
 }
 
 // setGradient makes the sum of some parts, in their order, the gradient of the next Step.
-func (m *Model) setGradient(parts ...*ts.Tensor) error {
+func (m *weights) setGradient(parts ...*ts.Tensor) error {
 	return m.do(func(o *native.Ops) {
 		o.WithNumber(libtch.AtgFill_, m.gradient, native.GradientFloor)
 		for _, part := range parts {
@@ -82,31 +82,46 @@ func (m *Model) setGradient(parts ...*ts.Tensor) error {
 	})
 }
 
-// Backward implements train.Model. It cuts the inputs into parts of twice the
-// batch size. Their forward passes take turns, so that dropout and running
-// statistics do not depend on the workers, and the rest overlaps.
+// Backward implements train.Model.
 func (m *Model) Backward(inputs []*train.Input, seed uint64, loss train.Loss) error {
+	return m.backwardInParts(len(inputs), seed, func(low, high int) (func() (*ts.Tensor, error), error) {
+		b := &batch{Model: m}
+		p, err := b.run(inputs[low:high], true)
+		return func() (*ts.Tensor, error) {
+			return b.backward(p, inputs[low:high], func(row int, out, gradient train.Outputs) { loss(low+row, out, gradient) })
+		}, err
+	})
+}
+
+// forwardPass runs the module on some of a minibatch, and returns what then gives their gradient.
+type forwardPass func(low, high int) (backward func() (*ts.Tensor, error), _ error)
+
+// backwardInParts cuts a minibatch into parts of twice the batch size. Their forward passes take
+// turns, so that dropout and running statistics do not depend on the workers, and the rest overlaps.
+func (m *weights) backwardInParts(count int, seed uint64, forward forwardPass) error {
 	guard.Seed(seed)
-	parts := (len(inputs)-1)/(2*m.batchSize()) + 1
+	parts := (count-1)/(2*m.batchSize()) + 1
 	turns := make([]chan struct{}, parts+1)
 	for i := range turns {
 		turns[i] = make(chan struct{})
 	}
 	close(turns[0])
+	inTurn := func(part int) (func() (*ts.Tensor, error), error) {
+		<-turns[part]
+		defer close(turns[part+1])
+		return forward(count*part/parts, count*(part+1)/parts)
+	}
+	gradientOfPart := func(part, _ int) (*ts.Tensor, error) {
+		backward, err := inTurn(part)
+		if err != nil {
+			return nil, err
+		}
+		return backward()
+	}
 	var sum []*ts.Tensor
 	err := parallel.Job[*ts.Tensor]{
 		Count: parts, Chunk: 1, Ahead: 2, Workers: min(parallel.Workers(m.workers), m.threads),
-		NewWorker: func() func(part, _ int) (*ts.Tensor, error) {
-			b := &batch{Model: m}
-			return func(part, _ int) (*ts.Tensor, error) {
-				low, high := len(inputs)*part/parts, len(inputs)*(part+1)/parts
-				p, err := b.runInTurn(inputs[low:high], turns[part], turns[part+1])
-				if err != nil {
-					return nil, err
-				}
-				return b.backward(p, inputs[low:high], func(row int, out, gradient train.Outputs) { loss(low+row, out, gradient) })
-			}
-		},
+		NewWorker: func() func(part, _ int) (*ts.Tensor, error) { return gradientOfPart },
 		Consume: func(part *ts.Tensor) error {
 			if sum == nil {
 				sum = append(sum, part)
@@ -119,12 +134,6 @@ func (m *Model) Backward(inputs []*train.Input, seed uint64, loss train.Loss) er
 		return err
 	}
 	return m.setGradient(sum...)
-}
-
-func (b *batch) runInTurn(inputs []*train.Input, own <-chan struct{}, next chan<- struct{}) (*pass, error) {
-	<-own
-	defer close(next)
-	return b.run(inputs, true)
 }
 
 // backward has loss give the gradient by the outputs, and autograd carry it back to the weights.

@@ -34,22 +34,23 @@ const (
 
 // check tries the module as training and play will use it.
 func (m *Model) check() error {
-	// libtorch and malloc keep memory for each thread that they meet, which would pass for a leak.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 	inputs, err := m.sampleInputs()
 	if err != nil {
 		return err
 	}
 	b := &batch{Model: m}
-	use := func() error {
-		if _, err := b.run(inputs, false); err != nil {
-			return err
-		}
-		_, err := b.run(inputs, true)
+	return checkUse(func(training bool) error {
+		_, err := b.run(inputs, training)
 		return err
-	}
-	if err := cmp.Or(use(), m.Backward(inputs, 0, func(int, train.Outputs, train.Outputs) {})); err != nil {
+	}, func() error { return m.Backward(inputs, 0, func(int, train.Outputs, train.Outputs) {}) })
+}
+
+func checkUse(forward func(training bool) error, backward func() error) error {
+	// libtorch and malloc keep memory for each thread that they meet, which would pass for a leak.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	use := func() error { return cmp.Or(forward(false), forward(true)) }
+	if err := cmp.Or(use(), backward()); err != nil {
 		return err
 	}
 	// Each trial starts where the last ended, so what is only freed late cannot show in all.

@@ -6,5 +6,6 @@
 // algorithm of your own it has [Model.Infer] and [Model.Differentiate], as in
 // examples/a2c. Its [Model.Player] is evaluated and exported like any other,
 // and its [Model.Policy] guides the search.
+// A [ValueModel], from [NewValue], is the same for train.TD; see examples/td.
 // Every call runs inside package guard, so none of gotch's traps is yours to mind.
 package autograd

@@ -28,7 +28,7 @@ type pass struct {
 }
 
 // Tensor copies numbers to the model's device, in a shape or else flat. It is for the loss of Differentiate.
-func (m *Model) Tensor(numbers []float32, shape ...int64) *ts.Tensor {
+func (m *weights) Tensor(numbers []float32, shape ...int64) *ts.Tensor {
 	if len(shape) > 0 && int(ts.FlattenDim(shape)) != len(numbers) {
 		panic(fmt.Errorf("%d numbers do not fill the shape %v", len(numbers), shape))
 	}
@@ -36,7 +36,7 @@ func (m *Model) Tensor(numbers []float32, shape ...int64) *ts.Tensor {
 }
 
 // upload gives the last tensor that create makes to package ts. It must be called inside the guard.
-func (m *Model) upload(create func(*native.Ops)) *ts.Tensor {
+func (m *weights) upload(create func(*native.Ops)) *ts.Tensor {
 	o := native.NewOps(m.device)
 	defer o.Free()
 	create(o)
@@ -66,7 +66,7 @@ func (m *Model) forward(observations, masks []uint8, training bool) (*pass, erro
 			o.Binary(libtch.AtgAdd_, scaled, m.shifts)
 		})
 		p.masks = m.upload(func(o *native.Ops) { o.Bytes(masks, gotch.Bool.CKind(), int64(rows), actions) })
-		p.logitsTensor, p.valuesTensor = m.module.Forward(input, p.masks, training)
+		p.logitsTensor, p.valuesTensor = m.module.(Module).Forward(input, p.masks, training)
 		refusal = p.read(m.device, int64(rows), actions)
 	})
 	if err = cmp.Or(err, refusal); err == nil {

@@ -19,7 +19,7 @@ import (
 // scaleFirstWeights gives each layer PyTorch's scale. gotch draws every matrix
 // from N(0, 1), which is right for an embedding alone, and bounds a linear layer's
 // bias by its outputs, not its inputs. Weights that were drawn otherwise stay.
-func (m *Model) scaleFirstWeights(o *native.Ops) {
+func (m *weights) scaleFirstWeights(o *native.Ops) {
 	finder := embeddingFinder{visited: map[uintptr]bool{}}
 	finder.search(reflect.ValueOf(m.module))
 	variables := m.trainable()

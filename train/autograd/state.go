@@ -18,7 +18,7 @@ const (
 )
 
 // eachTensor visits every variable by its name and, for a checkpoint, Adam's two means of it.
-func (m *Model) eachTensor(withAdam bool, visit func(o *native.Ops, name string, v variable, tensor native.Tensor)) error {
+func (m *weights) eachTensor(withAdam bool, visit func(o *native.Ops, name string, v variable, tensor native.Tensor)) error {
 	return m.do(func(o *native.Ops) {
 		for _, v := range m.variables {
 			visit(o, v.name, v, v.tensor)
@@ -30,7 +30,7 @@ func (m *Model) eachTensor(withAdam bool, visit func(o *native.Ops, name string,
 	})
 }
 
-func (m *Model) read(withAdam bool) (map[string]train.Tensor, error) {
+func (m *weights) read(withAdam bool) (map[string]train.Tensor, error) {
 	tensors := map[string]train.Tensor{}
 	return tensors, m.eachTensor(withAdam, func(o *native.Ops, name string, v variable, tensor native.Tensor) {
 		shape := []int{}
@@ -41,7 +41,7 @@ func (m *Model) read(withAdam bool) (map[string]train.Tensor, error) {
 	})
 }
 
-func (m *Model) write(tensors map[string]train.Tensor, withAdam bool) error {
+func (m *weights) write(tensors map[string]train.Tensor, withAdam bool) error {
 	want, err := m.read(withAdam)
 	if err == nil {
 		err = train.CheckState(tensors, want)
@@ -59,25 +59,25 @@ func (m *Model) write(tensors map[string]train.Tensor, withAdam bool) error {
 }
 
 // State implements train.Trainable.
-func (m *Model) State() (map[string]train.Tensor, error) { return m.read(true) }
+func (m *weights) State() (map[string]train.Tensor, error) { return m.read(true) }
 
 // SetState implements train.Trainable.
-func (m *Model) SetState(tensors map[string]train.Tensor) error { return m.write(tensors, true) }
+func (m *weights) SetState(tensors map[string]train.Tensor) error { return m.write(tensors, true) }
 
 // EncodePolicy implements train.Trainable. The file is safetensors, with the variables under their own names.
-func (m *Model) EncodePolicy(training string) ([]byte, error) {
+func (m *weights) EncodePolicy(training string) ([]byte, error) {
 	tensors, err := m.read(false)
 	if err != nil {
 		return nil, err
 	}
 	return safetensors.File{Tensors: tensors, Metadata: map[string]string{
 		"format": fileFormat, "format_version": fileVersion, "training": training,
-		"game": m.spec.ID, "encoding": m.spec.Encoding, "action_set": m.spec.ActionSet,
+		"game": m.spec.ID, "encoding": m.reads, "action_set": m.spec.ActionSet,
 	}}.Encode()
 }
 
 // Load takes the weights from a policy file that a run of the same module wrote.
-func (m *Model) Load(path string) error {
+func (m *weights) Load(path string) error {
 	file, err := safetensors.ReadFile(path, maxFileSize)
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (m *Model) Load(path string) error {
 	case meta["format"] != fileFormat || meta["format_version"] != fileVersion:
 		return usage.Mismatchf("%s has the format %.40q version %.20q, want %s version %s: the policy of a run of this model",
 			path, meta["format"], meta["format_version"], fileFormat, fileVersion)
-	case meta["encoding"] != m.spec.Encoding || meta["action_set"] != m.spec.ActionSet:
+	case meta["encoding"] != m.reads || meta["action_set"] != m.spec.ActionSet:
 		return usage.Mismatchf("%s was trained on %.200q, whose observations or actions are not those of %s", path, meta["game"], m.spec.Name)
 	}
 	if err := m.write(file.Tensors, false); err != nil {
