@@ -67,9 +67,9 @@ func writeCard(dir string, config *Config) error {
 	for _, m := range d.Manifests {
 		manifests = append(manifests, m.encode()...)
 	}
-	var games eval.Pairing
+	games := eval.Pairing{Scale: eval.ScaleOf(config.Game)}
 	agent := d.Contender()
-	if d.Split == "" { // a list may have copies, so its counts are not enough
+	if d.Split == "" || games.Scale.Cards { // the counts tell neither a list's copies nor the score
 		if err := d.Pair(&games, agent, func(*Episode) error { return nil }); err != nil {
 			return err
 		}
@@ -103,7 +103,7 @@ func (d *Dataset) Pair(p *eval.Pairing, c *eval.Contender, visit func(*Episode) 
 			c.Starts.List.Kind = env.KindOfStart(episode.Deal) // which earlier releases did not state
 		}
 		if isPaired {
-			p.AddGame(c, episode.Deal, eval.NewOutcome(episode.Won))
+			p.AddGame(c, episode.Deal, eval.NewOutcome(episode.Won, episode.CardsPlaced))
 		}
 	}
 	p.SetFigures(c)

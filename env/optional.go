@@ -28,10 +28,11 @@ func Progress(state State, cardsToPlace int) float64 {
 // Scoring says what a game is played for. The zero value is for the win alone.
 type Scoring struct {
 	// Cards is set if the reward is the share of the cards placed.
-	Cards bool
+	Cards bool `json:"by_cards"`
 	// Stake is what a game costs, and Payout what each card placed pays, in
 	// dollars. Both are 0 in a game that is not played for money.
-	Stake, Payout float64
+	Stake  float64 `json:"stake,omitempty"`
+	Payout float64 `json:"payout,omitempty"`
 }
 
 // Dollars returns the profit of a game in which so many cards are placed.

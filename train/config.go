@@ -211,4 +211,7 @@ type Validation struct {
 	Wins     int        `json:"wins"`
 	WinRate  float64    `json:"win_rate"`
 	CI95     [2]float64 `json:"ci95"`
+	// MeanCards is its score.
+	MeanCards float64    `json:"mean_cards"`
+	CardsCI95 [2]float64 `json:"cards_ci95"`
 }

@@ -99,7 +99,7 @@ func TestARunStoresHowEachValidationDealWent(t *testing.T) {
 	for agent, got := range map[string]runs.Outcomes{filepath.Join(dir, runs.PolicyFile): stored.Policy, "heuristic": stored.Heuristic} {
 		players := []agents.Player{must.Get(catalog.Parse(game, agent, nil))}
 		played := must.Get(eval.Run(background, eval.Config{Game: game, Players: players, Deals: env.Validation.Deals(0, 50)}))
-		if want := runs.NewOutcomes(50, func(deal int) bool { return played.Won(0, deal) }); got != want || stored.Step != status.Last.Step {
+		if want := runs.NewValidation(0, played.Outcomes(0), nil).Policy; got != want || stored.Step != status.Last.Step {
 			t.Errorf("%s at step %d has %s, want %s", agent, stored.Step, got, want)
 		}
 	}

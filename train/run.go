@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/progress"
@@ -53,10 +54,10 @@ type Run struct {
 	log      *runs.Log
 	// waiting says that the run stays in its stage, as the folder holds an earlier one.
 	waiting bool
-	// peak is the policy file that won most validation deals.
+	// peak is the policy file that did best on the validation deals.
 	peak []byte
 	// heuristic is how that agent does on the validation deals.
-	heuristic runs.Outcomes
+	heuristic []eval.Outcome
 
 	// began is when this process took the run up, and before where it stood then.
 	began  time.Time
@@ -131,7 +132,7 @@ func (r *Run) loop(ctx context.Context) (err error) {
 		}
 		mustSave := savedAt < 0 || finished || passed(savedAt, c.Steps, r.config.CheckpointEvery)
 		if r.validationIsDue(finished) {
-			if err := r.validate(ctx); err != nil {
+			if err := r.validate(ctx, finished); err != nil {
 				return err
 			}
 			mustSave = true
@@ -185,7 +186,11 @@ func (r *Run) showProgress() {
 		share = max(share, seconds/time.Duration(r.config.Time).Seconds())
 	}
 	speed := float64(now.Steps-r.before.Steps) / seconds
-	r.bar.Show(share, fmt.Sprintf("%s steps, %s/s, validation %.1f%%", progress.Compact(float64(now.Steps)), progress.Compact(speed), 100*now.Last.WinRate))
+	validation := fmt.Sprintf("%.1f%%", 100*now.Last.WinRate)
+	if env.ScoringOf(r.game).Cards {
+		validation = fmt.Sprintf("%.1f cards", now.Last.MeanCards)
+	}
+	r.bar.Show(share, fmt.Sprintf("%s steps, %s/s, validation %s", progress.Compact(float64(now.Steps)), progress.Compact(speed), validation))
 }
 
 func (r *Run) note(text string) {

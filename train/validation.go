@@ -33,34 +33,56 @@ func (r *Run) validationIsDue(finished bool) bool {
 	return false
 }
 
+// Where even the heuristic seldom wins, a few hundred deals cannot tell it from the best
+// player. So the last validation plays more, which costs little, as lost games are short.
+const (
+	rareWins        = 0.1
+	lastDealsFactor = 10
+	maxLastDeals    = 5000
+)
+
 // validate plays the model's best actions on validation deals.
-func (r *Run) validate(ctx context.Context) error {
+func (r *Run) validate(ctx context.Context, isLast bool) error {
+	deals := r.config.EvalEpisodes
+	if err := r.playHeuristic(ctx, deals); err != nil {
+		return err
+	}
+	if isLast && r.heuristic != nil && eval.FiguresOf(eval.Scale{}, r.heuristic).WinRate < rareWins {
+		deals = max(deals, min(lastDealsFactor*deals, maxLastDeals))
+	}
 	began := time.Now()
 	player, err := r.algorithm.Model.Player()
 	if err != nil {
 		return err
 	}
-	score, outcomes, err := r.playValidation(ctx, player)
+	played, err := r.playValidation(ctx, player, deals)
 	if err != nil {
 		return err
 	}
-	c := &r.counters
+	c, score := &r.counters, played.Agents[0]
 	if c.Last.Episodes == 0 {
 		c.EarlyValidations = r.affordableValidations(score.Steps, time.Since(began))
 	}
-	if err := r.stageValidation(ctx, outcomes); err != nil {
+	if err := r.stageValidation(ctx, played.Outcomes(0)); err != nil {
 		return err
 	}
-	c.Last = Validation{Step: c.Steps, Episodes: score.Episodes, Wins: score.Wins, WinRate: score.WinRate, CI95: score.CI95}
+	c.Last = Validation{c.Steps, score.Episodes, score.Wins, score.WinRate, score.CI95, score.MeanCards, score.CardsCI95}
 	c.ValidatedAt = c.Done
 	if err := r.stageBest(); err != nil {
 		return err
 	}
-	return errors.Join(r.logValue(runs.WinRate, score.WinRate), r.logValue(runs.WinRateLow, score.CI95[0]), r.logValue(runs.WinRateHigh, score.CI95[1]))
+	if played.Scale.Cards {
+		err = r.logEstimate(runs.MeanCards, score.MeanCards, score.CardsCI95)
+	}
+	return errors.Join(err, r.logEstimate(runs.WinRate, score.WinRate, score.CI95))
 }
 
-// stageBest keeps the policy that won most, and calls that the best only if its
-// interval lies above the latest policy's. The highest of many scores is otherwise mostly luck.
+func (r *Run) logEstimate(name string, value float64, interval eval.Interval) error {
+	return errors.Join(r.logValue(name, value), r.logValue(name+"_low", interval[0]), r.logValue(name+"_high", interval[1]))
+}
+
+// stageBest keeps the policy that did best, and calls that the best only if its
+// interval lies above the latest policy's. The highest of many figures is otherwise mostly luck.
 func (r *Run) stageBest() error {
 	c := &r.counters
 	best, err := r.encodePolicy()
@@ -68,13 +90,14 @@ func (r *Run) stageBest() error {
 		return err
 	}
 	c.Best = c.Last
-	if c.Last.Wins >= c.Peak.Wins {
+	last, ofLast := c.Last.measure(r.game)
+	peak, ofPeak := c.Peak.measure(r.game)
+	if last >= peak {
 		c.Peak, r.peak = c.Last, best
 		if err := r.work.WriteFile(runs.PeakFile, r.peak); err != nil {
 			return err
 		}
-	}
-	if c.Peak.CI95[0] > c.Last.CI95[1] {
+	} else if ofPeak[0] > ofLast[1] {
 		c.Best, best = c.Peak, r.peak
 	}
 	return r.work.WriteFile(runs.BestFile, best)
@@ -92,26 +115,40 @@ func (r *Run) affordableValidations(steps int64, took time.Duration) int {
 	return int(min(earlyValidationsShare/(growth*share), maxEarlyValidations))
 }
 
-// playValidation plays the run's validation deals.
-func (r *Run) playValidation(ctx context.Context, player agents.Player) (eval.Score, runs.Outcomes, error) {
-	deals := env.Validation.Deals(0, r.config.EvalEpisodes)
-	played, err := eval.Run(ctx, eval.Config{Game: r.game, Players: []agents.Player{player}, Deals: deals, Workers: r.options.Workers})
-	if err != nil {
-		return eval.Score{}, "", err
-	}
-	return played.Agents[0], runs.NewOutcomes(played.Outcomes(0)), nil
+// playValidation plays the first so many validation deals.
+func (r *Run) playValidation(ctx context.Context, player agents.Player, deals int) (*eval.Result, error) {
+	return eval.Run(ctx, eval.Config{Game: r.game, Players: []agents.Player{player}, Deals: env.Validation.Deals(0, deals), Workers: r.options.Workers})
 }
 
-// stageValidation has the next save publish the policy's outcomes, beside the heuristic's, which is played once.
-func (r *Run) stageValidation(ctx context.Context, policy runs.Outcomes) error {
-	if heuristic, err := agents.Heuristic(r.game); err == nil && r.heuristic == "" {
-		if _, r.heuristic, err = r.playValidation(ctx, heuristic); err != nil {
-			return err
-		}
+// playHeuristic gets that agent's games on so many deals, unless it has them or the game has no heuristic.
+func (r *Run) playHeuristic(ctx context.Context, deals int) error {
+	heuristic, err := agents.Heuristic(r.game)
+	if err != nil || len(r.heuristic) == deals {
+		return nil
 	}
-	data, err := json.Marshal(runs.Validation{Step: r.counters.Steps, Policy: policy, Heuristic: r.heuristic})
+	played, err := r.playValidation(ctx, heuristic, deals)
+	if err == nil {
+		r.heuristic = played.Outcomes(0)
+	}
+	return err
+}
+
+// stageValidation has the next save publish the policy's games, beside the heuristic's.
+func (r *Run) stageValidation(ctx context.Context, policy []eval.Outcome) error {
+	if err := r.playHeuristic(ctx, len(policy)); err != nil {
+		return err
+	}
+	data, err := json.Marshal(runs.NewValidation(r.counters.Steps, policy, r.heuristic))
 	if err != nil {
 		return err
 	}
 	return r.work.WriteFile(runs.ValidationFile, append(data, '\n'))
+}
+
+// measure returns what judges a policy of the game, with its interval: the score where that is the reward, or else the win rate.
+func (v Validation) measure(game env.Game) (float64, [2]float64) {
+	if env.ScoringOf(game).Cards {
+		return v.MeanCards, v.CardsCI95
+	}
+	return v.WinRate, v.CI95
 }

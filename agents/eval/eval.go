@@ -1,4 +1,4 @@
-// Package eval plays agents on the same deals, and gives their win rates with
+// Package eval plays agents on the same deals, and gives their win rates and scores with
 // intervals, paired differences and p-values.
 //
 // Start at [Run], which returns a [Report]. [RunAndSave] also writes the files
@@ -53,6 +53,7 @@ type evaluation struct {
 	// job is the range of all shards.
 	job    result.Range
 	starts env.Starts
+	scale  Scale
 
 	verdicts []uint8
 	memory   *solver.Memory
@@ -91,7 +92,7 @@ func newEvaluation(c Config) (_ *evaluation, err error) {
 			return nil, err
 		}
 	}
-	e := &evaluation{Config: c, job: rangeOf(c.Deals)}
+	e := &evaluation{Config: c, job: rangeOf(c.Deals), scale: ScaleOf(c.Game)}
 	if c.Luck {
 		if e.luck, err = luckNetwork(c); err != nil {
 			return nil, err
@@ -143,7 +144,7 @@ func (e *evaluation) run(ctx context.Context) (_ *Result, err error) {
 		return nil, err
 	}
 	spec := e.Game.Spec()
-	report := Report{Game: spec.ID, Name: spec.Name, Starts: e.starts, Seed: e.Seed, LuckDigest: e.luckDigest()}
+	report := Report{Game: spec.ID, Name: spec.Name, Scale: e.scale, Starts: e.starts, Seed: e.Seed, LuckDigest: e.luckDigest()}
 	if e.Repeats > 1 {
 		report.Repeats = e.Repeats
 	}

@@ -105,6 +105,9 @@ func TestEvaluationOfVersion1OpensAndMerges(t *testing.T) {
 	config.Deals = config.Deals.Slice(2, 40)
 	must.Get(eval.RunAndSave(t.Context(), config, eval.Outputs{Out: rest}))
 	got, want := must.Get(eval.MergeFolders(t.Context(), []string{stored, rest}, eval.Outputs{})), must.Get(eval.Load(whole))
+	// That release stored no game's cards, so their means have no interval.
+	want.Agents[0].CardsCI95, want.Agents[1].CardsCI95 = eval.Interval{}, eval.Interval{}
+	want.Pairs[0].CardsTest = eval.CardsTest{CardsDifference: want.Agents[0].MeanCards - want.Agents[1].MeanCards, CardsPValue: 1, CardsPHolm: 1}
 	if !reflect.DeepEqual(got.Report, want.Report) || !slices.Equal(got.Examples[0][1].Moves, want.Examples[0][1].Moves) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

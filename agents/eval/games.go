@@ -23,7 +23,7 @@ type gameRow struct {
 	EndReason   string `parquet:"end_reason,dict"`
 }
 
-func (r gameRow) outcome() Outcome { return NewOutcome(r.Won) }
+func (r gameRow) outcome() Outcome { return NewOutcome(r.Won, r.CardsPlaced) }
 
 // gamesWriter stages a GamesFile.
 type gamesWriter struct {

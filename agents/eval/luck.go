@@ -5,6 +5,8 @@ import (
 
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/value"
+	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/stats"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -12,8 +14,10 @@ import (
 // LuckFree is a Pair's difference with the luck of the cards taken out of
 // every game (value.Luck). It estimates the same number, with less noise.
 type LuckFree struct {
-	A          string  `json:"a"`
-	B          string  `json:"b"`
+	A string `json:"a"`
+	B string `json:"b"`
+	// OfCards says that it is of the scores, in cards, as it is where they are the reward.
+	OfCards    bool    `json:"of_cards,omitempty"`
 	Difference float64 `json:"difference"`
 	// CI95 and PValue are left out of a shard with too few deals.
 	CI95   Interval `json:"ci95,omitzero"`
@@ -24,7 +28,7 @@ type LuckFree struct {
 }
 
 const (
-	// luckUnit stands for one win.
+	// luckUnit stands for one win, or one card.
 	luckUnit = 10_000
 	// minLuckDeals is the fewest deals on which the normal interval can be trusted.
 	minLuckDeals = 100
@@ -51,7 +55,25 @@ func (e *evaluation) luckDigest() string {
 	if e.luck == nil {
 		return ""
 	}
+	if e.scale.Cards {
+		return result.Digest(e.luck.Digest, "cards") // earlier releases took the luck out of wins in every game
+	}
 	return e.luck.Digest
+}
+
+// newLuckMeter returns one worker's function for a game's luck, in luckUnits.
+func (e *evaluation) newLuckMeter() func(env.Deal, []env.Action) (int32, error) {
+	if !e.Luck {
+		return func(env.Deal, []env.Action) (int32, error) { return 0, nil }
+	}
+	meter, units := e.luck.NewLuck(), luckUnit
+	if e.scale.Cards {
+		units *= e.scale.Total // the meter's unit is the reward's, which is then all the cards
+	}
+	return func(deal env.Deal, actions []env.Action) (int32, error) {
+		luck, err := meter.Of(deal, actions)
+		return int32(math.RoundToEven(luck * float64(units))), err
+	}
 }
 
 // addLuckFree counts a game's result less its luck.
@@ -59,8 +81,10 @@ func (p *pass) addLuckFree(game *played) {
 	if p.repeat == 0 {
 		p.luckFree = append(p.luckFree, 0)
 	}
-	worth := -game.Note.Luck
-	if game.Won() {
+	worth := -int64(game.Note.Luck)
+	if p.scale.Cards {
+		worth += luckUnit * int64(game.Placed)
+	} else if game.Won() {
 		worth += luckUnit
 	}
 	p.luckFree[p.indexOf(&game.Episode)] += worth
@@ -70,7 +94,7 @@ func (p *pass) addLuckFree(game *played) {
 func (e *evaluation) luckFreePairs() (pairs []LuckFree) {
 	for i, a := range e.passes {
 		for _, b := range e.passes[i+1:] {
-			pair := LuckFree{A: a.score.Agent, B: b.score.Agent}
+			pair := LuckFree{A: a.score.Agent, B: b.score.Agent, OfCards: e.scale.Cards}
 			for deal := range a.luckFree {
 				lead := int64(math.RoundToEven(float64(a.luckFree[deal]-b.luckFree[deal]) / float64(max(e.Repeats, 1))))
 				pair.add(LuckFree{Sum: lead, Squares: lead * lead})

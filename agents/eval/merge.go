@@ -141,7 +141,7 @@ func (m *merger) finish() {
 
 // setFiguresFromCounts serves the first release's evaluations, which have no GamesFile and no repeats.
 func (r *Report) setFiguresFromCounts() {
-	figures, pairs := new(slotIndex).summarize(make([]outcomes, len(r.Agents)))
+	figures, pairs := new(slotIndex).summarize(Scale{}, make([]outcomes, len(r.Agents)))
 	for i, score := range r.Agents {
 		figures[i] = FiguresOfCounts(score.Ends[env.Won.String()], r.Episodes)
 	}

@@ -19,8 +19,9 @@ const MaxPairedGames = 10_000_000
 
 // Pairing gathers the agents of stored results of one game, and compares each two on the deals that both played.
 type Pairing struct {
-	Game string `json:"game"`
-	Name string `json:"name"`
+	Game  string `json:"game"`
+	Name  string `json:"name"`
+	Scale Scale  `json:"scoring"`
 	// Split is empty unless all deals are of one.
 	Split  env.Split    `json:"split"`
 	Agents []*Contender `json:"agents"`
@@ -90,6 +91,7 @@ func PairSaved(ctx context.Context, dirs []string) (*Pairing, error) {
 // AddSaved adds each agent of the evaluation in dir.
 func (p *Pairing) AddSaved(ctx context.Context, dir string, saved *Saved) (err error) {
 	var found []*Contender
+	p.Scale = cmp.Or(p.Scale, saved.Scale)
 	for i, agent := range saved.Identity().Agents {
 		c := &Contender{Label: agent.Label, Kind: saved.Agents[i].Kind, Digest: agent.Digest, Starts: saved.Starts, Figures: saved.Agents[i].Figures}
 		c.Starts.List.Digest, c.parts = cmp.Or(saved.List.Digest, saved.DealsDigest), []part{{report: &saved.Report, agent: i}}
@@ -153,7 +155,7 @@ func (c *Contender) canJoin(other *Contender) bool {
 		return false
 	}
 	for slot, game := range c.games {
-		if again := other.games.at(slot); game != 0 && again != 0 && again != game {
+		if game.contradicts(other.games.at(slot)) {
 			return false
 		}
 	}
@@ -163,7 +165,7 @@ func (c *Contender) canJoin(other *Contender) bool {
 func (c *Contender) join(other *Contender) {
 	c.Evaluations, c.parts, c.Kind = append(c.Evaluations, other.Evaluations...), append(c.parts, other.parts...), cmp.Or(c.Kind, other.Kind)
 	for slot, game := range other.games {
-		c.games.put(slot, cmp.Or(game, c.games.at(slot)))
+		c.games.put(slot, game|c.games.at(slot))
 	}
 	slices.SortStableFunc(c.parts, func(a, b part) int { return cmp.Compare(a.Start, b.Start) })
 	c.Starts.Start, c.Starts.Episodes = c.parts[0].Start, 0
@@ -180,7 +182,7 @@ func (p *Pairing) compare(agents []*Contender) []SharedPair {
 	for _, c := range agents {
 		games = append(games, c.games)
 	}
-	_, pairs := p.index.summarize(games)
+	_, pairs := p.index.summarize(p.Scale, games)
 	for i, pair := range pairs {
 		pairs[i].A, pairs[i].B = agents[pair.AgentA].Name, agents[pair.AgentB].Name
 	}
@@ -190,7 +192,7 @@ func (p *Pairing) compare(agents []*Contender) []SharedPair {
 // SetFigures gives a contender those of its games, if they are to hand.
 func (p *Pairing) SetFigures(c *Contender) {
 	if c.IsPaired() {
-		c.Figures = p.index.figures(c.games)
+		c.Figures = p.index.figures(p.Scale, c.games)
 	}
 }
 

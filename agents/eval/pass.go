@@ -3,10 +3,8 @@ package eval
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/result"
@@ -32,7 +30,7 @@ type pass struct {
 	score   *Score
 	endings Endings
 	// luckFree has, for each deal, the sum of its games' results less their luck.
-	luckFree []int32
+	luckFree []int64
 	// firstGames holds the games of the first repeat, as far as maxKeptSteps reach.
 	firstGames []played
 	keptSteps  int
@@ -103,16 +101,9 @@ func (p *pass) play(ctx context.Context) error {
 
 func (p *pass) newAnnotator(ctx context.Context) agents.Annotator[notes] {
 	review := &reviewer{evaluation: p.evaluation}
-	var luck *value.Luck
-	if p.Luck {
-		luck = p.luck.NewLuck()
-	}
+	luckOf := p.newLuckMeter()
 	return func(deal env.Deal, game *agents.Episode) (n notes, err error) {
-		if p.Luck {
-			var sum float64
-			sum, err = luck.Of(deal, game.Actions)
-			n.Luck = int32(math.RoundToEven(sum * luckUnit))
-		}
+		n.Luck, err = luckOf(deal, game.Actions)
 		if p.verdicts != nil && !game.Won() && err == nil {
 			n.Loss, err = review.explain(ctx, deal, game, p.verdictOf(game))
 		}
@@ -133,7 +124,7 @@ func (p *pass) add(ctx context.Context, games []played) error {
 	var ends [env.BadReplies + 1]int
 	for i := range games {
 		game := &games[i]
-		p.result.put(p.index, p.repeat, game.Number, NewOutcome(game.Won()), func() string { return string(p.replayer.dealOf(game.Number)) })
+		p.result.put(p.index, p.repeat, game.Number, NewOutcome(game.Won(), game.Placed), func() string { return string(p.replayer.dealOf(game.Number)) })
 		ends[game.Status]++
 		p.score.Steps += int64(game.Steps)
 		p.score.CardsPlaced += int64(game.Placed)

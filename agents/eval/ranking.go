@@ -11,8 +11,10 @@ import (
 // Ranking orders the agents that played one split or list, best first. It compares each with each later
 // one by the surest test that their results allow: by their two intervals, if they share no deal.
 type Ranking struct {
-	Agents []*Contender
-	Pairs  []SharedPair
+	// ByCards says that it goes by the score, as it does where that is the reward. Each pair's Test is then of that.
+	ByCards bool
+	Agents  []*Contender
+	Pairs   []SharedPair
 }
 
 // Rankings has one for each split or list. An agent whose results differ, as with two seeds, counts by the largest.
@@ -38,16 +40,21 @@ func (p *Pairing) Rankings() (rankings []Ranking) {
 }
 
 func (p *Pairing) rank(r *Ranking) {
-	slices.SortStableFunc(r.Agents, func(a, b *Contender) int { return cmp.Compare(b.WinRate, a.WinRate) })
+	r.ByCards = p.Scale.Cards && !slices.ContainsFunc(r.Agents, func(c *Contender) bool { return !c.HasScore() })
+	slices.SortStableFunc(r.Agents, func(a, b *Contender) int {
+		ofA, _ := a.Measure(r.ByCards)
+		ofB, _ := b.Measure(r.ByCards)
+		return cmp.Compare(ofB, ofA)
+	})
 	r.Pairs = p.compare(r.Agents)
 	for i, pair := range r.Pairs {
-		r.Pairs[i].improve(r.Agents[pair.AgentA], r.Agents[pair.AgentB])
+		r.Pairs[i].improve(r.Agents[pair.AgentA], r.Agents[pair.AgentB], r.ByCards)
 	}
 	correct(r.Pairs)
 }
 
 // improve takes what the evaluations that hold both agents say, where that is more than their games do.
-func (p *SharedPair) improve(a, b *Contender) {
+func (p *SharedPair) improve(a, b *Contender, byCards bool) {
 	var luckFree LuckFree
 	var deals int
 	var end int64
@@ -60,18 +67,21 @@ func (p *SharedPair) improve(a, b *Contender) {
 		if p.Episodes == 0 {
 			p.Pair, p.Episodes = pair, own.Count
 		}
-		if free != nil && own.Start >= end {
+		if free != nil && free.OfCards == byCards && own.Start >= end {
 			luckFree.add(*free)
 			deals, end = deals+own.Count, own.End()
 		}
 	}
+	p.Test = p.Measure(byCards)
 	luckFree.setFigures(deals)
 	if deals == p.Episodes && luckFree.PValue != nil {
 		p.Test, p.WithoutLuck = Test{Difference: luckFree.Difference, CI95: luckFree.CI95, PValue: *luckFree.PValue}, true
 	}
 	if p.Episodes == 0 {
-		p.Difference = a.WinRate - b.WinRate
-		p.CI95, p.PValue = stats.Unpaired(a.WinRate, b.WinRate, a.CI95, b.CI95)
+		ofA, intervalA := a.Measure(byCards)
+		ofB, intervalB := b.Measure(byCards)
+		p.Difference = ofA - ofB
+		p.CI95, p.PValue = stats.Unpaired(ofA, ofB, intervalA, intervalB)
 	}
 }
 
@@ -85,6 +95,7 @@ func (r *Report) between(a, b int) (pair Pair, luckFree *LuckFree) {
 	}
 	if a > b {
 		pair.OnlyA, pair.OnlyB, pair.Difference, pair.CI95 = pair.OnlyB, pair.OnlyA, -pair.Difference, Interval{-pair.CI95[1], -pair.CI95[0]}
+		pair.CardsDifference, pair.CardsCI95 = -pair.CardsDifference, Interval{-pair.CardsCI95[1], -pair.CardsCI95[0]}
 		if luckFree != nil {
 			luckFree.Sum = -luckFree.Sum
 		}

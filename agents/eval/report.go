@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/stats"
 )
@@ -15,8 +17,9 @@ func Wilson(wins, n int, confidence float64) Interval { return stats.Wilson(wins
 // call always gives the same report.
 type Report struct {
 	// Game is the game's id, and Name its short form.
-	Game string `json:"game"`
-	Name string `json:"name"`
+	Game  string `json:"game"`
+	Name  string `json:"name"`
+	Scale Scale  `json:"scoring"`
 	env.Starts
 	Seed uint64 `json:"seed"`
 	// Repeats is how often each deal was played, if more than once.
@@ -55,11 +58,14 @@ func (r *Report) repeats() int { return max(r.Repeats, 1) }
 // setFigures takes the summary of the games, which are worth so many independent deals, and derives the rest from the counts.
 func (r *Report) setFigures(figures []Figures, pairs []SharedPair, worth float64) {
 	for i := range r.Agents {
-		r.Agents[i].Figures, r.Agents[i].Truncated = figures[i], r.Agents[i].Ends[env.Truncated.String()]
+		score := &r.Agents[i]
+		score.Figures, score.Truncated = figures[i], score.Ends[env.Truncated.String()]
+		score.MeanCards = float64(score.CardsPlaced) / float64(max(score.Episodes, 1)) // which even the first release's counts give
 	}
 	r.Pairs = nil
 	for _, pair := range correct(pairs) {
-		pair.A, pair.B = r.Agents[pair.AgentA].Agent, r.Agents[pair.AgentB].Agent
+		a, b := r.Agents[pair.AgentA], r.Agents[pair.AgentB]
+		pair.A, pair.B, pair.CardsDifference = a.Agent, b.Agent, cmp.Or(pair.CardsDifference, a.MeanCards-b.MeanCards)
 		r.Pairs = append(r.Pairs, pair.Pair)
 	}
 	for i := range r.WithoutLuck {

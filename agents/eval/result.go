@@ -40,7 +40,7 @@ func (r *Result) putRow(player int, row gameRow) error {
 }
 
 func (r *Result) summarize() {
-	figures, pairs := r.index.summarize(r.games)
+	figures, pairs := r.index.summarize(r.Scale, r.games)
 	r.setFigures(figures, pairs, r.index.worth())
 }
 

@@ -152,7 +152,9 @@ func (s *Saved) withOutcomes(dir string) (*Result, error) {
 	if !output.Exists(filepath.Join(dir, GamesFile)) {
 		return r, nil
 	}
-	return r, s.readGames(dir, r.putRow)
+	err := s.readGames(dir, r.putRow)
+	r.summarize()
+	return r, err
 }
 
 // IsSaved reports whether dir holds a saved evaluation.
@@ -203,6 +205,12 @@ func (s *Saved) isWhole() bool {
 
 // upgrade says what an evaluation of an earlier release shows, but does not state.
 func (s *Saved) upgrade() {
+	if s.Scale.Total == 0 {
+		s.Scale = ScaleOfID(s.Game)
+	}
+	for i, score := range s.Agents {
+		s.Agents[i].MeanCards = float64(score.CardsPlaced) / float64(max(score.Episodes, 1))
+	}
 	s.List.Digest = cmp.Or(s.List.Digest, s.ListDigest)
 	if s.Split == "" && len(s.Examples) > 0 {
 		s.List.Kind = env.KindOfStart(s.Examples[0][0].Deal)

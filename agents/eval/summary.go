@@ -11,21 +11,39 @@ import (
 // Outcome is how one game ended. Zero stands for a game that was not played.
 type Outcome uint16
 
+// The bits of an Outcome. Those below them count the cards placed.
 const (
-	isPlayed Outcome = 1 << 15
-	isWon    Outcome = 1 << 14
+	isPlayed  Outcome = 1 << 15
+	isWon     Outcome = 1 << 14
+	isCounted Outcome = 1 << 13
 )
 
-// NewOutcome returns that of a game which was played.
-func NewOutcome(won bool) Outcome {
+// NewOutcome returns that of a game which was played. Its cards placed are negative if they were not stored.
+func NewOutcome(won bool, placed int) Outcome {
+	o := isPlayed
 	if won {
-		return isPlayed | isWon
+		o |= isWon
 	}
-	return isPlayed
+	if placed >= 0 {
+		o |= isCounted | Outcome(placed)%isCounted
+	}
+	return o
 }
+
+// Wins is 1 for a game that was won, and otherwise 0.
+func (o Outcome) Wins() int { return int(o & isWon / isWon) }
+
+// Placed returns the cards placed.
+func (o Outcome) Placed() int { return int(o % isCounted) }
 
 // Won reports whether the game was won.
 func (o Outcome) Won() bool { return o&isWon != 0 }
+
+// contradicts reports whether two records cannot be of one game.
+func (o Outcome) contradicts(other Outcome) bool {
+	both := o & other
+	return both&isPlayed != 0 && o.Won() != other.Won() || both&isCounted != 0 && o != other
+}
 
 // outcomes holds one agent's games, each in its slot.
 type outcomes []Outcome
@@ -99,16 +117,16 @@ func (x *slotIndex) worth() float64 {
 }
 
 // sum adds up some games of one deal.
-type sum struct{ games, wins int }
+type sum struct{ games, wins, cards, counted int }
 
 // sumOf counts an agent's games in those of the slots that another has played too.
 func (o outcomes) sumOf(slots []int, other outcomes) (s sum) {
 	for _, slot := range slots {
 		if game := o.at(slot); game != 0 && other.at(slot) != 0 {
 			s.games++
-			if game.Won() {
-				s.wins++
-			}
+			s.cards += game.Placed()
+			s.wins += game.Wins()
+			s.counted += int(game & isCounted / isCounted)
 		}
 	}
 	return s
@@ -121,11 +139,12 @@ type Figures struct {
 	Wins     int      `json:"wins"`
 	WinRate  float64  `json:"win_rate"`
 	CI95     Interval `json:"ci95"`
+	Placed
 }
 
 // FiguresOf sums up games that are each on a deal of its own.
-func FiguresOf(games []Outcome) Figures {
-	return (&slotIndex{numbered: len(games), repeats: 1}).figures(games)
+func FiguresOf(scale Scale, games []Outcome) Figures {
+	return (&slotIndex{numbered: len(games), repeats: 1}).figures(scale, games)
 }
 
 // FiguresOfCounts is for games of which only the counts are to hand, each on a deal of its own.
@@ -143,6 +162,7 @@ type Pair struct {
 	OnlyB int `json:"only_b"`
 	// Test is of the win rates, and is the exact McNemar test.
 	Test
+	CardsTest
 }
 
 // Test says how far A is ahead of B.
@@ -155,7 +175,7 @@ type Test struct {
 }
 
 func pairOf(wins stats.Paired) Pair {
-	pair := Pair{Test: Test{Difference: wins.Difference(), CI95: wins.Interval(), PValue: wins.PValue()}}
+	pair := Pair{Test: Test{Difference: wins.Difference(), CI95: wins.Interval(), PValue: wins.PValue()}, CardsTest: CardsTest{CardsPValue: 1}}
 	pair.OnlyA, pair.OnlyB = wins.Leads()
 	return pair
 }
@@ -171,50 +191,62 @@ type SharedPair struct {
 
 // summarize is where every rate, interval and pair comes from. It compares each
 // agent with each later one, and leaves the pairs' names empty.
-func (x *slotIndex) summarize(agents []outcomes) (figures []Figures, pairs []SharedPair) {
+func (x *slotIndex) summarize(scale Scale, agents []outcomes) (figures []Figures, pairs []SharedPair) {
 	for a, games := range agents {
-		figures = append(figures, x.figures(games))
+		figures = append(figures, x.figures(scale, games))
 		for b := a + 1; b < len(agents); b++ {
-			pair, shared := x.pair(games, agents[b])
+			pair, shared := x.pair(scale, games, agents[b])
 			pairs = append(pairs, SharedPair{Pair: pair, Episodes: shared, AgentA: a, AgentB: b})
 		}
 	}
 	return figures, pairs
 }
 
-func (x *slotIndex) figures(games outcomes) Figures {
+// figures takes each card that a game could place as one more thing to win, so that one method serves wins and cards.
+func (x *slotIndex) figures(scale Scale, games outcomes) Figures {
 	var all sum
-	var wins stats.Rate
+	var wins, cards stats.Rate
 	for slots := range x.deals() {
 		deal := games.sumOf(slots, games)
 		wins.Add(deal.wins, deal.games)
-		all.wins += deal.wins
-		all.games += deal.games
+		cards.Add(min(deal.cards, deal.games*scale.Total), deal.games*scale.Total)
+		all = sum{all.games + deal.games, all.wins + deal.wins, all.cards + deal.cards, all.counted + deal.counted}
 	}
 	figures := FiguresOfCounts(all.wins, all.games)
 	figures.CI95 = wins.Interval()
+	if all.counted == all.games && scale.Total > 0 {
+		figures.Placed = scale.Placed(float64(all.cards)/float64(max(all.games, 1)), scale.Of(cards.Interval()))
+	}
 	return figures
 }
 
-func (x *slotIndex) pair(a, b outcomes) (_ Pair, shared int) {
-	var wins stats.Paired
+func (x *slotIndex) pair(scale Scale, a, b outcomes) (_ Pair, shared int) {
+	var wins, cards stats.Paired
+	isScored := scale.Total > 0
 	for slots := range x.deals() {
 		if ofA, ofB := a.sumOf(slots, b), b.sumOf(slots, a); ofA.games > 0 {
 			wins.Add(ofA.wins, ofB.wins, ofA.games)
+			cards.Add(ofA.cards, ofB.cards, ofA.games*scale.Total)
+			isScored = isScored && min(ofA.counted, ofB.counted) == ofA.games
 			shared++
 		}
 	}
-	return pairOf(wins), shared
+	pair := pairOf(wins)
+	if isScored {
+		pair.CardsTest = CardsTest{CardsDifference: float64(scale.Total) * cards.Difference(), CardsCI95: scale.Of(cards.Interval()), CardsPValue: cards.PValue()}
+	}
+	return pair, shared
 }
 
 // correct applies Holm's correction to all the pairs that are shown together.
 func correct(pairs []SharedPair) []SharedPair {
-	var pValues []float64
+	var ofWins, ofCards []float64
 	for _, pair := range pairs {
-		pValues = append(pValues, pair.PValue)
+		ofWins, ofCards = append(ofWins, pair.PValue), append(ofCards, pair.CardsPValue)
 	}
-	for i, corrected := range stats.Holm(pValues) {
-		pairs[i].PHolm = corrected
+	ofWins, ofCards = stats.Holm(ofWins), stats.Holm(ofCards)
+	for i := range pairs {
+		pairs[i].PHolm, pairs[i].CardsPHolm = ofWins[i], ofCards[i]
 	}
 	return pairs
 }

@@ -86,14 +86,22 @@ func compareAgents(c *cli.Context) error {
 	}
 	printf(c, "%s; each pair is compared on the deals that both played", pairing.Name)
 	scores := table{{"", "AGENT", "GAMES", "WIN RATE", "95% INTERVAL", "STARTS"}}
+	cards := tables.Scores(pairing.Scale, "AGENT")
 	for i, a := range pairing.Agents {
+		cards.AddScore(fmt.Sprint(i+1, "  ", a.Name), a.Placed)
 		scores.add(i+1, a.Name, a.Episodes, percent(a.WinRate), percentRange(a.CI95), a.Starts.Noun(a.Starts.Episodes))
 	}
 	pairs := table{{"A", "B", "DEALS", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)"}}
+	byCards := table{{"A", "B", "DEALS", "CARDS A - B", "95% INTERVAL", "P", "P (HOLM)"}}
 	for _, p := range pairing.Pairs {
+		byCards.add(p.AgentA+1, p.AgentB+1, p.Episodes, tables.Cards(p.CardsDifference), tables.CardsRange(p.CardsCI95), tables.PValue(p.CardsPValue), tables.PValue(p.CardsPHolm))
 		pairs.add(p.AgentA+1, p.AgentB+1, p.Episodes, p.OnlyA, p.OnlyB, percent(p.Difference), percentRange(p.CI95), tables.PValue(p.PValue), tables.PValue(p.PHolm))
 	}
-	printTables(c, scores, pairs)
+	if pairing.Scale.Cards {
+		printTables(c, cards.Rows, byCards, scores, pairs)
+	} else {
+		printTables(c, scores, pairs, cards.Rows, byCards)
+	}
 	return nil
 }
 
@@ -159,21 +167,27 @@ func printComparison(c *cli.Context, result *compare.Result, deals string) error
 	if c.Bool("json") {
 		return printJSON(c, result)
 	}
-	interval := func(bounds *eval.Interval) string {
+	interval := func(bounds *eval.Interval, write func([2]float64) string) string {
 		if bounds == nil {
 			return "cannot tell"
 		}
-		return percentRange(*bounds)
+		return write(*bounds)
 	}
 	printf(c, "%s, %s; intervals are over seeds and deals", result.Name, deals)
 	settings := table{{"SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL", "RUNS"}}
+	cards := tables.Scores(result.Scale, "SETTING")
 	for i, s := range result.Settings {
-		settings.add(i+1, cmp.Or(s.String(), "-"), s.Seeds, percent(s.WinRate), interval(s.CI95), strings.Join(s.Runs, " "))
+		cards.AddScore(i+1, s.Placed)
+		settings.add(i+1, cmp.Or(s.String(), "-"), s.Seeds, percent(s.WinRate), interval(s.CI95, percentRange), strings.Join(s.Runs, " "))
 	}
-	pairs := table{{"A", "B", "A - B", "95% INTERVAL", "VERDICT"}}
+	verdict := "VERDICT"
+	if result.ByCards {
+		verdict = "VERDICT BY CARDS"
+	}
+	pairs := table{{"A", "B", "A - B", "95% INTERVAL", "CARDS A - B", "95% INTERVAL", verdict}}
 	for _, p := range result.Pairs {
-		pairs.add(p.A+1, p.B+1, percent(p.Difference), interval(p.CI95), p.Verdict())
+		pairs.add(p.A+1, p.B+1, percent(p.Difference), interval(p.CI95, percentRange), tables.Cards(p.CardsDifference), interval(p.CardsCI95, tables.CardsRange), p.Verdict())
 	}
-	printTables(c, settings, pairs)
+	printTables(c, settings, cards.Rows, pairs)
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
@@ -135,6 +137,12 @@ func printTraining(c *cli.Context, status train.Status) error {
 	rows.add(last, status.Last.Step, percent(status.Last.WinRate), percentRange(status.Last.CI95))
 	rows.add(best, status.Best.Step, percent(status.Best.WinRate), percentRange(status.Best.CI95))
 	rows.print(c)
+	if scale := eval.ScaleOfID(record.Game); scale.Cards {
+		scores := tables.Scores(scale, "POLICY")
+		scores.AddScore(last, scale.Placed(status.Last.MeanCards, status.Last.CardsCI95))
+		scores.AddScore(best, scale.Placed(status.Best.MeanCards, status.Best.CardsCI95))
+		printTables(c, scores.Rows)
+	}
 	if status.Done < 1 {
 		notef(c, "note: --time ran out before --steps; --resume continues")
 	}

@@ -11,28 +11,33 @@ import (
 const MinSeeds = 3
 
 // Seeds sums up the games of several policies, each trained from its own seed, on the same deals.
+// A game wins some of the points that it could: one for a win, or one for each card.
 type Seeds struct {
-	// Rates has each seed's win rate, and Wins each deal's count of seeds that won it.
+	// Rates has each seed's share of the points.
 	Rates []float64
-	Wins  []uint16
+
+	// won has each deal's points over all seeds, and squares adds up those of each game's share.
+	won     []int32
+	most    int
+	squares float64
 }
 
-// Add counts one more seed, given whether it won each deal.
-func (s *Seeds) Add(deals int, won func(deal int) bool) {
-	if s.Wins == nil {
-		s.Wins = make([]uint16, deals)
+// Add counts one more seed, given its points on each deal, out of the most that a game has.
+func (s *Seeds) Add(deals, most int, won func(deal int) int) {
+	if s.won == nil {
+		s.won, s.most = make([]int32, deals), most
 	}
-	wins := 0
+	total := 0
 	for deal := range deals {
-		if won(deal) {
-			s.Wins[deal]++
-			wins++
-		}
+		points := won(deal)
+		s.won[deal] += int32(points)
+		s.squares += float64(points*points) / float64(most*most)
+		total += points
 	}
-	s.Rates = append(s.Rates, float64(wins)/float64(deals))
+	s.Rates = append(s.Rates, float64(total)/float64(deals*most))
 }
 
-// Mean returns the mean win rate.
+// Mean returns the mean of the Rates.
 func (s *Seeds) Mean() float64 { return stat.Mean(s.Rates, nil) }
 
 // Interval returns the 95% interval of the mean over all seeds and deals. It needs MinSeeds, and two deals.
@@ -44,8 +49,8 @@ func (s *Seeds) Interval() [2]float64 {
 	margin := combinedMargin(s.dealVariance(nil), s)
 	// Seeds that all win or lose every deal have no variance, and yet prove no more than one of them.
 	var overDeals Rate
-	for _, wins := range s.Wins {
-		overDeals.Add(int(wins), len(s.Rates))
+	for _, wins := range s.won {
+		overDeals.Add(int(wins), s.most*len(s.Rates))
 	}
 	floor := overDeals.Interval()
 	return [2]float64{max(min(s.Mean()-margin, floor[0]), 0), min(max(s.Mean()+margin, floor[1]), 1)}
@@ -54,7 +59,7 @@ func (s *Seeds) Interval() [2]float64 {
 // DifferenceInterval is Interval for s's mean less other's, on the same deals.
 func (s *Seeds) DifferenceInterval(other *Seeds) [2]float64 {
 	// As in Paired, two more deals that differ keep it honest when few do.
-	margin := max(combinedMargin(s.dealVariance(other), s, other), zScore(0.95)*math.Sqrt2/float64(len(s.Wins)+2))
+	margin := max(combinedMargin(s.dealVariance(other), s, other), zScore(0.95)*math.Sqrt2/float64(len(s.won)+2))
 	difference := s.Mean() - other.Mean()
 	return [2]float64{max(difference-margin, -1), min(difference+margin, 1)}
 }
@@ -94,17 +99,17 @@ func (s *Seeds) dealVariance(other *Seeds) float64 {
 }
 
 func (s *Seeds) dealMeans() []float64 {
-	means := make([]float64, len(s.Wins))
-	for deal, wins := range s.Wins {
-		means[deal] = float64(wins) / float64(len(s.Rates))
+	means := make([]float64, len(s.won))
+	for deal, wins := range s.won {
+		means[deal] = float64(wins) / float64(s.most*len(s.Rates))
 	}
 	return means
 }
 
 // luck is the variance of a deal's mean that neither the deal nor the seeds explain.
 func (s *Seeds) luck() float64 {
-	seeds, deals, mean := float64(len(s.Rates)), float64(len(s.Wins)), s.Mean()
-	total := seeds * deals * mean * (1 - mean)
+	seeds, deals, mean := float64(len(s.Rates)), float64(len(s.won)), s.Mean()
+	total := s.squares - seeds*deals*mean*mean
 	bySeed := deals * (seeds - 1) * stat.Variance(s.Rates, nil)
 	byDeal := seeds * (deals - 1) * stat.Variance(s.dealMeans(), nil)
 	return max(total-bySeed-byDeal, 0) / ((seeds - 1) * (deals - 1)) / seeds

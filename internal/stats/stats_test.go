@@ -218,7 +218,7 @@ func simulateSeeds(rng *env.Rand, ease []float64, seeds int, skill, spread float
 	for range seeds {
 		// The sum of three uniform numbers is close to normal, and has a variance of 1/4.
 		own := skill + 2*spread*(rng.Float64()+rng.Float64()+rng.Float64()-1.5)
-		s.Add(len(ease), func(deal int) bool { return rng.Float64() < ease[deal]*own })
+		s.Add(len(ease), 1, func(deal int) int { return count(rng.Float64() < ease[deal]*own) })
 	}
 	return &s
 }
@@ -262,7 +262,7 @@ func TestFewSeedsAgainstManyRarelyFindAWinner(t *testing.T) {
 func TestSeedsOnTheSameDealsAddNoDeals(t *testing.T) {
 	var losers Seeds
 	for range 5 {
-		losers.Add(100, func(int) bool { return false })
+		losers.Add(100, 1, func(int) int { return 0 })
 	}
 	if got, want := losers.Interval(), Wilson(0, 100, 0.95); got != want {
 		t.Errorf("got %v, want one seed's %v", got, want)

@@ -15,8 +15,8 @@ import (
 	"slices"
 
 	"github.com/patience-rl/patience/agents"
+	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/stats"
 	"github.com/patience-rl/patience/internal/usage"
@@ -35,7 +35,7 @@ type Config struct {
 	Game  env.Game
 	Runs  []string
 	Deals env.Deals
-	// Load returns the player of a run's policy file. Leave it nil for the built-in network.
+	// Load returns the player of a run's policy file. Leave it nil for the built-in networks.
 	Load func(path string) (agents.Player, error)
 	// Workers is 0 for all cores. The results do not depend on it.
 	Workers int
@@ -45,10 +45,13 @@ type Config struct {
 
 // Result holds the figures of a comparison.
 type Result struct {
-	Game string `json:"game"`
-	Name string `json:"name"`
+	Game  string     `json:"game"`
+	Name  string     `json:"name"`
+	Scale eval.Scale `json:"scoring"`
 	env.Starts
-	// Settings has the highest win rate first, and Pairs compares each with each later one.
+	// ByCards says that the score decides, as it does where it is the reward.
+	ByCards bool `json:"by_cards"`
+	// Settings has the best first, and Pairs compares each with each later one.
 	Settings []Score `json:"settings"`
 	Pairs    []Pair  `json:"pairs"`
 	// Notes says what the figures cannot tell.
@@ -64,8 +67,11 @@ type Score struct {
 	WinRate     float64   `json:"win_rate"`
 	// CI95 is nil with fewer than three seeds.
 	CI95 *eval.Interval `json:"ci95"`
+	eval.Placed
 
-	seeds stats.Seeds
+	wins, cards stats.Seeds
+	// lacksCards says that a run of an earlier release stored only its wins.
+	lacksCards bool
 }
 
 // Pair compares two settings, by their places in Result.Settings.
@@ -75,7 +81,10 @@ type Pair struct {
 	// Difference is A's win rate less B's. CI95 is nil if either's is.
 	Difference float64        `json:"difference"`
 	CI95       *eval.Interval `json:"ci95"`
-	// Significant says that the interval leaves out 0, so that A is the better.
+	// These are the same of their scores.
+	CardsDifference float64        `json:"cards_difference"`
+	CardsCI95       *eval.Interval `json:"cards_ci95"`
+	// Significant says that the interval which decides leaves out 0, so that A is the better.
 	Significant bool `json:"significant"`
 }
 
@@ -89,7 +98,7 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 		return nil, err
 	}
 	spec, deals := config.Game.Spec(), config.Deals
-	result := &Result{Game: spec.ID, Name: spec.Name, Starts: deals.Starts(spec), Pairs: []Pair{}, Notes: []string{}}
+	result := &Result{Game: spec.ID, Name: spec.Name, Scale: eval.ScaleOf(config.Game), Starts: deals.Starts(spec), Pairs: []Pair{}, Notes: []string{}}
 	for _, setting := range settings {
 		var played []Played
 		for _, dir := range setting.Runs {
@@ -114,7 +123,13 @@ type Played struct {
 
 // Rank orders the settings that were added, and compares each pair.
 func (r *Result) Rank() {
-	slices.SortStableFunc(r.Settings, func(a, b Score) int { return cmp.Compare(b.WinRate, a.WinRate) })
+	r.ByCards = r.Scale.Cards && !slices.ContainsFunc(r.Settings, func(s Score) bool { return s.lacksCards })
+	slices.SortStableFunc(r.Settings, func(a, b Score) int {
+		if r.ByCards {
+			return cmp.Compare(b.MeanCards, a.MeanCards)
+		}
+		return cmp.Compare(b.WinRate, a.WinRate)
+	})
 	for a := range r.Settings {
 		for b := a + 1; b < len(r.Settings); b++ {
 			r.Pairs = append(r.Pairs, r.pair(a, b))
@@ -135,18 +150,24 @@ func (r *Result) Add(setting Setting, played []Played) {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s is unfinished, at %d of %d steps", run.Name, steps, planned))
 		}
 		seeds = append(seeds, seed)
-		score.RunWinRates = append(score.RunWinRates, eval.FiguresOf(run.Games[:r.Episodes]).WinRate)
+		own := eval.FiguresOf(r.Scale, run.Games[:r.Episodes])
+		score.RunWinRates, score.lacksCards = append(score.RunWinRates, own.WinRate), score.lacksCards || !own.HasScore()
 		if first := slices.IndexFunc(played, func(other Played) bool { return other.Digest == run.Digest }); first < i && run.Digest != "" {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s has the same policy as %s, so they count as one seed", run.Name, played[first].Name))
 		} else if first := slices.Index(seeds, seed); first < i && seed != "" {
 			r.Notes = append(r.Notes, fmt.Sprintf("%s has the same seed as %s, so only the first counts", run.Name, played[first].Name))
 		} else {
-			score.seeds.Add(r.Episodes, func(deal int) bool { return run.Games[deal].Won() })
+			score.wins.Add(r.Episodes, 1, func(deal int) int { return run.Games[deal].Wins() })
+			score.cards.Add(r.Episodes, max(r.Scale.Total, 1), func(deal int) int { return run.Games[deal].Placed() })
 		}
 	}
-	score.Seeds, score.WinRate = len(score.seeds.Rates), score.seeds.Mean()
+	score.Seeds, score.WinRate = len(score.wins.Rates), score.wins.Mean()
+	var share eval.Interval
 	if score.Seeds >= stats.MinSeeds {
-		score.CI95 = new(eval.Interval(score.seeds.Interval()))
+		score.CI95, share = new(eval.Interval(score.wins.Interval())), score.cards.Interval()
+	}
+	if !score.lacksCards {
+		score.Placed = r.Scale.Placed(float64(r.Scale.Total)*score.cards.Mean(), r.Scale.Of(share))
 	}
 	r.Settings = append(r.Settings, score)
 }
@@ -167,11 +188,7 @@ func (c *Config) load(path string) (agents.Player, error) {
 	if c.Load != nil {
 		return c.Load(path)
 	}
-	loaded, err := policy.Load(path)
-	if err != nil {
-		return agents.Player{}, err
-	}
-	return loaded.Player(c.Game, 0)
+	return catalog.Parse(c.Game, path, nil)
 }
 
 // ReadProgress returns a run's seed, how far it has come, and how far it was meant to. What it cannot tell is zero.
@@ -194,10 +211,16 @@ func ReadProgress(dir string) (seed string, steps, planned int64) {
 
 func (r *Result) pair(a, b int) Pair {
 	first, second := &r.Settings[a], &r.Settings[b]
-	pair := Pair{A: a, B: b, Difference: first.WinRate - second.WinRate}
+	pair := Pair{A: a, B: b, Difference: first.WinRate - second.WinRate, CardsDifference: first.MeanCards - second.MeanCards}
 	if first.CI95 != nil && second.CI95 != nil {
-		pair.CI95 = new(eval.Interval(first.seeds.DifferenceInterval(&second.seeds)))
+		pair.CI95 = new(eval.Interval(first.wins.DifferenceInterval(&second.wins)))
 		pair.Significant = pair.CI95[0] > 0
+	}
+	if first.HasScore() && second.HasScore() {
+		pair.CardsCI95 = new(r.Scale.Of(first.cards.DifferenceInterval(&second.cards)))
+	}
+	if r.ByCards {
+		pair.Significant = pair.CardsCI95 != nil && pair.CardsCI95[0] > 0
 	}
 	return pair
 }

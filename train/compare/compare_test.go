@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,7 +57,7 @@ func TestRunsWithOneSeedCountOnce(t *testing.T) {
 	result := &Result{Starts: env.Test.Deals(0, 4).Starts(metro.Spec())}
 	var played []Played
 	for i, outcomes := range []runs.Outcomes{"1100", "1110", "0001"} {
-		played = append(played, Played{Dir: saveRun(t, metro, fmt.Sprintf(`{"seed":%d}`, i/2)), Name: fmt.Sprint("run ", i), Games: outcomes.Games()})
+		played = append(played, Played{Dir: saveRun(t, metro, fmt.Sprintf(`{"seed":%d}`, i/2)), Name: fmt.Sprint("run ", i), Games: outcomes.Games(nil)})
 	}
 	result.Add(Setting{}, played)
 	if score := result.Settings[0]; score.Seeds != 2 || score.WinRate != 0.375 || !strings.HasPrefix(result.Notes[0], "run 1 has the same seed as run 0") {
@@ -90,7 +92,7 @@ func TestRunsOfTwoGamesAreRefused(t *testing.T) {
 
 func TestTwoSeedsGiveNoVerdict(t *testing.T) {
 	seedsThat := func(win bool, seeds int) []Played {
-		return slices.Repeat([]Played{{Games: slices.Repeat([]eval.Outcome{eval.NewOutcome(win)}, 100)}}, seeds)
+		return slices.Repeat([]Played{{Games: slices.Repeat([]eval.Outcome{eval.NewOutcome(win, -1)}, 100)}}, seeds)
 	}
 	for seeds, want := range map[int]string{2: "too few seeds to tell", 3: "A is better"} {
 		result := Result{Starts: env.Test.Deals(0, 100).Starts(metro.Spec())}
@@ -99,5 +101,28 @@ func TestTwoSeedsGiveNoVerdict(t *testing.T) {
 		if result.Rank(); result.Pairs[0].Verdict() != want {
 			t.Errorf("%d seeds against 10: got %q, want %q", seeds, result.Pairs[0].Verdict(), want)
 		}
+	}
+}
+
+func TestWhereCardsAreTheRewardTheScoreDecides(t *testing.T) {
+	vegas := must.Get(games.Parse("vegas-draw1"))
+	result := Result{Scale: eval.ScaleOf(vegas), Starts: env.Test.Deals(0, 1000).Starts(vegas.Spec())}
+	// The first wins one game in 20, and places 5 cards in the rest. The second never wins, and places 12.
+	bold := slices.Repeat(append(slices.Repeat([]eval.Outcome{eval.NewOutcome(false, 5)}, 19), eval.NewOutcome(true, 52)), 50)
+	for _, games := range [][]eval.Outcome{bold, slices.Repeat([]eval.Outcome{eval.NewOutcome(false, 12)}, 1000)} {
+		result.Add(Setting{}, slices.Repeat([]Played{{Games: games}}, 3))
+	}
+	result.Rank()
+	if best, pair := result.Settings[0], result.Pairs[0]; best.WinRate != 0 || math.Abs(*best.Dollars-8) > 1e-9 || !pair.Significant || math.Abs(pair.CardsDifference-4.65) > 1e-9 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestRunsOfTDAreCompared(t *testing.T) {
+	game := must.Get(games.Parse("klondike-draw3"))
+	dir := saveRun(t, game, `{}`)
+	must.Get(0, os.WriteFile(filepath.Join(dir, runs.PolicyFile), must.Get(os.ReadFile("../../agents/value/shipped/klondike-draw3.safetensors")), 0o666))
+	if result := must.Get(Run(t.Context(), Config{Game: game, Runs: []string{dir}, Deals: env.Test.Deals(0, 30)})); result.Settings[0].WinRate < 0.25 {
+		t.Errorf("got %+v", result)
 	}
 }

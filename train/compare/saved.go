@@ -30,7 +30,7 @@ func Saved(ctx context.Context, settings []Evaluated) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Game: read.Game, Name: read.Name, Pairs: []Pair{}, Notes: read.Notes}
+	r := &Result{Game: read.Game, Name: read.Name, Scale: read.Scale, Pairs: []Pair{}, Notes: read.Notes}
 	seeds, err := r.findSeeds(read.Agents)
 	if err != nil {
 		return nil, err

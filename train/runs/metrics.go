@@ -23,6 +23,9 @@ const (
 	WinRateHigh = "eval/win_rate_high"
 )
 
+// MeanCards is the metric of their score, where that is the reward. Its interval's are named as the win rate's are.
+const MeanCards = "eval/mean_cards"
+
 const (
 	metricsHeader = "step,seconds,name,value"
 	maxMetrics    = 5_000_000

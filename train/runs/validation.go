@@ -14,7 +14,7 @@ import (
 // ValidationFile holds a run's newest Validation. Runs of earlier releases have none.
 const ValidationFile = "validation.json"
 
-const maxValidationSize = 32 << 20
+const maxValidationSize = 128 << 20
 
 // Validation is how a policy did on the first validation deals, so that runs
 // can be compared deal by deal without playing them again.
@@ -23,26 +23,44 @@ type Validation struct {
 	Policy Outcomes `json:"policy"`
 	// Heuristic is empty for a game that has none.
 	Heuristic Outcomes `json:"heuristic,omitempty"`
+	// These have the cards placed in each game. Earlier releases stored neither.
+	PolicyCards    []int16 `json:"policy_cards,omitempty"`
+	HeuristicCards []int16 `json:"heuristic_cards,omitempty"`
 }
 
 // Outcomes has a 1 for each deal that was won, and a 0 for each that was not.
 type Outcomes string
 
-// NewOutcomes marks some games.
-func NewOutcomes(games []eval.Outcome) Outcomes {
-	marks := []byte(strings.Repeat("0", len(games)))
-	for deal, game := range games {
-		if game.Won() {
-			marks[deal] = '1'
-		}
-	}
-	return Outcomes(marks)
+// NewValidation returns the record of those games.
+func NewValidation(step int64, policy, heuristic []eval.Outcome) (v Validation) {
+	v.Step = step
+	v.Policy, v.PolicyCards = encode(policy)
+	v.Heuristic, v.HeuristicCards = encode(heuristic)
+	return v
 }
 
-// Games is the inverse of NewOutcomes.
-func (o Outcomes) Games() (games []eval.Outcome) {
-	for _, mark := range o {
-		games = append(games, eval.NewOutcome(mark == '1'))
+func encode(games []eval.Outcome) (_ Outcomes, cards []int16) {
+	var marks []byte
+	for _, game := range games {
+		marks, cards = append(marks, '0'+byte(game.Wins())), append(cards, int16(game.Placed()))
+	}
+	return Outcomes(marks), cards
+}
+
+// PolicyGames returns the policy's games.
+func (v Validation) PolicyGames() []eval.Outcome { return v.Policy.Games(v.PolicyCards) }
+
+// HeuristicGames returns the heuristic's.
+func (v Validation) HeuristicGames() []eval.Outcome { return v.Heuristic.Games(v.HeuristicCards) }
+
+// Games joins the marks to the cards placed, if there are any.
+func (o Outcomes) Games(cards []int16) (games []eval.Outcome) {
+	for deal, mark := range o {
+		placed := -1
+		if len(cards) == len(o) {
+			placed = int(cards[deal])
+		}
+		games = append(games, eval.NewOutcome(mark == '1', placed))
 	}
 	return games
 }

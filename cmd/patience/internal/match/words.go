@@ -36,9 +36,22 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Money is the profit so far, as in -$17, or "" in a game that is not played for money.
+func (m *Match) Money() string {
+	scoring := env.ScoringOf(m.Game)
+	if scoring.Stake == 0 {
+		return ""
+	}
+	signed := fmt.Sprintf("%+.0f", scoring.Dollars(float64(m.Placed())))
+	return signed[:1] + "$" + signed[1:]
+}
+
 // Outcome says in a sentence how the game stands.
 func (m *Match) Outcome() string {
 	placed := fmt.Sprintf("%d of %d cards placed", m.Placed(), m.Game.Spec().CardsToPlace)
+	if money := m.Money(); money != "" {
+		placed += ", " + money
+	}
 	moves := Count(len(m.Moves()), "move")
 	switch m.Status() {
 	case env.Playing:

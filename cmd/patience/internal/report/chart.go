@@ -14,10 +14,11 @@ type chart struct {
 	Of                 *player
 	Title, About, Note string
 	// Bars, and Pairs of what Noun names, lie along X.
-	Bars  []bar
-	Pairs []*pair
-	Noun  string
-	X     axis
+	Bars    []bar
+	Pairs   []*pair
+	Noun    string
+	X       axis
+	Measure measure
 	// Columns count the lost games by their cards placed, up to the Tallest.
 	Columns []int
 	Tallest int
@@ -32,10 +33,12 @@ type bar struct {
 	// CI95, unless zero, is drawn as a whisker, and Mark as a tick.
 	CI95 eval.Interval
 	Mark float64
+	// Also is a second figure, in words.
+	Also string
 }
 
 func newChart(of *player, about string, header ...any) *chart {
-	return &chart{Of: of, About: about, X: axis{high: 1}, Data: [][]any{header}}
+	return &chart{Of: of, About: about, X: axis{high: 1}, Measure: byWins, Data: [][]any{header}}
 }
 
 // add takes a bar and its row of data.
@@ -53,6 +56,6 @@ func shareAxis(charts ...*chart) {
 		}
 	}
 	for _, c := range charts {
-		c.X = newAxis(0, min(high, 1), 5, wholePercent)
+		c.X = newAxis(0, high, 5, c.Measure.tick)
 	}
 }

@@ -136,7 +136,7 @@ func TestEachChartIsSavedWithItsData(t *testing.T) {
 		if !slices.Contains(rows[1], "'"+formula) && !slices.Contains(rows[1], "'@run") {
 			t.Errorf("%s has the row %q, want a name behind an apostrophe", kind, rows[1])
 		}
-		if score := saved.Agents[0]; kind == ".rates" && !slices.Equal(rows[1][2:], []string{named.Digest, "100", fmt.Sprint(score.WinRate), fmt.Sprint(score.CI95[0]), fmt.Sprint(score.CI95[1])}) {
+		if score := saved.Agents[0]; kind == ".rates" && !slices.Equal(rows[1][2:7], []string{named.Digest, "100", fmt.Sprint(score.WinRate), fmt.Sprint(score.CI95[0]), fmt.Sprint(score.CI95[1])}) {
 			t.Errorf("the ranking has the row %q, want the figures of %+v", rows[1], score)
 		}
 	}

@@ -46,6 +46,14 @@ func (b *browser) expectTables(p printed) {
 	for _, d := range p.Pairs {
 		want = append(want, fmt.Sprintf("%s|%s|%v|%v|%s|%s|%.2g|%.2g|", d["a"], d["b"], d["only_a"], d["only_b"], rate(d["difference"]), rates(d["ci95"]), d["p_value"], d["p_holm"]))
 	}
+	for _, a := range p.Agents {
+		low, high := ends(a["cards_ci95"])
+		want = append(want, fmt.Sprintf("%s|%.2f|%.2f to %.2f|", a["agent"], a["mean_cards"], low, high))
+	}
+	for _, d := range p.Pairs {
+		low, high := ends(d["cards_ci95"])
+		want = append(want, fmt.Sprintf("%s|%s|%.2f|%.2f to %.2f|%.2g|", d["a"], d["b"], d["cards_difference"], low, high, d["cards_p_value"]))
+	}
 	for _, d := range p.WithoutLuck {
 		want = append(want, fmt.Sprintf("%s|%s|%s|%s|%.2g|", d["a"], d["b"], rate(d["difference"]), rates(d["ci95"]), d["p_value"]))
 	}

@@ -8,8 +8,11 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/internal/plaintext"
+	"github.com/patience-rl/patience/train/runs"
 )
 
 // label makes stored text fit to show.
@@ -56,3 +59,45 @@ func short(value float64) string {
 func wholePercent(rate float64) string { return fmt.Sprintf("%.4g%%", 100*rate) }
 
 func share(part, whole int) float64 { return float64(part) / float64(max(whole, 1)) }
+
+// measure is what a chart goes by: the win rate, or the score.
+type measure struct {
+	ByCards bool
+	// title names it, column is its data's heading, and metric a run's.
+	title, column, metric string
+	// value writes one, and tick a round one.
+	value, tick func(float64) string
+}
+
+var (
+	byWins  = measure{false, "Win rate", "win_rate", runs.WinRate, percent, wholePercent}
+	byCards = measure{true, "Cards placed", "mean_cards", runs.MeanCards, tables.Cards, short}
+)
+
+func measureOf(isByCards bool) measure {
+	if isByCards {
+		return byCards
+	}
+	return byWins
+}
+
+// Value writes one.
+func (m measure) Value(value float64) string { return m.value(value) }
+
+// Range writes its interval.
+func (m measure) Range(bounds eval.Interval) string {
+	return m.value(bounds[0]) + " to " + m.value(bounds[1])
+}
+
+// Difference writes one in cards, or in points.
+func (m measure) Difference(difference float64) string {
+	if m.ByCards {
+		return strings.Replace(fmt.Sprintf("%+.2f", difference), "-", "−", 1)
+	}
+	return points(difference)
+}
+
+// Differences writes its interval.
+func (m measure) Differences(bounds eval.Interval) string {
+	return m.Difference(bounds[0]) + " to " + m.Difference(bounds[1])
+}

@@ -11,6 +11,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/patience-rl/patience/agents/catalog"
@@ -69,7 +70,8 @@ func (p *page) addRun(_ context.Context, source Source) error {
 // summarise sees every point, and then thins the metrics.
 func (r *run) summarise(algorithm string) {
 	var end runs.Point
-	rates := finite(r.metrics[runs.WinRate])
+	m := measureOf(len(r.metrics[runs.MeanCards]) > 0)
+	rates := finite(r.metrics[m.metric])
 	for name, points := range r.metrics {
 		if last := points[len(points)-1]; last.Step > end.Step || last.Step == end.Step && last.Seconds > end.Seconds {
 			end = last
@@ -79,15 +81,15 @@ func (r *run) summarise(algorithm string) {
 	r.Summary = fmt.Sprintf("%s, %s steps in %s", label(algorithm), grouped(end.Step), time.Duration(math.Round(end.Seconds))*time.Second)
 	if len(rates) > 0 {
 		best := slices.MaxFunc(rates, func(a, b runs.Point) int { return cmp.Compare(a.Value, b.Value) })
-		r.Summary += fmt.Sprintf("; validation win rate: last %s, best %s", percent(rates[len(rates)-1].Value), percent(best.Value))
+		r.Summary += fmt.Sprintf("; validation %s: last %s, best %s", strings.ToLower(m.title), m.Value(rates[len(rates)-1].Value), m.Value(best.Value))
 	}
 }
 
-// Metrics has a small chart of each metric but the win rate.
+// Metrics has a small chart of each metric but those of validation.
 func (r *run) Metrics() (charts []*chart) {
 	for _, name := range slices.Sorted(maps.Keys(r.metrics)) {
 		values := r.metrics[name]
-		if len(values) == 0 || len(charts) == maxMetrics || slices.Contains([]string{runs.WinRate, runs.WinRateLow, runs.WinRateHigh}, name) {
+		if len(values) == 0 || len(charts) == maxMetrics || strings.HasPrefix(name, runs.WinRate) || strings.HasPrefix(name, runs.MeanCards) {
 			continue
 		}
 		c := newChart(nil, "", "run", "steps", label(name))
@@ -102,54 +104,61 @@ func (r *run) Metrics() (charts []*chart) {
 	return charts
 }
 
-// interval returns that of the run's i-th win rate.
-func (r *run) interval(i int) eval.Interval {
-	return eval.Interval{item(r.metrics[runs.WinRateLow], i).Value, item(r.metrics[runs.WinRateHigh], i).Value}
+// interval returns that of the i-th value of a metric of validation.
+func (r *run) interval(metric string, i int) eval.Interval {
+	return eval.Interval{item(r.metrics[metric+"_low"], i).Value, item(r.metrics[metric+"_high"], i).Value}
 }
 
 // Learning has a chart of the runs that were validated on each number of deals.
 func (s *section) Learning() panel {
-	p := panel{Title: "Learning", About: "A line is a run, and joins the win rates that it measured. " +
+	p := panel{Title: "Learning", About: "A line is a run, and joins the figures that it measured. " +
 		"Runs that differ only in their seed share a colour. A band is a 95% interval."}
-	drawn := map[int]bool{}
-	for _, r := range s.Runs {
-		if deals := r.settings.Deals; len(r.metrics[runs.WinRate]) > 0 && !drawn[deals] {
-			p.Charts, drawn[deals] = append(p.Charts, s.curves(deals)), true
+	for _, m := range []measure{byCards, byWins} {
+		drawn := map[int]bool{}
+		for _, r := range s.Runs {
+			if deals := r.settings.Deals; len(r.metrics[m.metric]) > 0 && !drawn[deals] {
+				p.Charts, drawn[deals] = append(p.Charts, s.curves(m, deals)), true
+			}
 		}
 	}
 	return p
 }
 
-func (s *section) curves(deals int) *chart {
-	c := newChart(nil, "", "run", "steps", "win_rate", "low", "high")
-	c.Title, c.Plot = fmt.Sprintf("Win rate on %s validation deals", grouped(deals)), &plot{}
-	var heuristic runs.Outcomes
+func (s *section) curves(m measure, deals int) *chart {
+	c := newChart(nil, "", "run", "steps", m.column, "low", "high")
+	c.Title, c.Plot = fmt.Sprintf("%s on %s validation deals", m.title, grouped(deals)), &plot{}
+	var heuristic []eval.Outcome
 	end := int64(fewestSteps)
 	for _, setting := range s.settings {
-		members := slices.DeleteFunc(slices.Clone(setting.runs), func(r *run) bool { return r.settings.Deals != deals || len(r.metrics[runs.WinRate]) == 0 })
+		members := slices.DeleteFunc(slices.Clone(setting.runs), func(r *run) bool { return r.settings.Deals != deals || len(r.metrics[m.metric]) == 0 })
 		for _, r := range members {
-			l := &line{Colour: r.Player.Colour, values: r.metrics[runs.WinRate]}
+			l := &line{Colour: r.Player.Colour, values: r.metrics[m.metric]}
 			if len(members) == 1 {
-				l.low, l.high = r.metrics[runs.WinRateLow], r.metrics[runs.WinRateHigh]
+				l.low, l.high = r.metrics[m.metric+"_low"], r.metrics[m.metric+"_high"]
 			}
 			c.Plot.Lines = append(c.Plot.Lines, l)
 			for i, point := range l.values {
-				c.Data = append(c.Data, []any{r.name, point.Step, point.Value, r.interval(i)[0], r.interval(i)[1]})
+				c.Data = append(c.Data, []any{r.name, point.Step, point.Value, r.interval(m.metric, i)[0], r.interval(m.metric, i)[1]})
 				end = max(end, point.Step)
 			}
-			heuristic = cmp.Or(r.validation.Heuristic, heuristic)
+			if games := r.validation.HeuristicGames(); len(games) >= deals {
+				heuristic = games[:deals]
+			}
+			if last := len(r.validation.Policy); last > deals {
+				c.About = fmt.Sprintf("The last point of a run that has ended is of %s deals.", grouped(last))
+			}
 		}
 		if len(members) > 0 {
 			c.Plot.Legend = append(c.Plot.Legend, bar{Name: setting.name(members), Colour: members[0].Player.Colour})
 		}
 	}
-	if heuristic != "" {
-		h, colour := eval.FiguresOf(heuristic.Games()), fixedColours["heuristic"]
+	if mean, interval := eval.FiguresOf(s.pairing.Scale, heuristic).Measure(m.ByCards); heuristic != nil && interval[1] > 0 {
+		colour := fixedColours["heuristic"]
 		level := func(value float64) []runs.Point { return []runs.Point{{Value: value}, {Step: end, Value: value}} }
-		c.Plot.Lines = append(c.Plot.Lines, &line{Colour: colour, IsLevel: true, values: level(h.WinRate), low: level(h.CI95[0]), high: level(h.CI95[1])})
-		c.Plot.Legend = append(c.Plot.Legend, bar{Name: "heuristic on the same deals (dashed): " + percent(h.WinRate), Colour: colour})
-		c.Data = append(c.Data, []any{"heuristic", nil, h.WinRate, h.CI95[0], h.CI95[1]})
+		c.Plot.Lines = append(c.Plot.Lines, &line{Colour: colour, IsLevel: true, values: level(mean), low: level(interval[0]), high: level(interval[1])})
+		c.Plot.Legend = append(c.Plot.Legend, bar{Name: "heuristic on the same deals (dashed): " + m.Value(mean), Colour: colour})
+		c.Data = append(c.Data, []any{"heuristic", nil, mean, interval[0], interval[1]})
 	}
-	c.Plot.layOut(5, wholePercent, 0)
+	c.Plot.layOut(5, m.tick, 0)
 	return c
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 )
 
@@ -15,6 +17,7 @@ const maxShownPairs = 45
 // ranking orders agents, or settings, by their results on one split or list.
 type ranking struct {
 	Noun    string
+	Measure measure
 	Entries []*entry
 	// Pairs compares each entry with each later one.
 	Pairs []*pair
@@ -30,7 +33,8 @@ type entry struct {
 
 type pair struct {
 	eval.SharedPair
-	A, B *entry
+	A, B    *entry
+	Measure measure
 	// Clear says that the difference is more than luck.
 	Clear bool
 }
@@ -38,7 +42,7 @@ type pair struct {
 func (s *section) rankAgents() {
 	all := slices.Concat(s.outcomes, s.pairRuns())
 	for _, ranked := range s.pairing.Rankings() {
-		r := &ranking{Noun: "agent"}
+		r := &ranking{Noun: "agent", Measure: measureOf(ranked.ByCards)}
 		for _, c := range ranked.Agents {
 			o := all[slices.IndexFunc(all, func(o *outcome) bool { return o.from.dir == c.Evaluations[0] && o.Score.Agent == c.Label })]
 			r.Entries = append(r.Entries, &entry{o.player, c.Figures, c.Starts})
@@ -47,7 +51,7 @@ func (s *section) rankAgents() {
 			}
 		}
 		for _, v := range ranked.Pairs {
-			r.Pairs = append(r.Pairs, &pair{v, r.Entries[v.AgentA], r.Entries[v.AgentB], v.PHolm < 0.05})
+			r.Pairs = append(r.Pairs, &pair{v, r.Entries[v.AgentA], r.Entries[v.AgentB], r.Measure, v.PHolm < 0.05})
 		}
 		s.Rankings = append(s.Rankings, r)
 	}
@@ -77,6 +81,19 @@ func (r *ranking) Unbeaten() []*pair {
 
 func nounOf(starts env.Starts, count int) string { return label(starts.Noun(count)) }
 
+// also words the figures that a chart does not go by.
+func (e *entry) also(m measure) string {
+	switch {
+	case m.ByCards && e.Dollars != nil:
+		return tables.Dollars(*e.Dollars) + ", wins " + percent(e.WinRate)
+	case m.ByCards:
+		return "wins " + percent(e.WinRate)
+	case e.MeanCards > 0:
+		return tables.Cards(e.MeanCards) + " cards"
+	}
+	return ""
+}
+
 // Deals says what the entry played.
 func (e *entry) Deals() string {
 	deals := e.starts.Episodes
@@ -102,15 +119,16 @@ func (r *ranking) deals() string {
 
 // Chart has a bar for each entry.
 func (r *ranking) Chart() *chart {
-	c := newChart(nil, "", "rank", r.Noun, "digest", "deals", "win_rate", "low", "high")
-	c.Title, c.Note = "Win rate on "+r.deals(), "A whisker is the 95% interval."
+	c := newChart(nil, "", "rank", r.Noun, "digest", "deals", "win_rate", "low", "high", "mean_cards", "cards_low", "cards_high")
+	c.Title, c.Note, c.Measure = r.Measure.title+" on "+r.deals(), "A whisker is the 95% interval.", r.Measure
 	for i, e := range r.Entries {
 		name := fmt.Sprintf("%d.\u00a0%s", i+1, e.Name)
 		if slices.ContainsFunc(r.Pairs, func(p *pair) bool { return p.B == e && p.A == r.Entries[i-1] && !p.IsWon() }) {
 			name, c.Note = name+"\u00a0≈", "A whisker is the 95% interval, and ≈ marks one that is not clearly behind the one above it."
 		}
-		c.add(bar{Name: name, Colour: e.Colour, Value: e.WinRate, CI95: e.CI95},
-			i+1, e.Name, label(e.Digest), e.starts.Episodes, e.WinRate, bound(e.CI95, 0), bound(e.CI95, 1))
+		b := bar{Name: name, Colour: e.Colour, Also: e.also(r.Measure)}
+		b.Value, b.CI95 = e.Measure(r.Measure.ByCards)
+		c.add(b, i+1, e.Name, label(e.Digest), e.starts.Episodes, e.WinRate, bound(e.CI95, 0), bound(e.CI95, 1), e.MeanCards, bound(e.CardsCI95, 0), bound(e.CardsCI95, 1))
 	}
 	shareAxis(c)
 	return c
@@ -120,7 +138,7 @@ func (r *ranking) Chart() *chart {
 func (r *ranking) Differences() panel {
 	c := newChart(nil, "", "a", "b", "difference", "low", "high", "clear", "shared_deals", "p_value", "p_holm", "only_a", "only_b")
 	c.Pairs = r.Pairs[:min(len(r.Pairs), maxShownPairs)]
-	c.Title, c.About, c.Noun = "Differences in win rate on "+r.deals(), someOf(len(c.Pairs), len(r.Pairs), "pair"), r.Noun
+	c.Title, c.About, c.Noun = "Differences in "+strings.ToLower(r.Measure.title)+" on "+r.deals(), someOf(len(c.Pairs), len(r.Pairs), "pair"), r.Noun
 	reach := 0.01
 	for _, p := range c.Pairs {
 		row := []any{p.A.Name, p.B.Name, p.Difference, bound(p.CI95, 0), bound(p.CI95, 1), p.Clear, p.Episodes, p.PValue, p.PHolm, p.OnlyA, p.OnlyB}
@@ -133,7 +151,11 @@ func (r *ranking) Differences() panel {
 		reach = max(reach, math.Abs(p.Difference), -p.CI95[0], p.CI95[1])
 	}
 	c.X = axis{low: -1.05 * reach, high: 1.05 * reach}
-	about := "A dot is A's win rate less B's, in points from the upright, and its line the 95% interval. Both are grey unless the difference is clear: "
+	about := "A dot is A's win rate less B's, in points"
+	if r.Measure.ByCards {
+		about = "A dot is A's mean score less B's, in cards"
+	}
+	about += " from the upright, and its line the 95% interval. Both are grey unless the difference is clear: "
 	if r.Noun == "setting" {
 		return panel{"Settings compared", about + "the interval, which allows for the luck of seeds and of deals, leaves out 0. Each run counts by its last validation.", []*chart{c}}
 	}

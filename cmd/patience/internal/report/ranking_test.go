@@ -13,6 +13,7 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
 )
 
 // answerOf returns the words with which a page opens.
@@ -124,4 +125,17 @@ func TestOnlyStationsThatBlockedAreNamed(t *testing.T) {
 	if stuck, _, _ = strings.Cut(stuck, "%."); stuck == "" || strings.Contains(stuck, " 0.0") {
 		t.Errorf("most often stuck are %q", stuck)
 	}
+}
+
+func TestWhereCardsAreTheRewardTheScoreRanks(t *testing.T) {
+	dir, game := t.TempDir(), must(games.Parse("vegas-draw1"))
+	players := []agents.Player{agents.Random(), agent(game, "heuristic")}
+	saved := saveEvaluationOf(t, dir, eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, 150)})
+	best, pair := saved.Agents[1], saved.Pairs[0]
+	if pair.PValue < 0.05 {
+		t.Fatalf("the wins alone tell them apart: %+v", pair)
+	}
+	expect(t, answerOf(write(t, dir)), "heuristic is best.", "Cards placed on 150 test deals",
+		fmt.Sprintf("places %.2f cards a game in 150 test deals (95%% interval %.2f to %.2f), which is -$%.2f a game", best.MeanCards, best.CardsCI95[0], best.CardsCI95[1], 52-5*best.MeanCards),
+		fmt.Sprintf("+%.2f cards on the same 150 deals (95%% interval +%.2f to +%.2f)", -pair.CardsDifference, -pair.CardsCI95[1], -pair.CardsCI95[0]))
 }

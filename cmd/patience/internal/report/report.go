@@ -16,6 +16,7 @@ import (
 
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/internal/look"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/result"
@@ -91,6 +92,7 @@ func (p *page) section(id, name string) *section {
 	s := &section{id: id, Name: label(name), Rules: label(spaced.Replace(inlinePack.ReplaceAllString(id, "custom")))}
 	if game, err := findGame(id); err == nil {
 		s.game, s.spec, s.Name = game, game.Spec(), label(game.Spec().Name)
+		s.pairing.Scale = eval.ScaleOf(game)
 		s.Viewer = viewer{Look: look.Of(game), Total: game.Spec().CardsToPlace}
 	}
 	p.Games = append(p.Games, s)
@@ -117,6 +119,6 @@ func (p *page) render(out io.Writer) error {
 	script := asset("viewer.js") + asset("charts.js")
 	digest := sha256.Sum256([]byte(script))
 	p.Style, p.Script, p.ScriptDigest = template.CSS(asset("style.css")), template.JS(script), base64.StdEncoding.EncodeToString(digest[:])
-	functions := template.FuncMap{"at": at, "percent": percent, "points": points, "grouped": grouped, "pValue": pValue, "share": share}
+	functions := template.FuncMap{"at": at, "percent": percent, "cards": tables.Cards, "dollars": tables.Dollars, "grouped": grouped, "pValue": pValue, "share": share}
 	return template.Must(template.New("page.html").Funcs(functions).ParseFS(assets, "assets/*.html")).Execute(out, p)
 }

@@ -74,9 +74,9 @@ func (s *section) pairRuns() (all []*outcome) {
 	if !hasRivals && len(slices.DeleteFunc(slices.Clone(s.Runs), (*run).lacksOutcomes)) > 1 {
 		return nil
 	}
-	add := func(r *run, p *player, figures eval.Figures, played runs.Outcomes) {
+	add := func(r *run, p *player, figures eval.Figures, played []eval.Outcome) {
 		c := &eval.Contender{Label: p.Name, Digest: p.Digest, Figures: figures, Starts: env.Starts{Split: env.Validation, Episodes: cmp.Or(len(played), r.settings.Deals)}}
-		for number, game := range played.Games() {
+		for number, game := range played {
 			s.pairing.AddGame(c, s.validationDeal(number), game)
 		}
 		s.pairing.Add(r.dir, c)
@@ -89,10 +89,10 @@ func (s *section) pairRuns() (all []*outcome) {
 	}
 	for _, r := range s.Runs {
 		if last := len(r.metrics[runs.WinRate]) - 1; last >= 0 {
-			add(r, r.Player, eval.Figures{Episodes: r.settings.Deals, WinRate: r.metrics[runs.WinRate][last].Value, CI95: r.interval(last)}, r.validation.Policy)
+			add(r, r.Player, eval.Figures{Episodes: r.settings.Deals, WinRate: r.metrics[runs.WinRate][last].Value, CI95: r.interval(runs.WinRate, last)}, r.validation.PolicyGames())
 		}
 		if r.validation.Heuristic != "" {
-			add(r, heuristic, eval.Figures{}, r.validation.Heuristic)
+			add(r, heuristic, eval.Figures{}, r.validation.HeuristicGames())
 		}
 	}
 	return all
@@ -108,7 +108,7 @@ func (s *section) validationDeal(number int) string {
 
 // rankSettings compares them as `patience compare` does, but by the runs' own last validations.
 func (s *section) rankSettings() {
-	result, count := &compare.Result{Starts: env.Starts{Split: env.Validation, Episodes: math.MaxInt}}, 0
+	result, count := &compare.Result{Scale: s.pairing.Scale, Starts: env.Starts{Split: env.Validation, Episodes: math.MaxInt}}, 0
 	for _, r := range s.Runs {
 		if !r.lacksOutcomes() {
 			result.Episodes, count = min(result.Episodes, len(r.validation.Policy)), count+1
@@ -124,7 +124,7 @@ func (s *section) rankSettings() {
 		members := slices.DeleteFunc(slices.Clone(setting.runs), (*run).lacksOutcomes)
 		var played []compare.Played
 		for _, r := range members {
-			played = append(played, compare.Played{Dir: r.dir, Name: r.name, Digest: r.Player.Digest, Games: r.validation.Policy.Games()})
+			played = append(played, compare.Played{Dir: r.dir, Name: r.name, Digest: r.Player.Digest, Games: r.validation.PolicyGames()})
 		}
 		if len(members) > 0 {
 			result.Add(setting.Setting, played)
@@ -132,13 +132,16 @@ func (s *section) rankSettings() {
 		}
 	}
 	result.Rank()
-	r, none := &ranking{Noun: "setting", Unfinished: unfinished(s.Runs...)}, &eval.Interval{}
+	r, none := &ranking{Noun: "setting", Measure: measureOf(result.ByCards), Unfinished: unfinished(s.Runs...)}, &eval.Interval{}
 	for _, score := range result.Settings {
-		r.Entries = append(r.Entries, &entry{players[score.Runs[0]], eval.Figures{WinRate: score.WinRate, CI95: *cmp.Or(score.CI95, none)}, result.Starts})
+		r.Entries = append(r.Entries, &entry{players[score.Runs[0]], eval.Figures{WinRate: score.WinRate, CI95: *cmp.Or(score.CI95, none), Placed: score.Placed}, result.Starts})
 	}
 	for _, p := range result.Pairs {
-		shown := &pair{A: r.Entries[p.A], B: r.Entries[p.B], Clear: p.Significant}
+		shown := &pair{A: r.Entries[p.A], B: r.Entries[p.B], Measure: r.Measure, Clear: p.Significant}
 		shown.Difference, shown.CI95, shown.Episodes = p.Difference, *cmp.Or(p.CI95, none), result.Episodes
+		if result.ByCards {
+			shown.Difference, shown.CI95 = p.CardsDifference, *cmp.Or(p.CardsCI95, none)
+		}
 		r.Pairs = append(r.Pairs, shown)
 	}
 	s.Rankings, s.Notes = append(s.Rankings, r), append(s.Notes, result.Notes...)

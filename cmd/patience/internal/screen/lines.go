@@ -24,6 +24,8 @@ type transcript struct {
 	match         *match.Match
 	name, subject string
 	err           error
+	// shownScore is the last that was written.
+	shownScore string
 }
 
 func (t *transcript) line(text string) {
@@ -33,6 +35,7 @@ func (t *transcript) line(text string) {
 }
 
 func (t *transcript) table() {
+	t.shownScore = score(t.match)
 	rows := append(block{header(t.match, t.name, t.subject)}, newPainter(t.match, none).table(func(int, int) block { return nil })...)
 	for row := range strings.SplitSeq(strings.TrimRight(ansi.Strip(strings.Join(rows, "\n")), " \n"), "\n") {
 		t.line(row)
@@ -47,6 +50,9 @@ func (t *transcript) step() {
 	text := strings.Join(step.Moves, " ")
 	if text != step.Words {
 		text = strings.TrimSpace(text + "  " + step.Words)
+	}
+	if now := score(t.match); now != t.shownScore && env.ScoringOf(t.match.Game).Cards {
+		text, t.shownScore = text+"  ("+now+")", now
 	}
 	t.line(fmt.Sprintf("%d. %s", number, text))
 }

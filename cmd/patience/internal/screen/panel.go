@@ -59,8 +59,11 @@ func header(m *match.Match, name, subject string) string {
 	if m.Look.Caveat != "" {
 		subject += ", " + m.Look.Caveat
 	}
-	score := fmt.Sprintf(" placed %d/%d ", m.Placed(), m.Game.Spec().CardsToPlace)
-	return atEnds(badge.Render(" "+plaintext.Line(name)+" ")+faint.Render(" "+plaintext.Line(subject)), bold.Render(score), width)
+	return atEnds(badge.Render(" "+plaintext.Line(name)+" ")+faint.Render(" "+plaintext.Line(subject)), bold.Render(" "+score(m)+" "), width)
+}
+
+func score(m *match.Match) string {
+	return strings.TrimSpace(fmt.Sprintf("placed %d/%d  %s", m.Placed(), m.Game.Spec().CardsToPlace, m.Money()))
 }
 
 // keyHelp draws pairs of a key and what it does.

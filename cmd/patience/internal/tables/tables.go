@@ -58,7 +58,11 @@ func Evaluation(r *eval.Report, name func(label string) string) []Table {
 	for _, p := range r.Pairs {
 		pairs.add(name(p.A), name(p.B), p.OnlyA, p.OnlyB, Percent(p.Difference), PercentRange(p.CI95), PValue(p.PValue), PValue(p.PHolm))
 	}
-	all := slices.Concat([]Table{scores, replies, pairs, withoutLuck(r, name), agreement(r, name)}, reviews(r, name))
+	first, second := []Table{scores, replies, pairs}, cards(r, name)
+	if r.Scale.Cards {
+		first, second = second, first
+	}
+	all := slices.Concat(first, []Table{withoutLuck(r, name)}, second, []Table{agreement(r, name)}, reviews(r, name))
 	if r.Episodes == 1 && !(r.List.UnknownCards && r.Repeats > 1) {
 		for i := range all {
 			all[i].dropIntervals()
@@ -78,13 +82,49 @@ func (t *Table) dropIntervals() {
 	}
 }
 
+func cards(r *eval.Report, name func(string) string) []Table {
+	scores, pairs := Scores(r.Scale, "AGENT"), newTable("A", "B", "CARDS A - B", "95% INTERVAL", "P", "P (HOLM)")
+	for _, s := range r.Agents {
+		scores.AddScore(name(s.Agent), s.Placed)
+	}
+	for _, p := range r.Pairs {
+		if p.CardsCI95 != (eval.Interval{}) {
+			pairs.add(name(p.A), name(p.B), Cards(p.CardsDifference), CardsRange(p.CardsCI95), PValue(p.CardsPValue), PValue(p.CardsPHolm))
+		}
+	}
+	return []Table{scores, pairs}
+}
+
+// Scores returns an empty table of the scores of whatever the heading names.
+func Scores(scale eval.Scale, heading string) Table {
+	if scale.Stake > 0 {
+		return newTable(heading, "CARDS/GAME", "95% INTERVAL", "DOLLARS/GAME", "95% INTERVAL")
+	}
+	return newTable(heading, "CARDS/GAME", "95% INTERVAL")
+}
+
+// AddScore adds a row to a table of Scores.
+func (t *Table) AddScore(name any, p eval.Placed) {
+	cells := []any{name, Cards(p.MeanCards), "cannot tell", "-", "cannot tell"}
+	if p.Dollars != nil {
+		cells[3] = Dollars(*p.Dollars)
+	}
+	if p.HasScore() {
+		cells[2], cells[4] = CardsRange(p.CardsCI95), Dollars(p.DollarsCI95[0])+" to "+Dollars(p.DollarsCI95[1])
+	}
+	t.add(cells[:len(t.Rows[0])]...)
+}
+
 func withoutLuck(r *eval.Report, name func(string) string) Table {
-	t := newTable("A", "B", "A - B WITHOUT LUCK", "95% INTERVAL", "P")
+	t, write := newTable("A", "B", "A - B WITHOUT LUCK", "95% INTERVAL", "P"), Percent
 	for _, p := range r.WithoutLuck {
+		if p.OfCards {
+			t.Rows[0][2], write = "CARDS A - B WITHOUT LUCK", Cards
+		}
 		if p.PValue == nil {
-			t.add(name(p.A), name(p.B), Percent(p.Difference), "too few deals", "-")
+			t.add(name(p.A), name(p.B), write(p.Difference), "too few deals", "-")
 		} else {
-			t.add(name(p.A), name(p.B), Percent(p.Difference), PercentRange(p.CI95), PValue(*p.PValue))
+			t.add(name(p.A), name(p.B), write(p.Difference), write(p.CI95[0])+" to "+write(p.CI95[1]), PValue(*p.PValue))
 		}
 	}
 	return t
@@ -149,6 +189,18 @@ func Percent(rate float64) string { return fmt.Sprintf("%.2f%%", 100*rate) }
 
 // PercentRange writes a rate's interval.
 func PercentRange(bounds [2]float64) string { return Percent(bounds[0]) + " to " + Percent(bounds[1]) }
+
+// Cards writes a mean number of them.
+func Cards(mean float64) string { return fmt.Sprintf("%.2f", mean) }
+
+// CardsRange writes its interval.
+func CardsRange(bounds [2]float64) string { return Cards(bounds[0]) + " to " + Cards(bounds[1]) }
+
+// Dollars writes a profit, as in +$1.25 or -$11.00.
+func Dollars(profit float64) string {
+	text := fmt.Sprintf("%+.2f", profit)
+	return text[:1] + "$" + text[1:]
+}
 
 // Share writes a part of a whole as a rate.
 func Share(part, whole int) string { return Percent(float64(part) / float64(max(whole, 1))) }
