@@ -67,6 +67,8 @@ type Decision struct {
 	Wait bool
 	// BadReply counts a reply that named no legal move. With GiveUp, the game ends as env.BadReplies.
 	BadReply bool
+	// CutOff says that the bad reply was stopped at a token limit.
+	CutOff bool
 
 	// Slot and Start are given, for an agent with a memory. A game keeps its
 	// slot, a number below BatchSize, to its end. Start marks its first step.
@@ -84,7 +86,7 @@ func (d *Decision) Ask(agent Agent, view env.View, rng *env.Rand) error {
 
 func (d *Decision) pose(legal []env.Action) {
 	d.Legal, d.Probs, d.Values = legal, d.Probs[:0], d.Values[:0]
-	d.GiveUp, d.Wait, d.BadReply = false, false, false
+	d.GiveUp, d.Wait, d.BadReply, d.CutOff = false, false, false, false
 }
 
 // SetContext sets the context that Context returns.

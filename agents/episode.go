@@ -18,8 +18,8 @@ type Episode struct {
 	Steps       int
 	Placed      int
 	TotalReward float64
-	// BadReplies counts those of a player by text that named no legal move.
-	BadReplies int
+	// BadReplies counts those of a player by text that named no legal move, and CutOffReplies those of them that were cut off.
+	BadReplies, CutOffReplies int
 
 	// Actions are those that the agent chose.
 	Actions []env.Action

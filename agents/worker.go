@@ -178,6 +178,9 @@ func (w *worker[N]) step(busy []*slot, agent BatchAgent) error {
 		if s.decision.BadReply {
 			s.episode.BadReplies++
 		}
+		if s.decision.CutOff {
+			s.episode.CutOffReplies++
+		}
 		// No answer is needed where a followed game leaves off.
 		if s.decision.Wait && (w.Follow == nil || len(s.chosen) < len(s.toFollow)) {
 			s.decision.Start = false

@@ -71,6 +71,8 @@ type Manifest struct {
 	Wins     int   `json:"wins"`
 	// BadReplies counts those of an agent that played by text.
 	BadReplies int `json:"bad_replies,omitempty"`
+	// CutOffReplies counts those of them that were stopped at a token limit.
+	CutOffReplies int `json:"cut_off_replies,omitempty"`
 	// Files come in pairs: a steps file, then the episodes file of the same games.
 	Files []File `json:"files"`
 	// Cards is the table of playing cards, from format 3 on.

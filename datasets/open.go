@@ -251,6 +251,8 @@ type Totals struct {
 	Bytes    int64 `json:"bytes"`
 	// BadReplies counts those of an agent that played by text.
 	BadReplies int `json:"bad_replies"`
+	// CutOffReplies counts those of them that were stopped at a token limit.
+	CutOffReplies int `json:"cut_off_replies"`
 }
 
 func (t *Totals) add(m *Manifest) {
@@ -258,6 +260,7 @@ func (t *Totals) add(m *Manifest) {
 	t.Steps += m.Steps
 	t.Wins += m.Wins
 	t.BadReplies += m.BadReplies
+	t.CutOffReplies += m.CutOffReplies
 	t.Files += len(m.Files)
 	for _, file := range m.Files {
 		t.Bytes += file.Bytes

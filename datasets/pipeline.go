@@ -79,6 +79,7 @@ func (p *pipeline) add(records []record) error {
 		p.records = append(p.records, played)
 		p.steps += max(len(played.Actions), 1)
 		p.shard.manifest.BadReplies += played.BadReplies
+		p.shard.manifest.CutOffReplies += played.CutOffReplies
 		if p.steps >= blockSteps {
 			if err := p.startBlock(); err != nil {
 				return err

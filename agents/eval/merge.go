@@ -172,6 +172,7 @@ func (s *Saved) add(name string, shard *Saved) error {
 		total.Kind = cmp.Or(total.Kind, score.Kind)
 		total.Steps += score.Steps
 		total.BadReplies += score.BadReplies
+		total.CutOffReplies += score.CutOffReplies
 		total.CardsPlaced += score.CardsPlaced
 		addCounts(&total.Ends, score.Ends)
 		if s.Solver != nil {

@@ -129,6 +129,7 @@ func (p *pass) add(ctx context.Context, games []played) error {
 		p.score.Steps += int64(game.Steps)
 		p.score.CardsPlaced += int64(game.Placed)
 		p.score.BadReplies += game.BadReplies
+		p.score.CutOffReplies += game.CutOffReplies
 		if p.verdicts != nil {
 			p.score.Review.count(p.verdictOf(&game.Episode), game.Note.Loss)
 		}

@@ -48,6 +48,8 @@ type Score struct {
 	CardsPlaced int64 `json:"cards_placed"`
 	// BadReplies counts the replies of a player by text that named no legal move.
 	BadReplies int `json:"bad_replies"`
+	// CutOffReplies counts those of them that were stopped at a token limit.
+	CutOffReplies int `json:"cut_off_replies"`
 	// Ends counts the episodes by their end_reason.
 	Ends   map[string]int `json:"ends"`
 	Review *Review        `json:"review,omitempty"`

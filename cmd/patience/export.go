@@ -50,7 +50,7 @@ func printDataset(c *cli.Context, verb, dir string, header datasets.Header, tota
 	rows.add(header.GameName, header.Agent, totals.Episodes, totals.Wins, totals.Steps, totals.Files, compact(float64(totals.Bytes))+"B")
 	rows.print(c)
 	if totals.BadReplies > 0 {
-		printf(c, "Bad replies: %d", totals.BadReplies)
+		printf(c, "Bad replies: %d, of which %d were cut off at the token limit", totals.BadReplies, totals.CutOffReplies)
 	}
 	return nil
 }

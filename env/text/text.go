@@ -12,7 +12,7 @@ import (
 )
 
 // Version names the wording of the texts and the reading of replies. A change to either needs a new one.
-const Version = "text-v1"
+const Version = "text-v2"
 
 // MostBadReplies in a row lose a game.
 const MostBadReplies = 3
@@ -95,17 +95,24 @@ func (t *Texts) Turn(d Dialogue, view env.View, status env.Status) string {
 // Hear returns the legal action that a reply names, and notes in d if there is
 // none. No part of a reply gets into a later text.
 func (t *Texts) Hear(d *Dialogue, reply string, legal []env.Action) (action env.Action, isLegal bool) {
-	action, isNamed := t.lastMove(reply)
+	action, isNamed := t.answerOf(reply)
 	if isNamed && slices.Contains(legal, action) {
 		*d = Dialogue{HasReplied: true}
 		return action, true
 	}
-	fault := "Your reply names no move"
 	if isNamed {
-		fault = t.names[action] + " is not legal here"
+		d.complain(t.names[action] + " is not legal here")
+	} else {
+		d.complain("Your answer is not one move")
 	}
+	return 0, false
+}
+
+// CutOff notes a reply that was stopped at a token limit, which is bad whatever it holds.
+func (d *Dialogue) CutOff() { d.complain("Your reply was cut off at its token limit") }
+
+func (d *Dialogue) complain(fault string) {
 	d.HasReplied = true
 	d.BadReplies++
 	d.Complaint = fmt.Sprintf("%s, so nothing has changed. That is bad reply %d of the %d that lose the game.\n", fault, d.BadReplies, MostBadReplies)
-	return 0, false
 }

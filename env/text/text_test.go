@@ -97,25 +97,29 @@ func TestUnseenCardsChangeNoText(t *testing.T) {
 	}
 }
 
-func TestARepliesLastMoveCounts(t *testing.T) {
+func TestAReplyIsReadByItsAnswer(t *testing.T) {
 	game := must.Get(klondike.New(klondike.OnePass()))
 	texts := must.Get(text.New(game))
 	var legal []env.Action
 	for _, move := range []string{"9S-3", "TH-f", "draw"} {
 		legal = append(legal, must.Get(game.ParseMove(move)))
 	}
-	const none, illegal = "names no move", "2C-1 is not legal"
+	const none, illegal = "is not one move", "2C-1 is not legal"
 	junk := strings.Repeat("so [ \\ é ", 1<<20)
 	for _, c := range []struct{ reply, want string }{
 		{"9S-3", "9S-3"}, {" 9s-3.\r\n", "9S-3"}, {"[9S-3]", "9S-3"}, {`$\boxed{9S-3}$`, "9S-3"}, {"FINAL ANSWER: 9S-3", "9S-3"},
-		{`\boxed{\text{9S-3}} and no draw`, "9S-3"}, {"**Final Answer**: `9S-3`, then I draw", "9S-3"},
-		{"[10♥\ufe0f\u2011F]", "TH-f"}, {"[10h - f]", "TH-f"},
-		{"I could draw, or play TH-f. I take 9S-3", "9S-3"}, {`[draw] no, \boxed{TH-f} no, [9S-3]`, "9S-3"},
-		{"[9S-3], as a draw can wait", "9S-3"}, {"[draw]\nNo, wait.\n9S-3\n", "9S-3"},
-		{"[draw]? Final answer: I play 9S-3", "9S-3"}, {"draw draw 9S-3", "9S-3"},
-		{"[9S-3]" + junk, "9S-3"}, {junk + "\x1b]0;title\a<b>9S-3</b>\x00\xff", "9S-3"},
+		{`\boxed{\text{9S-3}} and no draw`, "9S-3"}, {"**Final Answer**: `9S-3`.\nThen I draw", "9S-3"},
+		{"[10♥\ufe0f\u2011F]", "TH-f"}, {"[10h - f]", "TH-f"}, {"\\[ \\boxed{9S-3} \\]", "9S-3"}, {"[[9S-3]]", "9S-3"},
+		{`[draw] no, \boxed{TH-f} no, [9S-3]`, "9S-3"}, {"[9S-3], as a draw can wait", "9S-3"},
+		{"Final answer:\n\n**9S-3**", "9S-3"}, {"Final answer: [9S-3], not a draw", "9S-3"}, {"[draw]? Final answer: 9S-3", "9S-3"},
+		{"I could draw.\n9S-3\n", "9S-3"}, {"I will not draw.", none}, {junk + "[9S-3]", "9S-3"},
+		{"<think>[draw]</think>9S-3.", "9S-3"}, {"[draw], or?</think>\n9S-3", "9S-3"}, {"[9S-3] <THINKING>[draw]", "9S-3"},
+		{"[THINK]draw[/THINK]9S-3", "9S-3"}, {"<think>So [draw], as", none}, {"<think>draw</think>", none},
+		{"9S-3 is a blunder, so [TH to f]", none}, {"9S-3 is a blunder.\n[TH-9]", none}, {"[9S-3] no: [pass]", none},
+		{"9S-3 is a blunder, so [TH-", none}, {"9S-3 is a blunder.\nFinal answer: the ten", none}, {"[9S-3 or draw]", none},
+		{"Final answer: not 9S-3", none}, {"I could draw, or play TH-f. I take 9S-3", none},
 		{"", none}, {"withdraw 9S-33 redrawn", none}, {`I might draw. \boxed{pass}`, none}, {junk, none},
-		{"[9S-3] or rather [2c-1]", illegal},
+		{"9S-3 is a blunder, so TH to f", none}, {"[9S-3] or rather [2c-1]", illegal},
 	} {
 		var dialogue text.Dialogue
 		action, isLegal := texts.Hear(&dialogue, c.reply, legal)

@@ -76,7 +76,7 @@ def test_gymnasiums_checker_and_a_pickle():
 def test_bad_replies_change_nothing_until_they_lose():
     env = TextEnv("klondike-draw3")
     first, info = env.reset(seed=1)
-    for reply, why in [("\x1b[2J<script>\ud800" * 700_000, "names no move"), ("[KS-f]", "KS-f is not legal")]:
+    for reply, why in [("\x1b[2J<script>\ud800" * 700_000, "is not one move"), ("[KS-f]", "KS-f is not legal")]:
         text, reward, terminated, _, after = env.step(reply)
         complaint, _, turn = text.partition("\n")
         assert why in complaint and turn == first.partition("\n\n")[2]

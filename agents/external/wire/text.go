@@ -66,7 +66,7 @@ func (a *TextAgent) ActBatch(questions []agents.Question) error {
 	return err
 }
 
-func (a *TextAgent) ask(questions []agents.Question) (replies []string, err error) {
+func (a *TextAgent) ask(questions []agents.Question) (replies []*string, err error) {
 	var request struct {
 		Slots  []int    `json:"slots"`
 		Starts []bool   `json:"starts"`
@@ -82,7 +82,7 @@ func (a *TextAgent) ask(questions []agents.Question) (replies []string, err erro
 	if line, err = a.exchange(questions[0].Context(), append(line, '\n')); err != nil {
 		return nil, err
 	}
-	var answer struct{ Replies []string }
+	var answer struct{ Replies []*string }
 	if json.Unmarshal(line, &answer) != nil || len(answer.Replies) != len(questions) {
 		return nil, fmt.Errorf(`it printed %.200q, want a line of JSON such as {"replies": ["draw"]}, with a reply to each of %d texts`, line, len(questions))
 	}
@@ -92,10 +92,16 @@ func (a *TextAgent) ask(questions []agents.Question) (replies []string, err erro
 // noAction agrees with no other agent's choice.
 const noAction = math.MaxUint16
 
-func (a *TextAgent) hear(q agents.Question, reply string) {
+// hear takes nil for a reply that was cut off.
+func (a *TextAgent) hear(q agents.Question, reply *string) {
 	dialogue := a.dialogues[q.Slot]
-	action, isLegal := a.texts.Hear(&dialogue, reply, q.Legal)
-	q.Action, q.BadReply, q.Wait = action, !isLegal, !isLegal
+	isLegal := false
+	if reply == nil {
+		dialogue.CutOff()
+	} else {
+		q.Action, isLegal = a.texts.Hear(&dialogue, *reply, q.Legal)
+	}
+	q.BadReply, q.Wait, q.CutOff = !isLegal, !isLegal, reply == nil
 	if dialogue.IsLost() {
 		q.Action, q.GiveUp, q.Wait = noAction, true, false
 		dialogue = text.Dialogue{HasReplied: true} // it goes on if it is following another's game

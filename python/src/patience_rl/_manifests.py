@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 _FORMATS = [("patience-dataset", version) for version in (1, 2, 3)]
-_OWN_FIELDS = {"shard", "episodes", "steps", "wins", "bad_replies", "files", "cards"}
+_OWN_FIELDS = {"shard", "episodes", "steps", "wins", "bad_replies", "cut_off_replies", "files", "cards"}
 _OWN_FIELDS |= {"agent", "agent_digest", "agent_kind", "list"}
 
 

@@ -47,10 +47,10 @@ func Starts(s env.Starts) string {
 // Evaluation returns every table of a report that has a row. It shows each agent's label as name has it.
 func Evaluation(r *eval.Report, name func(label string) string) []Table {
 	scores := newTable("AGENT", "WINS", "WIN RATE", "95% INTERVAL", "STEPS/GAME", "TRUNCATED")
-	replies := newTable("AGENT", "BAD REPLIES", "GAMES LOST BY THEM")
+	replies := newTable("AGENT", "BAD REPLIES", "GAMES LOST BY THEM", "CUT OFF AT THE TOKEN LIMIT")
 	for _, s := range r.Agents {
 		if s.BadReplies > 0 {
-			replies.add(name(s.Agent), s.BadReplies, s.Ends[env.BadReplies.String()])
+			replies.add(name(s.Agent), s.BadReplies, s.Ends[env.BadReplies.String()], s.CutOffReplies)
 		}
 		scores.add(name(s.Agent), s.Wins, Percent(s.WinRate), PercentRange(s.CI95), fmt.Sprintf("%.1f", float64(s.Steps)/float64(max(s.Episodes, 1))), s.Truncated)
 	}
