@@ -170,6 +170,9 @@ func (s *State) Progress() float64 { return 1 - float64(s.faceDownCount())/faceD
 func (s *State) ViewInto(dst env.View) {
 	view := dst.(*View)
 	view.board = s.board
+	if s.mode.has(atomic) {
+		view.steps = s.steps
+	}
 	if s.mode.has(openView) {
 		view.buried = [dealtToPiles]uint8(s.deal[:])
 	}

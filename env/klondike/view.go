@@ -10,6 +10,8 @@ type View struct {
 	board
 	// buried is the start of the deal under view=open, and empty otherwise.
 	buried [dealtToPiles]uint8
+	// steps counts those of an atomic game, which they may cut short.
+	steps uint32
 }
 
 // maxSampleTries bounds the search for a stock that keeps an atomic game
@@ -18,10 +20,10 @@ type View struct {
 const maxSampleTries = 4096
 
 // SampleInto overwrites dst, a *State, with a table drawn uniformly from those
-// that look like this one. Its count of steps starts again.
+// that look like this one.
 func (v *View) SampleInto(dst env.State, rng *env.Rand) {
 	s := dst.(*State)
-	s.board, s.steps = v.board, 0
+	s.board, s.steps = v.board, v.steps
 	if v.mode.has(openView) {
 		copy(s.deal[:], v.buried[:])
 		return

@@ -111,3 +111,12 @@ def test_editing_what_was_returned_changes_nothing():
     for masks in (info["action_mask"], observations["action_mask"], envs.action_masks()):
         masks[:] = True
     assert envs.action_masks().tolist() == [[0, 0, 0, 0, 1]] * N
+
+
+def test_a_fork_of_an_atomic_game_has_only_the_steps_that_are_left():
+    env = PatienceEnv("klondike-draw3:actions=atomic,max-steps=20")
+    env.reset(seed=1)
+    for _ in range(15):
+        env.step(env.agent_action("random"))
+    fork, _ = env.fork(3, seed=0)
+    assert [fork.step(fork.agent_actions("random"))[3].all() for _ in range(5)] == [False] * 4 + [True]
