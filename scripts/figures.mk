@@ -6,6 +6,8 @@ speeds: build ## Measure every speed in docs/performance.md, on this machine
 		for game in klondike-draw3 metro; do bin/patience bench --game $$game:observation=$$observation --workload vector || exit; done; \
 	done
 	bin/patience bench
+	python python/examples/vector_speed.py
+	python python/examples/vector_speed.py --games 16384 --workers 0
 	for game in klondike-draw3 metro; do \
 		bin/patience eval --game $$game --workers 1 --episodes 5000 --agent heuristic --agent policy >/dev/null || exit; \
 		bin/patience eval --game $$game --workers 1 --episodes 60 --agent search:effort=quick --agent search >/dev/null || exit; \

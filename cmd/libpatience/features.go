@@ -5,8 +5,10 @@ package main
 import (
 	"encoding/binary"
 	"encoding/json"
+	"slices"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/parallel"
 )
 
 // featureSets lists each set's name and size, the default first.
@@ -25,53 +27,70 @@ func (s *session) featureSets(arguments) ([]byte, error) {
 }
 
 // features gives the set Name for all games, as a featureBatch.
-func (s *session) features(args arguments) ([]byte, error) {
-	set, err := env.FindFeatureSet(s.game, args.Name)
-	if err != nil {
+func (s *session) features(args arguments) (_ []byte, err error) {
+	if s.featured == nil {
+		s.featured = &featureBatch{session: s, choices: s.spec}
+	}
+	if s.featured.set, err = env.FindFeatureSet(s.game, args.Name); err != nil {
 		return nil, err
 	}
-	batch, view := newFeatureBatch(set, s.spec), s.game.NewView()
-	for game := range s.Games {
+	return s.featured.appendTo(nil, s.Games, func(game int, view env.View) (env.View, []env.Action) {
 		s.vector.State(game).ViewInto(view)
-		batch.add(view, s.vector.Legal(game))
-	}
-	return batch.appendTo(nil), nil
+		return view, s.vector.Legal(game)
+	})
 }
 
-// featureBatch gathers the features of some games.
+// featureBatch works out the features of some games, on the session's workers.
 type featureBatch struct {
-	set                                                    env.FeatureSet
-	spec                                                   env.Spec
-	one                                                    env.Features
-	owners, actions, inputs, offsets, shared, sharedStarts []int32
+	session *session
+	set     env.FeatureSet
+	choices env.Spec
+	games   []featuredGame
 }
 
-func newFeatureBatch(set env.FeatureSet, spec env.Spec) *featureBatch {
-	return &featureBatch{set: set, spec: spec, offsets: []int32{0}, sharedStarts: []int32{0}}
-}
-
-func (b *featureBatch) add(view env.View, legal []env.Action) {
-	if len(legal) > 0 {
-		b.set.Fill(view, legal, &b.one)
-		b.shared = appendWide(b.shared, b.one.Shared)
-	}
-	for i := range legal {
-		b.actions = append(b.actions, int32(b.spec.Choice(legal, i)))
-		b.inputs = appendWide(b.inputs, b.one.Of(i))
-		b.owners, b.offsets = append(b.owners, int32(len(b.sharedStarts)-1)), append(b.offsets, int32(len(b.inputs)))
-	}
-	b.sharedStarts = append(b.sharedStarts, int32(len(b.shared)))
+type featuredGame struct {
+	env.Features
+	legal []env.Action
 }
 
 // appendTo writes six arrays of int32, each after its length: every legal action's
-// game and choice; the actions' inputs and the offsets between actions; the
-// shared inputs and the offsets between games.
-func (b *featureBatch) appendTo(reply []byte) []byte {
-	for _, array := range [][]int32{b.owners, b.actions, b.inputs, b.offsets, b.shared, b.sharedStarts} {
+// game and choice; the actions' inputs and the offsets between actions; the shared
+// inputs and the offsets between games. position may fill the view that it is lent.
+func (b *featureBatch) appendTo(reply []byte, count int, position func(int, env.View) (env.View, []env.Action)) ([]byte, error) {
+	const slowGamesInRange = 64
+	b.games = slices.Grow(b.games[:0], count)[:count]
+	err := parallel.Ranges(b.session.ctx, count, b.session.Workers, slowGamesInRange, func(low, high int) error {
+		spare := b.session.game.NewView()
+		for i := low; i < high; i++ {
+			view, legal := position(i, spare)
+			b.games[i].Reset()
+			b.games[i].legal = legal
+			if len(legal) > 0 {
+				b.set.Fill(view, legal, &b.games[i].Features)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var owners, actions, inputs, shared []int32
+	offsets, sharedStarts := []int32{0}, []int32{0}
+	for owner := range b.games {
+		game := &b.games[owner]
+		for i := range game.legal {
+			owners, actions = append(owners, int32(owner)), append(actions, int32(b.choices.Choice(game.legal, i)))
+			inputs = appendWide(inputs, game.Of(i))
+			offsets = append(offsets, int32(len(inputs)))
+		}
+		shared = appendWide(shared, game.Shared)
+		sharedStarts = append(sharedStarts, int32(len(shared)))
+	}
+	for _, array := range [][]int32{owners, actions, inputs, offsets, shared, sharedStarts} {
 		reply = binary.NativeEndian.AppendUint32(reply, uint32(len(array)))
 		reply, _ = binary.Append(reply, binary.NativeEndian, array) // int32 always encodes
 	}
-	return reply
+	return reply, nil
 }
 
 func appendWide(dst []int32, numbers []uint16) []int32 {

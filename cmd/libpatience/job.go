@@ -4,6 +4,8 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"sync"
 	"time"
 
 	"github.com/patience-rl/patience/internal/usage"
@@ -25,6 +27,9 @@ type job struct {
 	cancel    context.CancelFunc
 	questions chan []byte
 	answers   chan []byte
+	// question is used again once it has been answered, as it may be megabytes.
+	question []byte
+	asking   sync.Mutex
 	// done is closed once result and err are set.
 	done   chan struct{}
 	result []byte
@@ -53,7 +58,7 @@ func (s *session) continueJob(args arguments) ([]byte, error) {
 	}
 	select {
 	case question := <-j.questions:
-		return append([]byte{replyQuestion}, question...), nil
+		return question, nil
 	case <-j.done:
 		_, _ = s.stopJob(args)
 		return append([]byte{replyResult}, j.result...), j.err
@@ -72,10 +77,13 @@ func (s *session) stopJob(arguments) ([]byte, error) {
 	return nil, nil
 }
 
-// ask hands a question to the caller, and waits for the answer.
-func (j *job) ask(ctx context.Context, question []byte) ([]byte, error) {
+// ask hands the caller a question for one of its policies, and waits for the answer.
+func (j *job) ask(ctx context.Context, policy int, question []byte) ([]byte, error) {
+	j.asking.Lock()
+	defer j.asking.Unlock()
+	j.question = append(fmt.Appendf(j.question[:0], "%c%d\n", replyQuestion, policy), question...)
 	select {
-	case j.questions <- question:
+	case j.questions <- j.question:
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}

@@ -61,7 +61,8 @@ type session struct {
 	// open is the game with view=open, once a critic has asked for it.
 	open env.Game
 
-	job *job
+	featured *featureBatch
+	job      *job
 }
 
 func newSession(given string) (*session, error) {

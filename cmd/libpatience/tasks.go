@@ -80,7 +80,7 @@ func (s *session) startTask(own *ownTask, run func(context.Context, *task.Task) 
 func (s *session) ownPlayers(t *ownTask, j *job) (players []agents.Player, _ error) {
 	for i, policy := range t.Policies {
 		agent, err := s.ownAgent(t, func(ctx context.Context, question []byte) ([]byte, error) {
-			return j.ask(ctx, append(fmt.Appendln(nil, i), question...))
+			return j.ask(ctx, i, question)
 		})
 		if err != nil {
 			return nil, err
@@ -102,9 +102,11 @@ func (s *session) ownAgent(t *ownTask, ask func(context.Context, []byte) ([]byte
 		return wire.NewTextAgent(s.game, s.Games, ask)
 	}
 	codec, err := wire.NewCodec(s.game, t.Observation)
+	codec.Workers = s.Workers
 	agent := &caller{ask: ask, codec: codec, slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
 	if err == nil && t.Features != "" {
-		agent.features, err = env.FindFeatureSet(s.game, t.Features)
+		agent.features = &featureBatch{session: s, choices: codec.Spec()}
+		agent.features.set, err = env.FindFeatureSet(s.game, t.Features)
 	}
 	return agent, err
 }
@@ -133,7 +135,7 @@ type caller struct {
 	ask       func(context.Context, []byte) ([]byte, error)
 	codec     *wire.Codec
 	slots     int
-	features  env.FeatureSet
+	features  *featureBatch
 	onIllegal env.OnIllegal
 }
 
@@ -145,12 +147,14 @@ func (c *caller) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
 
 func (c *caller) ActBatch(questions []agents.Question) error {
 	request := c.codec.Request(questions)
-	if c.features.Fill != nil {
-		batch := newFeatureBatch(c.features, c.codec.Spec())
-		for _, q := range questions {
-			batch.add(q.View, q.Legal)
+	if c.features != nil {
+		var err error
+		request, err = c.features.appendTo(request, len(questions), func(game int, _ env.View) (env.View, []env.Action) {
+			return questions[game].View, questions[game].Legal
+		})
+		if err != nil {
+			return err
 		}
-		request = batch.appendTo(request)
 	}
 	line, err := c.ask(questions[0].Context(), request)
 	if err != nil {

@@ -1,10 +1,13 @@
 import copy
 import pickle
+import re
+import runpy
 
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from numpy.testing import assert_array_equal
+from support import CHECKOUT
 
 from patience_rl import PatienceVectorEnv
 
@@ -99,3 +102,9 @@ def test_action_masks_are_those_of_the_last_step(mode):
     envs = make("klondike", autoreset_mode=mode, max_episode_steps=30)
     for step in range(32):
         assert_array_equal(envs.step(actions(envs, step))[4]["action_mask"], envs.action_masks())
+
+
+def test_the_speeds_are_measured(monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["vector_speed.py", "patience/Metro-v2", "--games", "8", "--seconds", "0.001"])
+    runpy.run_path(str(CHECKOUT / "python/examples/vector_speed.py"), run_name="__main__")
+    assert len(re.findall(r"\d\.\d\dM", capsys.readouterr().out)) == 9

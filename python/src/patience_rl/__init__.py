@@ -9,7 +9,7 @@ import gymnasium
 from patience_rl._features import Features
 from patience_rl._games import gymnasium_ids
 from patience_rl._library import ForkError, IllegalActionError
-from patience_rl._policy import Answer
+from patience_rl._policy import CUT_OFF, Answer
 from patience_rl._program import program
 from patience_rl.env import PatienceEnv
 from patience_rl.evaluation import evaluate, export
@@ -19,6 +19,7 @@ from patience_rl.text import TextEnv
 from patience_rl.vector import PatienceVectorEnv
 
 __all__ = [
+    "CUT_OFF",
     "Answer",
     "Features",
     "ForkError",

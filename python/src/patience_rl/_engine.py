@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import io
 import json
 import operator
 import os
@@ -189,13 +190,15 @@ class Engine:
     def ask(self, request: str, **arguments: object) -> Any:
         return json.loads(self.request(request, **arguments))
 
-    def run_job(self, request: str, answer: Callable[[bytes], object] | None = None, **arguments: object) -> bytes:
+    def run_job(self, request: str, answer: Callable[[io.BytesIO], object] | None = None, **arguments: object) -> bytes:
         """Runs long work, which a Ctrl-C stops, and passes its questions to answer."""
         with self.turn, self._stopping():
             reply = self.request(request, **arguments)
             while not reply.startswith(_RESULT):
                 if answer is not None and reply.startswith(_QUESTION):
-                    reply = self.request("continue", answer=answer(reply[1:]))
+                    question = io.BytesIO(reply)  # which, unlike a slice, copies nothing
+                    question.seek(1)
+                    reply = self.request("continue", answer=answer(question))
                 else:
                     reply = self.request("continue")
             return reply[1:]

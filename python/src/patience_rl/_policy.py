@@ -1,8 +1,9 @@
 """Calls a user's policy on a request of docs/protocol.md, whether that came through a pipe or from the library."""
 
+import io
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -31,6 +32,14 @@ Policy: TypeAlias = Callable[..., ArrayLike | Answer | Sequence[str]]
 TEXT_BATCH_SIZE = 16
 
 
+class _CutOff(str):
+    __slots__ = ()
+
+
+#: The reply of a model that was stopped at its token limit: an empty text, which results count apart.
+CUT_OFF = _CutOff()
+
+
 def checked_reply(reply: object) -> str:
     """Returns a reply as valid Unicode, which a model's output may not be."""
     if not isinstance(reply, str):
@@ -44,12 +53,16 @@ def answer_texts(policy: Policy, stateful: bool, request: bytes) -> dict[str, An
     replies: Any = policy(asked["texts"], *memory)
     if isinstance(replies, str) or not hasattr(replies, "__len__") or len(replies) != len(asked["slots"]):
         raise ValueError(f"the policy returned {replies!a:.80}, want a list with a reply to each of its texts")
-    return {"replies": [checked_reply(reply) for reply in replies]}
+    return {"replies": [None if isinstance(reply, _CutOff) else checked_reply(reply) for reply in replies]}
 
 
 def version_of(policy: Policy, version: str | None, text: bool) -> str:
     """A policy for texts may carry its own."""
     return version or (str(getattr(policy, "version", None) or "") if text else "")
+
+
+class CutShortError(EOFError):
+    """A request ended before its last mask."""
 
 
 @dataclass(frozen=True)
@@ -61,14 +74,16 @@ class Caller:
     def body_size(self, rows: int) -> int:
         return rows * (math.prod(self.form.shape) + self.form.choices)
 
-    def answer(self, header: Mapping[str, Any], body: bytearray) -> dict[str, Any]:
+    def answer(self, line: bytes, body: io.BufferedIOBase, has_features: bool = False) -> dict[str, Any]:
         """The body holds the observations, the masks and then any features."""
-        rows, shape = len(header["slots"]), self.form.shape
-        observations = np.frombuffer(body, np.uint8, rows * math.prod(shape)).reshape(rows, *shape)
-        masks = np.frombuffer(body, np.bool_, rows * self.form.choices, observations.size).reshape(rows, -1)
-        inputs: list[object] = [self.form.observation(self.form.scaled(observations), masks.copy()), masks]
-        if len(body) > self.body_size(rows):
-            inputs.append(decode_features(body[self.body_size(rows) :]))
+        header = json.loads(line)
+        rows = len(header["slots"])
+        cells, masks = np.empty((rows, *self.form.shape), np.uint8), np.empty((rows, self.form.choices), np.bool_)
+        if body.readinto(cells.data) + body.readinto(masks.data) < self.body_size(rows):
+            raise CutShortError
+        inputs: list[object] = [self.form.observation(self.form.scaled(cells), masks.copy()), masks]
+        if has_features:
+            inputs.append(decode_features(body.read()))
         if self.stateful:
             inputs += [np.array(header["slots"]), np.array(header["starts"])]
         legal = masks.copy()  # before the policy can change them
@@ -84,10 +99,6 @@ class Caller:
             if numbers is not None:
                 reply[name] = _of_legal_actions(name, np.asarray(numbers, np.float32), legal)
         return reply
-
-    def answer_request(self, request: bytes) -> dict[str, Any]:
-        header, _, body = request.partition(b"\n")
-        return self.answer(json.loads(header), bytearray(body))
 
 
 def _of_legal_actions(name: str, numbers: NDArray[np.float32], legal: NDArray[np.bool_]) -> list[list[float]]:

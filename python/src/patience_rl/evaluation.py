@@ -1,5 +1,6 @@
 """Evaluates or exports a Python policy. The games, the statistics and the files are the Go code's."""
 
+import io
 import json
 import os
 import warnings
@@ -129,11 +130,13 @@ def _run(request: str, split: str, arguments: dict[str, Any]) -> dict[str, Any]:
     functions, version, agents = list(policies.values()), take("version"), take("agents", ())
     spec, form = read_form(game, take("rules"))
 
-    def answer(question: bytes) -> object:
-        place, _, question = question.partition(b"\n")
+    def answer(question: io.BytesIO) -> object:
+        function = functions[int(question.readline())]
         if text:
-            return answer_texts(functions[int(place)], stateful, question)
-        return Caller(functions[int(place)], stateful, form).answer_request(question)
+            return answer_texts(function, stateful, question.read())
+        return Caller(function, stateful, form).answer(
+            question.readline(), question, has_features=bool(task["features"])
+        )
 
     played, observation = split_id(spec["game"])
     chosen = {key: take(key) for key in OPTIONS}

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -68,14 +68,13 @@ class _NativeVecEnv(VecEnv):
         self._reset_seeds()
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
-        observations: VecEnvObs
         if self._singles is not None or (any(options) and not self._shares_options):
             singles = self._as_singles()
             singles._seeds, singles._options = seeds, options
             return singles.reset()
         observations, info = self.games.reset(seed=None if seeds[0] is None else seeds, options=options[0])
         self.reset_infos[:] = _infos(info, slice(None))
-        return observations
+        return cast(VecEnvObs, observations)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions

@@ -5,7 +5,7 @@ import os
 import sys
 
 from patience_rl._games import read_form, split_id
-from patience_rl._policy import Caller, Policy, answer_texts, version_of
+from patience_rl._policy import Caller, CutShortError, Policy, answer_texts, version_of
 from patience_rl._spaces import Form
 
 _PROTOCOL = 1
@@ -59,8 +59,8 @@ def serve(
                 raise ValueError(f"the policy is for {game}, whose observations do not fit {greeting['game']}")
         caller = Caller(policy, stateful, form)
         while line := requests.readline():
-            header = json.loads(line)
-            body = bytearray(caller.body_size(len(header["slots"])))
-            if requests.readinto(body) < len(body):
+            try:
+                answer = caller.answer(line, requests)
+            except CutShortError:
                 return  # the program has ended
-            print(json.dumps(caller.answer(header, body) | {"version": version}), file=answers, flush=True)
+            print(json.dumps(answer | {"version": version}), file=answers, flush=True)
