@@ -1,7 +1,6 @@
 package catalog_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -14,8 +13,6 @@ import (
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/result"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden lines of agents whose digests have changed")
 
 const goldenFile = "testdata/golden.txt"
 
@@ -43,12 +40,12 @@ func TestADigestAlwaysPlaysTheSameGames(t *testing.T) {
 		switch {
 		case nowDigest == digest && nowPlayed != played:
 			t.Fatalf("%s on %s plays other games under the same digest", agent, gameName)
-		case nowDigest != digest && !*update:
+		case nowDigest != digest && !*catalog.Update:
 			t.Errorf("%s on %s has a new digest; if that is meant, run this test with -update", agent, gameName)
 		}
 		lines = append(lines, fmt.Sprintln(gameName, agent, deals, nowDigest, nowPlayed))
 	}
-	if *update {
+	if *catalog.Update {
 		must.Get(0, os.WriteFile(goldenFile, []byte(strings.Join(lines, "")), 0o600))
 	}
 }

@@ -33,8 +33,7 @@ func loadModel(r request) (model, error) {
 		}
 		return policyModel(r, p)
 	case strings.HasSuffix(r.name, onnx.Suffix):
-		loaded, err := onnx.Load(r.game, r.name, r.note)
-		return model{policy: loaded}, err
+		return onnxModel(r)
 	}
 	file, err := safetensors.LoadPolicy(r.name, readNetwork)
 	switch {
@@ -44,6 +43,24 @@ func loadModel(r request) (model, error) {
 		return valueModel(r, file.value)
 	}
 	return policyModel(r, file.policy)
+}
+
+func onnxModel(r request) (m model, _ error) {
+	file, err := onnx.Read(r.name)
+	if err != nil {
+		return m, err
+	}
+	id, name := file.Game()
+	if file.ValuesAfterstates() {
+		m.value = new(value.Model)
+		*m.value, err = file.Value(withRewardOf(r.game, id), r.note)
+	} else {
+		m.policy, err = file.Policy(r.game, r.note)
+	}
+	if err == nil {
+		r.noteOn(policy.RulesNote(r.game, id, name))
+	}
+	return m, err
 }
 
 // networkFile has one of its fields set.

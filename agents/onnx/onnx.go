@@ -1,8 +1,8 @@
 // Package onnx plays a model from any framework, through onnxruntime, which it
 // loads when it is first needed. docs/models.md has the file's inputs and outputs.
 //
-// Start at [Load]. It reads the file (file.go), matches it to the game
-// (signature.go), and tries it on some positions before any game is played.
+// Start at [Read] (file.go). [File.Policy] or [File.Value] matches the model to a
+// game (signature.go), and tries it on some positions before any game is played.
 package onnx
 
 import (
@@ -30,31 +30,61 @@ type network struct {
 	batchSize int
 }
 
-// Load returns the model in a file, or an error if it does not fit the game.
-// Remarks that are not errors go to note.
-func Load(game env.Game, path string, note func(string)) (policy.Model, error) {
-	file, err := readFile(path)
+// File is a model that has been read, but not yet matched to a game.
+type File struct {
+	file
+	path string
+}
+
+// Read returns the model at a path.
+func Read(path string) (File, error) {
+	read, err := readFile(path)
 	if err != nil {
-		return policy.Model{}, usage.Errorf("cannot load %s: %w", path, err)
+		return File{}, usage.Errorf("cannot load %s: %w", path, err)
 	}
-	n := &network{path: path}
-	if n.signature, err = readSignature(file.model, game); err != nil {
-		return policy.Model{}, usage.Mismatchf("%s does not fit: %w", path, err)
-	}
+	return File{read, path}, nil
+}
+
+// Game returns the id and the name of the game that it was trained on, if it says.
+func (f File) Game() (id, name string) {
+	metadata := f.model.entries(modelMetadata)
+	return metadata["game"], metadata["game_name"]
+}
+
+// open hands the model to the runtime, which is to give it those inputs and ask for those outputs.
+func (f File) open(inputs, outputs []string) (*session, error) {
 	if _, err := Runtime(); err != nil {
-		return policy.Model{}, fmt.Errorf("cannot play %s: %w; %s", path, err, Mend)
+		return nil, fmt.Errorf("cannot play %s: %w; %s", f.path, err, Mend)
 	}
-	if n.session, err = newSession(file.model.encode(), n.signature); err != nil {
-		return policy.Model{}, usage.Errorf("onnxruntime refuses %s: %.600s%s", path, err, mendFor(file, err))
+	opened, err := newSession(f.model.encode(), inputs, outputs)
+	if err != nil {
+		return nil, usage.Errorf("onnxruntime refuses %s: %.600s%s", f.path, err, mendFor(f.file, err))
 	}
-	metadata := file.model.entries(modelMetadata)
-	if remark := policy.RulesNote(game, metadata["game"], metadata["game_name"]); remark != "" {
-		note(path + ": " + remark)
+	return opened, nil
+}
+
+// Policy returns the model of a file that gives logits, or an error if it does not fit the game.
+// Remarks that are not errors go to note.
+func (f File) Policy(game env.Game, note func(string)) (_ policy.Model, err error) {
+	n := &network{path: f.path}
+	if n.signature, err = readSignature(f.model, game); err != nil {
+		return policy.Model{}, usage.Mismatchf("%s does not fit: %w", f.path, err)
 	}
-	if err := n.chooseBatchSize(game, note); err != nil {
+	inputs, outputs := []string{observationName}, []string{logitsName}
+	if n.hasMask {
+		inputs = append(inputs, maskName)
+	}
+	if n.hasValue {
+		outputs = append(outputs, valueOutput)
+	}
+	if n.session, err = f.open(inputs, outputs); err != nil {
 		return policy.Model{}, err
 	}
-	return policy.Model{Digest: file.digest, BatchSize: n.batchSize, HasValue: n.hasValue, NewScore: n.newScore}, nil
+	n.batchSize, err = f.chooseBatchSize(n.fixedRows, note, func(batchSize int) (bool, error) {
+		n.batchSize = batchSize
+		return n.repeatsItself(game)
+	})
+	return policy.Model{Digest: f.digest, BatchSize: n.batchSize, HasValue: n.hasValue, NewScore: n.newScore}, err
 }
 
 func mendFor(refused file, err error) string {
@@ -69,19 +99,18 @@ func mendFor(refused file, err error) string {
 
 // chooseBatchSize puts positions together only if each scores the same in any company.
 // With a model that quantises each batch they do not, and results would depend on the workers.
-func (n *network) chooseBatchSize(game env.Game, note func(string)) error {
-	n.batchSize = cmp.Or(n.fixedRows, batchRows)
-	if same, err := n.repeatsItself(game); same || err != nil {
-		return err
+func (f File) chooseBatchSize(fixedRows int, note func(string), repeatsItself func(batchSize int) (bool, error)) (int, error) {
+	batchSize := cmp.Or(fixedRows, batchRows)
+	if same, err := repeatsItself(batchSize); same || err != nil {
+		return batchSize, err
 	}
-	n.batchSize = 1
-	if same, err := n.repeatsItself(game); err != nil {
-		return err
+	if same, err := repeatsItself(1); err != nil {
+		return 0, err
 	} else if !same {
-		return usage.Errorf("%s scores one position in two ways; export it with no dropout or sampling, and sample with the option temperature", n.path)
+		return 0, usage.Errorf("%s scores one position in two ways; export it with no dropout or sampling, and sample with the option temperature", f.path)
 	}
-	note(n.path + ": a row's outputs depend on the other rows, so it is given one position at a time")
-	return nil
+	note(f.path + ": a row's outputs depend on the other rows, so it is given one position at a time")
+	return 1, nil
 }
 
 // repeatsItself scores some positions in full batches, and then backwards in half ones.

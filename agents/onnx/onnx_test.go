@@ -30,7 +30,12 @@ func needRuntime(t testing.TB) {
 }
 
 func load(game env.Game, path string) (model policy.Model, notes string, err error) {
-	model, err = onnx.Load(game, path, func(note string) { notes += note })
+	file, err := onnx.Read(path)
+	if err == nil {
+		model, err = file.Policy(game, func(note string) { notes += note })
+		id, name := file.Game()
+		notes += policy.RulesNote(game, id, name)
+	}
 	return model, notes, err
 }
 

@@ -61,7 +61,7 @@ type session struct {
 	inputs, outputs int
 }
 
-func newSession(data []byte, s signature) (*session, error) {
+func newSession(data []byte, inputs, outputs []string) (*session, error) {
 	options, err := ort.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -69,13 +69,6 @@ func newSession(data []byte, s signature) (*session, error) {
 	defer func() { _ = options.Destroy() }()
 	if err := errors.Join(options.SetIntraOpNumThreads(1), options.AddSessionConfigEntry("session.load_model_format", "ONNX")); err != nil {
 		return nil, err
-	}
-	inputs, outputs := []string{observationName}, []string{logitsName}
-	if s.hasMask {
-		inputs = append(inputs, maskName)
-	}
-	if s.hasValue {
-		outputs = append(outputs, valueOutput)
 	}
 	model, err := ort.NewDynamicAdvancedSessionWithONNXData(data, inputs, outputs, options)
 	if err != nil {
@@ -103,6 +96,18 @@ func (s *session) run(observations array[float32], masks array[bool]) (logits, v
 		return logits, values, err
 	}
 	return take(outputs[0]), take(outputs[1]), nil
+}
+
+func (s *session) runValue(afterstates array[int64]) (array[float32], error) {
+	defer runtime.KeepAlive(s)
+	input, err := lend(afterstates)
+	if err != nil {
+		return array[float32]{}, err
+	}
+	defer func() { _ = input.Destroy() }()
+	outputs := make([]ort.Value, 1)
+	err = s.model.Run([]ort.Value{input}, outputs)
+	return take(outputs[0]), err
 }
 
 func lend[T ort.TensorData](a array[T]) (*ort.Tensor[T], error) {

@@ -44,12 +44,22 @@ typedef struct {
 	uint8_t *final_masks, *has_final;
 } patience_batch;
 
+/* The caller's buffers for some lines, each with a row for each. */
+typedef struct {
+	size_t room, size;  /* the rows of each buffer; the items times the facts of a line */
+	size_t of_outcomes; /* if not 0, the lines are those after the request "outcomes" */
+	size_t count;       /* set to the number of lines. If it is past room, none is written */
+	int32_t *inputs, *games;
+	float *rewards;
+	uint8_t *is_final;
+} patience_lines;
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* Options: {"game", "games", "workers", "autoreset", "illegal_action",
- * "max_episode_steps", "keep_actions"}.
+ * "max_episode_steps", "keep_actions", "positions", "max_lines"}.
  * Reply: the game's spec, as JSON; or none, if "like" gave the handle of the
  * same game in place of "game". */
 int patience_open(char *options, uint64_t *handle, patience_reply *reply);
@@ -72,6 +82,11 @@ int patience_step(uint64_t handle, int64_t *actions, size_t count, patience_batc
  * i-th, unless that number is -1. Unless seeds is NULL, the unseen cards of each
  * are drawn afresh from its seed. */
 int patience_copy(uint64_t handle, uint64_t source, int64_t *games, uint64_t *seeds, size_t count, patience_batch *batch, patience_reply *reply);
+
+/* Plays a line in each game, by its place among all, unless choices is NULL, and
+ * writes the next lines. Of the batch it writes only rewards, terminated and won.
+ * Do not mix it with the calls that take single actions. */
+int patience_list_lines(uint64_t handle, int64_t *choices, size_t count, patience_batch *batch, patience_lines *lines, patience_reply *reply);
 
 /* Writes the masks again, into that many bytes. */
 int patience_masks(uint64_t handle, uint8_t *masks, size_t count, patience_reply *reply);

@@ -19,6 +19,7 @@ type arguments struct {
 	Seed    uint64         `json:"seed"`
 	Deals   []string       `json:"deals"`
 	Actions [][]env.Action `json:"actions"`
+	Choices []int64        `json:"choices"`
 
 	Dialogue text.Dialogue `json:"dialogue"`
 	Reply    *string       `json:"reply"`
@@ -53,6 +54,8 @@ var requests = map[string]request{
 	"feature_sets":   {(*session).featureSets, false},
 	"check_agents":   {(*session).checkAgents, false},
 	"save":           {func(s *session, _ arguments) ([]byte, error) { return s.vector.Save() }, true},
+	"input_set":      {(*session).inputSet, false},
+	"outcomes":       {(*session).outcomes, true},
 	"describe":       {(*session).describe, true},
 	"features":       {(*session).features, true},
 	"act":            {func(s *session, args arguments) ([]byte, error) { return s.act(s.ctx, args) }, true},

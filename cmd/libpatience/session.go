@@ -40,6 +40,8 @@ type options struct {
 	MaxSteps      int    `json:"max_episode_steps"`
 	// KeepActions is for a picture of a table, which may depend on them.
 	KeepActions bool `json:"keep_actions"`
+	// Listing is for patience_list_lines.
+	env.Listing
 	// Like, in place of Game, is a handle whose game to share, which is far quicker.
 	Like uint64 `json:"like"`
 }
@@ -57,6 +59,7 @@ type session struct {
 	deals   env.Deals
 	vector  *env.Vector // nil until the first deal
 	actions []env.Action
+	lines   *env.LineVector
 
 	// open is the game with view=open, once a critic has asked for it.
 	open env.Game
@@ -66,7 +69,7 @@ type session struct {
 }
 
 func newSession(given string) (*session, error) {
-	s := &session{options: options{Games: 1, Autoreset: "same_step", IllegalAction: "raise"}}
+	s := &session{options: options{Games: 1, Autoreset: "same_step", IllegalAction: "raise", Listing: env.Listing{Positions: 100, Most: 64}}}
 	if err := decode(given, &s.options); err != nil {
 		return nil, err
 	}

@@ -28,8 +28,11 @@ type ownTask struct {
 	Features string `json:"features"`
 	// Observation is the kind of encoding that they read, if not the game's own.
 	Observation string `json:"observation"`
-	// Text has them read texts instead.
-	Text bool `json:"text"`
+	// Text has them read texts instead, and Afterstates has them value the ends of lines.
+	Text        bool `json:"text"`
+	Afterstates bool `json:"afterstates"`
+	// Planner begins each question with a line of JSON: for each game, a position that looks like it.
+	Planner bool `json:"planner"`
 
 	// These are as in task.Task.
 	Inputs  map[string][]string `json:"inputs"`
@@ -45,8 +48,11 @@ func (s *session) startTask(own *ownTask, run func(context.Context, *task.Task) 
 	if own == nil || len(own.Policies) == 0 || s.IllegalAction == "ignore" {
 		return nil, usage.Errorf(`want a policy, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
 	}
-	if own.Text && (own.Features != "" || s.IllegalAction != "raise") {
-		return nil, usage.Errorf("features and illegal_action have no meaning with text; leave them out")
+	if (own.Text || own.Afterstates) && (own.Features != "" || own.Planner || s.IllegalAction != "raise") || own.Text && own.Afterstates {
+		return nil, usage.Errorf("text and afterstates each go alone, without features, planner or illegal_action; leave those out")
+	}
+	if _, hasPositions := s.game.(env.Positioner); own.Planner && !hasPositions {
+		return nil, usage.Errorf("planner needs a game that has positions, and %s has none", s.spec.Name)
 	}
 	t := &task.Task{Game: s.game, Seed: own.Seed, Workers: s.Workers, Agents: own.Agents, Options: own.Options, Inputs: map[string][]string{}}
 	maps.Copy(t.Inputs, own.Inputs)
@@ -63,7 +69,7 @@ func (s *session) startTask(own *ownTask, run func(context.Context, *task.Task) 
 		notes, bar := []string{}, progress.New()
 		defer bar.Close()
 		t.Progress = func(finished, games int) {
-			if own.Text { // whose games may take hours
+			if own.Text || own.Planner || own.Afterstates { // whose games may take long
 				bar.Show(float64(finished)/float64(games), fmt.Sprintf("%d/%d games", finished, games))
 			}
 		}
@@ -101,9 +107,15 @@ func (s *session) ownAgent(t *ownTask, ask func(context.Context, []byte) ([]byte
 	if t.Text {
 		return wire.NewTextAgent(s.game, s.Games, ask)
 	}
+	if t.Afterstates {
+		return wire.NewValueAgent(s.game, s.Games, ask)
+	}
 	codec, err := wire.NewCodec(s.game, t.Observation)
 	codec.Workers = s.Workers
 	agent := &caller{ask: ask, codec: codec, slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
+	if t.Planner {
+		agent.planned = s.game
+	}
 	if err == nil && t.Features != "" {
 		agent.features = &featureBatch{session: s, choices: codec.Spec()}
 		agent.features.set, err = env.FindFeatureSet(s.game, t.Features)
@@ -137,6 +149,8 @@ type caller struct {
 	slots     int
 	features  *featureBatch
 	onIllegal env.OnIllegal
+	// planned is the game, if the policy is a planner.
+	planned env.Game
 }
 
 func (c *caller) BatchSize() int { return c.slots }
@@ -155,6 +169,9 @@ func (c *caller) ActBatch(questions []agents.Question) error {
 		if err != nil {
 			return err
 		}
+	}
+	if c.planned != nil {
+		request = append(lookalikes(c.planned, questions), request...)
 	}
 	line, err := c.ask(questions[0].Context(), request)
 	if err != nil {

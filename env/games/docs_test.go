@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 // The tables on each game's page are written from its Spec, by -update.
@@ -37,6 +39,28 @@ func TestDocsShowTheSpec(t *testing.T) {
 		}
 		compareGolden(t, path, string(page))
 	}
+}
+
+func TestDocsShowTheInputsOfAfterstates(t *testing.T) {
+	const path = "../../docs/afterstates.md"
+	var text string
+	for _, c := range [][2]string{{"klondike", "Klondike with limited passes"}, {"klondike-draw3", "Klondike with unlimited passes"}, {"metro", "Metro Solo"}} {
+		set := must.Get(env.FindAfterstates(parse(t, c[0]))).InputSet
+		text += fmt.Sprintf("\n### %s\n\n`%s` has up to %d items of %d facts.\n\n| Items | First row | Facts, in order |\n| --- | --- | --- |\n", c[1], set.Name, set.Items, set.Facts())
+		for i, group := range set.Groups {
+			shared := 0
+			for i > 0 && shared < len(group.Facts) && group.Facts[shared] == set.Groups[0].Facts[shared] {
+				shared++
+			}
+			facts := group.Facts[shared:]
+			if shared > 0 {
+				facts = append([]string{fmt.Sprintf("the same first %d", shared)}, facts...)
+			}
+			text += fmt.Sprintf("| %s | %d | %s |\n", group.Name, group.FirstRow+1, strings.Join(facts, "; "))
+		}
+	}
+	section := regexp.MustCompile(`(?s)<!-- inputs -->.*?<!-- end -->`)
+	compareGolden(t, path, section.ReplaceAllLiteralString(string(must.Get(os.ReadFile(path))), "<!-- inputs -->"+text+"<!-- end -->"))
 }
 
 func planesTable(spec env.Spec) string {

@@ -126,5 +126,5 @@ def test_a_critic_sees_what_the_open_view_would(env_id, observation):
 def test_the_example_planner_beats_its_policy(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["planner", "--game=metro", "--policy=random", "--episodes=60", "--samples=8"])
     runpy.run_path(str(CHECKOUT / "python/examples/rollout_planner.py"), run_name="__main__")
-    gained, lost, p = re.findall(r"won (\d+) deals.* (\d+): p = (.*)", capsys.readouterr().out)[0]
-    assert int(gained) > int(lost) and float(p) < 0.01
+    planner, alone, p = re.findall(r"planner +([\d.]+)%.*random +([\d.]+)%.*p = (.*)", capsys.readouterr().out, re.S)[0]
+    assert float(planner) > float(alone) and float(p) < 0.01

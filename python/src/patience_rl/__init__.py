@@ -11,6 +11,7 @@ from patience_rl._games import gymnasium_ids
 from patience_rl._library import ForkError, IllegalActionError
 from patience_rl._policy import CUT_OFF, Answer
 from patience_rl._program import program
+from patience_rl.afterstates import AfterstateVector, Lines, Outcomes
 from patience_rl.env import PatienceEnv
 from patience_rl.evaluation import evaluate, export
 from patience_rl.onnx import export_onnx
@@ -20,10 +21,13 @@ from patience_rl.vector import PatienceVectorEnv
 
 __all__ = [
     "CUT_OFF",
+    "AfterstateVector",
     "Answer",
     "Features",
     "ForkError",
     "IllegalActionError",
+    "Lines",
+    "Outcomes",
     "PatienceEnv",
     "PatienceVectorEnv",
     "TextEnv",

@@ -169,6 +169,9 @@ class Engine:
                     'or take a -v2 id with observation="moves", where none is illegal, or give illegal_action="replace"'
                 )
 
+    def list_lines(self, choices_address: int | None, lines: _library.Lines) -> None:
+        self._call("patience_list_lines", choices_address, self.games, self.out.batch, lines)
+
     def _fill(self, function: str, *arguments: object) -> None:
         self.out.renew()
         self._call(function, *arguments, self.out.batch)

@@ -49,14 +49,21 @@ def is_gymnasium_id(game: str) -> bool:
     return "/" in game.removeprefix("patience_rl:").partition(":")[0]
 
 
-def read_form(game: str, options: Mapping[str, Any]) -> tuple[dict[str, Any], Form]:
-    """Returns the spec and the form of a preset or a Gymnasium id, with an environment's options."""
-    arguments: dict[str, Any] | None = {"game": game}
-    if is_gymnasium_id(game):
-        arguments = gymnasium_ids().get(game.removeprefix("patience_rl:"))
+def rules_of(game: str) -> str:
+    """Returns the preset of a Gymnasium id, and any other name as it is."""
+    return _arguments_of(game)["game"]
+
+
+def _arguments_of(game: str) -> dict[str, str]:
+    arguments = gymnasium_ids().get(game.removeprefix("patience_rl:")) if is_gymnasium_id(game) else {"game": game}
     if arguments is None:
         raise ValueError(f"unknown id {game!r}; want one of {', '.join(gymnasium_ids())}")
-    rules = {**arguments, **options}
+    return arguments
+
+
+def read_form(game: str, options: Mapping[str, Any]) -> tuple[dict[str, Any], Form]:
+    """Returns the spec and the form of a preset or a Gymnasium id, with an environment's options."""
+    rules: dict[str, Any] = {**_arguments_of(game), **options}
     shown = {key: rules.pop(key) for key in ("dtype", "mask_in_observation") if key in rules}
     spec = read_spec(game_name(rules.pop("game"), rules))
     return spec, Form(spec, **shown)

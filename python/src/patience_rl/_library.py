@@ -39,6 +39,19 @@ class Batch(ctypes.Structure):
     )
 
 
+class Lines(ctypes.Structure):
+    _fields_ = (
+        ("room", c_size_t),
+        ("size", c_size_t),
+        ("of_outcomes", c_size_t),
+        ("count", c_size_t),
+        ("inputs", c_void_p),
+        ("games", c_void_p),
+        ("rewards", c_void_p),
+        ("is_final", c_void_p),
+    )
+
+
 # Each also takes a reply, last.
 _ARGUMENTS: dict[str, tuple[type, ...]] = {
     "patience_open": (c_char_p, POINTER(c_uint64)),
@@ -47,6 +60,7 @@ _ARGUMENTS: dict[str, tuple[type, ...]] = {
     "patience_restart": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
     "patience_step": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
     "patience_copy": (c_uint64, c_uint64, c_void_p, c_void_p, c_size_t, POINTER(Batch)),
+    "patience_list_lines": (c_uint64, c_void_p, c_size_t, POINTER(Batch), POINTER(Lines)),
     "patience_masks": (c_uint64, c_void_p, c_size_t),
     "patience_deal_numbers": (c_uint64, c_void_p, c_size_t),
     "patience_request": (c_uint64, c_char_p, c_char_p),

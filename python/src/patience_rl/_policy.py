@@ -74,7 +74,9 @@ class Caller:
     def body_size(self, rows: int) -> int:
         return rows * (math.prod(self.form.shape) + self.form.choices)
 
-    def answer(self, line: bytes, body: io.BufferedIOBase, has_features: bool = False) -> dict[str, Any]:
+    def answer(
+        self, line: bytes, body: io.BufferedIOBase, has_features: bool = False, games: object = None
+    ) -> dict[str, Any]:
         """The body holds the observations, the masks and then any features."""
         header = json.loads(line)
         rows = len(header["slots"])
@@ -86,6 +88,8 @@ class Caller:
             inputs.append(decode_features(body.read()))
         if self.stateful:
             inputs += [np.array(header["slots"]), np.array(header["starts"])]
+        if games is not None:
+            inputs.append(games)
         legal = masks.copy()  # before the policy can change them
         returned = self.policy(*inputs)
         given = returned if isinstance(returned, Answer) else Answer(returned)

@@ -8,11 +8,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from patience_rl._deals import OPTIONS, Choice, DealList, Deals
 from patience_rl._engine import Engine
 from patience_rl._games import is_gymnasium_id, read_form, split_id
 from patience_rl._policy import TEXT_BATCH_SIZE, Caller, Policy, answer_texts, version_of
 from patience_rl._program import path_text
+from patience_rl._spaces import Form
+from patience_rl._values import answer_values
+from patience_rl.vector import PatienceVectorEnv
 
 _Path: TypeAlias = str | os.PathLike[str]
 
@@ -32,6 +37,8 @@ def evaluate(
     name: str = "python",
     version: str | None = None,
     text: bool = False,
+    afterstates: bool = False,
+    planner: bool = False,
     features: bool | str = False,
     stateful: bool = False,
     illegal_action: str = "raise",
@@ -57,6 +64,10 @@ def evaluate(
     for each, or an :class:`Answer`. With ``features`` (True, or a set's name) it next gets their :class:`Features`.
     With ``stateful`` it also gets ``slots`` and ``starts``: each row's slot, a number below ``batch_size`` that a game
     keeps to its end, and whether this is that game's first step.
+
+    With ``planner`` it last gets a :class:`PatienceVectorEnv` of games that look like those, with the unseen cards
+    drawn afresh, to fork and step. With ``afterstates`` it is a function or a PyTorch module that takes the ``inputs``
+    of an :class:`AfterstateVector`, and returns the reward still to come after each line.
 
     With ``text`` it gets a list of :class:`TextEnv`'s texts in place of observations and masks, and returns a list of
     replies. ``batch_size`` is then 16 by default, and otherwise 1,024.
@@ -87,6 +98,8 @@ def export(
     name: str = "python",
     version: str | None = None,
     text: bool = False,
+    afterstates: bool = False,
+    planner: bool = False,
     features: bool | str = False,
     stateful: bool = False,
     illegal_action: str = "raise",
@@ -120,6 +133,15 @@ def _flags(options: dict[str, Any]) -> dict[str, str]:
     return {key.replace("_", "-"): text for key, text in texts.items()}
 
 
+def _lookalikes(game: str, form: Form, positions: list[str], workers: int) -> PatienceVectorEnv:
+    shown: dict[str, Any] = {"dtype": np.dtype(form.dtype).name, "mask_in_observation": form.keys or False}
+    games = PatienceVectorEnv(
+        game, len(positions), deals=positions, start=0, autoreset_mode="Disabled", workers=workers, **shown
+    )
+    games.reset()
+    return games
+
+
 def _run(request: str, split: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """Takes out the arguments that are the package's own. The rest are the task's options."""
     take = arguments.pop
@@ -129,14 +151,20 @@ def _run(request: str, split: str, arguments: dict[str, Any]) -> dict[str, Any]:
     policies = policy if isinstance(policy, Mapping) else {name: policy}
     functions, version, agents = list(policies.values()), take("version"), take("agents", ())
     spec, form = read_form(game, take("rules"))
+    afterstates, planner = take("afterstates"), take("planner")
+    if afterstates and stateful:
+        raise TypeError("stateful has no meaning with afterstates; leave it out")
 
     def answer(question: io.BytesIO) -> object:
         function = functions[int(question.readline())]
         if text:
             return answer_texts(function, stateful, question.read())
-        return Caller(function, stateful, form).answer(
-            question.readline(), question, has_features=bool(task["features"])
-        )
+        if afterstates:
+            return answer_values(function, question.readline(), question)
+        games = None
+        if planner:
+            games = _lookalikes(spec["game"], form, json.loads(question.readline()), session["workers"])
+        return Caller(function, stateful, form).answer(question.readline(), question, bool(task["features"]), games)
 
     played, observation = split_id(spec["game"])
     chosen = {key: take(key) for key in OPTIONS}
@@ -152,6 +180,7 @@ def _run(request: str, split: str, arguments: dict[str, Any]) -> dict[str, Any]:
         session["games"] = TEXT_BATCH_SIZE if text else 1024
     choice = Choice(Deals(split).changed(played, chosen), None, take("seed"))
     task |= {"seed": choice.cards_seed, "text": text, "observation": observation, "options": _flags(arguments)}
+    task |= {"afterstates": afterstates, "planner": planner}
     # An id's observation is the policy's own affair, while a preset's is also that of a dataset.
     with closing(Engine(played if is_gymnasium_id(game) else spec["game"], **session)) as engine:
         reply = json.loads(engine.run_job(request, answer, task={**task, **engine.deal_keys(choice)}))

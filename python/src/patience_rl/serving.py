@@ -7,6 +7,8 @@ import sys
 from patience_rl._games import read_form, split_id
 from patience_rl._policy import Caller, CutShortError, Policy, answer_texts, version_of
 from patience_rl._spaces import Form
+from patience_rl._values import answer_values
+from patience_rl.afterstates import AfterstateVector
 
 _PROTOCOL = 1
 
@@ -16,6 +18,7 @@ def serve(
     game: str | None = None,
     *,
     text: bool = False,
+    afterstates: bool = False,
     batch_size: int | None = None,
     stateful: bool = False,
     version: str | None = None,
@@ -30,6 +33,8 @@ def serve(
         raise TypeError(f"serve got {', '.join(options)}, which needs a game")
     if batch_size is not None and not text:
         raise TypeError("serve got batch_size, which needs text=True")
+    if afterstates and (text or stateful):
+        raise TypeError("serve got afterstates, which goes with neither text nor stateful")
     if sys.stdin.isatty():
         raise RuntimeError(f"this script is an agent; run it as in: patience eval --agent 'exec:python {sys.argv[0]}'")
     with open(0, "rb", closefd=False) as requests, open(os.dup(1), "w") as answers:
@@ -48,6 +53,12 @@ def serve(
             wish_for(observation="text", version=version_of(policy, version, text), batch_size=batch_size)
             for line in requests:
                 print(json.dumps(answer_texts(policy, stateful, line)), file=answers, flush=True)
+            return
+        if afterstates:
+            reads = None if game is None else AfterstateVector(game, **options).input_set["name"]  # type: ignore[arg-type]
+            wish_for(observation="afterstates", version=version)
+            while line := requests.readline():
+                print(json.dumps(answer_values(policy, line, requests, reads)), file=answers, flush=True)
             return
         if game is not None:
             spec, wanted = read_form(game, options)

@@ -21,11 +21,11 @@ from patience_rl.onnx._networks import BaselinesNetwork, FileNetwork, ModuleNetw
 from patience_rl.vector import PatienceVectorEnv
 
 #: The rows of the program's batches, at which a network that cannot take any number is fixed.
-_ROWS = 64
+ROWS = 64
 #: That many games are played for this many steps.
-_STEPS = 48
+STEPS = 48
 #: Two logits tie if they differ by no more than this share of the larger, or of 1.
-_NEAR_TIE = 1e-4
+NEAR_TIE = 1e-4
 
 # Each export would list the operators of torchvision, if that is missing.
 logging.getLogger("torch.onnx._internal.exporter._registration").setLevel(logging.ERROR)
@@ -56,7 +56,7 @@ def export(model: Any, game: str, path: Path, masked: bool | None, options: Mapp
     owner = _fit(load(model), game, options)
     with (
         _evaluating(owner.network),
-        closing(PatienceVectorEnv(owner.spec["game"], _ROWS * _STEPS, autoreset_mode="SameStep")) as vector,
+        closing(PatienceVectorEnv(owner.spec["game"], ROWS * STEPS, autoreset_mode="SameStep")) as vector,
     ):
         usual = _usual_masking(owner)
         owner = replace(owner, masked=next(choice for choice in (masked, usual, True) if choice is not None))
@@ -65,7 +65,7 @@ def export(model: Any, game: str, path: Path, masked: bool | None, options: Mapp
             _check_masks_do_not_matter(owner, cells, masks, chosen)
         network = FileNetwork(owner.network, owner.spec, owner.form, owner.masked).eval()
         observations = Form(owner.spec, "float32").scaled(cells)
-        data = _serialise(network, observations[:_ROWS], masks[:_ROWS], owner.spec)
+        data = _serialise_policy(network, observations[:ROWS], masks[:ROWS], owner.spec)
         logits = np.concatenate([_logits(network, *batch) for batch in _batches(observations, masks)])
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
@@ -83,7 +83,7 @@ def _fit(model: Any, game: str, options: Mapping[str, Any]) -> _Owner:
             raise ValueError(
                 f"the model's weights are {others.pop()}, which onnxruntime's CPU lacks; give model.float()"
             )
-        with closing(PatienceVectorEnv(spec["game"], _ROWS)) as vector, _evaluating(network):
+        with closing(PatienceVectorEnv(spec["game"], ROWS)) as vector, _evaluating(network):
             cells, info = vector.reset(seed=0)
             try:
                 _logits(network, form.scaled(cells), info["action_mask"])
@@ -108,16 +108,16 @@ def _play(vector: PatienceVectorEnv, owner: _Owner) -> tuple[NDArray[np.uint8], 
     """Leaves each step's positions in games of their own. Returns them all, with the owner's choices."""
     cells, info = vector.reset(seed=0)
     chosen: list[NDArray[np.int64]] = []
-    for games in np.arange(vector.num_envs).reshape(_STEPS, _ROWS):
+    for games in np.arange(vector.num_envs).reshape(STEPS, ROWS):
         if chosen:
-            vector.copy_games(games - _ROWS, games)
+            vector.copy_games(games - ROWS, games)
             cells, *_, info = vector.step(chosen[-1], games)
         chosen.append(owner.choose(cells[games], info["action_mask"][games]))
     return cells, info["action_mask"], np.concatenate(chosen)
 
 
 def _batches(observations: NDArray[Any], masks: NDArray[np.bool_]) -> Iterator[tuple[NDArray[Any], NDArray[np.bool_]]]:
-    return zip(np.split(observations, _STEPS), np.split(masks, _STEPS), strict=True)
+    return zip(np.split(observations, STEPS), np.split(masks, STEPS), strict=True)
 
 
 def _check_masks_do_not_matter(
@@ -134,7 +134,7 @@ def _check_masks_do_not_matter(
 
 def _check_agreement(logits: NDArray[np.float32], chosen: NDArray[np.int64], played: NDArray[np.int64]) -> None:
     ours, theirs = (logits[np.arange(len(logits)), actions] for actions in (chosen, played))
-    if differing := np.count_nonzero(np.abs(ours - theirs) > _NEAR_TIE * np.maximum(1, np.abs(ours))):
+    if differing := np.count_nonzero(np.abs(ours - theirs) > NEAR_TIE * np.maximum(1, np.abs(ours))):
         raise ValueError(
             f"the file and the model choose other actions in {differing} of {len(chosen)} positions, so no file was "
             "written; a row's outputs must depend on that row alone, and not on chance or a memory"
@@ -166,8 +166,8 @@ def _logits(network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bo
     with torch.no_grad():
         outputs = network(*_tensors(network, observations, masks))
     found = [tuple(x.shape) if isinstance(x, Tensor) and x.dtype == torch.float32 else _kind(x) for x in outputs]
-    if found not in ([masks.shape], [masks.shape, (_ROWS,)], [masks.shape, (_ROWS, 1)]):
-        raise ValueError(f"it returned {found}, want float32 logits of {masks.shape}, and perhaps values of {(_ROWS,)}")
+    if found not in ([masks.shape], [masks.shape, (ROWS,)], [masks.shape, (ROWS, 1)]):
+        raise ValueError(f"it returned {found}, want float32 logits of {masks.shape}, and perhaps values of {(ROWS,)}")
     logits, *values = (output.cpu().numpy() for output in outputs)
     if not all(np.isfinite(numbers).all() for numbers in (logits[masks], *values)):
         raise ValueError("it gave NaN or an infinity as a legal action's logit or as a value, want finite numbers")
@@ -178,30 +178,36 @@ def _kind(output: object) -> str:
     return str(getattr(output, "dtype", type(output).__name__))
 
 
-def _serialise(
+def _serialise_policy(
     network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bool_], spec: Mapping[str, Any]
 ) -> bytes:
-    inputs, rows = _tensors(network, observations, masks), {0: torch.export.Dim.AUTO}
+    observation, mask = _tensors(network, observations, masks)
+    outputs = ("logits", "value")[: len(network(observation, mask))]
+    metadata = {"game_name": spec["name"], **{key: spec[key] for key in ("game", "encoding", "action_set")}}
+    return serialise(network, {"observation": observation, "mask": mask}, outputs, metadata)
+
+
+def serialise(
+    network: nn.Module, inputs: Mapping[str, Tensor], outputs: tuple[str, ...], metadata: Mapping[str, str]
+) -> bytes:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)  # from PyTorch to itself
         program = torch.onnx.export(
             network,
-            inputs,
-            input_names=("observation", "mask"),
-            output_names=("logits", "value")[: len(network(*inputs))],
-            dynamic_shapes=(rows, rows),
+            tuple(inputs.values()),
+            input_names=tuple(inputs),
+            output_names=outputs,
+            dynamic_shapes=({0: torch.export.Dim.AUTO},) * len(inputs),
             opset_version=18,
             dynamo=True,
             verbose=False,
         )
     assert program is not None
-    if any(tensor.shape is not None and tensor.shape[0] == _ROWS for tensor in program.model.graph.inputs):
+    if any(tensor.shape is not None and tensor.shape[0] == ROWS for tensor in program.model.graph.inputs):
         warnings.warn(
-            f"the file takes only {_ROWS} rows, which slows the search; use x.shape[0], not len(x)", stacklevel=4
+            f"the file takes only {ROWS} rows, which slows the search; use x.shape[0], not len(x)", stacklevel=5
         )
     # PyTorch notes where each operation came from, by paths of this machine.
     ClearMetadataAndDocStringPass()(program.model)
-    program.model.metadata_props.update(
-        game=spec["game"], game_name=spec["name"], encoding=spec["encoding"], action_set=spec["action_set"]
-    )
+    program.model.metadata_props.update(metadata)
     return bytes(program.model_proto.SerializeToString())
