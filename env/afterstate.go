@@ -1,8 +1,7 @@
 package env
 
 import (
-	"slices"
-
+	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -119,12 +118,8 @@ func PadInputs[Row int16 | int32 | int64](dst []Row, set InputSet, inputs Inputs
 	clear(dst)
 	facts := set.Facts()
 	for i, rows := range inputs {
-		for item := range slices.Chunk(rows, len(set.Groups[i].Facts)) {
-			padded := dst[:len(item)]
-			for fact, row := range item {
-				padded[fact] = Row(row) + 1
-			}
-			dst = dst[facts:]
-		}
+		items := kernel.Items{Rows: rows, Facts: len(set.Groups[i].Facts)}
+		kernel.Pad(kernel.Best(), dst, facts, items)
+		dst = dst[len(rows)/items.Facts*facts:]
 	}
 }

@@ -55,3 +55,31 @@ func BenchmarkStepAndFeatures(b *testing.B) {
 		return func(view env.View, legal []env.Action) { set.Fill(view, legal, features) }
 	})
 }
+
+func BenchmarkLineVector(b *testing.B) {
+	for _, name := range []string{"klondike", "klondike-draw3", "metro"} {
+		b.Run(name, func(b *testing.B) {
+			const games, most = 256, 64
+			game := parse(b, name)
+			vector, set := must.Get(env.NewVector(game, env.Train.Deals(0, 1<<30), games, 1)), must.Get(env.FindAfterstates(game)).InputSet
+			batch, choices, rng, listed := vector.NewBatch(), make([]int64, games), env.NewRand(0), 0
+			must.Get(0, vector.Reset(batch))
+			lined := must.Get(env.NewLineVector(vector, env.Listing{Positions: 100, Most: most}, 1))
+			lines := env.Lines{
+				Inputs: make([]int32, games*most*set.Items*set.Facts()),
+				Games:  make([]int32, games*most), Rewards: make([]float32, games*most), Final: make([]bool, games*most),
+			}
+			for b.Loop() {
+				count := lined.Write(lines, false)
+				for line, game := range lines.Games[:count] {
+					if line == 0 || lines.Games[line-1] != game || rng.IntN(2) == 0 {
+						choices[game] = int64(line)
+					}
+				}
+				must.Get(0, lined.Step(choices, batch))
+				listed += count
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(listed), "ns/line")
+		})
+	}
+}

@@ -139,8 +139,11 @@ type endDescriber struct {
 	*lineEnd
 	outlook
 	// state has each card's, after a rank of padding.
-	state                                  [64]uint8
-	unseenSet, covered, anchors, goingHome uint64
+	state  [64]uint8
+	chains [64]uint16
+	suits  [4]suitCounts
+	// mayShow has the unseen cards and their twins, and anchors the face-up ones that could be built on.
+	unseenSet, mayShow, covered, anchors, goingHome uint64
 	// pass is 0 in the last, 2 while the stock has unseen cards, and otherwise 1.
 	pass, roughStage uint16
 }
@@ -156,6 +159,7 @@ func (e *lineEnd) Inputs(dst env.Inputs) {
 	}
 	d := endDescriber{lineEnd: e, unseenSet: e.unseenCards(), goingHome: e.home}
 	d.find(&e.board, e.waste)
+	d.mayShow = withTwins(d.unseenSet)
 	d.covered, d.anchors = e.faceUp&^d.now.free, e.faceUp&d.later.free
 	certain := uint16(0)
 	if e.forCards {
@@ -171,6 +175,8 @@ func (e *lineEnd) Inputs(dst env.Inputs) {
 		d.roughStage = 4 + 3*d.pass + stock/9
 	}
 	d.findStates()
+	d.countSuits()
+	d.findChains()
 
 	bare, spaces := e.bases&^e.covering, cardset.Count(e.pilesWanting(kingClass))
 	context := [...]uint16{
@@ -231,9 +237,8 @@ func (d *endDescriber) talonKind(place int, above uint8) uint8 {
 
 func (d *endDescriber) stateOf(card uint8) uint16 { return uint16(d.state[(card+oneRank)&63]) }
 
-// relate sets the facts that every card has. The sets are those of the talon above and
-// below it, and the cards with a twin or themselves at hand to build on.
-func (d *endDescriber) relate(dst []uint16, group uint16, card uint8, above, below, atHand uint64) {
+// relate sets the facts that every card has, given the talon's cards above and below it, and its chain.
+func (d *endDescriber) relate(dst []uint16, group uint16, card uint8, above, below uint64, chain uint16) {
 	const twin = 3 // the suits' numbers differ in these bits; the other colour's in one of them
 	rows, at := (*[relationCount]uint16)(dst), (card+oneRank)&63
 	higher, lower := (at+oneRank)&63, card&63
@@ -247,27 +252,59 @@ func (d *endDescriber) relate(dst []uint16, group uint16, card uint8, above, bel
 	rows[7] = group + nextRow + uint16(d.state[higher])
 	rows[8] = group + rankRow + uint16(card/oneRank)*roughStages + d.roughStage
 
-	suit := cardset.SuitOf(card)
-	before := suit & cardset.Below(card)
-	rows[9] = group + lowerRow + upTo(before&d.unseenSet, 6)*16 + upTo(before&below, 3)*4 + upTo(before&above, 3)
-	rows[10] = group + gapRow + uint16(cardset.Count(suit&cardset.UpTo(card)&^d.goingHome))*16 + upTo(suit&^before&above, 3)*4 + upTo(before&d.covered, 3)
+	before, suit := lowerInSuit[lower], &d.suits[card&3]
+	rank := card & 60 // the place of its nibble
+	rows[9] = group + lowerRow + min(uint16(suit.unseen>>rank&15), 6)*16 + upToThree(before&below)*4 + upToThree(before&above)
+	rows[10] = group + gapRow + uint16(suit.notHome>>rank&15)*16 + upToThree((cardset.SuitOf(card)^before)&above)*4 + min(uint16(suit.covered>>rank&15), 3)
+	rows[11] = group + chainRow + chain
+}
 
-	// Each rank between the card and its nearest anchor has two cards.
+var lowerInSuit = func() (table [64]uint64) {
+	for card := range uint8(packSize) {
+		table[card] = cardset.SuitOf(card) & cardset.Below(card)
+	}
+	return table
+}()
+
+func upToThree(set uint64) uint16 { return uint16(min(cardset.Count(set), 3)) }
+
+// suitCounts has a nibble for each rank of a suit: how many lower cards are unseen or covered, and how many up to it are not going home.
+type suitCounts struct{ unseen, covered, notHome uint64 }
+
+func (d *endDescriber) countSuits() {
+	// The product adds each rank's bit to the nibbles of that rank and all higher ones.
+	upToEach := func(set uint64, suit int) uint64 { return (set >> suit & cardset.Clubs) * cardset.Clubs }
+	for suit := range d.suits {
+		d.suits[suit] = suitCounts{upToEach(d.unseenSet, suit) << oneRank, upToEach(d.covered, suit) << oneRank, upToEach(^d.goingHome, suit)}
+	}
+}
+
+// chain describes the ranks between a card and its nearest anchor, given the cards with a twin or themselves at hand to build on.
+func (d *endDescriber) chain(card uint8, atHand uint64) uint16 {
 	anchor := cardset.Lowest(ancestors[card&63] & d.anchors)
 	between := ancestors[card&63] & (1<<(anchor&^3) - 1)
 	missing := between &^ atHand
-	blocked := missing &^ (d.unseenSet | cardset.Twins(d.unseenSet))
-	rows[11] = group + chainRow + ((upTo(between, 12)/2*3+upTo(blocked, 4)/2)*5+upTo(missing, 8)/2)*2 + uint16(anchor/64)
+	// Each rank has two cards.
+	return ((upTo(between, 12)/2*3+upTo(missing&^d.mayShow, 4)/2)*5+upTo(missing, 8)/2)*2 + uint16(anchor/64)
+}
+
+// findChains gives each card's chain with the whole talon at hand. Twins have the same.
+func (d *endDescriber) findChains() {
+	atHand := withTwins(d.talon | d.faceUp)
+	for club := uint8(0); club < packSize; club += oneRank {
+		black, red := d.chain(club, atHand), d.chain(club+1, atHand)
+		*(*[4]uint16)(d.chains[club:]) = [4]uint16{black, red, red, black}
+	}
 }
 
 func withTwins(set uint64) uint64 { return set | cardset.Twins(set) }
 
 func (d *endDescriber) describeUnseen(dst []uint16, context *[3]uint16) []uint16 {
 	dst = dst[:cardset.Count(d.unseenSet)*unseenFacts]
-	atHand := withTwins(d.talon | d.faceUp)
 	for rest, cards := dst, d.unseenSet; cards != 0; rest, cards = rest[unseenFacts:], cards&(cards-1) {
 		rows := (*[unseenFacts]uint16)(rest)
-		d.relate(rest, unseenGroup, cardset.Lowest(cards), d.talon, 0, atHand)
+		card := cardset.Lowest(cards)
+		d.relate(rest, unseenGroup, card, d.talon, 0, d.chains[card&63])
 		rows[12], rows[13], rows[14] = unseenStage+context[0], unseenStage+context[1], unseenStage+context[2]
 	}
 	return dst
@@ -275,12 +312,13 @@ func (d *endDescriber) describeUnseen(dst []uint16, context *[3]uint16) []uint16
 
 func (d *endDescriber) describePiles(dst []uint16, stage uint16) []uint16 {
 	dst = dst[:cardset.Count(d.faceUp)*pileFacts]
-	rest, atHand := dst, withTwins(d.talon|d.faceUp)
+	rest := dst
 	for pile, run := range d.up[:Piles] {
 		top, base := d.stateOf(cardset.Lowest(run)), d.stateOf(cardset.Highest(run))
 		for above, cards := uint16(0), run; cards != 0; above, cards = above+1, cards&(cards-1) {
 			rows := (*[pileFacts]uint16)(rest)
-			d.relate(rest, pileGroup, cardset.Lowest(cards), d.talon, 0, atHand)
+			card := cardset.Lowest(cards)
+			d.relate(rest, pileGroup, card, d.talon, 0, d.chains[card&63])
 			rows[12], rows[14], rows[15] = pileStage+stage, pileTop+top, pileBase+base
 			rows[13] = pilePlace + (uint16(d.down[pile])*6+min(above, 5))*4 + upTo(cards, 4) - 1
 			rest = rest[pileFacts:]
@@ -309,11 +347,11 @@ func (d *endDescriber) describeTalon(dst []uint16) []uint16 {
 		own, rows := states[place+1], (*[talonFacts]uint16)(dst[place*talonFacts:])
 		d.state[(card+oneRank)&63] = uint8(own)
 		if place < buried {
-			d.relate(rows[:], talonGroup, card, above, below, withTwins(above|d.faceUp))
+			d.relate(rows[:], talonGroup, card, above, below, d.chain(card, withTwins(above|d.faceUp)))
 			setKind(place, liesBelow)
 			rows[12] = talonPlace + uint16((waste-1-place)*8+min(place, 7))
 		} else {
-			d.relate(rows[:], talonGroup, card, above, below, withTwins(d.talon|d.faceUp))
+			d.relate(rows[:], talonGroup, card, above, below, d.chains[card&63])
 			rows[12] = talonPlace + uint16((stockSize+place)*8+min(len(cards)-1-place, 7))
 		}
 		rows[13], rows[14] = talonNext+states[place+2], talonPrevious+states[place]

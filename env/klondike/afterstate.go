@@ -6,10 +6,7 @@ import (
 	"github.com/patience-rl/patience/env/internal/inputs"
 	"github.com/patience-rl/patience/env/klondike/lines"
 	"github.com/patience-rl/patience/internal/usage"
-	"os"
 )
-
-var lateDraws = os.Getenv("LATE") != ""
 
 // Afterstates implements env.Afterstater.
 func (g *Game) Afterstates() (env.Afterstates, error) {
@@ -89,7 +86,7 @@ func (e *lineEnd) Legal(dst []env.Action) []env.Action {
 			dst = append(dst, MoveAction(Card(card), int(lowestPile(places))))
 		}
 	}
-	if e.other != 0 && (lateDraws || !e.mustTurnFirst()) {
+	if e.other != 0 && !e.mustTurnFirst() {
 		dst = append(dst, e.other)
 	}
 	if len(dst) == start {

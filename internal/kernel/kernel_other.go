@@ -25,3 +25,4 @@ func unpoolAVX2(*float32, PoolTable, Items, *[PoolWidth]float32)    {}
 func weighAVX2(*int32, PoolTable, Items, *[PoolWidth]int16)         {}
 func denseAVX2(*[DenseWidth]int32, []int16, [][DenseWidth][2]int16) {}
 func roundAVX2(*int16, []float32, float32, int16)                   {}
+func padAVX2(*int32, int, Items)                                    {}

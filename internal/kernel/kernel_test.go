@@ -126,10 +126,15 @@ func TestEveryLevelPoolsAsThePlainLoopsDo(t *testing.T) {
 			level.Dense(&gotProduct, pooled[:], matrix)
 			level.Unpool(gotUnpooled, gradient, table, items)
 			level.Weigh(gotWeighed, &table[0], table, items)
+			gotPadded, padded := make([]int32, count*9), make([]int32, count*9)
+			for i, row := range items.Rows {
+				padded[i/facts*9+i%facts] = int32(row) + 1
+			}
+			Pad(level, gotPadded, 9, items)
 			level.Round(gotTable, floats, 1024, 2000)
 			for name, isRight := range map[string]bool{
 				"Pool": gotPooled == pooled, "Dense": gotProduct == product, "Unpool": slices.Equal(gotUnpooled, unpooled),
-				"Weigh": slices.Equal(gotWeighed, weighed), "Round": slices.Equal(gotTable, table),
+				"Weigh": slices.Equal(gotWeighed, weighed), "Round": slices.Equal(gotTable, table), "Pad": slices.Equal(gotPadded, padded),
 			} {
 				if !isRight {
 					t.Errorf("%v, %d items: %s is wrong", level, count, name)

@@ -110,6 +110,22 @@ func (l Level) Round(dst PoolTable, src []float32, unit float32, limit int16) {
 	}
 }
 
+// Pad writes each item's rows, plus 1, at the start of its own width of dst. It leaves the rest as it is.
+func Pad[Row int16 | int32 | int64](l Level, dst []Row, width int, items Items) {
+	count := len(items.Rows) / items.Facts
+	dst = dst[:count*width]
+	if wide, ok := any(dst).([]int32); ok && l != Portable && items.Facts >= 4 && items.Facts <= width {
+		padAVX2(unsafe.SliceData(wide), width, items)
+		return
+	}
+	for item := range count {
+		padded := dst[item*width:][:items.Facts]
+		for fact, row := range items.Rows[item*items.Facts:][:len(padded)] {
+			padded[fact] = Row(row) + 1
+		}
+	}
+}
+
 // RoundOne returns the nearest whole number to x units, within a limit.
 func RoundOne(x, unit float32, limit int16) int16 {
 	const offset = 1 << 16 // makes it positive, so that it is cut downwards

@@ -14,3 +14,6 @@ func denseAVX2(dst *[DenseWidth]int32, x []int16, matrix [][DenseWidth][2]int16)
 
 //go:noescape
 func roundAVX2(dst *int16, src []float32, unit float32, limit int16)
+
+//go:noescape
+func padAVX2(dst *int32, width int, items Items)

@@ -146,6 +146,36 @@ sixteen:
 	VZEROUPPER
 	RET
 
+#define PADFOUR(at) VPMOVZXWD (SI)(at*2), X0; VPSUBD X1, X0, X0; VMOVDQU X0, (DI)(at*4)
+
+// An item's last four rows may overlap the four before, so that nothing past it is touched.
+TEXT ·padAVX2(SB), NOSPLIT, $0-48
+	MOVQ     dst+0(FP), DI
+	MOVQ     width+8(FP), DX
+	MOVQ     items_Rows_base+16(FP), SI
+	MOVQ     items_Rows_len+24(FP), BX
+	MOVQ     items_Facts+40(FP), R8
+	LEAQ     -4(R8), R9
+	VPCMPEQD X1, X1, X1 // -1
+
+item:
+	SUBQ R8, BX
+	JLT  done
+	XORQ CX, CX
+
+four:
+	PADFOUR(CX)
+	ADDQ $4, CX
+	CMPQ CX, R9
+	JLT  four
+	PADFOUR(R9)
+	LEAQ (SI)(R8*2), SI
+	LEAQ (DI)(DX*4), DI
+	JMP  item
+
+done:
+	RET
+
 #define ADDPRODUCT(at, sum, total) VPMADDWD at(AX), Y8, sum; VPADDD sum, total, total
 
 TEXT ·denseAVX2(SB), NOSPLIT, $0-56

@@ -62,7 +62,7 @@ class _LineBuffers:
 
     def _grow(self, room: int) -> None:
         def make() -> Arrays:
-            kinds = {"games": np.int32, "rewards": np.float32, "is_final": np.bool_}
+            kinds: dict[str, type[np.generic]] = {"games": np.int32, "rewards": np.float32, "is_final": np.bool_}
             rows = {name: np.empty(room, kind) for name, kind in kinds.items()}
             return {"inputs": np.empty((room, *self._shape), np.int32), **rows}
 
@@ -109,7 +109,7 @@ class AfterstateVector:
         positions: DealList | None = None,
         **rules: object,
     ) -> None:
-        listing = {"positions": positions_listed, "max_lines": max_lines}
+        listing: dict[str, Any] = {"positions": positions_listed, "max_lines": max_lines}
         self._engine = Engine(game_name(rules_of(game), rules), games=num_envs, workers=workers, **listing)
         self.input_set: dict[str, Any] = self._engine.ask("input_set")
         self.game_spec, self.num_envs = self._engine.spec, self._engine.games
