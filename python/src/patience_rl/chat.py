@@ -8,8 +8,9 @@ import sys
 from collections.abc import Sequence
 from multiprocessing.pool import ThreadPool
 from typing import Any
+from urllib.parse import urlsplit
 
-from patience_rl._policy import TEXT_BATCH_SIZE
+from patience_rl._policy import CUT_OFF, TEXT_BATCH_SIZE
 from patience_rl.serving import serve
 
 
@@ -22,10 +23,11 @@ class ChatAgent:
 
     Args:
         url: the server's address, such as "http://127.0.0.1:8080/v1". No other is contacted, not even a proxy.
-        key_variable: the environment variable that holds the key, if the server needs one.
+        key_variable: the environment variable that holds the key, if the server needs one. Without it, only OpenAI's
+            own address, or that of OPENAI_BASE_URL, gets OPENAI_API_KEY.
         version: names the weights, which are otherwise known by ``url`` and ``model``.
         timeout: the seconds that one try may take.
-        **request: more fields of each request, such as ``temperature=0`` or ``max_tokens=2000``.
+        **request: more fields of each request, such as ``temperature=0`` or ``max_completion_tokens=2000``.
     """
 
     def __init__(
@@ -33,7 +35,7 @@ class ChatAgent:
         model: str,
         url: str,
         *,
-        key_variable: str = "OPENAI_API_KEY",
+        key_variable: str | None = None,
         version: str | None = None,
         timeout: float = 600,
         retries: int = 5,
@@ -41,6 +43,8 @@ class ChatAgent:
     ) -> None:
         try:
             import openai
+
+            from patience_rl._chat_client import Client
         except ImportError:
             raise ImportError("a ChatAgent needs the package openai; install the extra patience-rl[openai]") from None
         if not url.startswith(("http://", "https://")):
@@ -48,12 +52,17 @@ class ChatAgent:
         settings = json.dumps([version or url.rstrip("/"), model, request], sort_keys=True)
         self.version = hashlib.sha256(settings.encode()).hexdigest()
         self._model, self._request, self._rules = model, request, ""
-        self._key = os.environ.get(key_variable, "").strip() or "no-key-was-given"
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise ValueError(f"{key_variable} holds a character that no key has; set it again")
-        direct = openai.DefaultHttpxClient(follow_redirects=False, trust_env=False)
+        is_openais = _origin(url) == _origin(os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com")
+        self._key = _read_key(key_variable or "OPENAI_API_KEY") if key_variable or is_openais else ""
+        if key_variable is not None and not self._key:
+            raise ValueError(f"the key's variable {key_variable!a:.24} is not set; give the name of one that is")
+        own_headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
         self._client = openai.OpenAI(
-            base_url=url, api_key=self._key, timeout=timeout, max_retries=retries, http_client=direct
+            base_url=url,
+            api_key=self._key or "no-key-was-given",
+            timeout=timeout,
+            max_retries=retries,
+            http_client=Client(timeout, None if is_openais else own_headers),
         )
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
@@ -71,13 +80,34 @@ class ChatAgent:
             completion = self._client.chat.completions.create(
                 model=self._model, messages=[{"role": "user", "content": prompt}], extra_body=self._request
             )
-            if not getattr(completion, "choices", None):
-                raise ValueError(f"it sent no chat completion, but {completion}")
-            return completion.choices[0].message.content or ""
+            choice = completion.choices[0]
+            return CUT_OFF if choice.finish_reason in ("length", "model_length") else _text_of(choice.message.content)
         except Exception as error:
             cause = f"{error} {getattr(error, 'body', None) or error.__cause__ or ''}".strip()
+            lacks_key = getattr(error, "status_code", None) in (401, 403) and not self._key
         # What a server says may quote the key, or be anything at all.
-        raise ChatError(f"the model's server gave no reply: {cause.replace(self._key, 'KEY')[:500]!a}")
+        said = cause.replace(self._key, "KEY") if self._key else cause
+        mend = "; no key was sent, so name its variable with --key-variable" if lacks_key else ""
+        raise ChatError(f"the model's server gave no reply: {said[:500]!a}{mend}")
+
+
+def _origin(url: str) -> tuple[str, str | None, int]:
+    parts = urlsplit(url)
+    return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _read_key(variable: str) -> str:
+    key = os.environ.get(variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ValueError(f"{variable} holds a character that no key has; set it again")
+    return key
+
+
+def _text_of(content: Any) -> str:
+    """Of a list of parts, those of other types hold thinking."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return content or ""
 
 
 def _request_field(text: str) -> tuple[str, Any]:
@@ -102,7 +132,7 @@ def main() -> None:
     add("--model", required=True, help="the model's name there")
     add("--set", type=_request_field, action="append", metavar="NAME=VALUE", help="a field of each request")
     add("--batch-size", type=int, help=f"how many games are played side by side (default: {TEXT_BATCH_SIZE})")
-    add("--key-variable", help="the environment variable that holds the key (default: OPENAI_API_KEY)")
+    add("--key-variable", help="the environment variable that holds the key; only OpenAI's address has a default")
     add("--version", help="a name for the weights, in place of the address")
     add("--timeout", type=float, help="the seconds that one try may take (default: 600)")
     add("--retries", type=int, help="how often a failed request is tried again (default: 5)")
