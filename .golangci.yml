@@ -41,6 +41,11 @@ linters:
           deny:
             - { pkg: github.com/patience-rl/patience/env/klondike, desc: the commands ask any game through env's interfaces }
             - { pkg: github.com/patience-rl/patience/env/metro, desc: the commands ask any game through env's interfaces }
+        anygame:
+          files: ["${base-path}/agents/value/**", "${base-path}/agents/search/**", "${base-path}/train/**", "!$test"]
+          deny:
+            - { pkg: github.com/patience-rl/patience/env/klondike, desc: the learners and the search know no game }
+            - { pkg: github.com/patience-rl/patience/env/metro, desc: the learners and the search know no game }
         gotch:
           files:
             - $all

@@ -23,19 +23,19 @@ step() {
 tour() {
 	dir=$out/$1
 	mkdir "$dir"
-	run=$dir/ppo-$2
-	policy=$run/policy.safetensors:label=ppo-$2
-	step "$dir/training.txt" train ppo --game "$1" --time "$2" --eval-every 500k --eval-episodes "$3" --out "$run"
+	run=$dir/td-$2
+	policy=$run/policy.safetensors:label=td-$2
+	step "$dir/training.txt" train td --game "$1" --time "$2" --eval-every 200k --eval-episodes "$3" --out "$run"
 	step "$dir/evaluation.txt" eval --game "$1" --agent "$policy" --agent heuristic --agent random --episodes "$episodes" --agreement --out "$dir/evaluation"
 	step "$dir/dataset.txt" export --game "$1" --agent "$policy" --episodes "$episodes" --out "$dir/dataset"
 	step /dev/null verify "$dir/dataset"
 }
 
-tour klondike-draw3 "$1" 2000
-tour metro "$2" 10000
+tour klondike "$1" 5000
+tour metro "$2" 5000
 step /dev/null report "$out" --out "$out/report.html"
 
-for game in klondike-draw3 metro; do
+for game in klondike metro; do
 	printf '\nTrained %s\n' "$(head -n 1 "$out/$game/training.txt")"
 	# The heading, and the table of win rates.
 	sed -n '1p; 3,6p' "$out/$game/evaluation.txt"
@@ -43,7 +43,7 @@ done
 cat <<END
 
 Report    $out/report.html (open it in a browser)
-Policies  $out/*/ppo-*/policy.safetensors
+Policies  $out/*/td-*/policy.safetensors
 Datasets  $out/*/dataset
 Next      docs/start.md
 END

@@ -72,7 +72,12 @@ func run(ctx context.Context, config train.TDConfig, options train.Options) erro
 		}
 		players = append(players, planner)
 	}
-	result, err := eval.Run(ctx, eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, *episodes)})
+	played := 0
+	progress := func(games int) {
+		played += games
+		fmt.Fprintf(os.Stderr, "played %d of %d games\r", played, len(players)**episodes)
+	}
+	result, err := eval.Run(ctx, eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, *episodes), Progress: progress})
 	if err != nil {
 		return err
 	}

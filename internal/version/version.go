@@ -2,13 +2,13 @@
 package version
 
 // Release is the version without its commit.
-const Release = "0.3.0"
+const Release = "0.4.0"
 
 // commit is set by the Makefile, through the linker.
 var commit string
 
 // String returns the release, and the commit if the build recorded one, as in
-// "0.3.0+3f2a9c1".
+// "0.4.0+3f2a9c1".
 func String() string {
 	if commit == "" {
 		return Release
