@@ -8,30 +8,41 @@ speeds: build ## Measure every speed in docs/performance.md, on this machine
 	bin/patience bench
 	python python/examples/vector_speed.py
 	python python/examples/vector_speed.py --games 16384 --workers 0
-	for game in klondike-draw3 metro; do \
-		bin/patience eval --game $$game --workers 1 --episodes 5000 --agent heuristic --agent policy >/dev/null || exit; \
+	python python/examples/afterstate_speed.py
+	for game in klondike metro klondike-draw3; do \
+		bin/patience eval --game $$game --workers 1 --episodes 5000 --agent heuristic --agent policy --agent value >/dev/null || exit; \
 		bin/patience eval --game $$game --workers 1 --episodes 60 --agent search:effort=quick --agent search >/dev/null || exit; \
 	done
-	bin/patience eval --game klondike-draw3 --workers 1 --episodes 5000 --agent value >/dev/null
 
 RATES := out/win-rates
 # $(call rate,NAME,GAME,DEALS,AGENTS,FLAGS)
 rate = bin/patience eval --game $2 --episodes $3 $(addprefix --agent ,$4) $5 --out $(RATES)/$1 --resume
 
 win-rates: build ## Measure every win rate in docs/results.md, which takes hours; an interrupted call resumes
-	$(call rate,draw3,klondike-draw3,100000,random heuristic policy:inputs=relative policy value)
-	$(call rate,draw3-quick,klondike-draw3,10000,lookahead search:effort=quick)
-	$(call rate,draw3-search,klondike-draw3,4000,search search:version=2,--luck)
-	$(call rate,draw1,klondike-draw1,100000,random heuristic policy value)
-	$(call rate,draw1-lookahead,klondike-draw1,10000,lookahead)
-	$(call rate,draw1-search,klondike-draw1,2000,search:version=2)
 	$(call rate,one-pass,klondike,100000,random heuristic policy)
 	$(call rate,one-pass-lookahead,klondike,10000,lookahead)
-	$(call rate,one-pass-search,klondike,12000,search policy)
+	$(call rate,one-pass-value,klondike,200000,value search:effort=quick)
+	$(call rate,one-pass-search,klondike,10000,search value,--luck)
 	$(call rate,metro,metro,100000,random advice heuristic policy:inputs=relative policy)
-	$(call rate,metro-search,metro,4000,search:effort=quick search policy)
+	$(call rate,metro-value,metro,200000,value)
+	$(call rate,metro-quick,metro,20000,search:effort=quick value,--luck)
+	$(call rate,metro-search,metro,1000,search value,--luck)
 	$(call rate,optional,metro:play=optional,100000,random heuristic policy)
-	$(call rate,optional-search,metro:play=optional,1000,search policy)
+	$(call rate,optional-value,metro:play=optional,200000,value)
+	$(call rate,optional-quick,metro:play=optional,20000,search:effort=quick)
+	$(call rate,optional-search,metro:play=optional,1000,search value,--luck)
+	$(call rate,draw3,klondike-draw3,100000,random heuristic policy:inputs=relative policy)
+	$(call rate,draw3-lookahead,klondike-draw3,10000,lookahead)
+	$(call rate,draw3-value,klondike-draw3,200000,value)
+	$(call rate,draw3-quick,klondike-draw3,20000,search:effort=quick)
+	$(call rate,draw3-search,klondike-draw3,1000,search value,--luck)
+	$(call rate,draw1,klondike-draw1,100000,random heuristic policy)
+	$(call rate,draw1-lookahead,klondike-draw1,10000,lookahead)
+	$(call rate,draw1-value,klondike-draw1,20000,value)
+	$(call rate,vegas1,vegas-draw1,500000,heuristic value)
+	$(call rate,vegas1-quick,vegas-draw1,100000,search:effort=quick)
+	$(call rate,vegas3,vegas-draw3,100000,heuristic value)
+	$(call rate,vegas3-quick,vegas-draw3,20000,search:effort=quick)
 	for game in klondike-draw3 klondike-draw1 klondike metro metro:play=optional; do \
 		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
 	done

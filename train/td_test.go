@@ -43,10 +43,15 @@ func meanReward(game env.Game, agent string, deals int) (mean float64) {
 }
 
 func TestTDBeatsTheHeuristicAndItsFilePlays(t *testing.T) {
-	for name, deals := range map[string]int{"klondike-draw3": 300, "klondike": 8000, "metro": 4000, "vegas-draw3": 2000} {
+	for _, test := range []struct {
+		game  string
+		steps int64
+		deals int
+	}{{"klondike-draw3", 20_000, 300}, {"klondike", 80_000, 8000}, {"metro", 80_000, 4000}, {"vegas-draw3", 150_000, 2000}} {
+		name, deals := test.game, test.deals
 		game, dir := must.Get(games.Parse(name)), t.TempDir()
 		config := DefaultTD(game)
-		config.Steps, config.EvalEpisodes, config.FinalListing = 80_000, 1, 40
+		config.Steps, config.EvalEpisodes, config.FinalListing = test.steps, 1, 40
 		must.Get(TD(background, game, config, Options{Out: dir}))
 		learnt, heuristic := meanReward(game, filepath.Join(dir, runs.PolicyFile)+":positions=100", deals), meanReward(game, "heuristic", deals)
 		if learnt <= heuristic {

@@ -39,7 +39,7 @@ func TestItLearnsResumesAndSearches(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Random play wins 26%, and the heuristic 73%.
-	if wins := validated.Policy.Wins(); wins < 240 || validated.Step > 40_000 {
+	if wins := strings.Count(string(validated.Policy), "1"); wins < 240 || validated.Step > 40_000 {
 		t.Errorf("it won %d of 400 deals at step %d", wins, validated.Step)
 	}
 }

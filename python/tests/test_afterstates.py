@@ -172,3 +172,10 @@ def test_the_example_learns_and_its_file_chooses_alike_advises_and_leads_the_sea
         assert patience_json(f"advise --game metro --positions {tmp_path}/position.txt --agent {agent}")["choices"]
     with pytest.raises(ValueError, match="reads the inputs"):
         evaluate(arbitrary, "klondike", [path], afterstates=True)
+
+
+def test_the_speeds_are_measured(monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["afterstate_speed.py", "metro", "--games", "8", "--seconds", "0.001"])
+    runpy.run_path(str(CHECKOUT / "python/examples/afterstate_speed.py"), run_name="__main__")
+    name, speed = capsys.readouterr().out.split()
+    assert name == "metro" and int(speed.replace(",", "")) > 0
