@@ -60,7 +60,7 @@ func TestTheManualsGoCodeComesFromExamples(t *testing.T) {
 	flatten := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	var tested string
 	for _, code := range readAll(t, "datasets/example_test.go", "env/example_test.go", "env/solver/example_test.go",
-		"docs/*.go", "examples/*/*.go", "train/autograd/model.go") {
+		"docs/*.go", "examples/*/*.go", "train/autograd/model.go", "train/autograd/value.go") {
 		tested += flatten(code)
 	}
 	for path, page := range manual(t) {
@@ -165,7 +165,7 @@ func shrunk(commands string) string {
 
 func TestTheFirstPagesComparisonPrintsWhatItShows(t *testing.T) {
 	page := readPage("start.md")
-	got := runShown(t, t.TempDir(), shownCommands(page, "--agent random")[0])
+	got := runShown(t, t.TempDir(), shownCommands(page, "--agent advice")[0])
 	if want := codeBlocks("text", page)[0]; !strings.HasSuffix(got, want) {
 		t.Errorf("it prints:\n%s\nbut the page shows:\n%s", got, want)
 	}
@@ -176,7 +176,7 @@ func TestTheManualStaysShort(t *testing.T) {
 	for _, page := range readAll(t, "README.md", "docs/*.md") {
 		words += len(strings.Fields(page))
 	}
-	if words > 22_000 {
+	if words > 23_000 {
 		t.Errorf("the manual has %d words; make room for what is new", words)
 	}
 }

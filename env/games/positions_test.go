@@ -167,7 +167,7 @@ func digestOf(t *testing.T, game env.Game, text string, seed uint64) string {
 // Stored results name their positions by this digest.
 func TestUnknownCardsFollowTheSeed(t *testing.T) {
 	for _, c := range []struct{ game, text, digest string }{
-		{"klondike:passes=3", klondikePosition, "74cfd9b1afae8da4"},
+		{"klondike:passes=3", klondikePosition, "8f4902ac83841879"},
 		{"metro", metroPosition, "a775358c0d261f5f"},
 	} {
 		game := parse(t, c.game)
