@@ -13,7 +13,6 @@ import (
 	"text/template"
 
 	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/internal/result"
@@ -82,32 +81,6 @@ func writeCard(dir string, config *Config) error {
 		return err
 	}
 	return card.Commit()
-}
-
-// Contender returns the dataset's agent, with the figures that its counts give.
-func (d *Dataset) Contender() *eval.Contender {
-	return &eval.Contender{Label: d.Agent, Kind: d.AgentKind, Digest: d.AgentDigest, Starts: d.Starts(), Figures: eval.FiguresOfCounts(d.Totals().Wins, d.Len())}
-}
-
-// Pair gives that Contender its games, unless they are too many, and their figures. It visits each that it reads.
-func (d *Dataset) Pair(p *eval.Pairing, c *eval.Contender, visit func(*Episode) error) error {
-	isPaired := d.Len() <= eval.MaxPairedGames
-	for episode, err := range d.Slice(0, eval.MaxPairedGames).Episodes() {
-		if err != nil {
-			return err
-		}
-		if err := visit(episode); err != nil {
-			return err
-		}
-		if d.Split == "" {
-			c.Starts.List.Kind = env.KindOfStart(episode.Deal) // which earlier releases did not state
-		}
-		if isPaired {
-			p.AddGame(c, episode.Deal, eval.NewOutcome(episode.Won, episode.CardsPlaced))
-		}
-	}
-	p.SetFigures(c)
-	return nil
 }
 
 // command returns the command line that makes the dataset's rows again.

@@ -78,7 +78,7 @@ func (r *Run) validate(ctx context.Context, isLast bool) error {
 }
 
 func (r *Run) logEstimate(name string, value float64, interval eval.Interval) error {
-	return errors.Join(r.logValue(name, value), r.logValue(name+"_low", interval[0]), r.logValue(name+"_high", interval[1]))
+	return errors.Join(r.logValue(name, value), r.logValue(name+runs.Low, interval[0]), r.logValue(name+runs.High, interval[1]))
 }
 
 // stageBest keeps the policy that did best, and calls that the best only if its

@@ -110,3 +110,10 @@ func TestListsThatEarlierReleasesStoredAreNotPooledOnAGuess(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestPositionsThatAnEarlierReleaseStoredAreKnownAsSuch(t *testing.T) {
+	got := must.Get(PairSaved(t.Context(), []string{"testdata/evaluation-of-positions", "testdata/evaluation-with-games"}))
+	if first := got.Agents[0]; len(got.Agents) != 4 || len(got.Pairs) != 2 || first.Starts.Noun(1) != "position" || first.Kind != "" || !first.HasScore() {
+		t.Errorf("got %+v, with %+v", got, first)
+	}
+}

@@ -49,7 +49,7 @@ func TestItLearnsResumesSearchesAndServes(t *testing.T) {
 	}
 	// Random play wins 6%, and the heuristic 16%.
 	validated := get(runs.ReadValidation(out))
-	if wins := validated.Policy.Wins(); wins < 40 || validated.Step > 50_000 {
+	if wins := strings.Count(string(validated.Policy), "1"); wins < 40 || validated.Step > 50_000 {
 		t.Errorf("it won %d of 200 deals at step %d", wins, validated.Step)
 	}
 
@@ -57,7 +57,7 @@ func TestItLearnsResumesSearchesAndServes(t *testing.T) {
 	defer roster.Close()
 	agent := get(roster.Parse(game, "exec:"+os.Args[0]+" -serve "+filepath.Join(out, runs.PolicyFile)))
 	result := get(eval.Run(t.Context(), eval.Config{Game: game, Players: []agents.Player{agent}, Deals: env.Validation.Deals(0, 200)}))
-	if got := runs.NewOutcomes(200, func(deal int) bool { return result.Won(0, deal) }); got != validated.Policy {
+	if got := runs.NewValidation(0, result.Outcomes(0), nil).Policy; got != validated.Policy {
 		t.Errorf("as an exec: agent its games went %s, want %s", got, validated.Policy)
 	}
 }

@@ -15,16 +15,13 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// The metrics of the policy's best actions on validation deals: the share
-// won, and the ends of its 95% interval.
+// The metrics of the policy's best actions on validation deals: the share won, and the score
+// where that is the reward. The ends of their 95% intervals have Low and High after their names.
 const (
-	WinRate     = "eval/win_rate"
-	WinRateLow  = "eval/win_rate_low"
-	WinRateHigh = "eval/win_rate_high"
+	WinRate   = "eval/win_rate"
+	MeanCards = "eval/mean_cards"
+	Low, High = "_low", "_high"
 )
-
-// MeanCards is the metric of their score, where that is the reward. Its interval's are named as the win rate's are.
-const MeanCards = "eval/mean_cards"
 
 const (
 	metricsHeader = "step,seconds,name,value"

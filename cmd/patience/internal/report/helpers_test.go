@@ -56,7 +56,7 @@ func saveRun(dir string, spec env.Spec, settings string, steps int, rates ...flo
 	check(runs.Record{Algorithm: "ppo", Game: spec.ID, GameName: spec.Name, Settings: json.RawMessage(settings)}.Write(dir))
 	log := must(runs.OpenLog(dir, runs.Mark{}))
 	for i, rate := range rates {
-		for name, offset := range map[string]float64{runs.WinRate: 0, runs.WinRateLow: -0.01, runs.WinRateHigh: 0.01, "losses/entropy": 1} {
+		for name, offset := range map[string]float64{runs.WinRate: 0, runs.WinRate + runs.Low: -0.01, runs.WinRate + runs.High: 0.01, "losses/entropy": 1} {
 			check(log.Add(name, runs.Point{Step: int64(steps * i), Seconds: float64(i), Value: rate + offset}))
 		}
 	}

@@ -106,7 +106,7 @@ func (r *run) Metrics() (charts []*chart) {
 
 // interval returns that of the i-th value of a metric of validation.
 func (r *run) interval(metric string, i int) eval.Interval {
-	return eval.Interval{item(r.metrics[metric+"_low"], i).Value, item(r.metrics[metric+"_high"], i).Value}
+	return eval.Interval{item(r.metrics[metric+runs.Low], i).Value, item(r.metrics[metric+runs.High], i).Value}
 }
 
 // Learning has a chart of the runs that were validated on each number of deals.
@@ -134,7 +134,7 @@ func (s *section) curves(m measure, deals int) *chart {
 		for _, r := range members {
 			l := &line{Colour: r.Player.Colour, values: r.metrics[m.metric]}
 			if len(members) == 1 {
-				l.low, l.high = r.metrics[m.metric+"_low"], r.metrics[m.metric+"_high"]
+				l.low, l.high = r.metrics[m.metric+runs.Low], r.metrics[m.metric+runs.High]
 			}
 			c.Plot.Lines = append(c.Plot.Lines, l)
 			for i, point := range l.values {
