@@ -19,7 +19,7 @@ type defaults struct {
 	isOpen         bool
 }
 
-// efforts are the search's settings. Quick takes about a tenth of the time of full.
+// efforts are the search's settings.
 type efforts struct{ full, quick search.Settings }
 
 func defaultsFor(game env.Game) defaults {
@@ -78,7 +78,7 @@ func (d *defaults) forFreeStock(rules klondike.Rules) {
 	d.policy = fmt.Sprint("klondike-draw", rules.Draw)
 	d.value = d.policy
 	d.valued.full = search.Settings{Samples: 512, Lines: 8, Positions: 600, Playout: 1, States: 200, Margin: 0.018, Deviation: 0.02}
-	d.valued.quick = search.Settings{Samples: 1, Lines: 3, Positions: 200, Playout: 1, Margin: 0.018}
+	d.valued.quick = search.Settings{Samples: 1, Lines: 3, Positions: 160, Playout: 1, Margin: 0.018}
 	if rules.RewardCards {
 		d.value = "klondike-draw3-cards"
 	}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/search"
@@ -16,7 +17,7 @@ type searchOptions struct {
 }
 
 type effortOptions struct {
-	Quick bool `name:"effort" choices:"full quick" help:"full, or quick for about a tenth of the time"`
+	Quick bool `name:"effort" choices:"full quick" help:"full, or quick for a fraction of the time"`
 }
 
 var searchDefaults = searchOptions{Policy: "shipped"}
