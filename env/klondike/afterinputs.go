@@ -190,7 +190,7 @@ func (e *lineEnd) Inputs(dst env.Inputs) {
 		positionGroup+context[0], positionGroup+context[1], positionGroup+context[2],
 		talonSizeRow+uint16(e.size-e.unseen),
 		turnableRow+upTo(e.covering, 6)*7+upTo(e.covering&d.moved, 6),
-		playableRow+uint16(min(e.waste-d.outlook.waste, 3))*16+upTo(d.unseenSet&(d.later.fits|d.later.due), 15),
+		playableRow+uint16(min(e.waste-d.waste, 3))*16+upTo(d.unseenSet&(d.later.fits|d.later.due), 15),
 		homeRow+uint16(e.Placed()), certainRow+certain,
 	)
 }

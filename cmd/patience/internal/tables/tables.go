@@ -63,7 +63,7 @@ func Evaluation(r *eval.Report, name func(label string) string) []Table {
 		first, second = second, first
 	}
 	all := slices.Concat(first, second, []Table{withoutLuck(r, name), agreement(r, name)}, reviews(r, name))
-	if r.Episodes == 1 && !(r.List.UnknownCards && r.Repeats > 1) {
+	if r.Episodes == 1 && (!r.List.UnknownCards || r.Repeats <= 1) {
 		for i := range all {
 			all[i].dropIntervals()
 		}
