@@ -142,7 +142,7 @@ def test_a_key_goes_only_to_the_address_that_it_is_for(monkeypatch):
         monkeypatch.setenv(f"OPENAI_{name}", value)
     monkeypatch.setenv("OTHER_KEY", "another")
     with scripted(lambda count, _: (401, "who?") if count == 1 else (200, "draw")) as server:
-        with pytest.raises(ChatError, match="no key was sent.*--key-variable"):
+        with pytest.raises(ChatError, match=r"no key was sent.*--key-variable"):
             ChatAgent("mine", server.url)(["text"])
         ChatAgent("mine", server.url, key_variable="OTHER_KEY")(["text"])
         assert not any("secret" in request["headers"] for request in server.requests)
