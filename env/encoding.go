@@ -76,6 +76,7 @@ func (s Spec) WithRows(encoding string, rows int, rowFacts, positionFacts []Fiel
 
 // Scaling says how each cell becomes a network's input: cell * scale + shift.
 func (s Spec) Scaling() (scales, shifts []float32) {
+	scales, shifts = make([]float32, 0, s.ObservationSize()), make([]float32, 0, s.ObservationSize())
 	for _, field := range s.Fields {
 		factor := cmp.Or(field.Scale, 1)
 		for range field.Length {

@@ -1,6 +1,7 @@
 package env
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/patience-rl/patience/internal/usage"
@@ -10,6 +11,8 @@ import (
 type Snapshot struct {
 	id    string
 	games []*slot
+	// firsts has, for each, where its run of copies of one game begins.
+	firsts []int
 }
 
 // Snapshot copies the games of those numbers, in that order. A number may repeat, or be GoOn.
@@ -17,10 +20,14 @@ func (v *Vector) Snapshot(games []int) (Snapshot, error) {
 	if !v.started {
 		return Snapshot{}, usage.Errorf("the games have not been dealt; reset them first")
 	}
-	snapshot, copies := Snapshot{v.spec.ID, make([]*slot, len(games))}, make([]*slot, len(v.slots))
+	snapshot, copies := Snapshot{v.spec.ID, make([]*slot, len(games)), make([]int, len(games))}, make([]*slot, len(v.slots))
 	for k, i := range games {
+		snapshot.firsts[k] = k
 		if i == GoOn {
 			continue
+		}
+		if k > 0 && games[k-1] == i {
+			snapshot.firsts[k] = snapshot.firsts[k-1]
 		}
 		if i < 0 || i >= len(v.slots) {
 			return Snapshot{}, usage.Errorf("there is no game %d; want a number from 0 to %d", i, len(v.slots)-1)
@@ -54,11 +61,22 @@ func (v *Vector) Load(snapshot Snapshot, seeds []uint64, batch *Batch) error {
 	}
 	err := v.run(v.eachBlock(func(b *block) error {
 		v.loadBlock(b, snapshot, seeds)
-		v.showCopies(b, snapshot, batch)
+		v.clearRows(b, batch)
+		for i := b.low; i < b.high; i++ {
+			batch.report(i, 0, v.slots[i].status)
+			if snapshot.firsts[i] == i {
+				v.observe(b, i, batch)
+			}
+		}
 		return nil
 	}))
 	v.started = true
-	return err
+	return cmp.Or(err, v.run(v.eachBlock(func(b *block) error {
+		for i := b.low; i < b.high; i++ {
+			v.showAs(snapshot.firsts[i], i, batch)
+		}
+		return nil
+	})))
 }
 
 func (v *Vector) loadBlock(b *block, snapshot Snapshot, seeds []uint64) {
@@ -85,27 +103,22 @@ func (v *Vector) loadBlock(b *block, snapshot Snapshot, seeds []uint64) {
 	}
 }
 
-// showCopies writes a block's rows, and observes each run of copies of one game only once.
-func (v *Vector) showCopies(b *block, snapshot Snapshot, batch *Batch) {
-	v.clearRows(b, batch)
-	for i := b.low; i < b.high; i++ {
-		slot, from := &v.slots[i], snapshot.games[i]
-		batch.report(i, 0, slot.status)
-		if i == b.low || from == nil || from != snapshot.games[i-1] {
-			v.observe(b, i, batch)
-			continue
-		}
-		slot.legal, slot.lowLegal = append(slot.legal[:0], v.slots[i-1].legal...), v.slots[i-1].lowLegal
-		repeatRow(batch.Observations, i, v.cells)
-		repeatRow(batch.Floats, i, v.cells)
-		repeatRow(batch.Masks, i, v.choices)
+// showAs gives the i-th game the rows of one that looks the same, which spares observing it.
+func (v *Vector) showAs(first, i int, batch *Batch) {
+	if first == i {
+		return
 	}
+	slot := &v.slots[i]
+	slot.legal, slot.lowLegal = append(slot.legal[:0], v.slots[first].legal...), v.slots[first].lowLegal
+	copyRow(batch.Observations, first, i, v.cells)
+	copyRow(batch.Floats, first, i, v.cells)
+	copyRow(batch.Masks, first, i, v.choices)
 }
 
-// repeatRow makes row i a copy of the row before it, in a buffer that is in use.
-func repeatRow[T any](rows []T, i, width int) {
+// copyRow leaves alone a buffer that is not in use.
+func copyRow[T any](rows []T, from, to, width int) {
 	if rows != nil {
-		copy(rows[i*width:], rows[(i-1)*width:i*width])
+		copy(rows[to*width:], rows[from*width:][:width])
 	}
 }
 
