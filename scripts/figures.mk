@@ -47,8 +47,20 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
 	done
 	for game in klondike-draw3 metro; do PATH="$$PWD/bin:$$PATH" scripts/calibration.sh $$game 3000 $(RATES)/advice-$$game || exit; done
-	bin/patience train td --game klondike-draw3 --steps 80k --threads 1 --out $(RATES)/td --resume
-	$(call rate,td-played,klondike-draw3,5000,$(RATES)/td/policy.safetensors)
+	for run in klondike,1500k metro,2500k metro:play=optional,3M; do \
+		for seed in 1 2 3; do \
+			bin/patience train td --game $${run%,*} --steps $${run#*,} --threads 1 --seed $$seed --out $(RATES)/td-$$run/$$seed --resume || exit; \
+		done; \
+		bin/patience compare $(RATES)/td-$$run --episodes 40000 || exit; \
+	done
+	bin/patience train td --game klondike-draw3 --steps 3M --threads 1 --out $(RATES)/td --resume
+	$(call rate,td-played,klondike-draw3,20000,$(RATES)/td/policy.safetensors)
+	for game in klondike metro klondike-draw3; do \
+		OMP_NUM_THREADS=1 python python/examples/afterstate_td.py --game $$game --seconds 60 || exit; \
+	done
+	for game in klondike metro; do \
+		$(TORCH_ENV) go run -tags torch ./examples/td -game $$game -threads 1 -episodes 10000 -out $(RATES)/cardnet-$$game -resume || exit; \
+	done
 	python python/examples/rollout_planner.py
 	for id in patience/KlondikeDraw3-v2 patience/Metro-v2; do \
 		for flags in '' --no-mask; do python python/examples/stock_learner.py $$id --seeds 3 $$flags || exit; done; \
