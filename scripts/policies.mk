@@ -44,7 +44,8 @@ POLICY_metro-relative := --game metro --features relative --hidden 64,32 \
 VALUE_klondike := --game klondike --steps 20M --learning-rate 0.003
 VALUE_klondike-three-passes := --game klondike-draw3:passes=3 --steps 4M --learning-rate 0.003
 VALUE_vegas-draw1 := --game vegas-draw1 --steps 14M --learning-rate 0.003
-VALUE_vegas-draw3 := --game vegas-draw3 --steps 9M --learning-rate 0.003
+VALUE_vegas-draw3-first := --game vegas-draw3 --steps 9M --learning-rate 0.003
+VALUE_vegas-draw3 := --game vegas-draw3 --steps 6M --learning-rate 0.0015 --minibatch 2048 --seed 1
 VALUE_klondike-draw3 := --game klondike-draw3 --steps 28M --hidden 128,64 --minibatch 1024 --final-listing 300
 VALUE_klondike-draw1 := --game klondike-draw1 --steps 2500k --minibatch 1024 --learning-rate 0.001 --listing 150
 VALUE_klondike-draw3-cards := --game klondike-draw3:reward=cards --steps 1M --minibatch 1024 --learning-rate 0.001 --listing 150
@@ -74,6 +75,7 @@ value-%: td-%
 
 td-klondike-three-passes: td-klondike
 td-klondike-draw1 td-klondike-draw3-cards: td-klondike-draw3
+td-vegas-draw3: td-vegas-draw3-first
 td-metro-cards: td-metro
 td-metro-optional td-metro-optional-cards: td-metro-optional-first
 td-%: build
