@@ -1,5 +1,5 @@
 #!/bin/sh
-# Compares advise's chances with the wins that follow its advice: calibration.sh GAME POSITIONS DIR
+# Compares advise's chances, or cards, with the games that follow its advice: calibration.sh GAME POSITIONS DIR
 # A position is a random step of the policy's game on a test deal. Its hidden cards are
 # drawn afresh, as they have decided the game's length, and so which step was taken.
 set -eu
@@ -15,6 +15,8 @@ paste "$dir/advice.jsonl" "$dir/games.jsonl" | awk '
 		third = int(2.9999 * chance)
 		n[third]++; said[third] += chance; won[third] += /"won":true/
 	}
+	match($0, /"cards":[^,]*/) { cards += substr($0, RSTART + 8, RLENGTH - 8) }
 	END {
+		if (cards) printf "said %.2f cards a game; the table above has those placed\n", cards / NR
 		for (i = 0; i < 3; i++) if (n[i]) printf "chances from %d/3: %d positions, said %.1f%%, won %.1f%%\n", i, n[i], 100 * said[i] / n[i], 100 * won[i] / n[i]
 	}'

@@ -22,7 +22,7 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 	$(call rate,one-pass,klondike,100000,random heuristic policy)
 	$(call rate,one-pass-lookahead,klondike,10000,lookahead)
 	$(call rate,one-pass-value,klondike,200000,value search:effort=quick)
-	$(call rate,one-pass-search,klondike,10000,search value,--luck)
+	$(call rate,one-pass-search,klondike,10000,search value)
 	$(call rate,metro,metro,100000,random advice heuristic policy:inputs=relative policy)
 	$(call rate,metro-value,metro,200000,value)
 	$(call rate,metro-quick,metro,20000,search:effort=quick value,--luck)
@@ -30,7 +30,6 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 	$(call rate,optional,metro:play=optional,100000,random heuristic policy)
 	$(call rate,optional-value,metro:play=optional,200000,value)
 	$(call rate,optional-quick,metro:play=optional,20000,search:effort=quick)
-	$(call rate,optional-search,metro:play=optional,1000,search value,--luck)
 	$(call rate,draw3,klondike-draw3,100000,random heuristic policy:inputs=relative policy)
 	$(call rate,draw3-lookahead,klondike-draw3,10000,lookahead)
 	$(call rate,draw3-value,klondike-draw3,200000,value)
@@ -40,13 +39,15 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 	$(call rate,draw1-lookahead,klondike-draw1,10000,lookahead)
 	$(call rate,draw1-value,klondike-draw1,20000,value)
 	$(call rate,vegas1,vegas-draw1,500000,heuristic value)
-	$(call rate,vegas1-quick,vegas-draw1,100000,search:effort=quick)
+	$(call rate,vegas1-quick,vegas-draw1,50000,search:effort=quick)
 	$(call rate,vegas3,vegas-draw3,100000,heuristic value)
 	$(call rate,vegas3-quick,vegas-draw3,20000,search:effort=quick)
 	for game in klondike-draw3 klondike-draw1 klondike metro metro:play=optional; do \
 		bin/patience solve --game $$game --episodes 10000 --out $(RATES)/solved-$$game.jsonl --resume || exit; \
 	done
-	for game in klondike-draw3 metro; do PATH="$$PWD/bin:$$PATH" scripts/calibration.sh $$game 3000 $(RATES)/advice-$$game || exit; done
+	for run in klondike,2000 metro,500 klondike-draw3,500 vegas-draw1,2000 vegas-draw3,2000; do \
+		PATH="$$PWD/bin:$$PATH" scripts/calibration.sh $${run%,*} $${run#*,} $(RATES)/advice-$${run%,*} || exit; \
+	done
 	for run in klondike,1500k metro,2500k metro:play=optional,3M; do \
 		for seed in 1 2 3; do \
 			bin/patience train td --game $${run%,*} --steps $${run#*,} --threads 1 --seed $$seed --out $(RATES)/td-$$run/$$seed --resume || exit; \
