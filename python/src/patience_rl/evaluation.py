@@ -129,7 +129,8 @@ def _flags(options: dict[str, Any]) -> dict[str, str]:
     """Writes options as the program's flags would give them, for the engine to judge."""
     options["shard"] = "/".join(map(str, options["shard"]))
     options["features"] = _set_name(options.pop("store_features", False)) or None
-    texts = {key: path_text(v) if isinstance(v, os.PathLike) else str(v) for key, v in options.items() if v is not None}
+    paths = ("out", "trace", "differences")
+    texts = {key: path_text(v) if key in paths else str(v) for key, v in options.items() if v is not None}
     return {key.replace("_", "-"): text for key, text in texts.items()}
 
 
