@@ -22,7 +22,7 @@ _ADOPTED = ("observations", "masks", "rewards", "terminated", "truncated")
 
 def address_of(array: NDArray[Any]) -> int:
     # Several times quicker than array.ctypes.data.
-    return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
 
 
 class Pool:
