@@ -34,7 +34,7 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 	$(call rate,draw3-lookahead,klondike-draw3,10000,lookahead)
 	$(call rate,draw3-value,klondike-draw3,200000,value)
 	$(call rate,draw3-quick,klondike-draw3,20000,search:effort=quick)
-	$(call rate,draw3-search,klondike-draw3,1000,search value,--luck)
+	$(call rate,draw3-search,klondike-draw3,500,search value,--luck)
 	$(call rate,draw1,klondike-draw1,100000,random heuristic policy)
 	$(call rate,draw1-lookahead,klondike-draw1,10000,lookahead)
 	$(call rate,draw1-value,klondike-draw1,20000,value)
@@ -56,8 +56,8 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 	done
 	bin/patience train td --game klondike-draw3 --steps 3M --threads 1 --out $(RATES)/td --resume
 	$(call rate,td-played,klondike-draw3,20000,$(RATES)/td/policy.safetensors)
-	for game in klondike metro klondike-draw3; do \
-		OMP_NUM_THREADS=1 python python/examples/afterstate_td.py --game $$game --seconds 60 || exit; \
+	for flags in 'klondike --seconds 60' 'metro --episodes 20000' 'klondike-draw3 --seconds 60'; do \
+		OMP_NUM_THREADS=1 python python/examples/afterstate_td.py --game $$flags || exit; \
 	done
 	for game in klondike metro; do \
 		$(TORCH_ENV) go run -tags torch ./examples/td -game $$game -threads 1 -episodes 10000 -out $(RATES)/cardnet-$$game -resume || exit; \
@@ -66,11 +66,9 @@ win-rates: build ## Measure every win rate in docs/results.md, which takes hours
 	for id in patience/KlondikeDraw3-v2 patience/Metro-v2; do \
 		for flags in '' --no-mask; do python python/examples/stock_learner.py $$id --seeds 3 $$flags || exit; done; \
 	done
-	python python/examples/stock_learner.py patience/KlondikeDraw3-v2 --seeds 3 --defaults --steps 200000
 	for seed in 1 2 3; do \
 		$(TORCH_ENV) go run -tags torch ./examples/ppo -seed $$seed -threads 1 -episodes 4000 -out $(RATES)/movenet-$$seed -resume || exit; \
 	done
-	$(TORCH_ENV) go run -tags torch ./examples/ppo -search -episodes 1000 -out $(RATES)/movenet-1 -resume
 	bin/patience positions --game klondike --agent heuristic --episodes 100000 --won --after 20 >$(RATES)/late.txt
 	for seed in 1 2 3; do \
 		set -- bin/patience train ppo --game klondike --steps 14M --threads 1 --seed $$seed --resume; \
