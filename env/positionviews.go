@@ -16,8 +16,11 @@ func HasFreeStock(game Game) bool {
 // Views returns what the player knows. That is one view, unless the position leaves out cards
 // that the player has seen or may read. Then it is so many, each with those drawn afresh.
 func (p Position) Views(samples int, rng *Rand) ([]View, error) {
+	if !p.hasForgotten() {
+		samples = 1
+	}
 	var views []View
-	for len(views) == 0 || len(views) < samples && p.hasForgotten() {
+	for range max(samples, 1) {
 		deal, err := p.Draw(rng)
 		if err != nil {
 			deal = p.with(p.missing) // the game is over

@@ -184,10 +184,11 @@ func (v *valued) worthOf(w *value.Walk) float64 {
 }
 
 func (v *valued) temper(_ context.Context, _ env.View, _ *env.Rand, choices []Choice) error {
+	if v.solver == nil {
+		return nil
+	}
 	for i, c := range choices {
-		if v.solver != nil {
-			choices[i].Value = fairOdds * c.Value / (fairOdds*c.Value + (1 - c.Value))
-		}
+		choices[i].Value = fairOdds * c.Value / (fairOdds*c.Value + (1 - c.Value))
 	}
 	return nil
 }

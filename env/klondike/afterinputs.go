@@ -254,8 +254,8 @@ func (d *endDescriber) relate(dst []uint16, group uint16, card uint8, above, bel
 
 	before, suit := lowerInSuit[lower], &d.suits[card&3]
 	rank := card & 60 // the place of its nibble
-	rows[9] = group + lowerRow + min(uint16(suit.unseen>>rank&15), 6)*16 + upToThree(before&below)*4 + upToThree(before&above)
-	rows[10] = group + gapRow + uint16(suit.notHome>>rank&15)*16 + upToThree((cardset.SuitOf(card)^before)&above)*4 + min(uint16(suit.covered>>rank&15), 3)
+	rows[9] = group + lowerRow + min(uint16(suit.unseen>>rank&15), 6)*16 + upTo(before&below, 3)*4 + upTo(before&above, 3)
+	rows[10] = group + gapRow + uint16(suit.notHome>>rank&15)*16 + upTo((cardset.SuitOf(card)^before)&above, 3)*4 + min(uint16(suit.covered>>rank&15), 3)
 	rows[11] = group + chainRow + chain
 }
 
@@ -265,8 +265,6 @@ var lowerInSuit = func() (table [64]uint64) {
 	}
 	return table
 }()
-
-func upToThree(set uint64) uint16 { return uint16(min(cardset.Count(set), 3)) }
 
 // suitCounts has a nibble for each rank of a suit: how many lower cards are unseen or covered, and how many up to it are not going home.
 type suitCounts struct{ unseen, covered, notHome uint64 }
