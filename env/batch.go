@@ -66,7 +66,8 @@ func (b *Batch) fits(n, cells, choices int, needsFinals bool) bool {
 }
 
 func (b *Batch) report(i int, reward float64, status Status) {
-	b.Rewards[i], b.Terminated[i], b.Truncated[i], b.Won[i] = float32(reward), status.Terminated(), status == Truncated, status == Won
+	b.Rewards[i] = float32(reward)
+	b.Terminated[i], b.Truncated[i], b.Won[i] = status.Terminated(), status == Truncated, status == Won
 }
 
 // clearRows readies a block's rows for observe.
@@ -91,22 +92,19 @@ func (v *Vector) observe(b *block, i int, batch *Batch) {
 	v.encode(b, i, batch.Observations, batch.Floats)
 	slot, mask := &v.slots[i], batch.Masks[i*v.choices:]
 	if slot.status != Playing {
-		v.fillLastMask(b, slot, mask[:v.choices])
+		slot.legal = slot.legal[:0]
+		v.fillMask(b, i, batch.Masks)
 		return
 	}
 	slot.legal = b.view.Legal(slot.legal[:0])
 	if v.spec.Rows > 0 {
-		for row := range slot.legal {
-			mask[row] = 1
+		for choice := range slot.legal {
+			mask[choice] = 1
 		}
 		return
 	}
-	clear(slot.lowLegal[:])
 	for _, action := range slot.legal {
 		mask[action] = 1
-		if int(action) < 64*len(slot.lowLegal) {
-			slot.lowLegal[action/64] |= 1 << (action % 64)
-		}
 	}
 }
 
@@ -114,7 +112,7 @@ func (v *Vector) observe(b *block, i int, batch *Batch) {
 func (v *Vector) observeEnd(b *block, i int, batch *Batch) {
 	v.encode(b, i, batch.FinalObservations, batch.FinalFloats)
 	if batch.FinalMasks != nil {
-		v.fillLastMask(b, &v.slots[i], batch.FinalMasks[i*v.choices:][:v.choices])
+		v.fillMask(b, i, batch.FinalMasks)
 	}
 	if batch.HasFinal != nil {
 		batch.HasFinal[i] = true
@@ -123,35 +121,34 @@ func (v *Vector) observeEnd(b *block, i int, batch *Batch) {
 
 // blankEnd makes a game's final rows those of cells that are all 0, and of a game that has terminated.
 func (v *Vector) blankEnd(b *block, i int, batch *Batch) {
-	if batch.FinalFloats == nil {
-		clear(batch.FinalObservations[i*v.cells:][:v.cells])
-	} else {
+	clear(row(batch.FinalObservations, i, v.cells))
+	if batch.FinalFloats != nil {
 		clear(b.cells)
 		v.scaler.Write(batch.FinalFloats[i*v.cells:], b.cells)
 	}
-	if batch.FinalMasks != nil {
-		v.fillTerminatedMask(batch.FinalMasks[i*v.choices:][:v.choices])
-	}
+	copy(row(batch.FinalMasks, i, v.choices), v.terminatedMask())
 	batch.HasFinal[i] = false
 }
 
-// fillLastMask writes the mask of a game that has ended, which has no legal action.
-func (v *Vector) fillLastMask(b *block, s *slot, mask []uint8) {
-	s.legal = s.legal[:0]
-	if s.status != Truncated {
-		v.fillTerminatedMask(mask)
-		return
+// fillMask overwrites a game's row of masks.
+func (v *Vector) fillMask(b *block, i int, masks []uint8) {
+	slot, mask := &v.slots[i], row(masks, i, v.choices)
+	switch slot.status {
+	case Playing:
+		v.spec.FillMask(mask, slot.legal)
+	case Truncated:
+		slot.state.ViewInto(b.view)
+		v.spec.FillMask(mask, MaskedActions(slot.legal[:0], b.view, Truncated))
+	default:
+		copy(mask, v.terminatedMask())
 	}
-	s.state.ViewInto(b.view)
-	v.spec.FillMask(mask, MaskedActions(s.legal, b.view, s.status))
 }
 
-func (v *Vector) fillTerminatedMask(mask []uint8) {
+func (v *Vector) terminatedMask() []uint8 {
 	if v.NoEmptyMasks {
-		copy(mask, v.fullMask)
-	} else {
-		clear(mask)
+		return v.fullMask
 	}
+	return v.emptyMask
 }
 
 // Masks overwrites dst with the masks of the last batch.
@@ -161,12 +158,16 @@ func (v *Vector) Masks(dst []uint8) error {
 	}
 	return v.run(v.eachBlock(func(b *block) error {
 		for i := b.low; i < b.high; i++ {
-			if slot, mask := &v.slots[i], dst[i*v.choices:][:v.choices]; slot.status == Playing {
-				v.spec.FillMask(mask, slot.legal)
-			} else {
-				v.fillLastMask(b, slot, mask)
-			}
+			v.fillMask(b, i, dst)
 		}
 		return nil
 	}))
+}
+
+// row returns the i-th row of a buffer, or nil if that is not in use.
+func row[T any](rows []T, i, width int) []T {
+	if rows == nil {
+		return nil
+	}
+	return rows[i*width:][:width]
 }

@@ -1,6 +1,7 @@
 package env
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,28 +32,14 @@ func (d Deal) Check(n int) error {
 	if len(d) != n {
 		return usage.Errorf("the deal has %d cards, want %d", len(d), n)
 	}
-	if n < 64 && d.isComplete() {
-		return nil
+	var present [256]uint8
+	for _, card := range d {
+		present[card] = 1
 	}
-	var seen [256]bool
-	for i, card := range d {
-		if int(card) >= n || seen[card] {
-			return usage.Errorf("card %d of the deal is number %d, want each of 0 to %d once", i+1, card, n-1)
-		}
-		seen[card] = true
+	if missing := bytes.IndexByte(present[:n], 0); missing >= 0 {
+		return usage.Errorf("the deal lacks card number %d, want each of 0 to %d once", missing, n-1)
 	}
 	return nil
-}
-
-// isComplete is the quick test for a pack that fits one word.
-func (d Deal) isComplete() bool {
-	var seen uint64
-	var all uint8
-	for _, card := range d {
-		seen |= 1 << (card & 63)
-		all |= card
-	}
-	return all < 64 && seen == 1<<len(d)-1
 }
 
 // FormatDeal writes a deal's cards, separated by spaces.

@@ -1,6 +1,10 @@
 package env
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/patience-rl/patience/env/internal/seen"
+)
 
 // Steppable is an Afterstate that can also stand in the middle of a line, which is all that [NewLister] needs.
 type Steppable interface {
@@ -37,9 +41,8 @@ type lister struct {
 	// The first count nodes are this listing's. The others keep their memory.
 	nodes []node
 	count int32
-	// slots is a hash table. An entry is a node's number plus the stamp of its listing.
-	slots [slotCount]uint32
-	stamp uint32
+	// known has each node's number plus 1, by its Key and whether it ends a line.
+	known seen.Table
 	// exits are the steps that end a line, in the order of their nodes, and steps all others.
 	exits, steps []step
 	// final is the best line that ends the game, if it is reached, and isBest says that none can beat it.
@@ -51,16 +54,11 @@ type lister struct {
 	stack []int32
 }
 
-const (
-	slotCount = 1 << 14
-	stampUnit = 1 << 16
-	// A position with no line in sight is searched so many times further for the best end to the game.
-	endgameFactor = 20
-)
+// A position with no line in sight is searched so many times further for the best end to the game.
+const endgameFactor = 20
 
 type node struct {
 	position Steppable
-	key      uint64
 	reward   float64
 	// parent and action say how it was first reached. The root has no parent.
 	parent              int32
@@ -88,9 +86,7 @@ func (l *lister) ListAfter(end Afterstate, cards []uint8, positions int) int {
 
 func (l *lister) list(positions int) int {
 	l.count, l.exits, l.steps, l.reached, l.isBest = 0, l.exits[:0], l.steps[:0], false, false
-	if l.stamp += stampUnit; l.stamp == 0 {
-		l.slots, l.stamp = [slotCount]uint32{}, stampUnit
-	}
+	l.known.Reset()
 	first := l.spareNode(l.root)
 	first.parent, first.ends = -1, first.position.Final()
 	first.force(nil)
@@ -181,18 +177,16 @@ func (l *lister) add(n *node) int32 {
 		l.offerFinal(n)
 		return -1
 	}
-	n.key = n.position.Key()
-	slot := n.key * 0x9e3779b97f4a7c15 >> 40 % slotCount
-	for ; l.slots[slot] >= l.stamp; slot = (slot + 1) % slotCount {
-		if known := int32(l.slots[slot] - l.stamp); l.nodes[known].key == n.key && l.nodes[known].ends == n.ends {
-			return known
-		}
+	var tag uint32
+	if n.ends {
+		tag = 1
 	}
-	if l.count < slotCount*3/4 {
-		l.slots[slot] = l.stamp + uint32(l.count)
+	entry := l.known.Find(n.position.Key(), tag)
+	if entry.Value() == 0 {
+		l.count++
+		entry.Set(uint32(l.count))
 	}
-	l.count++
-	return l.count - 1
+	return int32(entry.Value()) - 1
 }
 
 func (l *lister) offerFinal(n *node) {

@@ -55,14 +55,14 @@ type Vector struct {
 	// NoEmptyMasks has a terminated game's mask allow every choice, as a softmax over none is NaN.
 	NoEmptyMasks bool
 
-	game           Game
-	spec           Spec
-	deals          Deals
-	slots          []slot
-	blocks         []block
-	cells, choices int
-	started        bool
-	fullMask       []uint8
+	game                Game
+	spec                Spec
+	deals               Deals
+	slots               []slot
+	blocks              []block
+	cells, choices      int
+	started             bool
+	fullMask, emptyMask []uint8
 	// scaler is made for the first batch of floats.
 	scaler *Scaler
 
@@ -85,8 +85,6 @@ type slot struct {
 	past    []Action
 	// status is the state's, or Resigned after an illegal action has lost the game, or Truncated at MaxSteps.
 	status Status
-	// lowLegal has a bit for each legal action below 512.
-	lowLegal [8]uint64
 }
 
 // block is the games that a worker takes at a time, with their scratch space.
@@ -107,6 +105,8 @@ const (
 	usualLegal     = 32
 )
 
+var errNotDealt = usage.Errorf("the games have not been dealt; reset them first")
+
 // NewVector returns a Vector of n games that uses up to that many workers,
 // or all cores for 0. Reset it before the first Step.
 func NewVector(game Game, deals Deals, n, workers int) (*Vector, error) {
@@ -122,9 +122,11 @@ func NewVector(game Game, deals Deals, n, workers int) (*Vector, error) {
 	spec := game.Spec()
 	v := &Vector{game: game, spec: spec, deals: deals, slots: make([]slot, n), cells: spec.ObservationSize(), choices: spec.MaskSize()}
 	for low := 0; low < n; low += blockSize {
-		v.blocks = append(v.blocks, block{low: low, high: min(low+blockSize, n), view: game.NewView(), deal: deals.NewDeal(spec), cells: make([]uint8, v.cells)})
+		v.blocks = append(v.blocks, block{
+			low: low, high: min(low+blockSize, n), view: game.NewView(), deal: deals.NewDeal(spec), cells: make([]uint8, v.cells),
+		})
 	}
-	v.fullMask = slices.Repeat([]uint8{1}, v.choices)
+	v.fullMask, v.emptyMask = slices.Repeat([]uint8{1}, v.choices), make([]uint8, v.choices)
 	v.crew = parallel.NewCrew(len(v.blocks), max(1, min(parallel.Workers(workers), n/gamesPerWorker)))
 	v.check, v.step = v.eachBlock(v.checkBlock), v.eachBlock(v.stepBlock)
 	return v, v.run(v.eachBlock(v.makeSlots))
@@ -265,7 +267,7 @@ func (v *Vector) run(task func(int)) (err error) {
 
 func (v *Vector) checkCall(count int, what string, batch *Batch) error {
 	if !v.started {
-		return usage.Errorf("the games have not been dealt; reset them first")
+		return errNotDealt
 	}
 	if count != len(v.slots) {
 		return usage.Errorf("got %d %s, want one for each of %d games", count, what, len(v.slots))

@@ -52,19 +52,17 @@ type LineVector struct {
 // lineBlock holds the lines of some positions, and the scratch space of one worker.
 type lineBlock struct {
 	// first is the number of its first line among all.
-	first   int
-	lines   []listedLine
-	actions []Action
-	lister  Lister
-	inputs  Inputs
+	first  int
+	lines  []listedLine
+	lister Lister
+	inputs Inputs
 }
 
 type listedLine struct {
-	end    Afterstate
-	reward float32
-	game   int32
-	// Its actions are those of the block from here to there.
-	from, to int32
+	end     Afterstate
+	reward  float32
+	game    int32
+	actions []Action
 }
 
 // NewLineVector lists the lines of a Vector that has been dealt, on up to so many workers, or all cores for 0.
@@ -100,7 +98,7 @@ func (l *LineVector) advance(change func(b *block, i int, lines *lineBlock) erro
 				return fmt.Errorf("game %d: %w", i, err)
 			}
 		}
-		lines.lines, lines.actions = lines.lines[:0], lines.actions[:0]
+		lines.lines = lines.lines[:0]
 		for i := b.low; i < b.high; i++ {
 			l.slots[i].state.ViewInto(b.view)
 			l.keep(lines, i, lines.lister.List(b.view, l.listing.Positions), true)
@@ -121,11 +119,10 @@ func (l *LineVector) keep(b *lineBlock, game, count int, withActions bool) {
 		if line.end == nil {
 			line.end = l.afterstates.NewAfterstate()
 		}
-		line.game, line.reward, line.from = int32(game), float32(b.lister.End(line.end, i)), int32(len(b.actions))
+		line.game, line.reward = int32(game), float32(b.lister.End(line.end, i))
 		if withActions {
-			b.actions = b.lister.Actions(b.actions, i)
+			line.actions = b.lister.Actions(line.actions[:0], i)
 		}
-		line.to = int32(len(b.actions))
 	}
 }
 
@@ -157,8 +154,8 @@ func (l *LineVector) Step(choices []int64, batch *Batch) error {
 		}
 	}
 	return l.advance(func(b *block, i int, lines *lineBlock) error {
-		line, slot, sum := &lines.lines[int(choices[i])-lines.first], &l.slots[i], 0.0
-		for _, action := range lines.actions[line.from:line.to] {
+		slot, sum := &l.slots[i], 0.0
+		for _, action := range lines.lines[int(choices[i])-lines.first].actions {
 			reward, err := l.apply(slot, action)
 			if err != nil {
 				return err

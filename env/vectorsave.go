@@ -32,7 +32,7 @@ type savedSlot struct {
 // Save returns every game's whole table and place among the deals, for Restore.
 func (v *Vector) Save() ([]byte, error) {
 	if !v.started {
-		return nil, usage.Errorf("the games have not been dealt; reset them first")
+		return nil, errNotDealt
 	}
 	saved := savedVector{Version: savedVectorVersion, Stride: v.Stride}
 	for i, slot := range v.slots {

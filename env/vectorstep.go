@@ -10,19 +10,11 @@ import (
 
 func (v *Vector) checkBlock(b *block) error {
 	for i := b.low; i < b.high; i++ {
-		if slot := &v.slots[i]; slot.status == Playing && !slot.allows(v.chosen[i]) && v.chosen[i] != Skip {
+		if slot := &v.slots[i]; slot.status == Playing && !slices.Contains(slot.legal, v.chosen[i]) && v.chosen[i] != Skip {
 			return usage.Errorf("game %d: %w %d; the legal ones are %v", i, ErrIllegalAction, v.chosen[i], slot.legal)
 		}
 	}
 	return nil
-}
-
-// allows avoids a search of the list, whose end the processor cannot predict.
-func (s *slot) allows(action Action) bool {
-	if int(action) < 64*len(s.lowLegal) {
-		return s.lowLegal[action/64]>>(action%64)&1 != 0
-	}
-	return slices.Contains(s.legal, action)
 }
 
 func (v *Vector) stepBlock(b *block) error {
@@ -36,7 +28,7 @@ func (v *Vector) stepBlock(b *block) error {
 		case v.chosen[i] == Skip:
 		case slot.status == Playing && v.spec.Rows > 0:
 			reward, err = v.apply(slot, slot.legal[int(v.chosen[i])%len(slot.legal)])
-		case slot.status == Playing && (v.OnIllegal == IllegalFails || slot.allows(v.chosen[i])):
+		case slot.status == Playing && (v.OnIllegal == IllegalFails || slices.Contains(slot.legal, v.chosen[i])):
 			reward, err = v.apply(slot, v.chosen[i])
 		case slot.status == Playing:
 			batch.Illegal[i] = true
