@@ -3,6 +3,7 @@ package games_test
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"hash"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/must"
 )
 
 var update = flag.Bool("update", false, "write the golden files; only for a new game or a new version")
@@ -121,6 +123,18 @@ func TestSavedStatesOfVersion1Open(t *testing.T) {
 		got, restoreErr := env.New(game).Restore(saved)
 		if err != nil || readErr != nil || restoreErr != nil || fmt.Sprint(got) != fmt.Sprint(step) {
 			t.Errorf("%s: restored %v, want %v; errors %v, %v, %v", path, got, step, err, readErr, restoreErr)
+		}
+	}
+}
+
+func TestSavedStatesThatDoNotOpenSayWhy(t *testing.T) {
+	for name, other := range map[string]string{"klondike": "metro", "metro": "klondike"} {
+		saved := must.Get(os.ReadFile(filepath.Join("testdata", name+"-state-v1.bin")))
+		if err := parse(t, name).NewState().UnmarshalBinary(saved[:len(saved)-1]); !errors.Is(err, env.ErrDamaged) {
+			t.Errorf("a cut state of %s gives %v, want ErrDamaged", name, err)
+		}
+		if err := parse(t, other).NewState().UnmarshalBinary(saved); !errors.Is(err, env.ErrMismatch) {
+			t.Errorf("a state of %s in %s gives %v, want ErrMismatch", name, other, err)
 		}
 	}
 }

@@ -54,9 +54,9 @@ func (s *State) MarshalBinary() ([]byte, error) {
 func (s *State) UnmarshalBinary(data []byte) error {
 	id, body, _ := bytes.Cut(data, []byte("\n"))
 	if string(id) != s.Rules().id() {
-		return usage.Errorf("the saved state is of %.120q, want one of %s", id, s.Rules().id())
+		return usage.Mismatchf("the saved state is of %.120q, want one of %s", id, s.Rules().id())
 	}
-	damaged := usage.Errorf("the saved state is damaged, or from a later version")
+	damaged := usage.Damagedf("the saved state is damaged, or from a later version")
 	var record saved
 	if n, err := binary.Decode(body, binary.LittleEndian, &record); err != nil || n != len(body) || record.Version != savedVersion {
 		return damaged
@@ -77,7 +77,7 @@ func (s *State) UnmarshalBinary(data []byte) error {
 	}
 	restored := *s
 	if err := restored.SetTable(&t); err != nil {
-		return err
+		return usage.Damagedf("the saved state is damaged: %w", err)
 	}
 	restored.steps = record.Steps
 	restored.settle()

@@ -93,14 +93,7 @@ const (
 )
 
 // bucketOf tells small counts apart, and large ones roughly.
-var bucketOf = func() (table [65]uint16) {
-	for _, edge := range []int{1, 2, 3, 4, 5, 6, 8, 10, 14, 19} {
-		for count := edge; count < len(table); count++ {
-			table[count]++
-		}
-	}
-	return table
-}()
+var bucketOf = classes(1, 2, 3, 4, 5, 6, 8, 10, 14, 19)
 
 func bucket(set uint64) uint16 { return bucketOf[cardset.Count(set)] }
 

@@ -3,6 +3,7 @@ package metro
 import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
+	"github.com/patience-rl/patience/env/internal/inputs"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -40,32 +41,24 @@ func (a *lineEnd) Read(view env.View) {
 }
 
 func (a *lineEnd) Show(cards []uint8) {
-	top := a.playing - 1
-	a.seen[top] = cards[0]
-	a.known |= cardBit(top)
+	a.turn(cards[0])
 	a.unseen &^= cardBit(cards[0])
-	a.pileKey ^= placeKey(top, cards[0])
-	a.findActions(cards[0])
+	a.pileKey ^= placeKey(a.playing-1, cards[0])
+	a.findActions(a.top())
 }
 
 func (a *lineEnd) Apply(action env.Action) (reward float64, ends bool) {
 	if action == Draw {
-		*(*[drawSize]uint8)(a.seen[a.playing:]) = [drawSize]uint8(unknownRow[:])
-		a.playing += drawSize
-		a.stock -= drawSize
+		a.draw()
 		return 0, true
 	}
-	card := a.seen[a.playing-1]
+	card := a.top()
 	a.place(card, action)
 	a.pileKey ^= placeKey(a.playing, card)
-	switch {
-	case a.Shows() > 0:
+	if a.Shows() > 0 {
 		return a.rewardOfPlacing(), true
-	case a.playing > 0:
-		a.findActions(a.seen[a.playing-1])
-	default:
-		a.findActions(uint8(Unknown))
 	}
+	a.findActions(a.top())
 	return a.rewardOfPlacing(), a.Final()
 }
 
@@ -92,11 +85,6 @@ func (a *lineEnd) Bounds() (least, most float64) {
 	return 0, 1
 }
 
-func (a *lineEnd) Shows() int {
-	if a.playing > 0 && a.known&cardBit(a.playing-1) == 0 {
-		return 1
-	}
-	return 0
-}
+func (a *lineEnd) Shows() int { return inputs.Flag(a.playing > 0 && a.top() == uint8(Unknown)) }
 
 func (a *lineEnd) Unseen(dst []uint8) []uint8 { return cardset.Append(dst, a.unseen) }

@@ -2,8 +2,10 @@ package metro
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
 )
 
 // Piles is the number of Stacking Piles. Action p plays on pile p, from 0.
@@ -35,12 +37,12 @@ const Unknown Card = 63
 // the order drawn at the back. The two never meet.
 type row [stockSize]uint8
 
-var unknownRow = func() (cards row) {
-	for i := range cards {
-		cards[i] = uint8(Unknown)
-	}
-	return cards
-}()
+// draw copies the stock's next cards to the top of the Playing Pile, given the sizes of both.
+func (r *row) draw(playing, stock uint8) {
+	*(*[drawSize]uint8)(r[playing:]) = [drawSize]uint8(r[stockSize-stock:])
+}
+
+var unknownRow = row(slices.Repeat([]uint8{uint8(Unknown)}, stockSize))
 
 // board is the part of the table that the player can see.
 type board struct {
@@ -80,6 +82,30 @@ func (b *board) AppendMoves(dst []byte, action env.Action) []byte {
 		return dst
 	}
 	return append(dst, moveNames[action]...)
+}
+
+// top returns the Playing Pile's top card, or Unknown if it is empty.
+func (b *board) top() uint8 {
+	if b.playing == 0 {
+		return uint8(Unknown)
+	}
+	return b.seen[b.playing-1]
+}
+
+// draw moves three cards to the Playing Pile, and turns none.
+func (b *board) draw() {
+	b.seen.draw(b.playing, b.stock)
+	if b.game.rules.Open {
+		b.known |= 0b111 << b.playing
+	}
+	b.playing += drawSize
+	b.stock -= drawSize
+}
+
+// turn shows the Playing Pile's top card.
+func (b *board) turn(card uint8) {
+	b.seen[b.playing-1] = card
+	b.known |= cardBit(b.playing - 1)
 }
 
 // place moves the Playing Pile's top card to a Stacking Pile.
@@ -123,12 +149,17 @@ func (b *board) fits(card uint8) uint8 {
 
 // unseenCards returns the set of cards that the player has not seen.
 func (b *board) unseenCards() uint64 {
-	cards := allCards &^ b.stacked
-	for _, card := range b.seen[:b.playing] {
-		cards &^= cardBit(card)
+	if b.game.rules.Open {
+		return 0
 	}
-	for _, card := range b.seen[stockSize-b.stock:] {
-		cards &^= cardBit(card)
+	return b.unturnedCards()
+}
+
+// unturnedCards is unseenCards, but keeps the stock's cards under view=open: no input holds their order.
+func (b *board) unturnedCards() uint64 {
+	cards := allCards &^ b.stacked
+	for places := b.known; places != 0; places &= places - 1 {
+		cards &^= cardBit(b.seen[cardset.Lowest(places)])
 	}
 	return cards
 }

@@ -37,9 +37,4 @@ The stations and their lines:
 }
 
 // MoveName implements text.Explainer.
-func (g *Game) MoveName(action env.Action) string {
-	if action == Draw {
-		return "draw"
-	}
-	return fmt.Sprint("play-", action+1)
-}
+func (g *Game) MoveName(action env.Action) string { return moveNames[action] }

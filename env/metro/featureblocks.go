@@ -1,8 +1,7 @@
 package metro
 
 import (
-	"math/bits"
-
+	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/env/internal/inputs"
 )
 
@@ -56,24 +55,27 @@ var (
 	inKnownHope  = featureLayout.Grid(depths, odds)
 )
 
-// degreeClass groups counts of matching cards, finely where they are few.
-var degreeClass = func() (table [PackSize + 1]int) {
-	for count := range table {
-		for _, edge := range [degrees - 1]int{1, 2, 3, 4, 6, 8, 12, 18} {
-			table[count] += inputs.Flag(count >= edge)
+// classes gives each count of cards the number of edges that it reaches.
+func classes(edges ...int) (table [65]uint16) {
+	for _, edge := range edges {
+		for count := edge; count < len(table); count++ {
+			table[count]++
 		}
 	}
 	return table
-}()
+}
+
+// degreeClass groups counts of matching cards, finely where they are few.
+var degreeClass = classes(1, 2, 3, 4, 6, 8, 12, 18)
 
 // degree returns the class of a set's size.
-func degree(cards uint64) int { return degreeClass[bits.OnesCount64(cards)] }
+func degree(cards uint64) int { return int(degreeClass[cardset.Count(cards)]) }
 
 // share returns part over whole, to the nearest sixteenth.
 func share(part, whole int) int { return (shares*part + whole/2) / max(whole, 1) }
 
 // chance groups the share of whole that lies in part, in 24ths. Only none is class 0.
 func chance(part, whole uint64) int {
-	size := max(bits.OnesCount64(whole), 1)
-	return (24*bits.OnesCount64(part&whole) + size - 1) / size
+	size := max(cardset.Count(whole), 1)
+	return (24*cardset.Count(part&whole) + size - 1) / size
 }

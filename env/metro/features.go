@@ -1,8 +1,6 @@
 package metro
 
 import (
-	"math/bits"
-
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/env/internal/inputs"
@@ -30,13 +28,13 @@ func (p *afterstate) measure(unseen uint64) {
 	for pile, top := range p.tops {
 		p.only[pile] = p.matches[top&63] & p.once &^ p.twice
 	}
-	p.next = bits.OnesCount64(unseen&^p.once) * bits.OnesCount64(p.once)
+	p.next = cardset.Count(unseen&^p.once) * cardset.Count(p.once)
 	for cards := unseen & p.once; cards != 0; cards &= cards - 1 {
 		card, best := cardset.Lowest(cards), 0
 		brought := p.matches[card&63]
 		for pile, top := range p.tops {
 			matched := p.once&^p.only[pile] | brought&p.left | cardBit(card)
-			best = max(best, bits.OnesCount64(matched&cardset.AllIfIn(brought, top)))
+			best = max(best, cardset.Count(matched&cardset.AllIfIn(brought, top)))
 		}
 		p.next += best
 	}
@@ -57,32 +55,29 @@ func (p *afterstate) risk(card uint8) int {
 	return chance(rivals&^p.matches[card&63]&^cardBit(card), p.left)
 }
 
-// unturnedCards is unseenCards, but keeps the stock's cards under view=open: no input holds their order.
-func (v *View) unturnedCards() uint64 {
-	cards := allCards &^ v.stacked
-	for places := v.known; places != 0; places &= places - 1 {
-		cards &^= cardBit(v.seen[bits.TrailingZeros64(places)])
+// after returns the table after an action, which is yet to be measured. A draw changes no top.
+func (v *View) after(action env.Action) afterstate {
+	p := afterstate{matches: &v.game.matches, tops: v.tops, left: allCards &^ v.stacked}
+	if action != Draw {
+		p.tops[action] = v.top()
+		p.left &^= cardBit(v.top())
 	}
-	return cards
+	return p
 }
 
 func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 	dst.Reset()
 	v := view.(*View)
 	unseen := v.unturnedCards()
-	now := afterstate{matches: &v.game.matches, tops: v.tops, left: allCards &^ v.stacked}
 	var afterstates [Piles + 1]afterstate
 	mostMatched, mostNext := 0, 0
 	for i, action := range legal {
 		p := &afterstates[i]
-		*p = now
-		if action != Draw {
-			p.tops[action] = v.seen[v.playing-1]
-			p.left &^= cardBit(p.tops[action])
-		}
+		*p = v.after(action)
 		p.measure(unseen)
-		mostMatched, mostNext = max(mostMatched, bits.OnesCount64(p.once)), max(mostNext, p.next)
+		mostMatched, mostNext = max(mostMatched, cardset.Count(p.once)), max(mostNext, p.next)
 	}
+	now := v.after(Draw)
 	now.measure(0)
 	dst.Shared = v.describePosition(dst.Shared, &now, unseen)
 	for i, action := range legal {
@@ -90,16 +85,16 @@ func fillFeatures(view env.View, legal []env.Action, dst *env.Features) {
 		dst.Index = v.describeAction(dst.Index, action, &now, p, unseen)
 		dst.Index = p.describe(dst.Index, unseen)
 		dst.Index = v.describeKnown(dst.Index, action, p, unseen)
-		behindNext := (4*(mostNext-p.next) + bits.OnesCount64(unseen) - 1) / max(bits.OnesCount64(unseen), 1)
-		dst.Index = append(dst.Index, inBehindNow.Of(mostMatched-bits.OnesCount64(p.once)), inBehindNext.Of(max(behindNext, 0)))
+		behindNext := (4*(mostNext-p.next) + cardset.Count(unseen) - 1) / max(cardset.Count(unseen), 1)
+		dst.Index = append(dst.Index, inBehindNow.Of(mostMatched-cardset.Count(p.once)), inBehindNext.Of(max(behindNext, 0)))
 		dst.EndAction()
 	}
 }
 
 func (v *View) describePosition(out []uint16, now *afterstate, unseen uint64) []uint16 {
-	out = append(out, inStock.Of(int(v.stock)/drawSize), inPlaying.Of(int(v.playing)), inShareNow.Of(share(bits.OnesCount64(now.once), bits.OnesCount64(now.left))))
+	out = append(out, inStock.Of(int(v.stock)/drawSize), inPlaying.Of(int(v.playing)), inShareNow.Of(share(cardset.Count(now.once), cardset.Count(now.left))))
 	if v.playing > 0 {
-		out = append(out, inCardDegree.Of(degree(now.matches[v.seen[v.playing-1]&63]&now.left)))
+		out = append(out, inCardDegree.Of(degree(now.matches[v.top()&63]&now.left)))
 	}
 	for cards := now.left; cards != 0; cards &= cards - 1 {
 		card, block := cardset.Lowest(cards), &inKnownLeft
@@ -134,8 +129,8 @@ func (v *View) describeAction(out []uint16, action env.Action, now, p *afterstat
 
 // describe tells how well the tops serve the cards that are left.
 func (p *afterstate) describe(out []uint16, unseen uint64) []uint16 {
-	left, hidden := bits.OnesCount64(p.left), bits.OnesCount64(unseen)
-	out = append(out, inShare.Of(share(bits.OnesCount64(p.once&unseen), hidden)), inShareTwice.Of(share(bits.OnesCount64(p.twice&unseen), hidden)),
+	left, hidden := cardset.Count(p.left), cardset.Count(unseen)
+	out = append(out, inShare.Of(share(cardset.Count(p.once&unseen), hidden)), inShareTwice.Of(share(cardset.Count(p.twice&unseen), hidden)),
 		inShareNext.Of(share(p.next, hidden*left)))
 	for pile, top := range p.tops {
 		out = append(out, inTop.At(degree(p.matches[top&63]&p.left), degree(p.only[pile])))
@@ -169,7 +164,7 @@ func (v *View) describeKnown(out []uint16, action env.Action, p *afterstate, uns
 	}
 	var higher uint64 // the known cards that must be played first
 	for places := v.known & (1<<size - 1); places != 0; {
-		place := uint8(bits.Len64(places) - 1)
+		place := cardset.Highest(places)
 		places ^= cardBit(place)
 		card, depth := v.seen[place], int(size-1-place)+above
 		depth = min(depth, 3+depth/5)

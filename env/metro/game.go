@@ -9,11 +9,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"math/bits"
 	"strconv"
 	"strings"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/internal/settings"
 )
 
@@ -124,19 +124,11 @@ func (g *Game) NewState() env.State { return &State{board: board{game: g, status
 // NewView returns a *View.
 func (g *Game) NewView() env.View { return &View{board{game: g}} }
 
-// Warnings implements env.Warner.
-func (g *Game) Warnings() (warnings []string) {
-	for _, warning := range g.rules.Pack.Warnings() {
-		warnings = append(warnings, "in the pack, "+warning)
-	}
-	return warnings
-}
-
 // CanLoop implements env.Plannable.
 func (g *Game) CanLoop() bool { return false }
 
 // Unseen implements env.Plannable.
-func (g *Game) Unseen(view env.View) int { return bits.OnesCount64(view.(*View).unseenCards()) }
+func (g *Game) Unseen(view env.View) int { return cardset.Count(view.(*View).unseenCards()) }
 
 // Alike implements env.Plannable.
 func (g *Game) Alike(_, _ env.Action) bool { return false }

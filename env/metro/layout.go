@@ -63,7 +63,7 @@ func (g *Game) Layout(view env.View, past []env.Action) env.Layout {
 		}
 	}
 	if v.playing > 0 {
-		layout.Piles[playingPlace].Cards = []int{int(v.seen[v.playing-1])}
+		layout.Piles[playingPlace].Cards = []int{int(v.top())}
 	}
 	return layout
 }
@@ -73,8 +73,7 @@ func (g *Game) Describe(view env.View, action env.Action) env.Description {
 	if action == Draw {
 		return env.Description{Kind: "draw", Words: "draw", Card: env.NoCard, From: stockPlace, To: playingPlace}
 	}
-	v := view.(*View)
-	card := v.seen[v.playing-1]
+	card := view.(*View).top()
 	return env.Description{
 		Kind: "play", Words: fmt.Sprintf("%s → pile %d", g.rules.Pack[card].Name, action+1),
 		Card: int(card), From: playingPlace, To: stackingPlaces + int(action),

@@ -43,10 +43,8 @@ func (v *View) encodeMoves(dst []uint8) {
 }
 
 func (v *View) comparedFacts(action env.Action) (unmatched, covered, next int) {
-	p := afterstate{matches: &v.game.matches, tops: v.tops, left: allCards &^ v.stacked}
+	p := v.after(action)
 	if action != Draw {
-		p.tops[action] = v.seen[v.playing-1]
-		p.left &^= cardBit(p.tops[action])
 		covered = p.rarity(p.matches[v.tops[action]&63] & p.left)
 	}
 	unseen := v.unturnedCards()

@@ -1,8 +1,6 @@
 package metro
 
 import (
-	"math/bits"
-
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
 )
@@ -46,13 +44,11 @@ func (v *View) encodePlanes(dst []uint8) {
 		planes[coveredPlane] &^= cardBit(top)
 	}
 	for places := v.known; places != 0; places &= places - 1 {
-		place := uint8(bits.TrailingZeros64(places))
+		place := cardset.Lowest(places)
 		planes[playingPlane] |= cardBit(v.seen[place])
 		cardset.AddDigits(order, v.playing-place, cardBit(v.seen[place]))
 	}
-	if v.playing > 0 {
-		planes[toPlayPlane] = cardBit(v.seen[v.playing-1])
-	}
+	planes[toPlayPlane] = cardBit(v.top()) & allCards
 	if v.game.rules.Open {
 		for i, card := range v.seen[stockSize-v.stock:] {
 			planes[stockPlane] |= cardBit(card)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/internal/usage"
 )
@@ -27,12 +28,7 @@ func newPosition(tops, playing, covered, stock []uint8, known uint64) env.Deal {
 }
 
 func (b *board) position(cards *row) env.Deal {
-	var covered []uint8
-	for card := range uint8(PackSize) {
-		if b.stacked&^setOf(b.tops[:])&cardBit(card) != 0 {
-			covered = append(covered, card)
-		}
-	}
+	covered := cardset.Append(nil, b.stacked&^setOf(b.tops[:]))
 	position := newPosition(b.tops[:], cards[:b.playing], covered, cards[stockSize-b.stock:], b.known)
 	for i, card := range position[:PackSize] {
 		if Card(card) == Unknown {

@@ -1,8 +1,6 @@
 package metro
 
 import (
-	"math/bits"
-
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/env/internal/inputs"
@@ -11,7 +9,7 @@ import (
 // The inputs of metro-relative-v1 are the observation, re-indexed around each
 // action: a card is named by whether it shares a line with the card that is
 // played, with the top that it covers, and with the other tops. They are made
-// from the cells, the legal actions and the pack's lines, and play no move.
+// from what the cells hold, the legal actions and the pack's lines, and play no move.
 
 // What the cells say of a card that is not yet placed.
 const (
@@ -36,7 +34,7 @@ var (
 	relMatches = relativeLayout.Grid(cardStates*4*3, degrees)
 )
 
-// sight is the cells, sorted for looking cards up.
+// sight is the view, sorted for looking cards up.
 type sight struct {
 	matches *[64]uint64
 	state   [PackSize]uint8
@@ -47,17 +45,19 @@ type sight struct {
 }
 
 func (g *Game) fillRelative(view env.View, legal []env.Action, dst *env.Features) {
-	var cells [observationSize]uint8
-	view.(*View).encodeCells(cells[:])
-	s := sight{matches: &g.matches, toPlay: uint8(Unknown)}
-	s.read(&cells)
+	v := view.(*View)
+	s := sight{matches: &g.matches, tops: v.tops, toPlay: v.top(), left: allCards &^ v.stacked &^ cardBit(v.top())}
+	for places := v.known; places != 0; places &= places - 1 {
+		place := cardset.Lowest(places)
+		s.state[v.seen[place]] = min(cardNext+(v.playing-place)/3, cardDeep)
+	}
 
 	dst.Reset()
-	drawsLeft := int(cells[stockAt]) / drawSize
-	dst.Shared = append(dst.Shared, relStock.Of(drawsLeft), relPlaying.Of(int(cells[playingAt])))
+	drawsLeft := int(v.stock) / drawSize
+	dst.Shared = append(dst.Shared, relStock.Of(drawsLeft), relPlaying.Of(int(v.playing)))
 	for cards := s.left; cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
-		dst.Shared = append(dst.Shared, relCard.At(3*int(s.state[card])+s.topsMatched(card, Piles), s.degree(card)))
+		dst.Shared = append(dst.Shared, relCard.At(3*int(s.state[card])+s.topsMatched(card, uint8(Unknown)), s.degree(card)))
 	}
 	for _, action := range legal {
 		if action == Draw {
@@ -69,36 +69,12 @@ func (g *Game) fillRelative(view env.View, legal []env.Action, dst *env.Features
 	}
 }
 
-func (s *sight) read(cells *[observationSize]uint8) {
-	for card := range uint8(PackSize) {
-		place, depth := cells[placeAt+card], cells[orderAt+card]
-		switch {
-		case place == placeCovered:
-		case place >= 1 && place <= Piles:
-			s.tops[place-1] = card
-		case place == placePlaying && depth == 1:
-			s.toPlay = card
-		case place == placePlaying:
-			s.state[card] = min(cardNext+depth/3, cardDeep)
-			s.left |= cardBit(card)
-		default:
-			s.left |= cardBit(card)
-		}
-	}
-}
-
 // degree is the class of the number of cards left that match a card.
 func (s *sight) degree(card uint8) int { return degree(s.matches[card&63] & s.left) }
 
-// topsMatched counts up to two tops that match a card, leaving one pile out.
-func (s *sight) topsMatched(card uint8, except int) int {
-	var tops uint64
-	for pile, top := range s.tops {
-		if pile != except {
-			tops |= cardBit(top)
-		}
-	}
-	return min(bits.OnesCount64(s.matches[card&63]&tops), 2)
+// topsMatched counts up to two tops that match a card, leaving out the top except.
+func (s *sight) topsMatched(card, except uint8) int {
+	return min(cardset.Count(s.matches[card&63]&setOf(s.tops[:])&^cardBit(except)), 2)
 }
 
 func (s *sight) play(out []uint16, pile int) []uint16 {
@@ -113,7 +89,7 @@ func (s *sight) play(out []uint16, pile int) []uint16 {
 	for cards := s.left & (withPlayed | withCovered); cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
 		row := 4*int(s.state[card]) + int(cardset.Bit(withPlayed, card)+2*cardset.Bit(withCovered, card))
-		out = append(out, relMatches.At(3*row+s.topsMatched(card, pile), s.degree(card)))
+		out = append(out, relMatches.At(3*row+s.topsMatched(card, covered), s.degree(card)))
 	}
 	return out
 }

@@ -3,9 +3,9 @@ package metro
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
 	"slices"
 
+	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -32,11 +32,11 @@ func (s *State) MarshalBinary() ([]byte, error) {
 func (s *State) UnmarshalBinary(data []byte) error {
 	id, body, _ := bytes.Cut(data, []byte("\n"))
 	if string(id) != s.game.spec.ID {
-		return usage.Errorf("the saved state is of %.120q, want one of %s", id, s.game.spec.Name)
+		return usage.Mismatchf("the saved state is of %.120q, want one of %s", id, s.game.spec.Name)
 	}
 	var record saved
 	if n, err := binary.Decode(body, binary.LittleEndian, &record); err != nil || n != len(body) || !record.isValid() {
-		return usage.Errorf("the saved state is damaged, or from a later version")
+		return usage.Damagedf("the saved state is damaged, or from a later version")
 	}
 	s.restore(&record)
 	return nil
@@ -66,7 +66,7 @@ func (r *saved) isValid() bool {
 		return false
 	}
 	cards := append(r.unplaced(), r.Tops[:]...)
-	return slices.Max(cards) < PackSize && bits.OnesCount64(setOf(cards)) == len(cards)
+	return slices.Max(cards) < PackSize && cardset.Count(setOf(cards)) == len(cards)
 }
 
 func setOf(cards []uint8) (set uint64) {

@@ -112,12 +112,13 @@ func (s spellings) spell(written []string) (lines []string, err error) {
 	return slices.Compact(lines), nil
 }
 
-// Warnings describes what is allowed in the pack but is probably a typing mistake.
-func (p Pack) Warnings() (warnings []string) {
+// Warnings implements env.Warner, for what is allowed in a pack but is probably a typing mistake.
+func (g *Game) Warnings() (warnings []string) {
+	p := g.rules.Pack
 	for _, line := range p.lines() {
 		isOn := func(s Station) bool { return slices.Contains(s.Lines, line) }
 		if first := slices.IndexFunc(p, isOn); !slices.ContainsFunc(p[first+1:], isOn) {
-			warnings = append(warnings, fmt.Sprintf("only one station, %q, is on the line %q; is the line misspelt?", p[first].Name, line))
+			warnings = append(warnings, fmt.Sprintf("in the pack, only one station, %q, is on the line %q; is the line misspelt?", p[first].Name, line))
 		}
 	}
 	return warnings

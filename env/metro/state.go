@@ -22,9 +22,7 @@ func (s *State) Reset(deal env.Deal) error {
 	}
 	s.cards = row(deal[Piles:])
 	s.board = board{game: s.game, tops: [Piles]uint8(deal), seen: unknownRow, stock: stockSize}
-	for _, top := range s.tops {
-		s.stacked |= cardBit(top)
-	}
+	s.stacked = setOf(s.tops[:])
 	if s.game.rules.Open {
 		s.seen = s.cards
 	}
@@ -38,6 +36,7 @@ func (s *State) Apply(action env.Action) (float64, error) {
 		return 0, usage.Errorf("%w %d; the legal ones are %v", env.ErrIllegalAction, action, s.Legal(nil))
 	}
 	if action == Draw {
+		s.cards.draw(s.playing, s.stock)
 		s.draw()
 		s.settle()
 		return 0, nil
@@ -47,25 +46,12 @@ func (s *State) Apply(action env.Action) (float64, error) {
 	return s.rewardOfPlacing(), nil
 }
 
-func (s *State) draw() {
-	from := stockSize - s.stock
-	*(*[drawSize]uint8)(s.cards[s.playing:]) = [drawSize]uint8(s.cards[from:])
-	*(*[drawSize]uint8)(s.seen[s.playing:]) = [drawSize]uint8(s.seen[from:])
-	if s.game.rules.Open {
-		s.known |= 0b111 << s.playing
-	}
-	s.playing += drawSize
-	s.stock -= drawSize
-}
-
 // settle turns the top card, and finds the legal actions.
 func (s *State) settle() {
 	card := uint8(Unknown)
 	if s.playing > 0 {
-		top := s.playing - 1
-		card = s.cards[top]
-		s.seen[top] = card
-		s.known |= cardBit(top)
+		card = s.cards[s.playing-1]
+		s.turn(card)
 	}
 	s.findActions(card)
 }

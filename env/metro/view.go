@@ -2,7 +2,6 @@ package metro
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
@@ -33,7 +32,7 @@ func (v *View) Blocker() int {
 	if v.status != env.Stuck || v.playing == 0 {
 		return env.NoCard
 	}
-	return int(v.seen[v.playing-1])
+	return int(v.top())
 }
 
 const (
@@ -80,7 +79,7 @@ func (v *View) encodeCells(dst []uint8) {
 		cells[placeAt+top&63] = uint8(pile) + 1
 	}
 	for places := v.known; places != 0; places &= places - 1 {
-		place := uint8(bits.TrailingZeros64(places))
+		place := cardset.Lowest(places)
 		card := v.seen[place]
 		cells[placeAt+card], cells[orderAt+card] = placePlaying, v.playing-place
 	}
