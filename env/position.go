@@ -85,20 +85,6 @@ type Position struct {
 	from Split
 }
 
-func newPosition(game Game, deal Deal, packSize int) Position {
-	p := Position{game: game, deal: deal}
-	var present [256]bool
-	for _, card := range deal[:packSize] {
-		present[card] = true
-	}
-	for card := range packSize {
-		if !present[card] {
-			p.missing = append(p.missing, uint8(card))
-		}
-	}
-	return p
-}
-
 func (p Position) errorf(format string, args ...any) error {
 	return usage.Errorf("%s line %d: "+format, append([]any{p.file, p.line}, args...)...)
 }

@@ -144,7 +144,8 @@ func (f *positionFile) readPlace() error {
 			return err
 		}
 	}
-	f.lines, f.mark = append(f.lines, placeLine{f.Line(), place, cards, f.mark}), ""
+	f.lines = append(f.lines, placeLine{f.Line(), place, cards, f.mark})
+	f.mark = ""
 	return nil
 }
 
@@ -178,9 +179,9 @@ func (f *positionFile) add(deal Deal, line int, from Split) error {
 	if len(f.positions) == limits.ListedPositions {
 		return f.Errorf("%w", errTooManyPositions)
 	}
-	position := newPosition(f.game, deal, len(f.spec.Cards))
-	position.file, position.line, position.from = f.name, line, from
-	f.positions = append(f.positions, position)
+	isPresent := func(card uint8) bool { return bytes.IndexByte(deal[:len(f.spec.Cards)], card) >= 0 }
+	missing := slices.DeleteFunc(f.spec.NewDeal(), isPresent)
+	f.positions = append(f.positions, Position{game: f.game, deal: deal, missing: missing, file: f.name, line: line, from: from})
 	return nil
 }
 

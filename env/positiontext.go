@@ -155,7 +155,8 @@ func (t *PositionText) Claim(place string, card uint8) {
 	}
 	line, _ := t.find(place)
 	t.lineOf[card] = line.number
-	if t.count++; t.count > 2*len(t.spec.Cards) {
+	t.count++
+	if t.count > 2*len(t.spec.Cards) {
 		t.Refuse(place, "the position has far more than its %d cards", len(t.spec.Cards))
 	}
 }

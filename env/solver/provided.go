@@ -2,7 +2,6 @@ package solver
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/seen"
@@ -10,34 +9,18 @@ import (
 
 // provided makes an engine of a game's own Engine.
 type provided struct {
-	engine         Engine
-	solver         *Solver
-	start, scratch env.State
-	line           []env.Action
+	engine Engine
+	solver *Solver
+	line   []env.Action
 }
 
 func (p *provided) Reset(env.State) {}
 
 func (p *provided) Solve(state env.State, _ bool) seen.Outcome {
 	var result Result
-	p.start.CopyFrom(state)
 	result, p.line = p.engine.Solve(state, p.solver.budget.Limit(), p.solver.stop)
 	p.solver.budget.Used = result.States
 	return seen.Outcome(max(slices.Index(verdicts[:], result.Verdict), 0))
 }
 
-func (p *provided) Actions(dst []env.Action) []env.Action {
-	return append(dst, p.line...)
-}
-
-func (p *provided) Moves() []string {
-	p.scratch.CopyFrom(p.start)
-	var moves []byte
-	for _, action := range p.line {
-		moves = append(p.scratch.AppendMoves(moves, action), ' ')
-		_, _ = p.scratch.Apply(action) // a wrong action is spelled as nothing
-	}
-	return strings.Fields(string(moves))
-}
-
-func (p *provided) BeyondProgress() bool { return false }
+func (p *provided) Actions(dst []env.Action) []env.Action { return append(dst, p.line...) }

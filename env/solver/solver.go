@@ -9,6 +9,7 @@ package solver
 import (
 	"math"
 	"runtime/debug"
+	"strings"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/seen"
@@ -56,7 +57,7 @@ type Options struct {
 
 // Memory bounds what the solvers of one job take together. A hard search may
 // have to wait for its turn, but its result stays the same.
-type Memory struct{ shared *seen.Memory }
+type Memory = seen.Memory
 
 // NewMemory returns 1 GiB to share, or half of GOMEMLIMIT if that is set.
 func NewMemory() *Memory {
@@ -64,7 +65,7 @@ func NewMemory() *Memory {
 	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
 		bytes = limit / 2
 	}
-	return &Memory{seen.NewMemory(bytes)}
+	return seen.NewMemory(bytes)
 }
 
 // Engine is the search of a game from outside this module.
@@ -85,6 +86,10 @@ type engine interface {
 	Reset(root env.State)
 	Solve(state env.State, keep bool) seen.Outcome
 	Actions(dst []env.Action) []env.Action
+}
+
+// handEngine is an engine whose wins may need hand moves that are no actions of the game.
+type handEngine interface {
 	Moves() []string
 	BeyondProgress() bool
 }
@@ -98,19 +103,18 @@ type Solver struct {
 	budget seen.Budget
 	lease  seen.Lease
 	won    bool
+	// start is the state of the last search, and scratch is for playing on from it.
+	start, scratch env.State
 }
 
 // New returns a solver for Klondike, Metro Solo, or a game that is a Provider.
 func New(game env.Game, options Options) (*Solver, error) {
-	s := &Solver{stop: options.Stop}
-	if options.Memory != nil {
-		s.lease.Memory = options.Memory.shared
-	}
+	s := &Solver{stop: options.Stop, lease: seen.Lease{Memory: options.Memory}}
 	switch game := game.(type) {
 	case nil:
 		return nil, usage.Errorf("a solver needs a game")
 	case Provider:
-		s.engine = &provided{engine: game.NewEngine(), solver: s, start: game.NewState(), scratch: game.NewState()}
+		s.engine = &provided{engine: game.NewEngine(), solver: s}
 	case *klondike.Game:
 		s.engine = klondikesolver.New(game.Rules(), options.ProgressOnly, &s.budget, &s.lease)
 	case *metro.Game:
@@ -118,6 +122,7 @@ func New(game env.Game, options Options) (*Solver, error) {
 	default:
 		return nil, usage.Errorf("there is no solver for %s, only for Klondike and Metro Solo", game.Spec().Name)
 	}
+	s.start, s.scratch = game.NewState(), game.NewState()
 	return s, nil
 }
 
@@ -152,7 +157,9 @@ func (s *Solver) solve(state env.State, maxStates int64, keep bool) Result {
 	s.budget.Reset(maxStates, s.stop)
 	outcome := s.engine.Solve(state, keep)
 	s.won = outcome == seen.Won
-	return Result{Verdict: verdicts[outcome], States: s.budget.Used, BeyondProgress: s.won && s.engine.BeyondProgress()}
+	s.start.CopyFrom(state)
+	hand, byHand := s.engine.(handEngine)
+	return Result{Verdict: verdicts[outcome], States: s.budget.Used, BeyondProgress: s.won && byHand && hand.BeyondProgress()}
 }
 
 // Moves returns the last search's winning line as hand moves, down to the last
@@ -161,7 +168,16 @@ func (s *Solver) Moves() []string {
 	if !s.won {
 		return nil
 	}
-	return s.engine.Moves()
+	if hand, byHand := s.engine.(handEngine); byHand {
+		return hand.Moves()
+	}
+	s.scratch.CopyFrom(s.start)
+	var moves []byte
+	for _, action := range s.engine.Actions(nil) {
+		moves = append(s.scratch.AppendMoves(moves, action), ' ')
+		_, _ = s.scratch.Apply(action) // a wrong action is spelled as nothing
+	}
+	return strings.Fields(string(moves))
 }
 
 // Actions appends the last search's winning line as actions of the game. It

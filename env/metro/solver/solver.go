@@ -5,7 +5,6 @@ package solver
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/seen"
@@ -107,9 +106,6 @@ func (s *Solver) Solve(state env.State, keep bool) seen.Outcome {
 	return s.run(true)
 }
 
-// BeyondProgress is false: every hand move is an action.
-func (s *Solver) BeyondProgress() bool { return false }
-
 // Actions appends the actions of the last win.
 func (s *Solver) Actions(dst []env.Action) []env.Action {
 	if s.recalled {
@@ -121,17 +117,4 @@ func (s *Solver) Actions(dst []env.Action) []env.Action {
 	dst = append(dst, s.line...)
 	slices.Reverse(dst[from:])
 	return dst
-}
-
-// Moves returns the last win as hand moves.
-func (s *Solver) Moves() []string {
-	moves := []string{}
-	for _, action := range s.Actions(nil) {
-		if action == metro.Draw {
-			moves = append(moves, "draw")
-		} else {
-			moves = append(moves, "play-"+strconv.Itoa(int(action)+1))
-		}
-	}
-	return moves
 }
