@@ -51,7 +51,6 @@ func packOf(game env.Game) (rows []packRow, absent []string) {
 func (s *shardWriter) stagePack() error {
 	rows, absent := packOf(s.Game)
 	var file fileWriter[packRow]
-	defer func() { file.output.Abandon() }()
 	if err := file.create(s.work, packName, map[string]string{"format": formatName, "game": s.manifest.Game}, absent...); err != nil {
 		return err
 	}

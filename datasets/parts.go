@@ -50,13 +50,6 @@ func (w *fileWriter[T]) commit() error {
 	return w.output.Close()
 }
 
-func (p *partWriter) abandon() {
-	if p != nil {
-		p.steps.output.Abandon()
-		p.episodes.output.Abandon()
-	}
-}
-
 // append adds a block to the open part, or to a new one.
 func (s *shardWriter) append(b block) error {
 	if m := s.manifest; s.part == nil {

@@ -69,7 +69,6 @@ func (s *shardWriter) write(ctx context.Context) (err error) {
 		return err
 	}
 	defer s.work.Close()
-	defer func() { s.part.abandon() }()
 	if s.work.Finished {
 		if stays, err := s.keepFinished(ctx); err != nil || stays {
 			return err

@@ -52,12 +52,6 @@ func (w *gamesWriter) close() error {
 	return w.output.Close()
 }
 
-func (w *gamesWriter) abandon() {
-	if w != nil {
-		w.output.Abandon()
-	}
-}
-
 // readGames calls visit for each row of the GamesFile in dir, with the index of its player.
 func (r *Report) readGames(dir string, visit func(player int, row gameRow) error) error {
 	path, rows := filepath.Join(dir, GamesFile), len(r.Agents)*r.Episodes*r.repeats()

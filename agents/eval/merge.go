@@ -32,7 +32,6 @@ func MergeFolders(ctx context.Context, dirs []string, outputs Outputs) (*Saved, 
 		if m.games, err = newGamesWriter(work.Stage, m.game); err != nil {
 			return nil, err
 		}
-		defer m.games.abandon()
 	}
 	for _, dir := range dirs {
 		if err := context.Cause(ctx); err != nil {

@@ -199,7 +199,6 @@ func (s *saver) commitFile(setting, path string, file *output.Single) error {
 
 // close goes backwards, as a later output may lie in a folder that an earlier one made.
 func (s *saver) close() {
-	s.games.abandon()
 	s.work.Close()
 	s.differences.Discard()
 	s.trace.Discard()

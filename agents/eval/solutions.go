@@ -32,7 +32,6 @@ func writeVerdicts(work *result.Work, path string, fill func(write func(*Solutio
 	if err != nil {
 		return err
 	}
-	defer file.Abandon()
 	lines := json.NewEncoder(file)
 	if err := fill(func(solution *Solution) error { return lines.Encode(solution) }); err != nil {
 		return err

@@ -53,50 +53,36 @@ func (s Search) Find(ctx context.Context, roots []string) (found []string, _ err
 
 // below searches level by level, so that a folder which links also lead to goes by its shortest path.
 func (s Search) below(ctx context.Context, root string) (found []string, _ error) {
-	level, visited := []string{root}, map[string]bool{RealPath(root): true}
-	for depth := 0; len(level) > 0; depth++ {
-		var next []string
-		for _, dir := range level {
-			if s.Holds(dir) {
-				found = append(found, dir)
-			}
-			if len(found) > s.Most || ctx.Err() != nil {
-				return found, context.Cause(ctx)
-			}
-			if depth == maxDepth {
-				continue
-			}
-			children, err := subfolders(dir)
-			if err != nil {
-				return nil, err
-			}
-			for _, child := range children {
-				if real := RealPath(child); !visited[real] {
-					visited[real] = true
-					next = append(next, child)
-				}
-			}
+	queue, depths := []string{root}, map[string]int{RealPath(root): 0}
+	for ; len(queue) > 0 && len(found) <= s.Most && ctx.Err() == nil; queue = queue[1:] {
+		dir, depth := queue[0], depths[RealPath(queue[0])]
+		if s.Holds(dir) {
+			found = append(found, dir)
 		}
-		level = next
-	}
-	return found, nil
-}
-
-func subfolders(dir string) (paths []string, _ error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, usage.Errorf("cannot read %s: %w", dir, err)
-	}
-	for _, entry := range entries {
-		if entry.Type().IsRegular() || strings.HasPrefix(entry.Name(), ".") {
+		if depth == maxDepth {
 			continue
 		}
-		path := filepath.Join(dir, entry.Name())
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			paths = append(paths, path)
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return nil, usage.Errorf("cannot read %s: %w", dir, err)
+		}
+		for _, entry := range entries {
+			child := filepath.Join(dir, entry.Name())
+			if entry.Type().IsRegular() || strings.HasPrefix(entry.Name(), ".") || !isFolder(child) {
+				continue
+			}
+			real := RealPath(child)
+			if _, isQueued := depths[real]; !isQueued {
+				queue, depths[real] = append(queue, child), depth+1
+			}
 		}
 	}
-	return paths, nil
+	return found, context.Cause(ctx)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // RealPath makes a path absolute, and follows the links in the part of it that exists.

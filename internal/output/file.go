@@ -61,20 +61,19 @@ func create(path, name string) (*File, error) {
 		disk.file, err = os.Create(path)
 		return err
 	})
-	if err != nil {
-		return nil, failed(name, err)
-	}
-	return &File{bufio.NewWriterSize(disk, 1<<16), disk}, nil
+	return &File{bufio.NewWriterSize(disk, 1<<16), disk}, failed(name, err)
 }
 
-// Create starts a staged file. Defer Abandon.
+// Create starts a staged file. If it is left unfinished, the stage closes it.
 func (s *Stage) Create(name string) (*File, error) {
-	return create(s.Path(name), filepath.Join(s.dir, name))
+	file, err := create(s.Path(name), filepath.Join(s.dir, name))
+	s.files = append(s.files, file.disk.file)
+	return file, err
 }
 
 // Close puts the file safely on the disk, still in its stage.
 func (f *File) Close() error {
-	defer f.Abandon()
+	defer func() { _ = f.disk.file.Close() }()
 	if err := f.Flush(); err != nil {
 		return err
 	}
@@ -82,13 +81,6 @@ func (f *File) Close() error {
 		return failed(f.disk.name, err)
 	}
 	return failed(f.disk.name, f.disk.file.Close())
-}
-
-// Abandon closes a file that may be unfinished, or nil. After Close it does nothing.
-func (f *File) Abandon() {
-	if f != nil {
-		_ = f.disk.file.Close()
-	}
 }
 
 // WriteFile stages a whole file, in place of any that is staged under that name.
@@ -174,7 +166,6 @@ func digestOf(path string) []byte {
 // Discard ends the writing of a result, or of nil. After Commit it only tidies up.
 func (f *Single) Discard() {
 	if f != nil {
-		f.Abandon()
 		f.stage.Close()
 	}
 }

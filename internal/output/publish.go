@@ -28,8 +28,12 @@ func (s *Stage) Publish(add []string, old ...string) error {
 	m := moves{Add: add, Remove: slices.DeleteFunc(slices.Clone(old), func(name string) bool { return slices.Contains(add, name) })}
 	// All that can be refused, or needs room on the disk, comes before the first move.
 	for _, name := range add {
-		if err := s.makeRoomFor(name); err != nil {
+		path := filepath.Join(s.dir, name)
+		if err := checkReplaceable(path); err != nil {
 			return err
+		}
+		if err := Do(func() error { return os.MkdirAll(filepath.Dir(path), 0o777) }); err != nil {
+			return failed(path, err)
 		}
 	}
 	if len(m.Add) == 1 && len(m.Remove) == 0 {
@@ -40,14 +44,6 @@ func (s *Stage) Publish(add []string, old ...string) error {
 		return err
 	}
 	return s.finishMoves()
-}
-
-func (s *Stage) makeRoomFor(name string) error {
-	path := filepath.Join(s.dir, name)
-	if err := checkReplaceable(path); err != nil {
-		return err
-	}
-	return failed(path, Do(func() error { return os.MkdirAll(filepath.Dir(path), 0o777) }))
 }
 
 func checkReplaceable(path string) error {

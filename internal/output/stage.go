@@ -39,6 +39,7 @@ type Stage struct {
 	dir, path string
 	lock      *flock.Flock
 	created   []string // the folders that Begin made, the deepest first
+	files     []*os.File
 }
 
 // Begin locks the stage of the result called name in dir, and makes dir if need
@@ -80,19 +81,14 @@ func Stages(dir string) (names []string) {
 // and the folders, perhaps just now, so an error that this can cause gets more tries.
 func (s *Stage) acquire(note func(string)) error {
 	const mostTries = 100
-	for tries := 1; ; tries++ {
-		locked, err := s.tryLock(note)
-		mayBeRace := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist)
-		switch {
-		case mayBeRace && tries < mostTries:
-		case err != nil:
-			return failed(s.dir, err)
-		case !locked:
-			return busy(s.dir)
-		default:
-			return nil
-		}
+	locked, err := s.tryLock(note)
+	for tries := 1; tries < mostTries && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist)); tries++ {
+		locked, err = s.tryLock(note)
 	}
+	if err == nil && !locked {
+		return busy(s.dir)
+	}
+	return failed(s.dir, err)
 }
 
 func (s *Stage) tryLock(note func(string)) (locked bool, err error) {
@@ -152,6 +148,9 @@ func (s *Stage) Clear(keep ...string) error {
 // Close gives up the lock. It removes the stage, unless that is to be kept or
 // has moves to finish, and any folder that Begin made for nothing.
 func (s *Stage) Close() {
+	for _, file := range s.files {
+		_ = file.Close() // a finished one is closed already
+	}
 	if s.Keep || Exists(s.movesPath()) {
 		_ = s.lock.Unlock()
 		return

@@ -4,6 +4,7 @@
 package parallel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -28,7 +29,7 @@ type Job[T any] struct {
 	NewWorker func() func(low, high int) (T, error)
 	// Consume gets each range's result in order, on the caller's goroutine.
 	Consume func(T) error
-	// Stop, if set, is called at the first error, to cut short the ranges that are under way.
+	// Stop, if set, is called when Run ends, to cut short any ranges that are still under way.
 	Stop func()
 }
 
@@ -90,14 +91,15 @@ func (q *queue[T]) take(ctx context.Context, size int) (low, high int, done chan
 // Run does the job. It stops at the first error, or when ctx ends, and
 // returns once every worker has finished its range.
 func (j Job[T]) Run(ctx context.Context) error {
-	workers, ahead := min(Workers(j.Workers), max(j.Count, 0)), j.Ahead
-	if ahead == 0 {
-		ahead = 64
-	}
-	q := &queue[T]{count: j.Count, pending: make(chan chan outcome[T], workers*ahead)}
+	workers := min(Workers(j.Workers), max(j.Count, 0))
+	q := &queue[T]{count: j.Count, pending: make(chan chan outcome[T], workers*cmp.Or(j.Ahead, 64))}
+	var group sync.WaitGroup
+	defer group.Wait()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	var group sync.WaitGroup
+	if j.Stop != nil {
+		defer j.Stop()
+	}
 	for range workers {
 		group.Go(func() { j.work(running, q) })
 	}
@@ -105,26 +107,19 @@ func (j Job[T]) Run(ctx context.Context) error {
 		group.Wait()
 		close(q.pending)
 	}()
-	var err error
 	for done := range q.pending {
 		got := <-done
-		if err != nil {
-			continue
+		if got.err != nil {
+			return got.err
 		}
-		if err = got.err; err == nil {
-			err = j.Consume(got.result)
-		}
-		if err != nil {
-			stop()
-		}
-		if err != nil && j.Stop != nil {
-			j.Stop()
+		if err := j.Consume(got.result); err != nil {
+			return err
 		}
 	}
-	if err == nil && q.next < q.count {
+	if q.next < q.count {
 		return context.Cause(ctx)
 	}
-	return err
+	return nil
 }
 
 func (j Job[T]) work(ctx context.Context, q *queue[T]) {

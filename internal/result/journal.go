@@ -95,11 +95,10 @@ func (j *Journal[T]) readFrame(offset int64) []byte {
 
 // Take sets record to an earlier run's, once, and reports whether there was one. Ask
 // in about the order of the deals, as the records that are passed over wait in memory.
-func (j *Journal[T]) Take(key Key, record *T) bool {
-	return j != nil && j.end > 0 && j.take(key, record)
-}
-
-func (j *Journal[T]) take(key Key, record *T) (found bool) {
+func (j *Journal[T]) Take(key Key, record *T) (found bool) {
+	if j == nil || j.end == 0 {
+		return false
+	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	for {
@@ -143,10 +142,6 @@ func (j *Journal[T]) Add(key Key, record *T) error {
 	if j == nil {
 		return nil
 	}
-	return j.add(key, record)
-}
-
-func (j *Journal[T]) add(key Key, record *T) error {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	if len(j.unwritten) == 0 {

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"math"
-	"os"
 	"slices"
 
 	format "github.com/nlpodyssey/safetensors"
 
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -48,28 +47,6 @@ func (s stored) Shape() []uint64     { return s.shape }
 func (s stored) Data() []byte        { return s.data }
 func (s stored) DataLen() uint64     { return uint64(len(s.data)) }
 
-func store(t Tensor) stored {
-	s := stored{shape: []uint64{}, data: make([]byte, 0, 4*len(t.Data))}
-	for _, length := range t.Shape {
-		s.shape = append(s.shape, uint64(length))
-	}
-	for _, value := range t.Data {
-		s.data = binary.LittleEndian.AppendUint32(s.data, math.Float32bits(value))
-	}
-	return s
-}
-
-func (s stored) tensor() Tensor {
-	t := Tensor{Shape: []int{}, Data: make([]float32, len(s.data)/4)}
-	for _, length := range s.shape {
-		t.Shape = append(t.Shape, int(length))
-	}
-	for i := range t.Data {
-		t.Data[i] = math.Float32frombits(binary.LittleEndian.Uint32(s.data[4*i:]))
-	}
-	return t
-}
-
 // checksum covers the tensors' bytes, in the order of their names.
 func checksum(tensors map[string]stored) string {
 	var sum uint32
@@ -79,11 +56,20 @@ func checksum(tensors map[string]stored) string {
 	return fmt.Sprintf("%08x", sum)
 }
 
+func convert[To, From int | uint64](shape []From) []To {
+	converted := []To{}
+	for _, length := range shape {
+		converted = append(converted, To(length))
+	}
+	return converted
+}
+
 // Encode returns the file's bytes, which depend on nothing but its contents.
 func (f File) Encode() ([]byte, error) {
 	tensors := map[string]stored{}
 	for name, tensor := range f.Tensors {
-		tensors[name] = store(tensor)
+		data, _ := binary.Append(nil, binary.LittleEndian, tensor.Data) // float32 always encodes
+		tensors[name] = stored{convert[uint64](tensor.Shape), data}
 	}
 	metadata := map[string]string{checksumKey: checksum(tensors)}
 	maps.Copy(metadata, f.Metadata)
@@ -92,16 +78,7 @@ func (f File) Encode() ([]byte, error) {
 
 // ReadFile decodes the file at path, and refuses one of more than limit bytes unread.
 func ReadFile(path string, limit int64) (File, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return File{}, usage.Errorf("%w", err)
-	case !info.Mode().IsRegular():
-		return File{}, usage.Errorf("%s is not a plain file", path)
-	case info.Size() > limit:
-		return File{}, usage.Errorf("%s has %d bytes, and the limit is %d MiB", path, info.Size(), limit>>20)
-	}
-	data, err := os.ReadFile(path)
+	data, err := limits.ReadFile(path, limit)
 	if err != nil {
 		return File{}, err
 	}
@@ -161,7 +138,9 @@ func decode(data []byte) (File, error) {
 	}
 	delete(f.Metadata, checksumKey)
 	for name, each := range tensors {
-		f.Tensors[name] = each.tensor()
+		numbers := make([]float32, len(each.data)/4)
+		_, _ = binary.Decode(each.data, binary.LittleEndian, numbers) // they fit
+		f.Tensors[name] = Tensor{convert[int](each.shape), numbers}
 	}
 	return f, nil
 }
