@@ -42,6 +42,30 @@ func ActAlone(agent BatchAgent, view env.View, rng *env.Rand, d *Decision) error
 	}
 }
 
+// BatchFunc makes a BatchAgent of a function that answers up to size questions.
+func BatchFunc(size int, act func([]Question) error) BatchAgent { return batchFunc{size, act} }
+
+type batchFunc struct {
+	size int
+	act  func([]Question) error
+}
+
+func (b batchFunc) BatchSize() int { return b.size }
+
+func (b batchFunc) ActBatch(questions []Question) error { return b.act(questions) }
+
+func (b batchFunc) Act(view env.View, rng *env.Rand, d *Decision) error {
+	return ActAlone(b, view, rng, d)
+}
+
+// Batched returns any agent as a BatchAgent. One that is none takes batches of one.
+func Batched(agent Agent) BatchAgent {
+	if batched, ok := agent.(BatchAgent); ok {
+		return batched
+	}
+	return BatchFunc(1, func(q []Question) error { return agent.Act(q[0].View, q[0].Rand, q[0].Decision) })
+}
+
 // Question is the arguments of one call of Act.
 type Question struct {
 	View env.View

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"io"
+	"slices"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/result"
@@ -39,11 +40,9 @@ func (e *exploring) Act(view env.View, rng *env.Rand, d *Decision) error {
 
 func (e *exploring) mix(rng *env.Rand, d *Decision) {
 	if len(d.Probs) == 0 {
-		for _, action := range d.Legal {
-			d.Probs = append(d.Probs, 0)
-			if action == d.Action {
-				d.Probs[len(d.Probs)-1] = 1
-			}
+		d.Probs = append(d.Probs, make([]float32, len(d.Legal))...)
+		if taken := slices.Index(d.Legal, d.Action); taken >= 0 {
+			d.Probs[taken] = 1
 		}
 	}
 	for i, prob := range d.Probs {

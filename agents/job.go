@@ -77,19 +77,19 @@ func (j Job[N]) Run(ctx context.Context) (err error) {
 	if err := j.Player.Check(j.Game, j.Deals); err != nil || j.Deals.Len() == 0 {
 		return err
 	}
+	defer parallel.Recover(&err)
+	// The first agent is made at once, so that its kind is known before the work is shared out.
+	first := j.Player.New()
+	if first == nil {
+		return usage.Errorf("the player's New returned no agent")
+	}
+	team := &team{newAgent: j.Player.New, made: []Agent{first}, progress: j.Progress}
+	team.spare.New = func() any { return new([]Played[N]) }
+	defer func() { err = cmp.Or(err, team.close()) }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	pool := agentPool{newAgent: j.Player.New}
-	defer func() { err = cmp.Or(err, pool.close()) }()
-	first, err := pool.prime()
-	if err != nil {
-		return err
-	}
 
-	j.Progress = oneAtATime(j.Progress)
-	// Making a new slice for each range costs random play a tenth of its time.
-	spare := &sync.Pool{New: func() any { return new([]Played[N]) }}
-	job := parallel.Job[*[]Played[N]]{Count: j.Deals.Len(), Workers: j.Workers, Ahead: 8}
+	job := parallel.Job[*[]Played[N]]{Count: j.Deals.Len(), Workers: j.Workers, Ahead: 8, Stop: cancel}
 	if j.Player.Serial {
 		job.Workers = 1
 	}
@@ -98,58 +98,51 @@ func (j Job[N]) Run(ctx context.Context) (err error) {
 		job.Chunk = min(batchesInRange*max(batched.BatchSize(), 1), share)
 	}
 	job.NewWorker = func() func(low, high int) (*[]Played[N], error) {
-		return newWorker(ctx, &j, pool.take(), spare).play
+		w := &worker[N]{Job: &j, ctx: ctx, team: team, agent: team.nextAgent()}
+		if j.NewAnnotator != nil {
+			w.annotate = j.NewAnnotator(ctx)
+		}
+		return w.play
 	}
 	job.Consume = func(games *[]Played[N]) error {
-		defer spare.Put(games)
+		defer team.spare.Put(games)
 		return j.Consume(*games)
 	}
-	job.Stop = cancel
 	return job.Run(ctx)
 }
 
-func oneAtATime(progress func(int)) func(int) {
-	var mutex sync.Mutex
-	return func(games int) {
-		if progress != nil && games > 0 {
-			mutex.Lock()
-			defer mutex.Unlock()
-			progress(games)
-		}
-	}
-}
+// team is what the workers of one job share.
+type team struct {
+	// spare holds the slices of consumed games. Making a new one for each range costs random play a tenth of its time.
+	spare sync.Pool
 
-// agentPool makes the workers' agents, and closes them at the end.
-type agentPool struct {
-	newAgent func() Agent
 	mutex    sync.Mutex
+	progress func(games int)
+	newAgent func() Agent
 	made     []Agent
 	taken    int
 }
 
-// prime makes the first agent, so that its kind is known before the work is shared out.
-func (p *agentPool) prime() (first Agent, err error) {
-	defer parallel.Recover(&err)
-	first = p.newAgent()
-	if first == nil {
-		return nil, usage.Errorf("the player's New returned no agent")
+func (t *team) report(games int) {
+	if t.progress != nil && games > 0 {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+		t.progress(games)
 	}
-	p.made = append(p.made, first)
-	return first, nil
 }
 
-func (p *agentPool) take() Agent {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if p.taken == len(p.made) {
-		p.made = append(p.made, p.newAgent())
+func (t *team) nextAgent() Agent {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if t.taken == len(t.made) {
+		t.made = append(t.made, t.newAgent())
 	}
-	p.taken++
-	return p.made[p.taken-1]
+	t.taken++
+	return t.made[t.taken-1]
 }
 
-func (p *agentPool) close() (err error) {
-	for _, agent := range p.made {
+func (t *team) close() (err error) {
+	for _, agent := range t.made {
 		err = errors.Join(err, Close(agent))
 	}
 	return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/result"
@@ -14,36 +13,25 @@ import (
 type worker[N any] struct {
 	*Job[N]
 	ctx      context.Context
+	team     *team
 	agent    Agent
 	annotate Annotator[N]
-	spare    *sync.Pool
 
 	slots     []*slot
 	questions []Question
 	// games holds the range that is being played, which begins at low. Those from next on have not begun.
 	games     []Played[N]
 	low, next int
-	// reported counts those of them that Progress has been told of.
-	reported int
-	// actions is room for the finished games' Actions.
-	actions []env.Action
 }
 
 // slot is where one of the games that are played side by side stands.
 type slot struct {
 	*Runner
-	// index is its game's place among the job's deals.
-	index int
+	// index is its game's place among the job's deals, while it is busy.
+	index  int
+	isBusy bool
 	// chosen and toFollow are used only if the job follows other actions.
 	chosen, toFollow []env.Action
-}
-
-func newWorker[N any](ctx context.Context, job *Job[N], agent Agent, spare *sync.Pool) *worker[N] {
-	w := &worker[N]{Job: job, ctx: ctx, agent: agent, spare: spare}
-	if job.NewAnnotator != nil {
-		w.annotate = job.NewAnnotator(ctx)
-	}
-	return w
 }
 
 // play returns the games from low up to high.
@@ -52,66 +40,44 @@ func (w *worker[N]) play(low, high int) (*[]Played[N], error) {
 		w.Cores <- struct{}{}
 		defer func() { <-w.Cores }()
 	}
-	games := w.spare.Get().(*[]Played[N])
+	games := w.team.spare.Get().(*[]Played[N])
 	*games = slices.Grow((*games)[:0], high-low)[:high-low]
-	w.games, w.low, w.next, w.reported = *games, low, low, 0
-	var err error
-	if batched, ok := w.agent.(BatchAgent); ok {
-		err = w.playSideBySide(batched)
-	} else if w.Detail == KeepEstimates || w.Follow != nil {
-		err = w.playSideBySide(batchOfOne{w.agent})
-	} else {
-		err = w.playInTurn()
+	w.games, w.low, w.next = *games, low, low
+	if _, isBatched := w.agent.(BatchAgent); isBatched || w.Detail == KeepEstimates || w.Follow != nil {
+		return games, w.playSideBySide(Batched(w.agent))
 	}
-	if err == nil {
-		w.report(0)
-	}
-	return games, err
+	return games, w.playInTurn()
 }
 
-type batchOfOne struct{ Agent }
-
-func (batchOfOne) BatchSize() int { return 1 }
-
-func (b batchOfOne) ActBatch(q []Question) error { return b.Act(q[0].View, q[0].Rand, q[0].Decision) }
-
-// report tells of the games that have ended since it last did, while some are still going.
-func (w *worker[N]) report(going int) {
-	ended := w.next - w.low - going
-	w.Progress(ended - w.reported)
-	w.reported = ended
-}
-
-func (w *worker[N]) slot(number int) *slot {
-	if number == len(w.slots) {
+// firstSlots returns that many slots, and makes those that are new.
+func (w *worker[N]) firstSlots(count int) []*slot {
+	for number := len(w.slots); number < count; number++ {
 		w.slots = append(w.slots, &slot{Runner: NewRunner(w.Game, w.agent, w.Seed)})
 		w.slots[number].decision.Slot = number
 	}
-	return w.slots[number]
+	return slices.Clone(w.slots[:count])
 }
 
 // assign gives a slot the range's next game that has to be played, and reports whether there was one.
 func (w *worker[N]) assign(s *slot) bool {
-	for w.next < w.low+len(w.games) {
+	for !s.isBusy && w.next < w.low+len(w.games) {
 		s.index = w.next
 		w.next++
-		number := w.Deals.Number(s.index)
+		number, game := w.Deals.Number(s.index), &w.games[s.index-w.low]
 		if w.Follow != nil {
 			s.toFollow, s.chosen = w.Follow(number), s.chosen[:0]
 			if s.toFollow == nil {
-				w.games[s.index-w.low] = Played[N]{Episode: Episode{Number: number}}
+				*game = Played[N]{Episode: Episode{Number: number}}
 				continue
 			}
 		}
-		if !w.Journal.Take(result.Key{Seed: w.Seed, Deal: number}, &w.games[s.index-w.low]) {
-			return true
-		}
+		s.isBusy = !w.Journal.Take(result.Key{Seed: w.Seed, Deal: number}, game)
 	}
-	return false
+	return s.isBusy
 }
 
 func (w *worker[N]) playInTurn() error {
-	for s := w.slot(0); w.assign(s); {
+	for s := w.firstSlots(1)[0]; w.assign(s); {
 		if _, err := s.Play(w.ctx, w.Deals, s.index); err != nil {
 			return err
 		}
@@ -119,48 +85,39 @@ func (w *worker[N]) playInTurn() error {
 			return err
 		}
 	}
+	w.team.report(len(w.games))
 	return nil
 }
 
 // playSideBySide keeps a batch of games going, and starts the next deal in the slot of each that ends.
 func (w *worker[N]) playSideBySide(agent BatchAgent) error {
-	var busy []*slot
-	for len(busy) < max(agent.BatchSize(), 1) && w.assign(w.slot(len(busy))) {
-		s := w.slots[len(busy)]
-		if err := s.begin(w.ctx, w.Deals, s.index); err != nil {
-			return err
-		}
-		busy = append(busy, s)
-	}
-	for done := w.ctx.Done(); len(busy) > 0; {
-		select {
-		case <-done:
-			return context.Cause(w.ctx)
-		default:
-		}
+	inUse, reported := w.firstSlots(min(max(agent.BatchSize(), 1), len(w.games))), 0
+	for w.ctx.Err() == nil {
 		width := max(agent.BatchSize(), 1)
-		if err := w.step(busy[:min(len(busy), width)], agent); err != nil {
-			return err
-		}
-		goingOn, tooMany := busy[:0], len(busy)-width
-		for _, s := range busy {
-			if s.episode.Status != env.Playing {
-				if err := w.finish(s); err != nil {
-					return err
-				}
-				if tooMany--; tooMany >= 0 || !w.assign(s) {
+		busy, tooMany := inUse[:0], len(inUse)-width
+		for _, s := range inUse {
+			if !s.isBusy {
+				tooMany--
+				if tooMany >= 0 || !w.assign(s) {
 					continue
 				}
 				if err := s.begin(w.ctx, w.Deals, s.index); err != nil {
 					return err
 				}
 			}
-			goingOn = append(goingOn, s)
+			busy = append(busy, s)
 		}
-		busy = goingOn
-		w.report(len(busy))
+		ended := w.next - w.low - len(busy)
+		w.team.report(ended - reported)
+		inUse, reported = busy, ended
+		if len(busy) == 0 {
+			return nil
+		}
+		if err := w.step(busy[:min(len(busy), width)], agent); err != nil {
+			return err
+		}
 	}
-	return nil
+	return context.Cause(w.ctx)
 }
 
 // step takes one action in each of the games.
@@ -196,6 +153,12 @@ func (w *worker[N]) step(busy []*slot, agent BatchAgent) error {
 		}
 		if err := s.takeSteps(false); err != nil {
 			return s.fault(err)
+		}
+		if s.episode.Status == env.Playing {
+			continue
+		}
+		if err := w.finish(s); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -234,21 +197,12 @@ func (w *worker[N]) finish(s *slot) (err error) {
 	if w.Follow != nil {
 		game.Actions = s.chosen
 	}
-	game.Actions, game.Probs = w.keepActions(game.Actions), slices.Clone(game.Probs)
-	return w.Journal.Add(result.Key{Seed: w.Seed, Deal: game.Number}, game)
-}
-
-// actionsRoom is how many actions are allocated at a time.
-const actionsRoom = 1 << 14
-
-func (w *worker[N]) keepActions(actions []env.Action) []env.Action {
+	game.Probs = slices.Clone(game.Probs)
 	if w.Detail == KeepOutcomes {
-		return nil
+		game.Actions = nil
+	} else {
+		game.Actions = append([]env.Action{}, game.Actions...)
 	}
-	if cap(w.actions)-len(w.actions) <= len(actions) {
-		w.actions = make([]env.Action, 0, max(len(actions), actionsRoom))
-	}
-	start := len(w.actions)
-	w.actions = append(w.actions, actions...)
-	return slices.Clip(w.actions[start:])
+	s.isBusy = false
+	return w.Journal.Add(result.Key{Seed: w.Seed, Deal: game.Number}, game)
 }

@@ -159,10 +159,7 @@ func (p *Program) beginText(wish wire.Wish) (err error) {
 	p.process.maxLine.Store(maxRepliesBytes)
 	p.version = wire.TextVersion(wish.Version)
 	p.readsText = true
-	text, err := wire.NewTextAgent(p.game, cmp.Or(wish.BatchSize, textBatchSize), p.exchange)
-	if err == nil {
-		p.other = text
-	}
+	p.other, err = wire.NewTextAgent(p.game, cmp.Or(wish.BatchSize, textBatchSize), p.exchange)
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -29,36 +30,34 @@ const (
 
 // process is a running program, with a goroutine on each of its pipes.
 type process struct {
-	cmd           *exec.Cmd
-	killGroup     func()
-	stdin, stdout *os.File
-	stderr        tail
+	cmd       *exec.Cmd
+	killGroup func()
+	stdin     io.WriteCloser
+	stdout    *os.File
+	stderr    tail
 	// lines is closed at the end of the output, or at a line of more than maxLine bytes.
 	lines     chan []byte
 	maxLine   atomic.Int64
 	isTooLong bool
 	// exited is closed when the program and all that it started have ended.
 	exited chan struct{}
-	// drained is closed a little later.
-	drained chan struct{}
 }
 
 func start(words []string) (_ *process, err error) {
-	p := &process{cmd: exec.Command(words[0], words[1:]...), lines: make(chan []byte), exited: make(chan struct{}), drained: make(chan struct{})}
-	childIn, stdin, inErr := os.Pipe()
-	stdout, childOut, outErr := os.Pipe()
-	defer closeAll(childIn, childOut)
-	p.stdin, p.stdout = stdin, stdout
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, &p.stderr
-	p.cmd.WaitDelay = timeToDrain
-
-	if err = errors.Join(inErr, outErr); err == nil {
-		widen(childIn)
-		p.killGroup, err = startGroup(p.cmd)
-	}
-	if err != nil {
-		closeAll(stdin, stdout)
+	p := &process{cmd: exec.Command(words[0], words[1:]...), lines: make(chan []byte), exited: make(chan struct{})}
+	if p.stdin, err = p.cmd.StdinPipe(); err != nil {
 		return nil, err
+	}
+	widen(p.cmd.Stdin.(*os.File))
+	// The pipe of StdoutPipe would be closed at the program's exit, perhaps before its last answer is read.
+	stdout, childOut, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = childOut.Close() }()
+	p.stdout, p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = stdout, childOut, &p.stderr, timeToDrain
+	if p.killGroup, err = startGroup(p.cmd); err != nil {
+		return nil, errors.Join(err, stdout.Close())
 	}
 	p.maxLine.Store(maxLineBytes)
 	go p.wait()
@@ -66,18 +65,12 @@ func start(words []string) (_ *process, err error) {
 	return p, nil
 }
 
-func closeAll(files ...*os.File) {
-	for _, file := range files {
-		_ = file.Close()
-	}
-}
-
 func (p *process) wait() {
 	_ = p.cmd.Wait() // ProcessState says how it ended
 	p.killGroup()
 	close(p.exited)
 	time.Sleep(timeToDrain)
-	close(p.drained)
+	_ = p.stdout.Close()
 }
 
 func (p *process) readLines() {
@@ -142,8 +135,6 @@ func (p *process) nextLine(ctx context.Context, timeout time.Duration) ([]byte, 
 		case <-ticks:
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
-		case <-p.drained:
-			return nil, p.exitedEarly()
 		case line, more := <-p.lines:
 			if !more {
 				return nil, p.whyOutputEnded()
@@ -161,17 +152,13 @@ func (p *process) hasAnswerLeft(ctx context.Context) bool {
 	return json.Valid(line)
 }
 
-func (p *process) exitedEarly() error {
-	return fmt.Errorf("it exited before it answered (%v)", p.cmd.ProcessState)
-}
-
 func (p *process) whyOutputEnded() error {
 	if p.isTooLong {
 		return fmt.Errorf("it printed a line of more than %d MiB, want a line of JSON for each request", p.maxLine.Load()>>20)
 	}
 	select {
 	case <-p.exited:
-		return p.exitedEarly()
+		return fmt.Errorf("it exited before it answered (%v)", p.cmd.ProcessState)
 	case <-time.After(timeToFinish):
 		return errors.New("it closed its standard output before it answered")
 	}
@@ -191,7 +178,6 @@ func (p *process) stop(grace time.Duration) {
 		p.killGroup()
 		<-p.exited
 	}
-	_ = p.stdout.Close()
 }
 
 // tail keeps the end of what is written to it.

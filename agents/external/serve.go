@@ -24,7 +24,8 @@ func Serve(game env.Game, player agents.Player) (err error) {
 	if err != nil {
 		return err
 	}
-	s := &server{encoding: encoding, agent: player.New(), version: player.Digest, in: bufio.NewReader(os.Stdin), out: json.NewEncoder(os.Stdout)}
+	s := &server{encoding: encoding, agent: agents.Batched(player.New()), version: player.Digest}
+	s.in, s.out = bufio.NewReader(os.Stdin), json.NewEncoder(os.Stdout)
 	for err = s.greet(); err == nil; {
 		err = s.answer()
 	}
@@ -57,7 +58,7 @@ func (Observed) SampleInto(env.State, *env.Rand) {
 
 type server struct {
 	encoding env.Encoding
-	agent    agents.Agent
+	agent    agents.BatchAgent
 	version  string
 	rng      env.Rand
 	in       *bufio.Reader
@@ -134,8 +135,10 @@ func (s *server) answer() error {
 	if err != nil {
 		return err
 	}
-	if err := s.ask(questions); err != nil {
-		return err
+	for batch := range slices.Chunk(questions, s.agent.BatchSize()) {
+		if err := s.agent.ActBatch(batch); err != nil {
+			return err
+		}
 	}
 	var actions []int
 	var probs, values [][]float32
@@ -145,17 +148,4 @@ func (s *server) answer() error {
 		values = append(values, q.Values)
 	}
 	return s.out.Encode(map[string]any{"actions": actions, "probs": probs, "values": values, "version": s.version})
-}
-
-func (s *server) ask(questions []agents.Question) error {
-	size, act := 1, func(one []agents.Question) error { return s.agent.Act(one[0].View, one[0].Rand, one[0].Decision) }
-	if batched, ok := s.agent.(agents.BatchAgent); ok {
-		size, act = batched.BatchSize(), batched.ActBatch
-	}
-	for batch := range slices.Chunk(questions, size) {
-		if err := act(batch); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -56,10 +56,3 @@ func (a *agent) choose(q agents.Question, logits []float32) {
 		q.Probs = append(q.Probs, float32(prob))
 	}
 }
-
-// batchAgent has games played side by side, for a model that gains by it.
-type batchAgent struct{ *agent }
-
-func (b batchAgent) BatchSize() int { return len(b.positions) }
-
-func (b batchAgent) ActBatch(questions []agents.Question) error { return b.answer(questions) }

@@ -43,7 +43,7 @@ func (m Model) Player(temperature float64) agents.Player {
 		batchSize := max(m.BatchSize, 1)
 		a := &agent{score: m.NewScore(batchSize), temperature: temperature, positions: make([]Position, batchSize)}
 		if batchSize > 1 {
-			return batchAgent{a}
+			return agents.BatchFunc(batchSize, a.answer)
 		}
 		return a
 	}}

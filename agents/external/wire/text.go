@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -22,32 +21,24 @@ func TextVersion(version string) string {
 	return text.Version + " " + version
 }
 
-// TextAgent is an agents.BatchAgent that asks for replies to texts.
-type TextAgent struct {
-	texts     *text.Texts
-	batchSize int
-	exchange  func(ctx context.Context, request []byte) (answer []byte, err error)
+// textAgent asks for replies to texts.
+type textAgent struct {
+	texts    *text.Texts
+	exchange Exchange
 	// dialogues goes by slot.
 	dialogues map[int]text.Dialogue
 }
 
-// NewTextAgent returns an agent that gets the answer to each request from exchange.
-func NewTextAgent(game env.Game, batchSize int, exchange func(context.Context, []byte) ([]byte, error)) (*TextAgent, error) {
+// NewTextAgent returns an agent that plays by text, in so many games side by side.
+func NewTextAgent(game env.Game, batchSize int, exchange Exchange) (agents.BatchAgent, error) {
 	texts, err := text.New(game)
-	return &TextAgent{texts, batchSize, exchange, map[int]text.Dialogue{}}, err
+	a := &textAgent{texts, exchange, map[int]text.Dialogue{}}
+	return agents.BatchFunc(batchSize, a.act), err
 }
 
-// BatchSize implements agents.BatchAgent.
-func (a *TextAgent) BatchSize() int { return a.batchSize }
-
-// Act implements agents.Agent.
-func (a *TextAgent) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	return agents.ActAlone(a, view, rng, d)
-}
-
-// ActBatch first takes any steps that offer no choice, while the other games
+// act first takes any steps that offer no choice, while the other games
 // wait, so that every request is as full as can be.
-func (a *TextAgent) ActBatch(questions []agents.Question) error {
+func (a *textAgent) act(questions []agents.Question) error {
 	allHaveChoices := true
 	for _, q := range questions {
 		if q.Start {
@@ -66,7 +57,7 @@ func (a *TextAgent) ActBatch(questions []agents.Question) error {
 	return err
 }
 
-func (a *TextAgent) ask(questions []agents.Question) (replies []*string, err error) {
+func (a *textAgent) ask(questions []agents.Question) (replies []*string, err error) {
 	var request struct {
 		Slots  []int    `json:"slots"`
 		Starts []bool   `json:"starts"`
@@ -93,7 +84,7 @@ func (a *TextAgent) ask(questions []agents.Question) (replies []*string, err err
 const noAction = math.MaxUint16
 
 // hear takes nil for a reply that was cut off.
-func (a *TextAgent) hear(q agents.Question, reply *string) {
+func (a *textAgent) hear(q agents.Question, reply *string) {
 	dialogue := a.dialogues[q.Slot]
 	isLegal := false
 	if reply == nil {

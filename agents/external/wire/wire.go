@@ -26,6 +26,9 @@ const Version = 1
 // rowsInRange gives each of 16 cores a share of Python's usual batch.
 const rowsInRange = 64
 
+// Exchange sends a request to an agent, and returns the line that it answers.
+type Exchange func(ctx context.Context, request []byte) ([]byte, error)
+
 // Codec writes the requests of one encoding, and reads their answers.
 type Codec struct {
 	// Workers is how many cores encode a request: 1 at first, and all for 0.
