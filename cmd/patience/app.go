@@ -6,33 +6,26 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/internal/version"
 )
 
 func newApp() *cli.App {
 	cli.HelpPrinter = printHelp
-	roster := new(catalog.Roster)
-	app := &cli.App{
+	prepare(commands)
+	return &cli.App{
 		Name:        "patience",
 		Version:     version.String(),
 		Usage:       "a reinforcement-learning environment for Klondike and Metro Solo",
-		Description: example("patience eval --game klondike-draw3 --agent random --agent heuristic"),
-		Commands:    commands(),
+		Description: example("patience eval --game klondike --agent random --agent heuristic"),
+		Commands:    commands,
+		Action:      chooseCommand,
 		// Agents' options hold commas.
 		DisableSliceFlagSeparator: true,
+		HideHelpCommand:           true,
 		OnUsageError:              wrongCall,
-		Metadata:                  map[string]any{rosterKey: roster},
-		After: func(*cli.Context) error {
-			roster.Close()
-			return nil
-		},
-		ExitErrHandler: func(*cli.Context, error) {},
+		ExitErrHandler:            func(*cli.Context, error) {},
 	}
-	app.Action = chooseCommand(app.Commands, cli.ShowAppHelp)
-	prepare(app.Commands)
-	return app
 }
 
 // example formats command lines for the end of a Description.
@@ -43,15 +36,12 @@ const exampleTitle = "Example:\n"
 // prepare makes every command refuse a wrong call in the same way.
 func prepare(commands []*cli.Command) {
 	for _, command := range commands {
-		command.OnUsageError = wrongCall
-		switch {
-		case len(command.Subcommands) > 0:
-			command.Action = chooseCommand(command.Subcommands, cli.ShowSubcommandHelp)
+		command.OnUsageError, command.HideHelpCommand = wrongCall, true
+		if len(command.Subcommands) > 0 {
+			command.Action = chooseCommand
 			prepare(command.Subcommands)
-		case command.ArgsUsage == "":
-			command.HideHelpCommand, command.Before = true, refuseArguments
-		default:
-			command.HideHelpCommand = true
+		} else {
+			command.Before = checkArguments
 		}
 	}
 }
@@ -60,27 +50,32 @@ func wrongCall(c *cli.Context, err error, _ bool) error {
 	return usage.Errorf("%w; see %s --help", err, c.Command.HelpName)
 }
 
-func refuseArguments(c *cli.Context) error {
-	if c.Args().Present() {
-		return usage.Errorf("%s takes only flags, but got %.60q; see %s --help", c.Command.Name, c.Args().First(), c.Command.HelpName)
+// checkArguments goes by ArgsUsage, which ends in an ellipsis if there may be several. UsageText says what they are.
+func checkArguments(c *cli.Context) error {
+	switch command := c.Command; {
+	case command.ArgsUsage == "" && c.NArg() > 0:
+		return usage.Errorf("%s takes only flags, but got %.60q; see %s --help", command.Name, c.Args().First(), command.HelpName)
+	case command.ArgsUsage != "" && c.NArg() == 0:
+		return usage.Errorf("%s needs %s; see %s --help", command.Name, command.UsageText, command.HelpName)
+	case c.NArg() > 1 && !strings.HasSuffix(command.ArgsUsage, "…"):
+		return usage.Errorf("%s takes %s, but got %d arguments; see %s --help", command.Name, command.UsageText, c.NArg(), command.HelpName)
 	}
 	return nil
 }
 
 // chooseCommand is the action of a command that only holds others.
-func chooseCommand(commands []*cli.Command, showHelp cli.ActionFunc) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if !c.Args().Present() {
-			return showHelp(c)
-		}
-		var names []string
-		for _, command := range commands {
-			if !command.Hidden {
-				names = append(names, command.Name)
-			}
-		}
-		return usage.Errorf("unknown command %.60q; the commands are %s", c.Args().First(), strings.Join(names, ", "))
+func chooseCommand(c *cli.Context) error {
+	if !c.Args().Present() {
+		return cli.ShowSubcommandHelp(c)
 	}
+	return usage.Errorf("unknown command %.60q; the commands are %s", c.Args().First(), strings.Join(commandNames(c.Command), ", "))
+}
+
+func commandNames(parent *cli.Command) (names []string) {
+	for _, command := range parent.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	return names
 }
 
 // settingName matches a setting as the library's messages name it.

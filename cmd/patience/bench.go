@@ -11,45 +11,48 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/cmd/patience/internal/bench"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/progress"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/torch"
 )
 
-func benchCommand() *cli.Command {
-	about := "Workloads:\n"
-	for _, workload := range bench.Workloads() {
-		about += fmt.Sprintf("  %-7s %s\n", workload.Name, workload.About)
-	}
-	return &cli.Command{
-		Name: "bench", Usage: "measure steps a second, on one core and on all",
-		Description: about + "\n" + example("patience bench", "patience bench --game metro --workload vector --json"),
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "game", Usage: "measure only `GAME`, not klondike-draw3 and metro"},
-			&cli.StringSliceFlag{Name: "workload", Usage: "measure only the workload `NAME`; may be repeated"},
-			durationFlag("time", time.Second, time.Hour, "run each measurement for at least `TIME`"),
-			intFlag("workers", 0, 0, limits.Workers, "compare one core with `N`, or with all for 0"),
-			jsonFlag(),
-		},
-		Action: runBench,
-	}
+var benchCommand = &cli.Command{
+	Name: "bench", Usage: "measure steps a second, on one core and on all",
+	Description: describeWorkloads() + example("patience bench", "patience bench --game metro --workload vector --json"),
+	Flags: []cli.Flag{
+		textFlag("game", "", "measure `GAME`, in place of klondike-draw3 and metro"),
+		&cli.StringSliceFlag{Name: "workload", Usage: "measure only the workload `NAME`; may be repeated"},
+		durationFlag("time", time.Second, time.Hour, "run each measurement for at least `TIME`"),
+		intFlag("workers", 0, 0, limits.Workers, "compare one core with `N`, or with all for 0"),
+		jsonFlag,
+	},
+	Action: steps(ifGiven("game", readGame), runBench),
 }
 
-func readBenchGames(c *cli.Context) ([]env.Game, error) {
-	if c.IsSet("game") {
-		game, err := readGame(c)
-		return []env.Game{game}, err
+func describeWorkloads() string {
+	rows := &tables.Table{Title: "Workloads:"}
+	for _, workload := range bench.Workloads {
+		rows.Add("  "+workload.Name, workload.About)
+	}
+	return rows.String() + "\n\n"
+}
+
+func benchGames(c *call) ([]env.Game, error) {
+	if c.game != nil {
+		return []env.Game{c.game}, nil
 	}
 	klondike, klondikeErr := games.Parse("klondike-draw3")
 	metro, metroErr := games.Parse("metro")
 	return []env.Game{klondike, metro}, errors.Join(klondikeErr, metroErr)
 }
 
-func readWorkloads(c *cli.Context) ([]bench.Workload, error) {
-	all, chosen := bench.Workloads(), c.StringSlice("workload")
+func readWorkloads(c *call) ([]bench.Workload, error) {
+	all, chosen := slices.Clone(bench.Workloads), c.StringSlice("workload")
 	var names []string
 	for _, workload := range all {
 		names = append(names, workload.Name)
@@ -62,8 +65,8 @@ func readWorkloads(c *cli.Context) ([]bench.Workload, error) {
 	return slices.DeleteFunc(all, func(w bench.Workload) bool { return len(chosen) > 0 && !slices.Contains(chosen, w.Name) }), nil
 }
 
-func runBench(c *cli.Context) error {
-	games, gamesErr := readBenchGames(c)
+func runBench(c *call) error {
+	games, gamesErr := benchGames(c)
 	workloads, workloadsErr := readWorkloads(c)
 	if err := errors.Join(gamesErr, workloadsErr); err != nil {
 		return err
@@ -73,41 +76,40 @@ func runBench(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(c, map[string]any{
+		return c.printJSON(map[string]any{
 			"version": c.App.Version, "platform": runtime.GOOS + "/" + runtime.GOARCH, "cores": runtime.NumCPU(), "results": results,
 		})
 	}
-	rows := table{{"GAME", "WORKLOAD", "CORES", "STEPS/S", "STEPS/CPU-S", "GAIN", "ALLOCS/STEP"}}
+	rows := tables.New("GAME", "WORKLOAD", "CORES", "STEPS/S", "STEPS/CPU-S", "GAIN", "ALLOCS/STEP")
 	var alone float64
 	for _, r := range results {
 		if r.Workers == 1 {
 			alone = r.StepsPerSecond
 		}
-		rows.add(r.Game, r.Workload, r.Workers, compact(r.StepsPerSecond), compact(r.StepsPerCPUSecond),
+		rows.Add(r.Game, r.Workload, r.Workers, progress.Compact(r.StepsPerSecond), progress.Compact(r.StepsPerCPUSecond),
 			fmt.Sprintf("%.2f", r.StepsPerSecond/alone), fmt.Sprintf("%.3f", r.AllocationsPerStep))
 	}
-	rows.print(c)
+	c.printf("%s", rows)
 	return nil
 }
 
-func measure(c *cli.Context, games []env.Game, workloads []bench.Workload) (results []bench.Result, _ error) {
+func measure(c *call, games []env.Game, workloads []bench.Workload) (results []bench.Result, _ error) {
 	cores := slices.Compact([]int{1, parallel.Workers(c.Int("workers"))})
-	bar := newProgressBar("measurements", len(games)*len(workloads)*len(cores))
+	count := c.counter("measurements", len(games)*len(workloads)*len(cores))
 	var skipped error
 	for _, game := range games {
 		for _, workload := range workloads {
-			if !workload.Suits(game) && !c.IsSet("workload") {
-				bar.add(len(cores))
-				continue
-			}
 			for _, workers := range cores {
-				result, err := workload.Measure(c.Context, game, workers, c.Duration("time"))
-				bar.add(1)
+				if !workload.Suits(game) && !c.IsSet("workload") {
+					count(1)
+					continue
+				}
+				result, err := workload.Measure(c.ctx, game, workers, c.Duration("time"))
+				count(1)
 				switch {
 				case errors.Is(err, torch.ErrNotBuilt) && !c.IsSet("workload"):
 					skipped = err
 				case err != nil:
-					bar.close()
 					return nil, err
 				default:
 					results = append(results, result)
@@ -115,9 +117,9 @@ func measure(c *cli.Context, games []env.Game, workloads []bench.Workload) (resu
 			}
 		}
 	}
-	bar.close()
 	if skipped != nil {
-		notef(c, "note: training is left out: %v", skipped)
+		c.bar.Close()
+		c.remarkf("note: training is left out: %v", skipped)
 	}
 	return results, nil
 }

@@ -18,16 +18,16 @@ import (
 	"github.com/patience-rl/patience/train/runs"
 )
 
-func compareCommand() *cli.Command {
-	seeds := &cli.BoolFlag{Name: "seeds", Usage: "take each DIR as one setting, and your agents in its evaluations as its seeds"}
-	return &cli.Command{
-		Name: "compare", Usage: "compare training settings over seeds, or the agents of saved evaluations", ArgsUsage: "DIR…",
-		Description: "Each DIR comes from train or eval --out, or holds such folders. Runs that differ only in their seed are one setting.\n" +
-			"If a DIR holds no run, the evaluations are compared on the deals that they share, and nothing is played.\n\n" +
-			example("patience compare runs --split validation", "patience compare evals/old evals/new --json", "patience compare --seeds evals/ppo evals/a2c"),
-		Flags:  append([]cli.Flag{seeds, workersFlag(), jsonFlag()}, unshardedDealFlags(env.Test, compare.DefaultEpisodes)...),
-		Action: compareResults,
-	}
+var compareCommand = &cli.Command{
+	Name: "compare", Usage: "compare training settings over seeds, or the agents of saved evaluations",
+	ArgsUsage: "DIR…", UsageText: "the folders of training runs or of evaluations",
+	Description: "Each DIR comes from train or eval --out, or holds such folders.\n" +
+		"Training runs are played on the same deals. Those that differ only in their seed count as one setting.\n" +
+		"Saved evaluations are compared on the deals that they share, and nothing is played.\n\n" +
+		example("patience compare runs --split validation", "patience compare evals/old evals/new --json", "patience compare --seeds evals/ppo evals/a2c"),
+	Flags: withDealFlags(env.Test, compare.DefaultEpisodes,
+		switchFlag("seeds", "take each DIR as one setting, and each of your own agents in it as one seed"), workersFlag, jsonFlag),
+	Action: steps(compareResults),
 }
 
 func searchFor(noun string, holds func(dir string) bool) folders.Search {
@@ -40,13 +40,10 @@ var (
 	resultSearch     = searchFor("training run or saved evaluation", func(dir string) bool { return runs.Is(dir) || eval.IsSaved(dir) })
 )
 
-func compareResults(c *cli.Context) error {
-	if !c.Args().Present() {
-		return usage.Errorf("compare needs the folders of training runs or of evaluations, as in patience compare runs")
-	}
+func compareResults(c *call) error {
 	allHoldRuns := true
 	for _, dir := range c.Args().Slice() {
-		found, err := resultSearch.Find(c.Context, []string{dir})
+		found, err := resultSearch.Find(c.ctx, []string{dir})
 		if err != nil {
 			return err
 		}
@@ -55,7 +52,7 @@ func compareResults(c *cli.Context) error {
 	if allHoldRuns && !c.Bool("seeds") {
 		return compareRuns(c)
 	}
-	for _, flag := range unshardedDealFlags(env.Test, 1) {
+	for _, flag := range withDealFlags(env.Test, 1) {
 		if name := flag.Names()[0]; c.IsSet(name) {
 			return usage.Errorf("--%s is for training runs; evaluations are compared on all the deals that they share", name)
 		}
@@ -66,12 +63,12 @@ func compareResults(c *cli.Context) error {
 	return compareAgents(c)
 }
 
-func compareAgents(c *cli.Context) error {
-	dirs, err := evaluationSearch.Find(c.Context, c.Args().Slice())
+func compareAgents(c *call) error {
+	dirs, err := evaluationSearch.Find(c.ctx, c.Args().Slice())
 	if err != nil {
 		return err
 	}
-	pairing, err := eval.PairSaved(c.Context, dirs)
+	pairing, err := eval.PairSaved(c.ctx, dirs)
 	if err != nil {
 		return err
 	}
@@ -82,112 +79,96 @@ func compareAgents(c *cli.Context) error {
 	case len(pairing.Pairs) == 0:
 		return usage.Mismatchf("no two of these agents share a deal; evaluate them on the same split and range, or the same list")
 	case c.Bool("json"):
-		return printJSON(c, pairing)
+		return c.printJSON(pairing)
 	}
-	printf(c, "%s; each pair is compared on the deals that both played", pairing.Name)
-	scores := table{{"", "AGENT", "GAMES", "WIN RATE", "95% INTERVAL", "STARTS"}}
+	c.printf("%s; each pair is compared on the deals that both played", pairing.Name)
+	scores := tables.New("", "AGENT", "GAMES", "WIN RATE", "95% INTERVAL", "STARTS")
 	cards := tables.Scores(pairing.Scale, "AGENT")
 	for i, a := range pairing.Agents {
 		cards.AddScore(fmt.Sprint(i+1, "  ", a.Name), a.Placed)
-		scores.add(i+1, a.Name, a.Episodes, percent(a.WinRate), percentRange(a.CI95), a.Starts.Noun(a.Starts.Episodes))
+		scores.Add(i+1, a.Name, a.Episodes, tables.Percent(a.WinRate), tables.Percent.Range(a.CI95), a.Starts.Noun(a.Starts.Episodes))
 	}
-	pairs := table{{"A", "B", "DEALS", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)"}}
-	byCards := table{{"A", "B", "DEALS", "CARDS A - B", "95% INTERVAL", "P", "P (HOLM)"}}
+	pairs := tables.New("A", "B", "DEALS", "ONLY A", "ONLY B", "A - B", "95% INTERVAL", "P", "P (HOLM)")
+	byCards := tables.New("A", "B", "DEALS", "CARDS A - B", "95% INTERVAL", "P", "P (HOLM)")
 	for _, p := range pairing.Pairs {
-		byCards.add(p.AgentA+1, p.AgentB+1, p.Episodes, tables.Cards(p.CardsDifference), tables.CardsRange(p.CardsCI95), tables.PValue(p.CardsPValue), tables.PValue(p.CardsPHolm))
-		pairs.add(p.AgentA+1, p.AgentB+1, p.Episodes, p.OnlyA, p.OnlyB, percent(p.Difference), percentRange(p.CI95), tables.PValue(p.PValue), tables.PValue(p.PHolm))
+		byCards.Add(p.AgentA+1, p.AgentB+1, p.Episodes, tables.Cards(p.CardsDifference), tables.Cards.Range(p.CardsCI95), tables.PValue(p.CardsPValue), tables.PValue(p.CardsPHolm))
+		pairs.Add(p.AgentA+1, p.AgentB+1, p.Episodes, p.OnlyA, p.OnlyB, tables.Percent(p.Difference), tables.Percent.Range(p.CI95), tables.PValue(p.PValue), tables.PValue(p.PHolm))
 	}
 	if pairing.Scale.Cards {
-		printTables(c, cards.Rows, byCards, scores, pairs)
+		c.printTables(cards, byCards, scores, pairs)
 	} else {
-		printTables(c, scores, pairs, cards.Rows, byCards)
+		c.printTables(scores, pairs, cards, byCards)
 	}
 	return nil
 }
 
-func compareSeeds(c *cli.Context) error {
+func compareSeeds(c *call) error {
 	var settings []compare.Evaluated
 	for _, dir := range c.Args().Slice() {
-		found, err := evaluationSearch.Find(c.Context, []string{dir})
+		found, err := evaluationSearch.Find(c.ctx, []string{dir})
 		if err != nil {
 			return err
 		}
 		settings = append(settings, compare.Evaluated{Name: dir, Evaluations: found})
 	}
-	result, err := compare.Saved(c.Context, settings)
+	result, err := compare.Saved(c.ctx, settings)
 	if err != nil {
 		return err
 	}
 	return printComparison(c, result, fmt.Sprintf("%d shared %s", result.Episodes, result.Noun(result.Episodes)))
 }
 
-func compareRuns(c *cli.Context) (err error) {
-	config := compare.Config{Workers: c.Int("workers")}
-	if config.Runs, err = runSearch.Find(c.Context, c.Args().Slice()); err != nil {
-		return err
-	}
-	record, err := runs.ReadRecord(config.Runs[0])
+func compareRuns(c *call) error {
+	dirs, err := runSearch.Find(c.ctx, c.Args().Slice())
 	if err != nil {
 		return err
 	}
-	if config.Game, err = games.FromID(record.Game); err != nil {
-		return fmt.Errorf("%s: %w", config.Runs[0], err)
-	}
-	if config.Deals, err = readAllDeals(c, config.Game); err != nil {
+	record, err := runs.ReadRecord(dirs[0])
+	if err != nil {
 		return err
 	}
-	bar := newProgressBar("games", len(config.Runs)*config.Deals.Len())
-	config.Progress = bar.add
-	result, err := compare.Run(c.Context, config)
-	bar.close()
+	if c.game, err = games.FromID(record.Game); err != nil {
+		return fmt.Errorf("%s: %w", dirs[0], err)
+	}
+	if err := readDeals(c); err != nil {
+		return err
+	}
+	result, err := compare.Run(c.ctx, compare.Config{
+		Game: c.game, Runs: dirs, Deals: c.deals, Workers: c.Int("workers"), Progress: c.counter("games", len(dirs)*c.deals.Len()),
+	})
+	c.bar.Close()
 	if err != nil {
 		return err
 	}
 	return printComparison(c, result, tables.Starts(result.Starts))
 }
 
-// printTables prints those that have a row, each after a blank line.
-func printTables(c *cli.Context, all ...table) {
-	for _, t := range all {
-		if len(t) > 1 {
-			printf(c, "")
-			t.print(c)
-		}
-	}
-}
-
-func printNotes(c *cli.Context, notes []string) {
+func printNotes(c *call, notes []string) {
 	for _, note := range notes {
-		notef(c, "note: %s", note)
+		c.note(note)
 	}
 }
 
-func printComparison(c *cli.Context, result *compare.Result, deals string) error {
+func printComparison(c *call, result *compare.Result, deals string) error {
 	printNotes(c, result.Notes)
 	if c.Bool("json") {
-		return printJSON(c, result)
+		return c.printJSON(result)
 	}
-	interval := func(bounds *eval.Interval, write func([2]float64) string) string {
-		if bounds == nil {
-			return "cannot tell"
-		}
-		return write(*bounds)
-	}
-	printf(c, "%s, %s; intervals are over seeds and deals", result.Name, deals)
-	settings := table{{"SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL", "RUNS"}}
+	c.printf("%s, %s; intervals are over seeds and deals", result.Name, deals)
+	settings := tables.New("SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL", "RUNS")
 	cards := tables.Scores(result.Scale, "SETTING")
 	for i, s := range result.Settings {
 		cards.AddScore(i+1, s.Placed)
-		settings.add(i+1, cmp.Or(s.String(), "-"), s.Seeds, percent(s.WinRate), interval(s.CI95, percentRange), strings.Join(s.Runs, " "))
+		settings.Add(i+1, cmp.Or(s.String(), "-"), s.Seeds, tables.Percent(s.WinRate), tables.Percent.RangeIfAny(s.CI95), strings.Join(s.Runs, " "))
 	}
 	verdict := "VERDICT"
 	if result.ByCards {
 		verdict = "VERDICT BY CARDS"
 	}
-	pairs := table{{"A", "B", "A - B", "95% INTERVAL", "CARDS A - B", "95% INTERVAL", verdict}}
+	pairs := tables.New("A", "B", "A - B", "95% INTERVAL", "CARDS A - B", "95% INTERVAL", verdict)
 	for _, p := range result.Pairs {
-		pairs.add(p.A+1, p.B+1, percent(p.Difference), interval(p.CI95, percentRange), tables.Cards(p.CardsDifference), interval(p.CardsCI95, tables.CardsRange), p.Verdict())
+		pairs.Add(p.A+1, p.B+1, tables.Percent(p.Difference), tables.Percent.RangeIfAny(p.CI95), tables.Cards(p.CardsDifference), tables.Cards.RangeIfAny(p.CardsCI95), p.Verdict())
 	}
-	printTables(c, settings, cards.Rows, pairs)
+	c.printTables(settings, cards, pairs)
 	return nil
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -16,44 +14,32 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-func positionsCommand() *cli.Command {
-	return &cli.Command{
-		Name: "positions", Usage: "print a late position from each of an agent's games, as a positions file",
-		Description: example("patience positions --game klondike --episodes 100000 --won > late.txt",
-			"patience positions --game metro --split test --episodes 10 --after 0"),
-		Flags: curriculumFlags("policy",
-			intFlag("after", 50, 0, 99, "take a random step after the first `PERCENT` of a game's steps"),
-			switchFlag("won", "pass over the games that the agent loses"),
-			switchFlag("seen", "write ?? for each card that the player has not seen")),
-		Action: printLatePositions,
-	}
+var positionsCommand = &cli.Command{
+	Name: "positions", Usage: "print a late position from each of an agent's games, for --positions",
+	Description: example("patience positions --game klondike --episodes 100000 --won > late.txt",
+		"patience positions --game metro --split test --episodes 10 --after 0"),
+	Flags: curriculumFlags("policy",
+		intFlag("after", 50, 0, 99, "choose each position at random, after the first `PERCENT` of its game"),
+		switchFlag("won", "keep only the games that the agent wins"),
+		switchFlag("seen", "write ?? for each card that the player has not seen")),
+	Action: steps(readGame, readShard, readDeals, keepShard, readAgent, printLatePositions),
 }
 
-func gradeCommand() *cli.Command {
-	return &cli.Command{
-		Name: "grade", Usage: "print deals from easy to hard, as a deals file",
-		Description: "The easier deal is the one that the agent wins more often, or else places more cards in.\n\n" +
-			example("patience grade --game klondike --episodes 10000 > graded.txt"),
-		Flags:  curriculumFlags("policy:temperature=1", intFlag("repeats", 16, 1, limits.Repeats, "play each deal `N` times")),
-		Action: printGradedDeals,
-	}
+var gradeCommand = &cli.Command{
+	Name: "grade", Usage: "print deals in order from easy to hard, for --deals",
+	Description: "A deal is easier if the agent wins it more often. The cards placed break a tie.\n\n" +
+		example("patience grade --game klondike --episodes 10000 > graded.txt"),
+	Flags:  curriculumFlags("policy:temperature=1", intFlag("repeats", 16, 1, limits.Repeats, "play each deal `N` times")),
+	Action: steps(readGame, readShard, readDeals, keepShard, readAgent, printGradedDeals),
 }
 
 func curriculumFlags(agent string, own ...cli.Flag) []cli.Flag {
-	return slices.Concat([]cli.Flag{gameFlag(), &cli.StringFlag{Name: "agent", Value: agent, Usage: agentUsage}}, own,
-		[]cli.Flag{execTimeoutFlag(), seedFlag(), workersFlag(), jsonFlag()}, dealFlags(env.Train, 1000))
+	shared := []cli.Flag{gameFlag, textFlag("agent", agent, agentUsage), shardFlag, execTimeoutFlag, seedFlag, workersFlag, jsonFlag}
+	return withDealFlags(env.Train, 1000, append(own, shared...)...)
 }
 
-func readJob[N any](c *cli.Context) (job agents.Job[N], err error) {
-	job.Seed, job.Workers = c.Uint64("seed"), c.Int("workers")
-	if job.Game, err = readGame(c); err != nil {
-		return job, err
-	}
-	if job.Deals, err = readDeals(c, job.Game); err != nil {
-		return job, err
-	}
-	job.Player, err = readPlayer(c, job.Game, c.String("agent"))
-	return job, err
+func newJob[Note any](c *call) agents.Job[Note] {
+	return agents.Job[Note]{Game: c.game, Player: c.player, Deals: c.deals, Seed: c.Uint64("seed"), Workers: c.Int("workers")}
 }
 
 // latePosition is a line of JSON that --positions reads.
@@ -65,22 +51,20 @@ type latePosition struct {
 	Text    string `json:"deal"`
 }
 
+func (p latePosition) String() string { return p.Text }
+
 // lateKey sets the generators that choose a step apart from those of agents.
 const lateKey = 0x6c617465
 
-func printLatePositions(c *cli.Context) error {
-	job, err := readJob[latePosition](c)
-	if err != nil {
-		return err
-	}
-	if _, ok := job.Game.(env.Positioner); !ok {
-		return usage.Errorf("%s has no text form of a position", job.Game.Spec().Name)
+func printLatePositions(c *call) error {
+	job, spec := newJob[latePosition](c), c.game.Spec()
+	if _, ok := c.game.(env.Positioner); !ok {
+		return usage.Errorf("%s has no text form of a position", spec.Name)
 	}
 	after, onlyWon, onlySeen, asJSON := c.Int("after"), c.Bool("won"), c.Bool("seen"), c.Bool("json")
-	spec := job.Game.Spec()
 	job.Detail = agents.KeepActions
 	job.NewAnnotator = func(context.Context) agents.Annotator[latePosition] {
-		state, view := job.Game.NewState(), job.Game.NewView()
+		state, view := c.game.NewState(), c.game.NewView()
 		return func(deal env.Deal, played *agents.Episode) (latePosition, error) {
 			if onlyWon && !played.Won() {
 				return latePosition{}, nil
@@ -88,35 +72,29 @@ func printLatePositions(c *cli.Context) error {
 			rng, first := env.NewRand(lateKey, job.Seed, uint64(played.Number)), played.Steps*after/100
 			step := first + rng.IntN(played.Steps-first)
 			err := env.Replay(state, deal, played.Actions[:step], nil)
-			text := env.FormatState(job.Game, state)
+			text := env.FormatState(c.game, state)
 			if onlySeen {
 				state.ViewInto(view)
-				text = env.FormatView(job.Game, view)
+				text = env.FormatView(c.game, view)
 			}
-			return latePosition{played.Number, step, played.Steps, played.Won(), text}, err
+			if !asJSON {
+				text = fmt.Sprintf("# episode %d, after %d of its %d steps\n%s", played.Number, step, played.Steps, text)
+			}
+			from := c.deals.SplitOf(spec, int(played.Number-c.deals.Number(0)))
+			return latePosition{played.Number, step, played.Steps, played.Won(), from.Mark(text)}, err
 		}
 	}
-	out, bar := bufio.NewWriter(c.App.Writer), newProgressBar("games", job.Deals.Len())
-	defer bar.close()
+	printRecord, count := c.recordPrinter(), c.counter("games", c.deals.Len())
 	job.Consume = func(games []agents.Played[latePosition]) (err error) {
-		bar.add(len(games))
+		count(len(games))
 		for _, game := range games {
-			late, from := game.Note, job.Deals.SplitOf(spec, int(game.Number-job.Deals.Number(0)))
-			switch {
-			case late.Text == "" || err != nil:
-			case asJSON:
-				late.Text = from.Mark(late.Text)
-				err = json.NewEncoder(out).Encode(late)
-			default:
-				_, err = fmt.Fprintln(out, from.Mark(fmt.Sprintf("# episode %d, after %d of its %d steps\n%s", late.Episode, late.Step, late.Steps, late.Text)))
+			if game.Note.Text != "" && err == nil {
+				err = printRecord(game.Note)
 			}
 		}
 		return err
 	}
-	if err := job.Run(c.Context); err != nil {
-		return err
-	}
-	return out.Flush()
+	return job.Run(c.ctx)
 }
 
 // grade is a line of JSON that --deals reads. Placed is the sum over the games.
@@ -128,17 +106,20 @@ type grade struct {
 	Deal    string `json:"deal"`
 }
 
-func playForGrades(c *cli.Context, job agents.Job[struct{}]) ([]grade, error) {
-	if job.Deals.Len() > limits.ListedDeals {
-		return nil, usage.Errorf("a file may hold %d deals; give fewer --episodes, or a --shard", limits.ListedDeals)
+func (g grade) String() string {
+	return fmt.Sprintf("# episode %d, won in %d of %d games\n%s", g.Episode, g.Wins, g.Games, g.Deal)
+}
+
+func printGradedDeals(c *call) error {
+	if c.deals.Len() > limits.ListedDeals {
+		return usage.Errorf("a file may hold %d deals; give fewer --episodes, or a --shard", limits.ListedDeals)
 	}
-	grades, repeats := make([]grade, job.Deals.Len()), c.Int("repeats")
-	bar := newProgressBar("games", repeats*len(grades))
-	defer bar.close()
+	job, grades, repeats := newJob[struct{}](c), make([]grade, c.deals.Len()), c.Int("repeats")
+	count := c.counter("games", repeats*len(grades))
 	job.Consume = func(games []agents.Played[struct{}]) error {
-		bar.add(len(games))
+		count(len(games))
 		for _, game := range games {
-			g := &grades[game.Number-job.Deals.Number(0)]
+			g := &grades[game.Number-c.deals.Number(0)]
 			g.Episode = game.Number
 			g.Games++
 			g.Placed += game.Placed
@@ -149,36 +130,18 @@ func playForGrades(c *cli.Context, job agents.Job[struct{}]) ([]grade, error) {
 		return nil
 	}
 	for range repeats {
-		if err := job.Run(c.Context); err != nil {
-			return nil, err
+		if err := job.Run(c.ctx); err != nil {
+			return err
 		}
 		job.Seed++
 	}
-	return grades, nil
-}
-
-func printGradedDeals(c *cli.Context) error {
-	job, err := readJob[struct{}](c)
-	if err != nil {
-		return err
-	}
-	grades, err := playForGrades(c, job)
-	if err != nil {
-		return err
-	}
 	slices.SortStableFunc(grades, func(a, b grade) int { return cmp.Or(b.Wins-a.Wins, b.Placed-a.Placed) })
-	spec := job.Game.Spec()
-	out, asJSON := bufio.NewWriter(c.App.Writer), c.Bool("json")
+	spec, printRecord := c.game.Spec(), c.recordPrinter()
 	for _, g := range grades {
-		g.Deal = job.Deals.Text(job.Game, spec, int(g.Episode-job.Deals.Number(0)))
-		if asJSON {
-			err = json.NewEncoder(out).Encode(g)
-		} else {
-			_, err = fmt.Fprintf(out, "# episode %d, won in %d of %d games\n%s\n", g.Episode, g.Wins, g.Games, g.Deal)
-		}
-		if err != nil {
+		g.Deal = c.deals.Text(c.game, spec, int(g.Episode-c.deals.Number(0)))
+		if err := printRecord(g); err != nil {
 			return err
 		}
 	}
-	return out.Flush()
+	return nil
 }

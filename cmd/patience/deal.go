@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bufio"
-	"encoding/json"
-	"fmt"
+	"cmp"
 	"math"
 
 	"github.com/urfave/cli/v2"
@@ -16,30 +14,36 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-func dealCommand() *cli.Command {
-	return &cli.Command{
-		Name: "deal", Usage: "print deals, as a deals file",
-		Description: "The shuffle uniform gives the numbered deals of a split, and random gives new ones that no agent can look up.\n" +
-			"The Metro sheet's four-piles shuffle starts from the pack in order, or from each deal of --deals.\n\n" +
-			example("patience deal --game klondike-draw3 --episodes 100 > deals.txt",
-				"patience deal --game klondike-draw3 --episodes 100 --shuffle random --winnable > secret.txt",
-				"patience deal --game metro --shuffle four-piles --seed 7"),
-		Flags: append([]cli.Flag{
-			gameFlag(),
-			&cli.StringFlag{Name: "shuffle", Value: "uniform", Usage: "shuffle by `METHOD`: uniform, random or four-piles"},
-			&cli.Uint64Flag{Name: "seed", Base: 10, Usage: "`SEED` of the four-piles shuffle, or of the unknown cards of --positions"},
-			switchFlag("winnable", "pass over the deals that the solver does not win"),
-			switchFlag("keep-unknown", "leave the unknown cards of --positions as ??"),
-			maxStatesFlag(solver.DefaultMaxStates), workersFlag(), jsonFlag(),
-		}, dealFlags(env.Test, 1)...),
-		Action: printDeals,
-	}
+var dealCommand = &cli.Command{
+	Name: "deal", Usage: "print deals, for --deals",
+	Description: "There are three shuffles:\n" +
+		"  uniform     gives the numbered deals of a split\n" +
+		"  random      gives new deals, which no agent can look up\n" +
+		"  four-piles  is the Metro Solo sheet's, of the pack in order or of each deal of --deals\n\n" +
+		example("patience deal --game klondike --episodes 100 > deals.txt",
+			"patience deal --game klondike --episodes 100 --shuffle random --winnable > secret.txt",
+			"patience deal --game metro --shuffle four-piles --seed 7"),
+	Flags: withDealFlags(env.Test, 1,
+		textFlag("shuffle", "uniform", "shuffle by `METHOD`: uniform, random or four-piles"),
+		&cli.Uint64Flag{Name: "seed", Base: 10, Usage: "seed the four-piles shuffle, or the unknown cards of --positions, with `N`"},
+		switchFlag("winnable", "keep only the deals that the solver wins"),
+		switchFlag("keep-unknown", "leave the unknown cards of --positions as ??"),
+		gameFlag, shardFlag, maxStatesFlag, workersFlag, jsonFlag),
+	Action: steps(readGame, readShard, readDeals, keepShard, printDeals),
 }
+
+// printedDeal is a line of JSON that --deals reads.
+type printedDeal struct {
+	Episode int64  `json:"episode"`
+	Deal    string `json:"deal"`
+}
+
+func (d printedDeal) String() string { return d.Deal }
 
 // dealer overwrites deal with the i-th of deals, shuffled.
 type dealer func(deal env.Deal, deals env.Deals, i int)
 
-func readDealer(c *cli.Context, spec env.Spec) (dealer, error) {
+func readDealer(c *call, spec env.Spec) (dealer, error) {
 	method := c.String("shuffle")
 	if c.IsSet("positions") && method != "uniform" {
 		return nil, usage.Errorf("--shuffle %.40s makes deals, but --positions gives games in progress; give one of them", method)
@@ -52,7 +56,7 @@ func readDealer(c *cli.Context, spec env.Spec) (dealer, error) {
 			return nil, usage.Errorf("--deals and --shuffle random both choose the deals; give one of them")
 		}
 		if c.IsSet("seed") || c.IsSet("split") {
-			notef(c, "warning: --shuffle random takes no notice of --seed or --split")
+			c.warn("--shuffle random takes no notice of --seed or --split")
 		}
 		return func(deal env.Deal, _ env.Deals, _ int) { shuffle.Secretly(deal) }, nil
 	case "four-piles":
@@ -70,83 +74,64 @@ func readDealer(c *cli.Context, spec env.Spec) (dealer, error) {
 	}
 }
 
-func printDeals(c *cli.Context) error {
-	game, err := readGame(c)
-	if err != nil {
-		return err
-	}
-	deals, err := readDeals(c, game)
-	if err != nil {
-		return err
-	}
+func printDeals(c *call) error {
+	deals, spec := c.deals, c.game.Spec()
 	if c.Bool("keep-unknown") {
 		if c.Bool("winnable") {
 			return usage.Errorf("--winnable needs every card; leave out --keep-unknown")
 		}
 		deals = deals.Undrawn()
 	}
-	spec := game.Spec()
 	fill, err := readDealer(c, spec)
 	if err != nil {
 		return err
 	}
 	if deals.Len() > limits.ListedDeals {
-		notef(c, "warning: --deals reads at most %d deals from a file; --shard cuts these into parts", limits.ListedDeals)
+		c.remarkf("warning: --deals reads at most %d deals from a file; --shard cuts these into parts", limits.ListedDeals)
 	}
-	out, asJSON := bufio.NewWriter(c.App.Writer), c.Bool("json")
+	printRecord := c.recordPrinter()
 	printDeal := func(number int64, deal string) error {
 		if deals.ArePositions(spec) {
 			deal = deals.SplitOf(spec, int(number-deals.Number(0))).Mark(deal)
 		}
-		if asJSON {
-			quoted, _ := json.Marshal(deal) // a string always can be
-			deal = fmt.Sprintf(`{"episode":%d,"deal":%s}`, number, quoted)
-		}
-		if _, err := fmt.Fprintln(out, deal); err != nil {
-			return err
-		}
-		return c.Err()
+		return cmp.Or(printRecord(printedDeal{number, deal}), c.ctx.Err())
 	}
 	if c.Bool("winnable") {
-		err = findWinnable(c, game, deals, fill, printDeal)
-	} else {
-		deal := deals.NewDeal(spec)
-		for i := 0; i < deals.Len() && err == nil; i++ {
-			fill(deal, deals, i)
-			err = printDeal(deals.Number(i), spec.FormatStart(game, deal))
-		}
+		return findWinnable(c, fill, printDeal)
 	}
-	if err != nil {
-		return err
+	deal := deals.NewDeal(spec)
+	for i := 0; i < deals.Len() && err == nil; i++ {
+		fill(deal, deals, i)
+		err = printDeal(deals.Number(i), spec.FormatStart(c.game, deal))
 	}
-	return out.Flush()
+	return err
 }
 
 // findWinnable keeps the winnable deals of a list, or goes on through a split until it has as many as were asked for.
-func findWinnable(c *cli.Context, game env.Game, deals env.Deals, fill dealer, found func(number int64, deal string) error) error {
+func findWinnable(c *call, fill dealer, found func(number int64, deal string) error) error {
 	const mostAtOnce = 4096
-	wanted, spec := deals.Len(), game.Spec()
+	deals, wanted, spec := c.deals, c.deals.Len(), c.game.Spec()
 	if deals.Split() != "" {
 		if c.IsSet("shard") {
 			return usage.Errorf("--winnable goes on past the end of a --shard, so shards would overlap; give each part its own --start, far apart")
 		}
 		deals = deals.Slice(0, math.MaxInt32)
 	}
-	bar := newProgressBar("deals", wanted)
-	defer bar.close()
-	for bar.done < wanted && deals.Len() > 0 {
-		batch := make([]env.Deal, min(wanted-bar.done, deals.Len(), mostAtOnce))
+	show, kept := c.progress("deals"), 0
+	for kept < wanted && deals.Len() > 0 {
+		batch := make([]env.Deal, min(wanted-kept, deals.Len(), mostAtOnce))
 		for i := range batch {
 			batch[i] = deals.NewDeal(spec)
 			fill(batch[i], deals, i)
 		}
-		_, err := eval.Solve(c.Context, eval.SolveConfig{
-			Game: game, Deals: env.ListDeals(batch).NumberedFrom(deals.Number(0)), MaxStates: int64(c.Int("max-states")), Workers: c.Int("workers"),
+		_, err := eval.Solve(c.ctx, eval.SolveConfig{
+			Game: c.game, Deals: env.ListDeals(batch).NumberedFrom(deals.Number(0)), MaxStates: int64(c.Int("max-states")), Workers: c.Int("workers"),
 			Record: func(solution *eval.Solution) error {
 				if solution.Verdict != solver.Winnable {
 					return nil
 				}
-				bar.add(1)
+				kept++
+				show(kept, wanted)
 				return found(solution.Episode, solution.Deal)
 			},
 		})

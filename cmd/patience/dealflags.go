@@ -1,64 +1,114 @@
 package main
 
 import (
+	"io"
+	"os"
+	"slices"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/cmd/internal/dealchoice"
-	"github.com/patience-rl/patience/cmd/internal/task"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/limits"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
-// dealFlags choose deals, with a command's default split and number.
-func dealFlags(split env.Split, episodes int) []cli.Flag {
-	return append(unshardedDealFlags(split, episodes), &cli.StringFlag{Name: "shard", Usage: "take range `I/N` of the deals, counting from 0"})
-}
+var (
+	positionsFlag = textFlag("positions", "", "take games in progress from `FILE`, or from standard input for -")
+	shardFlag     = textFlag("shard", "", "take part `I/N` of the deals, counting from 0, as in 0/4")
+)
 
-func unshardedDealFlags(split env.Split, episodes int) []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "split", Value: string(split), Usage: "deal from `SPLIT`: train, validation or test"},
+// withDealFlags adds the flags that choose deals, with a command's default split and number.
+func withDealFlags(split env.Split, episodes int, own ...cli.Flag) []cli.Flag {
+	return append(own,
+		textFlag("split", string(split), "deal from `SPLIT`: train, validation or test"),
 		intFlag("start", 0, 0, limits.Start, "begin at deal number `K`"),
-		intFlag("episodes", episodes, 1, limits.Episodes, "take `N` deals; of a file, all of them unless given"),
-		&cli.StringFlag{Name: "deals", Usage: "take the deals from `FILE`, or from standard input for -"},
-		positionsFlag(),
-		&cli.StringFlag{Name: "deal-order", Usage: "read a bare list of cards in `ORDER`: piles, rows or reversed-stock"},
-	}
+		intFlag("episodes", episodes, 1, limits.Episodes, "take `N` deals; without this flag, a file is taken whole"),
+		textFlag("deals", "", "take the deals from `FILE`, or from standard input for -"),
+		textFlag("deal-order", "", "read a bare list of cards in `ORDER`: piles, rows or reversed-stock"),
+		positionsFlag)
 }
 
-// readDeals returns the deals that dealFlags chose, cut down to the shard.
-func readDeals(c *cli.Context, game env.Game) (env.Deals, error) {
-	index, count, err := readShard(c)
-	if err != nil {
-		return env.Deals{}, err
+// readDeals reads the flags of withDealFlags.
+func readDeals(c *call) (err error) {
+	if given := slices.DeleteFunc([]string{"deals", "positions", "split"}, func(name string) bool { return !c.IsSet(name) }); len(given) > 1 {
+		return usage.Errorf("--%s and --%s both choose the deals; give one of them", given[0], given[1])
 	}
-	deals, err := readAllDeals(c, game)
-	return deals.Shard(index, count), err
-}
-
-// readShard returns 0 of 1 when --shard is not given.
-func readShard(c *cli.Context) (index, count int, err error) {
-	shard := task.Shard{Count: 1}
-	if c.IsSet("shard") {
-		err = shard.Read("--shard", c.String("shard"))
+	if c.IsSet("deal-order") && !c.IsSet("deals") {
+		return usage.Errorf("--deal-order says how to read a file of deals; give --deals too")
 	}
-	return shard.Index, shard.Count, err
-}
-
-// readAllDeals returns the deals of all shards together.
-func readAllDeals(c *cli.Context, game env.Game) (env.Deals, error) {
 	choice := dealchoice.Choice{Split: c.String("split"), Start: int64(c.Int("start"))}
+	if !c.IsSet(c.listFlag()) {
+		c.deals, err = choice.OfSplit(c.Int("episodes"))
+		return err
+	}
 	if c.IsSet("episodes") {
 		choice.Episodes = c.Int("episodes")
 	}
-	if err := checkListFlags(c); err != nil {
-		return env.Deals{}, err
+	if err := c.readList(c.parseList); err != nil {
+		return err
 	}
-	if !c.IsSet(listFlag(c)) {
-		return choice.OfSplit(c.Int("episodes"))
+	c.deals, err = choice.OfList(c.String(c.listFlag()), c.deals)
+	return err
+}
+
+var readShard = ifGiven("shard", func(c *call) error { return c.shard.Read("--shard", c.String("shard")) })
+
+func keepShard(c *call) error {
+	c.deals = c.shard.Of(c.deals)
+	return nil
+}
+
+// listFlag names the flag that would give a file to start from.
+func (c *call) listFlag() string {
+	if c.IsSet("positions") {
+		return "positions"
 	}
-	deals, err := readList(c, game)
+	return "deals"
+}
+
+// readList has parse read the file that --deals or --positions names.
+func (c *call) readList(parse func(name string, r io.Reader) error) error {
+	path := c.String(c.listFlag())
+	if path == "-" {
+		return parse("standard input", c.App.Reader)
+	}
+	file, err := os.Open(path)
 	if err != nil {
-		return env.Deals{}, err
+		return usage.Errorf("--%s: %w", c.listFlag(), err)
 	}
-	return choice.OfList(c.String(listFlag(c)), deals)
+	defer func() { _ = file.Close() }()
+	return parse(path, file)
+}
+
+// parseList makes all of such a file the call's deals.
+func (c *call) parseList(name string, r io.Reader) (err error) {
+	if c.IsSet("deals") {
+		c.deals, err = env.ReadGameDeals(c.game, name, r, c.String("deal-order"))
+		if c.deals.HadMoves() {
+			c.note(name + " holds moves, but --deals takes each game's opening deal; --positions takes where the game stands")
+		}
+		return err
+	}
+	positions, err := env.ReadPositions(c.game, name, r)
+	switch {
+	case err != nil:
+	case c.Command.Name == "solve":
+		// A verdict is exact, so it needs every card. It can be had of a game that is over, too.
+		c.deals, err = env.WholePositions(positions)
+	default:
+		c.deals, err = env.DealPositions(positions, c.Uint64("seed"))
+	}
+	c.deals = c.deals.Named(name)
+	return err
+}
+
+// inputFiles lists the files that the command's flags have it read, for output.CheckApart.
+func (c *call) inputFiles() map[string][]string {
+	inputs := map[string][]string{"game": games.Files(c.String("game"))}
+	if list := c.listFlag(); c.String(list) != "-" {
+		inputs[list] = []string{c.String(list)}
+	}
+	return inputs
 }

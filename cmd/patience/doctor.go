@@ -17,18 +17,17 @@ import (
 	"github.com/patience-rl/patience/agents/onnx"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/cmd/patience/internal/libtorch"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/train/torch"
 )
 
-func doctorCommand() *cli.Command {
-	return &cli.Command{
-		Name: "doctor", Usage: "say what works here, what is missing and how to get it",
-		Description: "The exit status is 1 if a part of this program is broken. A missing part is no error.\n\n" + example("patience doctor"),
-		Flags:       []cli.Flag{jsonFlag()},
-		Action:      diagnose,
-	}
+var doctorCommand = &cli.Command{
+	Name: "doctor", Usage: "say what works here, what is missing and how to get it",
+	Description: "The exit status is 1 if a part of this program is broken. A missing part is no error.\n\n" + example("patience doctor"),
+	Flags:       []cli.Flag{jsonFlag},
+	Action:      steps(diagnose),
 }
 
 // The states of a finding.
@@ -45,23 +44,23 @@ type finding struct {
 	Mend   string `json:"mend,omitempty"`
 }
 
-func diagnose(c *cli.Context) error {
+func diagnose(c *call) error {
 	program := fmt.Sprintf("%s for %s/%s, %s, %d cores", c.App.Version, runtime.GOOS, runtime.GOARCH, runtime.Version(), runtime.GOMAXPROCS(0))
-	findings := []finding{{"program", partWorks, program, ""}, checkGames(c.Context), checkONNX()}
-	findings = append(append(findings, checkTraining(c.Context)...), checkPython(c.Context))
+	findings := []finding{{"program", partWorks, program, ""}, checkGames(c.ctx), checkONNX()}
+	findings = append(append(findings, checkTraining(c.ctx)...), checkPython(c.ctx))
 	if c.Bool("json") {
-		if err := printJSON(c, map[string]any{"checks": findings}); err != nil {
+		if err := c.printJSON(map[string]any{"checks": findings}); err != nil {
 			return err
 		}
 	} else {
-		var rows table
+		rows := new(tables.Table)
 		for _, f := range findings {
-			rows.add(f.Check, f.Status, f.Detail)
+			rows.Add(f.Check, f.Status, f.Detail)
 			if f.Mend != "" {
-				rows.add("", "", f.Mend)
+				rows.Add("", "", f.Mend)
 			}
 		}
-		rows.print(c)
+		c.printf("%s", rows)
 	}
 	if i := slices.IndexFunc(findings, func(f finding) bool { return f.Status == partBroken }); i >= 0 {
 		return fmt.Errorf("the check of %s failed", findings[i].Check)

@@ -9,14 +9,16 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 )
 
 type flagGroup struct{ title, names string }
 
-// flagGroups orders every command's help. A flag that none names comes under otherFlags.
+// flagGroups orders every command's help. The group without names takes the flags that no other has.
 var flagGroups = []flagGroup{
-	{"Flags", "game agent data out time steps episodes"},
-	{otherFlags, ""},
+	{"Main flags", "game agent data out time steps episodes"},
+	{"Options", ""},
 	{"Deals", "split start deals positions deal-order shard"},
 	{"Network", "init features hidden"},
 	{"Optimiser", "learning-rate final-learning-rate warmup adam-beta1 adam-beta2 adam-epsilon weight-decay max-grad-norm"},
@@ -25,8 +27,6 @@ var flagGroups = []flagGroup{
 	{"Machine", "workers device threads exec-timeout"},
 }
 
-const otherFlags = "Options"
-
 // printHelp stands in for the library's templates, which neither order groups nor wrap.
 func printHelp(out io.Writer, _ string, subject any) {
 	command, isCommand := subject.(*cli.Command)
@@ -34,52 +34,46 @@ func printHelp(out io.Writer, _ string, subject any) {
 		app := subject.(*cli.App)
 		command = &cli.Command{HelpName: app.Name, Usage: app.Usage, Description: app.Description, Subcommands: app.Commands, Flags: app.Flags}
 	}
-	var commands table
-	for _, sub := range command.VisibleCommands() {
-		if sub.Name != "help" {
-			commands.add("  "+sub.Name, sub.Usage)
+	// All groups are one table, so that their columns line up.
+	rows, arguments := new(tables.Table), strings.TrimSpace("[flags] "+command.ArgsUsage)
+	for i, sub := range command.VisibleCommands() {
+		if i == 0 {
+			arguments, rows.Rows = "COMMAND [flags]", groupHeading("Commands")
 		}
+		rows.Add("  "+sub.Name, sub.Usage)
 	}
-	arguments := strings.TrimSpace("[flags] " + command.ArgsUsage)
-	if len(commands) > 0 {
-		arguments = "COMMAND [flags]"
+	for _, group := range flagGroups {
+		for i, flag := range flagsOf(command, group.names) {
+			if i == 0 {
+				rows.Rows = append(rows.Rows, groupHeading(group.title)...)
+			}
+			rows.Add(describeFlag(flag))
+		}
 	}
 	about, examples, _ := strings.Cut(command.Description, exampleTitle)
-	about = wrap(fmt.Sprintf("%s: %s\n\nUsage: %s %s\n\n%s", command.HelpName, command.Usage, command.HelpName, arguments, about), maxWidth)
-	text := about + exampleTitle + examples + "\n"
-	if len(commands) > 0 {
-		text += "\nCommands:\n" + commands.String()
-	}
-	_, _ = io.WriteString(out, text+flagsHelp(command.VisibleFlags()))
+	about = fmt.Sprintf("%s: %s\n\nUsage: %s %s\n\n%s", command.HelpName, command.Usage, command.HelpName, arguments, about)
+	_, _ = fmt.Fprintf(out, "%s%s%s\n%s\n", tables.Wrap(about, tables.MaxWidth), exampleTitle, examples, rows)
 }
 
-// flagsHelp sets all groups out as one table, so that their columns line up.
-func flagsHelp(flags []cli.Flag) string {
-	var rows table
-	for _, group := range flagGroups {
-		names := strings.Fields(group.names)
-		members := slices.DeleteFunc(slices.Clone(flags), func(flag cli.Flag) bool { return groupOf(flag) != group.title })
-		slices.SortStableFunc(members, func(a, b cli.Flag) int { return slices.Index(names, a.Names()[0]) - slices.Index(names, b.Names()[0]) })
-		if len(members) > 0 {
-			rows = append(rows, []string{"", ""}, []string{group.title + ":", ""})
-		}
-		for _, flag := range members {
-			rows.add(describeFlag(flag))
+func groupHeading(title string) [][]string { return [][]string{{"", ""}, {title + ":", ""}} }
+
+// flagsOf returns a command's flags in the group with those names.
+func flagsOf(command *cli.Command, names string) (flags []cli.Flag) {
+	if names == "" {
+		return slices.DeleteFunc(command.VisibleFlags(), isGrouped)
+	}
+	for name := range strings.FieldsSeq(names) {
+		if flag := findFlag(command, name); flag != nil {
+			flags = append(flags, flag)
 		}
 	}
-	return rows.String()
+	return flags
 }
 
-func groupOf(flag cli.Flag) string {
-	if flag == cli.HelpFlag {
-		return ""
-	}
-	for _, group := range flagGroups {
-		if slices.Contains(strings.Fields(group.names), flag.Names()[0]) {
-			return group.title
-		}
-	}
-	return otherFlags
+func isGrouped(flag cli.Flag) bool {
+	return flag == cli.HelpFlag || slices.ContainsFunc(flagGroups, func(group flagGroup) bool {
+		return slices.Contains(strings.Fields(group.names), flag.Names()[0])
+	})
 }
 
 // placeholder is the word of a flag's help that stands for its value.
@@ -90,7 +84,7 @@ func describeFlag(flag cli.Flag) (name, help any) {
 	usage, text := "  --"+flag.Names()[0], described.GetUsage()
 	if described.TakesValue() {
 		usage += " " + cmp.Or(strings.Trim(placeholder.FindString(text), "`"), "X")
-		if value := strings.Trim(described.GetDefaultText(), `"`); value != "" {
+		if value := strings.Trim(described.GetDefaultText(), `"`); value != "" && !strings.Contains(text, "(default: ") {
 			text += " (default: " + value + ")"
 		}
 	}

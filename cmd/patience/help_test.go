@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 )
 
 // Every command's help shows an example of that command, with flags that it has.
@@ -33,11 +35,11 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 			visit(append(slices.Clone(path), sub.Name), sub)
 		}
 	}
-	visit([]string{"patience"}, &cli.Command{Subcommands: commands()})
+	visit([]string{"patience"}, &cli.Command{Subcommands: commands})
 }
 
 func checkExampleFlags(t *testing.T, line string) {
-	root := &cli.Command{Subcommands: commands()}
+	root := &cli.Command{Subcommands: commands}
 	var command *cli.Command
 	// The flags in an exec: agent's command are its own.
 	for _, word := range strings.Fields(regexp.MustCompile(`'exec:[^']*'`).ReplaceAllString(line, "")) {
@@ -59,13 +61,13 @@ func TestHelpAndTablesFitAHundredColumns(t *testing.T) {
 	long := "heuristic:label=" + strings.Repeat("long/", 11)
 	lines := []string{"games", "agents", "spec --game klondike", "spec --game metro:observation=moves", "train ppo --help", "train td --help",
 		"eval --game metro --episodes 9 --solve --agreement --agent " + long + "a --agent " + long + "b"}
-	for _, command := range commands() {
+	for _, command := range commands {
 		lines = append(lines, command.Name+" --help")
 	}
 	for _, line := range lines {
 		for printed := range strings.Lines(printedBy(t, line)) {
 			// A game's id is one word.
-			if utf8.RuneCountInString(printed) > maxWidth+1 && len(strings.Fields(printed)) > 1 {
+			if utf8.RuneCountInString(printed) > tables.MaxWidth+1 && len(strings.Fields(printed)) > 1 {
 				t.Errorf("%s prints %s", line, printed)
 			}
 		}

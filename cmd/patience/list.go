@@ -7,19 +7,18 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/patience-rl/patience/agents/catalog"
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env/games"
 )
 
-func gamesCommand() *cli.Command {
-	return &cli.Command{
-		Name: "games", Usage: "list the games and their options",
-		Description: example("patience games"),
-		Flags:       []cli.Flag{jsonFlag()},
-		Action:      listGames,
-	}
+var gamesCommand = &cli.Command{
+	Name: "games", Usage: "list the games and their options",
+	Description: example("patience games"),
+	Flags:       []cli.Flag{jsonFlag},
+	Action:      steps(listGames),
 }
 
-func listGames(c *cli.Context) error {
+func listGames(c *call) error {
 	type listed struct {
 		games.Preset
 		ID string `json:"id"`
@@ -33,51 +32,48 @@ func listGames(c *cli.Context) error {
 		list = append(list, listed{preset, game.Spec().ID})
 	}
 	if c.Bool("json") {
-		return printJSON(c, map[string]any{"games": list})
+		return c.printJSON(map[string]any{"games": list})
 	}
 	for i, game := range list {
-		printf(c, "%s: %s\n  %s\n", game.Name, game.About, game.ID)
+		c.printf("%s: %s\n  %s\n", game.Name, game.About, game.ID)
 		// Presets of one game follow one another, and share their options.
 		if len(game.Options) == 0 || i+1 < len(list) && slices.EqualFunc(game.Options, list[i+1].Options, haveOneKey) {
 			continue
 		}
-		rows := table{{"  OPTION", "VALUES", "MEANING"}}
+		rows := tables.New("  OPTION", "VALUES", "MEANING")
 		for _, option := range game.Options {
-			rows.add("  "+option.Key, option.Values, option.About)
+			rows.Add("  "+option.Key, option.Values, option.About)
 		}
-		rows.print(c)
-		printf(c, "")
+		c.printf("%s\n", rows)
 	}
-	printf(c, "Name a game as preset[:key=value,…], as in klondike-draw3:passes=3.")
+	c.printf("Name a game as preset[:key=value,…], as in klondike:passes=3.")
 	return nil
 }
 
 func haveOneKey(a, b games.Option) bool { return a.Key == b.Key }
 
-func agentsCommand() *cli.Command {
-	return &cli.Command{
-		Name: "agents", Usage: "list the agents and their options",
-		Description: example("patience agents"),
-		Flags:       []cli.Flag{jsonFlag()},
-		Action:      listAgents,
-	}
+var agentsCommand = &cli.Command{
+	Name: "agents", Usage: "list the agents and their options",
+	Description: example("patience agents"),
+	Flags:       []cli.Flag{jsonFlag},
+	Action:      steps(listAgents),
 }
 
-func listAgents(c *cli.Context) error {
+func listAgents(c *call) error {
 	if c.Bool("json") {
-		return printJSON(c, map[string]any{"agents": catalog.Entries()})
+		return c.printJSON(map[string]any{"agents": catalog.Entries()})
 	}
-	var rows table
+	rows := new(tables.Table)
 	for _, entry := range catalog.Entries() {
-		rows.add(entry.Name, entry.About)
+		rows.Add(entry.Name, entry.About)
 		for _, option := range entry.Options {
 			if option.Key != "epsilon" && option.Key != "label" {
-				rows.add(fmt.Sprintf("  %s=%s", option.Key, option.Default), "  "+option.About)
+				rows.Add(fmt.Sprintf("  %s=%s", option.Key, option.Default), "  "+option.About)
 			}
 		}
 	}
-	rows.print(c)
-	printf(c, "\nName an agent as name[:key=value,…], as in heuristic:epsilon=0.1.")
-	printf(c, "All take label=, for results to call them by. All but exec: take epsilon=, a share of random moves.")
+	c.printf("%s", rows)
+	c.printf("\nName an agent as name[:key=value,…], as in heuristic:epsilon=0.1.")
+	c.printf("Every agent takes label=, which is its name in results.\nAll but exec: take epsilon=, which is the share of moves to make at random.")
 	return nil
 }

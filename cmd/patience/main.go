@@ -2,7 +2,7 @@
 // Solo. It trains agents, compares them, solves deals and exports rollouts.
 //
 // Start at commands, in this file. A command's own file holds its flags and
-// its printing, and calls the library for the rest.
+// its printing, and calls the library for the rest. Its action is a list of steps (call.go).
 package main
 
 import (
@@ -28,34 +28,32 @@ const (
 
 // commands lists the program's commands in the order of its help. Blank lines
 // set the groups apart.
-func commands() []*cli.Command {
-	return []*cli.Command{
-		gamesCommand(),
-		agentsCommand(),
-		specCommand(),
-		dealCommand(),
-		gradeCommand(),
-		positionsCommand(),
+var commands = []*cli.Command{
+	gamesCommand,
+	agentsCommand,
+	specCommand,
+	dealCommand,
+	gradeCommand,
+	positionsCommand,
 
-		playCommand(),
-		adviseCommand(),
-		replayCommand(),
-		reportCommand(),
+	playCommand,
+	adviseCommand,
+	replayCommand,
+	reportCommand,
 
-		trainCommand(),
-		evalCommand(),
-		compareCommand(),
-		solveCommand(),
-		mergeCommand(),
+	trainCommand,
+	evalCommand,
+	compareCommand,
+	solveCommand,
+	mergeCommand,
 
-		exportCommand(),
-		verifyCommand(),
+	exportCommand,
+	verifyCommand,
 
-		benchCommand(),
-		doctorCommand(),
-		completionCommand(),
-		completeCommand(),
-	}
+	benchCommand,
+	doctorCommand,
+	completionCommand,
+	completeCommand,
 }
 
 func main() { os.Exit(run(os.Args)) }
@@ -67,10 +65,10 @@ func run(args []string) int {
 	stdout := &checkedWriter{to: os.Stdout}
 	app := newApp()
 	app.Writer = stdout
-	given := splitCall(app.Commands, args)
-	err := given.check(func(text string) { fmt.Fprintln(os.Stderr, "warning:", text) })
+	command, _ := findCommand(app.Commands, args[1:])
+	args, err := tidy(args)
 	if err == nil {
-		err = app.RunContext(ctx, given.args())
+		err = app.RunContext(ctx, args)
 	}
 	if err == nil && stdout.err != nil {
 		err = fmt.Errorf("cannot write the results: %w", stdout.err)
@@ -84,7 +82,7 @@ func run(args []string) int {
 	case errors.Is(stdout.err, syscall.EPIPE) && errors.Is(err, stdout.err):
 		return exitClosedPipe
 	}
-	fmt.Fprintln(os.Stderr, "patience:", plaintext.Lines(withFlagNames(given.command, err.Error())))
+	fmt.Fprintln(os.Stderr, "patience:", plaintext.Lines(withFlagNames(command, err.Error())))
 	// The library's own exit errors are all wrong calls.
 	if usage.Is(err) || errors.As(err, new(cli.ExitCoder)) {
 		return exitBadInput

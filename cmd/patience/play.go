@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -16,23 +15,22 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-func playCommand() *cli.Command {
-	return &cli.Command{
-		Name: "play", Usage: "play a game in the terminal, with an agent to give hints or take over",
-		Description: "With no terminal it reads hand moves from standard input, and also undo, hint, auto, legal, show, position and quit.\n\n" +
-			example("patience play --game klondike-draw3 --start 7", "echo draw hint auto | patience play --game metro --agent heuristic"),
-		Flags: append([]cli.Flag{
-			gameFlag(),
-			&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "the first of search, policy, heuristic and random that plays the game"},
-			execTimeoutFlag(), seedFlag(), delayFlag(),
-			switchFlag("json", "read standard input, and print only the game as a line of a trace"),
-		}, unshardedDealFlags(env.Test, 1000)...),
-		Action: play,
-	}
+var playCommand = &cli.Command{
+	Name: "play", Usage: "play a game in the terminal, with an agent to give hints or take over",
+	Description: "With no terminal, it reads words from standard input: hand moves, undo, hint, auto, legal, show, position and quit.\n\n" +
+		example("patience play --game klondike --start 7", "echo draw hint auto | patience play --game metro --agent heuristic"),
+	Flags: withDealFlags(env.Test, 1000,
+		&cli.StringFlag{Name: "agent", Usage: agentUsage, DefaultText: "the first of search, policy, heuristic and random that plays the game"},
+		switchFlag("json", "read the moves from standard input, and print only the game, as a line of a trace"),
+		gameFlag, execTimeoutFlag, seedFlag, delayFlag),
+	Action: steps(readGame, keepInputForMoves, readDeals, play),
 }
 
-func delayFlag() cli.Flag {
-	return durationFlag("delay", 400*time.Millisecond, time.Minute, "wait `TIME` between moves that make themselves")
+func keepInputForMoves(c *call) error {
+	if list := c.listFlag(); c.String(list) == "-" {
+		return usage.Errorf("--%s: standard input is for the moves; give a file", list)
+	}
+	return nil
 }
 
 // onScreen reports whether a person is at a terminal that can be drawn on.
@@ -42,11 +40,11 @@ func onScreen() bool {
 
 // readCoach returns the agent that a flag names, or else the first of the
 // fallbacks, and then of the built-in agents, that plays the game.
-func readCoach(c *cli.Context, game env.Game, flag string, fallbacks ...string) (coach match.Coach, err error) {
+func readCoach(c *call, game env.Game, flag string, fallbacks ...string) (coach match.Coach, err error) {
 	coach = match.Coach{Game: game, Seed: c.Uint64("seed")}
 	name := c.String(flag)
 	if c.IsSet(flag) {
-		coach.Player, err = readPlayer(c, game, name)
+		coach.Player, err = c.roster.Parse(game, name)
 	} else {
 		for _, name = range append(fallbacks, "search", "policy", "heuristic", "random") {
 			if coach.Player, err = catalog.Parse(game, name, nil); err == nil {
@@ -60,40 +58,27 @@ func readCoach(c *cli.Context, game env.Game, flag string, fallbacks ...string) 
 	return coach, err
 }
 
-func play(c *cli.Context) error {
-	game, err := readGame(c)
+func play(c *call) error {
+	coach, err := readCoach(c, c.game, "agent")
 	if err != nil {
 		return err
 	}
-	if list := listFlag(c); c.String(list) == "-" {
-		return usage.Errorf("--%s: standard input is for the moves; give a file", list)
-	}
-	byHand := screen.Play{Delay: c.Duration("delay")}
-	if byHand.Deals, err = readAllDeals(c, game); err != nil {
-		return err
-	}
-	if byHand.Coach, err = readCoach(c, game, "agent"); err != nil {
-		return err
-	}
+	byHand := screen.Play{Coach: coach, Deals: c.deals, Delay: c.Duration("delay")}
 	var played *match.Match
 	switch {
 	case c.Bool("json"):
-		if played, err = byHand.Read(c.Context, c.App.Reader, io.Discard); err != nil {
+		if played, err = byHand.Read(c.ctx, c.App.Reader, io.Discard); err != nil {
 			return err
 		}
-		return printPlaythrough(c, played, "person", byHand.Deals.Number(0))
+		return json.NewEncoder(c.App.Writer).Encode(played.Playthrough("person", c.deals.Number(0)))
 	case onScreen():
-		played, err = byHand.Show(c.Context)
+		played, err = byHand.Show(c.ctx)
 	default:
-		played, err = byHand.Read(c.Context, c.App.Reader, c.App.Writer)
+		played, err = byHand.Read(c.ctx, c.App.Reader, c.App.Writer)
 	}
 	if err != nil {
 		return err
 	}
-	printf(c, "%s", played.Outcome())
+	c.printf("%s", played.Outcome())
 	return nil
-}
-
-func printPlaythrough(c *cli.Context, m *match.Match, agent string, episode int64) error {
-	return json.NewEncoder(c.App.Writer).Encode(m.Playthrough(agent, episode))
 }

@@ -5,47 +5,40 @@ import (
 
 	"github.com/patience-rl/patience/cmd/patience/internal/report"
 	"github.com/patience-rl/patience/internal/output"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
-func reportCommand() *cli.Command {
-	out := outputFlag("out", "write the page to `FILE`")
-	out.Value = "report.html"
-	return &cli.Command{
-		Name: "report", Usage: "write one HTML page on training runs, evaluations and datasets", ArgsUsage: "DIR…",
-		Description: "Each DIR comes from train, eval --out or export, or holds such folders.\n\n" +
-			example("patience eval --game metro --agent advice --agent heuristic --out results/metro", "patience report results --out report.html"),
-		Flags: []cli.Flag{
-			out,
-			forceFlag(),
-			switchFlag("resume", "the same as --force, since a page is always written whole"),
-		},
-		Action: writeReport,
-	}
+var reportCommand = &cli.Command{
+	Name: "report", Usage: "write one HTML page on training runs, evaluations and datasets",
+	ArgsUsage: "DIR…", UsageText: "a folder from train, eval --out or export",
+	Description: "Each DIR comes from train, eval --out or export, or holds such folders.\n\n" +
+		example("patience eval --game metro --agent advice --agent heuristic --out results/metro", "patience report results --out report.html"),
+	Flags: []cli.Flag{
+		outputFlag("out", "report.html", "write the page to `FILE`"),
+		forceFlag,
+		switchFlag("resume", "the same as --force, since a page is always written whole"),
+	},
+	Action: steps(writeReport),
 }
 
-func writeReport(c *cli.Context) error {
-	if !c.Args().Present() {
-		return usage.Errorf("report needs a folder from train, eval --out or export, as in patience report results")
-	}
-	sources, err := report.Find(c.Context, c.Args().Slice())
+func writeReport(c *call) error {
+	sources, err := report.Find(c.ctx, c.Args().Slice())
 	if err != nil {
 		return err
 	}
 	if err := output.CheckApart(map[string][]string{"out": {c.String("out")}}, map[string][]string{"": report.Files(sources)}); err != nil {
 		return err
 	}
-	page, err := output.CreateFor("out", c.String("out"), c.Bool("force") || c.Bool("resume"), notes(c, "warning"))
+	page, err := output.CreateFor("out", c.String("out"), c.Bool("force") || c.Bool("resume"), c.warn)
 	if err != nil {
 		return err
 	}
 	defer page.Discard()
-	if err := report.Write(c.Context, page, sources, c.App.Version); err != nil {
+	if err := report.Write(c.ctx, page, sources, c.App.Version); err != nil {
 		return err
 	}
 	if err := page.Commit(); err != nil {
 		return err
 	}
-	printf(c, "wrote %s from %s", c.String("out"), report.Describe(sources))
+	c.printf("wrote %s from %s", c.String("out"), report.Describe(sources))
 	return nil
 }

@@ -5,23 +5,18 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 )
 
-func specCommand() *cli.Command {
-	return &cli.Command{
-		Name: "spec", Usage: "describe a game's observation and actions",
-		Description: example("patience spec --game metro --json"),
-		Flags:       []cli.Flag{gameFlag(), jsonFlag()},
-		Action:      describeSpec,
-	}
+var specCommand = &cli.Command{
+	Name: "spec", Usage: "describe a game's observation and actions",
+	Description: example("patience spec --game metro --json"),
+	Flags:       []cli.Flag{gameFlag, jsonFlag},
+	Action:      steps(readGame, describeSpec),
 }
 
-func describeSpec(c *cli.Context) error {
-	game, err := readGame(c)
-	if err != nil {
-		return err
-	}
+func describeSpec(c *call) error {
 	type inputSet struct {
 		Name string `json:"name"`
 		Size int    `json:"size"`
@@ -29,28 +24,28 @@ func describeSpec(c *cli.Context) error {
 	described := struct {
 		env.Spec
 		Inputs []inputSet `json:"inputs"`
-	}{Spec: game.Spec()}
-	for _, set := range env.FeatureSets(game) {
+	}{Spec: c.game.Spec()}
+	for _, set := range env.FeatureSets(c.game) {
 		described.Inputs = append(described.Inputs, inputSet{set.Name, set.Size})
 	}
 	if c.Bool("json") {
-		return printJSON(c, described)
+		return c.printJSON(described)
 	}
-	printf(c, "%s\n\nObservation: uint8, shape %v (%s)", described.ID, described.ObservationShape, described.Encoding)
-	fields := table{{"CELLS", "FIELD", "MAX", "MEANING"}}
+	c.printf("%s\n\nObservation: uint8, shape %v (%s)", described.ID, described.ObservationShape, described.Encoding)
+	fields := tables.New("CELLS", "FIELD", "MAX", "MEANING")
 	for _, field := range described.Fields {
-		fields.add(span(field.Offset, field.Offset+field.Length-1), field.Name, field.Max, field.Meaning)
+		fields.Add(span(field.Offset, field.Offset+field.Length-1), field.Name, field.Max, field.Meaning)
 	}
-	fields.print(c)
-	printf(c, "\nActions: %d (%s)", described.Actions, described.ActionSet)
-	actions := table{{"NUMBERS", "MEANING"}}
+	c.printf("%s", fields)
+	c.printf("\nActions: %d (%s)", described.Actions, described.ActionSet)
+	actions := tables.New("NUMBERS", "MEANING")
 	for _, each := range described.ActionRanges {
-		actions.add(span(int(each.First), int(each.Last)), each.Meaning)
+		actions.Add(span(int(each.First), int(each.Last)), each.Meaning)
 	}
-	actions.print(c)
-	printf(c, "\nInput sets for a policy:")
+	c.printf("%s", actions)
+	c.printf("\nInput sets for a policy:")
 	for _, set := range described.Inputs {
-		printf(c, "%s (%d inputs)", set.Name, set.Size)
+		c.printf("%s (%d inputs)", set.Name, set.Size)
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func runLine(line, out, shards string) error {
 	app := newApp()
 	app.Writer, app.ErrWriter = io.Discard, io.Discard
 	words := strings.Fields(strings.NewReplacer("OUT", out, "SHARDS", shards).Replace("patience " + line))
-	return app.Run(splitCall(app.Commands, words).args())
+	return app.Run(must.Get(tidy(words)))
 }
 
 // resultIn returns a folder's files as a reader finds them, but for those that hold times.

@@ -9,81 +9,92 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/datasets"
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
+	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/runs"
 )
 
-func trainCommand() *cli.Command {
-	ppo, td, bc := train.DefaultPPO(), train.DefaultTD(nil), train.DefaultBC()
-	return &cli.Command{
-		Name: "train", Usage: "train a policy, by PPO, by TD or from a dataset",
+var trainCommand = &cli.Command{
+	Name: "train", Usage: "train an agent: by PPO, by TD, or from a dataset",
+	Description: example("patience train td --game klondike --time 1m --out runs/value"),
+	Subcommands: []*cli.Command{{
+		Name: "ppo", Usage: "learn a policy by playing, with proximal policy optimisation",
+		Description: example(
+			"patience train ppo --game metro --steps 20M --out runs/metro",
+			"patience train ppo --out runs/metro --resume",
+			"patience train ppo --config runs/metro --seed 2 --out runs/metro-again"),
+		Flags:  append(trainFlags(new(train.DefaultPPO())), gameFlag),
+		Action: steps(trainPPO),
+	}, {
+		Name: "td", Usage: "learn the values of afterstates, by temporal differences",
 		Description: example("patience train td --game klondike --time 1m --out runs/value"),
-		Subcommands: []*cli.Command{{
-			Name: "ppo", Usage: "learn by playing, with proximal policy optimisation",
-			Description: example(
-				"patience train ppo --game klondike-draw3 --steps 20M --out runs/draw3",
-				"patience train ppo --out runs/draw3 --resume",
-				"patience train ppo --config runs/draw3 --seed 2 --out runs/draw3-again"),
-			Flags:  append([]cli.Flag{gameFlag()}, trainFlags(&ppo)...),
-			Action: trainPPO,
-		}, {
-			Name: "td", Usage: "learn the values of afterstates, by temporal differences",
-			Description: example("patience train td --game klondike --time 1m --out runs/value"),
-			Flags:       append([]cli.Flag{gameFlag()}, trainFlags(&td)...),
-			Action:      trainTD,
-		}, {
-			Name: "bc", Usage: "learn from a dataset's actions or action values, by behaviour cloning",
-			Description: example("patience train bc --data data/search --out runs/cloned"),
-			Flags:       trainFlags(&bc),
-			Action:      trainBC,
-		}},
-	}
+		Flags:       append(trainFlags(new(train.DefaultTD(nil))), gameFlag),
+		Action:      steps(trainTD),
+	}, {
+		Name: "bc", Usage: "learn from a dataset's actions or action values, by behaviour cloning",
+		Description: example("patience train bc --data data/search --out runs/cloned"),
+		Flags:       trainFlags(new(train.DefaultBC())),
+		Action:      steps(trainBC),
+	}},
 }
 
-func trainPPO(c *cli.Context) error {
+// trainFlags has a flag for each of an algorithm's settings, given their defaults.
+func trainFlags(defaults train.Settings) []cli.Flag {
+	return append(settingFlags(train.Offered(defaults)),
+		outputFlag("out", "", "keep the run's policies, checkpoint and metrics in `DIR`"),
+		textFlag("config", "", "repeat the run in `DIR`, changing only the settings that are given"),
+		resumeFlag, forceFlag, workersFlag, jsonFlag)
+}
+
+func trainOptions(c *call) train.Options {
+	return train.Options{Out: c.String("out"), Resume: c.Bool("resume"), Force: c.Bool("force"), Workers: c.Int("workers"), Bar: true, Note: c.note}
+}
+
+// readSettings changes config to the settings of the run that is repeated or
+// resumed, whose record it returns, and then to those of the flags.
+func readSettings(c *call, config train.Settings) (*runs.Record, error) {
+	asked := train.Call{Algorithm: c.Command.Name, Repeat: c.String("config"), Given: c.given(settings.List(config))}
+	return asked.Apply(config, trainOptions(c))
+}
+
+// readGameAndSettings takes the game that is named, or else that of the run which is repeated or resumed.
+func readGameAndSettings(c *call, config train.Settings) error {
+	record, err := readSettings(c, config)
+	if err != nil {
+		return err
+	}
+	if record == nil || c.IsSet("game") {
+		return readGame(c)
+	}
+	c.game, err = games.FromID(record.Game)
+	return err
+}
+
+func trainPPO(c *call) error {
 	config := train.DefaultPPO()
-	game, err := readGameAndSettings(c, "ppo", &config)
-	if err != nil {
+	if err := readGameAndSettings(c, &config); err != nil {
 		return err
 	}
-	return runTraining(c, func(options train.Options) (train.Status, error) {
-		return train.PPO(c.Context, game, config, options)
-	})
+	return c.printTraining(train.PPO(c.ctx, c.game, config, trainOptions(c)))
 }
 
-func trainTD(c *cli.Context) error {
+func trainTD(c *call) error {
 	// The defaults depend on the game, which may be that of an earlier run.
-	game, err := readGameAndSettings(c, "td", new(train.DefaultTD(nil)))
-	if err != nil {
+	if err := readGameAndSettings(c, new(train.DefaultTD(nil))); err != nil {
 		return err
 	}
-	config := train.DefaultTD(game)
-	if _, err := readSettings(c, "td", &config); err != nil {
+	config := train.DefaultTD(c.game)
+	if _, err := readSettings(c, &config); err != nil {
 		return err
 	}
-	return runTraining(c, func(options train.Options) (train.Status, error) {
-		return train.TD(c.Context, game, config, options)
-	})
+	return c.printTraining(train.TD(c.ctx, c.game, config, trainOptions(c)))
 }
 
-// readGameAndSettings returns the game that is named, or else that of the run which is repeated or resumed.
-func readGameAndSettings(c *cli.Context, algorithm string, config train.Settings) (env.Game, error) {
-	record, err := readSettings(c, algorithm, config)
-	if err != nil {
-		return nil, err
-	}
-	if record != nil && !c.IsSet("game") {
-		return games.FromID(record.Game)
-	}
-	return readGame(c)
-}
-
-func trainBC(c *cli.Context) error {
+func trainBC(c *call) error {
 	config := train.DefaultBC()
-	if _, err := readSettings(c, "bc", &config); err != nil {
+	if _, err := readSettings(c, &config); err != nil {
 		return err
 	}
 	if folders := c.StringSlice("data"); len(folders) > 0 {
@@ -103,21 +114,14 @@ func trainBC(c *cli.Context) error {
 	if err != nil {
 		return fmt.Errorf("--data: %w", err)
 	}
-	return runTraining(c, func(options train.Options) (train.Status, error) {
-		return train.BC(c.Context, game, config, options)
-	})
+	return c.printTraining(train.BC(c.ctx, game, config, trainOptions(c)))
 }
 
-// runTraining shows a run's progress, and then its result.
-func runTraining(c *cli.Context, run func(train.Options) (train.Status, error)) error {
-	status, err := run(trainOptions(c))
+// printTraining takes what a learner returns.
+func (c *call) printTraining(status train.Status, err error) error {
 	if err != nil {
 		return err
 	}
-	return printTraining(c, status)
-}
-
-func printTraining(c *cli.Context, status train.Status) error {
 	out := c.String("out")
 	record, err := runs.ReadRecord(out)
 	if err != nil {
@@ -125,26 +129,26 @@ func printTraining(c *cli.Context, status train.Status) error {
 	}
 	last, best := filepath.Join(out, runs.PolicyFile), filepath.Join(out, runs.BestFile)
 	if c.Bool("json") {
-		return printJSON(c, struct {
+		return c.printJSON(struct {
 			runs.Record
 			train.Status
 			Policy     string `json:"policy"`
 			BestPolicy string `json:"best_policy"`
 		}{record, status, last, best})
 	}
-	printf(c, "%s on %s: %d steps in %.1f s, validated on %d deals", record.Algorithm, record.GameName, status.Steps, status.Seconds, status.Last.Episodes)
-	rows := table{{"POLICY", "STEPS", "WIN RATE", "95% INTERVAL"}}
-	rows.add(last, status.Last.Step, percent(status.Last.WinRate), percentRange(status.Last.CI95))
-	rows.add(best, status.Best.Step, percent(status.Best.WinRate), percentRange(status.Best.CI95))
-	rows.print(c)
+	c.printf("%s on %s: %d steps in %.1f s, validated on %d deals", record.Algorithm, record.GameName, status.Steps, status.Seconds, status.Last.Episodes)
+	rows := tables.New("POLICY", "STEPS", "WIN RATE", "95% INTERVAL")
+	rows.Add(last, status.Last.Step, tables.Percent(status.Last.WinRate), tables.Percent.Range(status.Last.CI95))
+	rows.Add(best, status.Best.Step, tables.Percent(status.Best.WinRate), tables.Percent.Range(status.Best.CI95))
+	c.printf("%s", rows)
 	if scale := eval.ScaleOfID(record.Game); scale.Cards {
 		scores := tables.Scores(scale, "POLICY")
 		scores.AddScore(last, scale.Placed(status.Last.MeanCards, status.Last.CardsCI95))
 		scores.AddScore(best, scale.Placed(status.Best.MeanCards, status.Best.CardsCI95))
-		printTables(c, scores.Rows)
+		c.printTables(scores)
 	}
 	if status.Done < 1 {
-		notef(c, "note: --time ran out before --steps; --resume continues")
+		c.note("--time ran out before --steps; --resume continues")
 	}
 	return nil
 }

@@ -5,60 +5,46 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/patience-rl/patience/cmd/internal/task"
 	"github.com/patience-rl/patience/datasets"
 	"github.com/patience-rl/patience/env/games"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
-func verifyCommand() *cli.Command {
-	return &cli.Command{
-		Name: "verify", Usage: "replay a dataset through the rules and check every column", ArgsUsage: "DIR",
-		Description: example("patience verify data/draw3", "patience verify data/draw3 --agent heuristic"),
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "agent", Usage: "also check that `AGENT` gives the stored actions, probabilities and values"},
-			&cli.StringFlag{Name: "shard", Usage: "check only shard `I/N`"},
-			execTimeoutFlag(), workersFlag(), jsonFlag(),
-		},
-		Action: verify,
-	}
+var verifyCommand = &cli.Command{
+	Name: "verify", Usage: "replay a dataset through the rules and check every column",
+	ArgsUsage: "DIR", UsageText: "one dataset's folder",
+	Description: example("patience verify data/klondike", "patience verify data/klondike --agent heuristic"),
+	Flags: []cli.Flag{
+		textFlag("agent", "", "also check that `AGENT` gives the stored actions, probabilities and values"),
+		textFlag("shard", "", "check only shard `I/N`"),
+		execTimeoutFlag, workersFlag, jsonFlag,
+	},
+	Action: steps(readShard, verify),
 }
 
-func openToVerify(c *cli.Context) (*datasets.Dataset, error) {
-	if c.NArg() != 1 {
-		return nil, usage.Errorf("verify takes one folder, as in patience verify data/draw3")
+func verify(c *call) (err error) {
+	var dataset *datasets.Dataset
+	dir := c.Args().First()
+	if c.IsSet("shard") {
+		dataset, err = datasets.OpenShard(dir, c.shard.Index, c.shard.Count)
+	} else {
+		dataset, err = datasets.Open(dir)
 	}
-	if !c.IsSet("shard") {
-		return datasets.Open(c.Args().First())
-	}
-	index, count, err := readShard(c)
-	if err != nil {
-		return nil, err
-	}
-	return datasets.OpenShard(c.Args().First(), index, count)
-}
-
-func verify(c *cli.Context) error {
-	dataset, err := openToVerify(c)
 	if err != nil {
 		return err
 	}
-	game, err := games.FromID(dataset.Game)
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.Args().First(), err)
+	if c.game, err = games.FromID(dataset.Game); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
 	}
-	bar := newProgressBar("games", dataset.Len())
-	options := datasets.VerifyOptions{Workers: c.Int("workers"), Progress: bar.add}
+	options := datasets.VerifyOptions{Workers: c.Int("workers"), Progress: c.counter("games", dataset.Len())}
 	if c.IsSet("agent") {
-		player, err := readPlayer(c, game, c.String("agent"))
-		if err != nil {
+		if err := readAgent(c); err != nil {
 			return err
 		}
-		options.Player = &player
+		options.Player = &c.player
 	}
-	err = dataset.Verify(c.Context, game, options)
-	bar.close()
-	if err != nil {
+	if err := dataset.Verify(c.ctx, c.game, options); err != nil {
 		return err
 	}
-	return printDataset(c, "verified", c.Args().First(), dataset.Header, dataset.Totals())
+	return printDataset(c, "verified", &task.Dataset{Dir: dir, Header: dataset.Header, Totals: dataset.Totals()})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/patience-rl/patience/datasets"
+	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/usage"
@@ -13,7 +14,7 @@ import (
 
 // common holds the options of both tasks.
 type common struct {
-	Shard     Shard `name:"shard" help:"take range I/N of the deals, counting from 0"`
+	Shard     Shard `name:"shard" help:"take part I/N of the deals, counting from 0, as in 0/4"`
 	MaxStates int64 `name:"max-states" range:"1 1000000000000" help:"let the solver give up on a position after N states"`
 	Resume    bool  `name:"resume" help:"keep what is finished in --out, and do the rest"`
 	Force     bool  `name:"force" help:"replace a result that is already there"`
@@ -23,10 +24,10 @@ type common struct {
 type EvalOptions struct {
 	Trace       Path `name:"trace" help:"write every game's moves to FILE, one JSON line each"`
 	Differences Path `name:"differences" help:"write the deals that some agents won and others lost to FILE"`
-	Out         Path `name:"out" help:"save the results in DIR, for a report"`
+	Out         Path `name:"out" help:"save the results in DIR, for report, compare and merge"`
 	Repeats     int  `name:"repeats" range:"1 10000" help:"play each deal N times, for agents that play by chance"`
-	Agreement   bool `name:"agreement" help:"also ask each agent about the positions of the others' games"`
-	Luck        bool `name:"luck" help:"also give each difference with the luck of the turned cards taken out"`
+	Agreement   bool `name:"agreement" help:"also count how often each agent would make the moves that the others made"`
+	Luck        bool `name:"luck" help:"also compare the agents with the luck of the cards taken out, which narrows the intervals"`
 	Solve       bool `name:"solve" help:"also solve the deals, and find where each game was lost"`
 	common
 }
@@ -39,7 +40,7 @@ func DefaultEval() *EvalOptions {
 // ExportOptions are those of an export.
 type ExportOptions struct {
 	Out      Path   `name:"out" help:"write the dataset to DIR, which its shards may share"`
-	Features string `name:"features" help:"store each legal action's features too: those of SET, or with no name those that training uses"`
+	Features string `name:"features" help:"also store each legal action's features: the input set SET, or with no name the one that training uses"`
 	Solve    bool   `name:"solve" help:"store whether the deal can still be won after each legal action, with all cards known"`
 	common
 }
@@ -76,6 +77,9 @@ func (p *Path) Read(name, text string) error {
 type Shard struct{ Index, Count int }
 
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, max(s.Count, 1)) }
+
+// Of returns its part of the deals.
+func (s Shard) Of(deals env.Deals) env.Deals { return deals.Shard(s.Index, max(s.Count, 1)) }
 
 // Read implements settings.Reader.
 func (s *Shard) Read(name, text string) error {

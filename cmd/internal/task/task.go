@@ -3,7 +3,6 @@
 package task
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/patience-rl/patience/agents"
@@ -79,13 +78,9 @@ func (t *Task) Evaluate(ctx context.Context) (*eval.Result, error) {
 	passes, finished := len(t.Players)*o.Repeats+int(min(config.SolveStates, 1)), 0
 	config.Progress = func(more int) {
 		finished += more
-		t.Progress(finished, max(passes*t.dealsOf(o.Shard), finished))
+		t.Progress(finished, max(passes*o.Shard.Of(t.Deals).Len(), finished))
 	}
 	return eval.RunAndSave(ctx, config, outputs)
-}
-
-func (t *Task) dealsOf(shard Shard) int {
-	return t.Deals.Shard(shard.Index, cmp.Or(shard.Count, 1)).Len()
 }
 
 // Dataset says what a folder holds.
@@ -107,7 +102,7 @@ func (t *Task) Export(ctx context.Context) (*Dataset, error) {
 	manifest, err := datasets.Export(ctx, string(o.Out), datasets.Config{
 		Game: t.Game, Player: t.Players[0], Deals: t.Deals, Shard: o.Shard.Index, Shards: o.Shard.Count, Seed: t.Seed, Workers: t.Workers,
 		FeatureSet: o.Features, SolveStates: o.budget(o.Solve), Resume: o.Resume, Force: o.Force, Note: t.Roster.Note,
-		Progress: func(finished int) { t.Progress(finished, t.dealsOf(o.Shard)) },
+		Progress: func(finished int) { t.Progress(finished, o.Shard.Of(t.Deals).Len()) },
 	})
 	if err != nil {
 		return nil, err

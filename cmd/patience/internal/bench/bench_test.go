@@ -16,7 +16,7 @@ func BenchmarkWorkloads(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		for _, workload := range Workloads() {
+		for _, workload := range Workloads {
 			b.Run(name+"/"+workload.Name, func(b *testing.B) {
 				round, err := workload.prepare(b.Context(), setting{game, runtime.GOMAXPROCS(0), b.TempDir()})
 				if errors.Is(err, torch.ErrNotBuilt) {

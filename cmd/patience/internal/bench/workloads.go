@@ -29,20 +29,18 @@ type setting struct {
 type round func() (steps int64, err error)
 
 // Workloads lists them all.
-func Workloads() []Workload {
-	return []Workload{
-		{"rules", "random play on the state alone, dealing included", rules},
-		{"eval", "random play through views, as eval --agent random", randomPlay},
-		{"vector", "a Vector of 1,024 games a core, writing observations and masks", vector},
-		{"copy", "the Vector's limit: copying the same bytes", copyRows},
-		{"policy", "play by the shipped policy", policyPlay},
-		{"lines", "listing lines, with a step for each line listed", listing(false)},
-		{"inputs", "the same, with the inputs of each line's afterstate", listing(true)},
-		{"value", "play by the shipped value network", valuePlay},
-		{"train", "PPO at its defaults", training},
-		{"td", "TD at its defaults, with a step for each line played", tdTraining},
-		{"export", "random play written as Parquet", export},
-	}
+var Workloads = []Workload{
+	{"rules", "random play on the state alone, dealing included", rules},
+	{"eval", "random play through views, as in eval --agent random", playBy("random", 50_000)},
+	{"vector", "steps of a Vector with 1,024 games a core, which writes observations and masks", vector},
+	{"copy", "a plain copy of the bytes that the Vector writes, which bounds its speed", copyRows},
+	{"policy", "play by the shipped policy", playBy("policy", 500)},
+	{"lines", "listing the lines of play up to the next card, where each line is a step", listing(false)},
+	{"inputs", "the same, with the inputs of each line's afterstate", listing(true)},
+	{"value", "play by the shipped value network", playBy("value", 500)},
+	{"train", "PPO at its defaults", training},
+	{"td", "TD at its defaults, where each line played is a step", tdTraining},
+	{"export", "random play written as Parquet", export},
 }
 
 // Suits reports whether a game has what the workload needs.
@@ -86,28 +84,18 @@ func rules(_ context.Context, s setting) (round, error) {
 	}), nil
 }
 
-func (s setting) play(ctx context.Context, player agents.Player, gamesPerWorker int) round {
-	config := eval.Config{Game: s.game, Players: []agents.Player{player}, Deals: env.Train.Deals(0, gamesPerWorker*s.workers), Workers: s.workers}
-	return func() (int64, error) {
-		result, err := eval.Run(ctx, config)
-		if err != nil {
-			return 0, err
-		}
-		return result.Agents[0].Steps, nil
+func playBy(agent string, gamesPerWorker int) func(context.Context, setting) (round, error) {
+	return func(ctx context.Context, s setting) (round, error) {
+		player, err := catalog.Parse(s.game, agent, nil)
+		config := eval.Config{Game: s.game, Players: []agents.Player{player}, Deals: env.Train.Deals(0, gamesPerWorker*s.workers), Workers: s.workers}
+		return func() (int64, error) {
+			result, err := eval.Run(ctx, config)
+			if err != nil {
+				return 0, err
+			}
+			return result.Agents[0].Steps, nil
+		}, err
 	}
-}
-
-func randomPlay(ctx context.Context, s setting) (round, error) {
-	return s.play(ctx, agents.Random(), 50_000), nil
-}
-
-func policyPlay(ctx context.Context, s setting) (round, error) {
-	policy, err := catalog.Shipped(s.game)
-	if err != nil {
-		return nil, err
-	}
-	player, err := policy.Player(s.game, 0)
-	return s.play(ctx, player, 500), err
 }
 
 const (
@@ -188,11 +176,6 @@ func listing(withInputs bool) func(context.Context, setting) (round, error) {
 			}
 		}), nil
 	}
-}
-
-func valuePlay(ctx context.Context, s setting) (round, error) {
-	player, err := catalog.Parse(s.game, "value", nil)
-	return s.play(ctx, player, 500), err
 }
 
 // trainingRounds runs a learner for so many steps in each round.

@@ -68,10 +68,9 @@ func (a *Adviser) Hint(ctx context.Context, position env.State) (Advice, error) 
 	if err != nil {
 		return nil, err
 	}
-	view, rng := a.game.NewView(), a.firstRand
-	state.ViewInto(view)
+	rng := a.firstRand
 	a.expected = nil
-	forecast, err := a.forecaster.Forecast(ctx, view, &rng)
+	forecast, err := a.forecaster.Forecast(ctx, viewOf(a.game, state), &rng)
 	return forecast.Advice, err
 }
 
@@ -83,8 +82,7 @@ func (a *Adviser) Advise(ctx context.Context, position env.State) (Advice, error
 	if err != nil || state.Status() != env.Playing {
 		return nil, err
 	}
-	view := a.game.NewView()
-	state.ViewInto(view)
+	view := viewOf(a.game, state)
 	d := agents.Decision{Start: !slices.Equal(observe(a.game, state), a.expected)}
 	d.SetContext(ctx)
 	if err := d.Ask(a.agent, view, &a.rng); err != nil {
@@ -109,9 +107,8 @@ func (a *Adviser) Advise(ctx context.Context, position env.State) (Advice, error
 }
 
 func observe(game env.Game, state env.State) []uint8 {
-	view, observation := game.NewView(), make([]uint8, game.Spec().ObservationSize())
-	state.ViewInto(view)
-	view.Encode(observation)
+	observation := make([]uint8, game.Spec().ObservationSize())
+	viewOf(game, state).Encode(observation)
 	return observation
 }
 

@@ -97,8 +97,7 @@ func (f *Forecaster) prove(forecast *Forecast, table env.State, lines []search.C
 
 // spellLine describes a line by its first action, but with the moves and words of all.
 func spellLine(game env.Game, table env.State, actions []env.Action) Spelling {
-	state := game.NewState()
-	state.CopyFrom(table)
+	state := copyOf(game, table)
 	line := spell(game, state, actions[0])
 	var moves, words []string
 	for _, action := range actions {

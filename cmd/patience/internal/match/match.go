@@ -9,6 +9,7 @@ import (
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 // Match is one deal, and the actions taken on it so far.
@@ -41,10 +42,18 @@ func (m *Match) Status() env.Status { return m.state.Status() }
 func (m *Match) Placed() int { return m.state.Placed() }
 
 // Position returns a copy of the state, for an Adviser.
-func (m *Match) Position() env.State {
-	position := m.Game.NewState()
-	position.CopyFrom(m.state)
-	return position
+func (m *Match) Position() env.State { return copyOf(m.Game, m.state) }
+
+func copyOf(game env.Game, state env.State) env.State {
+	copied := game.NewState()
+	copied.CopyFrom(state)
+	return copied
+}
+
+func viewOf(game env.Game, state env.State) env.View {
+	view := game.NewView()
+	state.ViewInto(view)
+	return view
 }
 
 // Apply takes an action. An illegal one is an error and changes nothing.
@@ -57,24 +66,28 @@ func (m *Match) Apply(action env.Action) error {
 	return nil
 }
 
-// Undo takes back the last step, if there is one. Cards that it turned are
-// hidden again.
-func (m *Match) Undo() bool {
+// Undo takes back the last step. Cards that it turned are hidden again.
+func (m *Match) Undo() error {
 	last := len(m.Steps) - 1
 	if last < 0 {
-		return false
+		return usage.Errorf("there is nothing to undo")
 	}
 	m.state, m.Steps = m.Steps[last].before, m.Steps[:last]
-	return true
+	return nil
 }
 
-// Play makes a hand move, in a game that came from env.ByHand.
-func (m *Match) Play(move string) error {
-	action, found, err := env.FindMove(m.Game, m.state, move)
-	if !found {
-		return err
+// Play makes hand moves, in a game that came from env.ByHand.
+func (m *Match) Play(moves ...string) error {
+	for _, move := range moves {
+		action, found, err := env.FindMove(m.Game, m.state, move)
+		if found {
+			err = m.Apply(action)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return m.Apply(action)
+	return nil
 }
 
 // LegalMoves spells each legal action, in ascending order.
@@ -98,11 +111,7 @@ func (m *Match) Legal() (legal []Spelling) {
 }
 
 // Layout returns the table. It is made from a View, so it gives no card away.
-func (m *Match) Layout() env.Layout {
-	view := m.Game.NewView()
-	m.state.ViewInto(view)
-	return look.Layout(m.Game, view, m.actions())
-}
+func (m *Match) Layout() env.Layout { return look.Layout(m.Game, viewOf(m.Game, m.state), m.actions()) }
 
 func (m *Match) actions() []env.Action {
 	actions := make([]env.Action, len(m.Steps))

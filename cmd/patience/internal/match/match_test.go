@@ -73,7 +73,7 @@ func TestUndoHidesCardsAgain(t *testing.T) {
 			}
 			must.Get(adviser.Advise(t.Context(), m.Position()))
 		}
-		for m.Undo() {
+		for m.Undo() == nil {
 		}
 		must.Get(adviser.Advise(t.Context(), m.Position()))
 

@@ -122,8 +122,7 @@ func (p *prover) winsAfter(tables []env.State, actions []env.Action) bool {
 	var looks []string
 	alike := map[string][]env.State{}
 	for _, table := range tables {
-		next := p.game.NewState()
-		next.CopyFrom(table)
+		next := copyOf(p.game, table)
 		for _, action := range actions {
 			if _, err := next.Apply(action); err != nil {
 				return false

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/plaintext"
 )
@@ -20,20 +23,18 @@ func spell(game env.Game, state env.State, action env.Action) Spelling {
 	text := string(state.AppendMoves(nil, action))
 	description := env.Description{Words: text, Card: env.NoCard}
 	if describer, ok := game.(env.Describer); ok {
-		view := game.NewView()
-		state.ViewInto(view)
-		description = describer.Describe(view, action)
+		description = describer.Describe(viewOf(game, state), action)
 	}
 	description.Words = plaintext.Line(description.Words)
 	return Spelling{action, strings.Fields(text), description}
 }
 
-// Count writes a number with its noun, as in "1 card" and "2 cards".
+// Count writes a number with its noun, as in "1 card" and "2,000 cards".
 func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return message.NewPrinter(language.English).Sprintf("%d %ss", n, noun)
 }
 
 // Money is the profit so far, as in -$17, or "" in a game that is not played for money.

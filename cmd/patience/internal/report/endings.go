@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/patience-rl/patience/cmd/patience/internal/match"
 )
 
 const (
@@ -79,9 +81,9 @@ func (s *section) Blocking() panel {
 // someOf says so if not all were counted.
 func someOf(some, all int, noun string) string {
 	if some < all {
-		return grouped(some) + " of its " + counted(all, noun)
+		return grouped(some) + " of its " + match.Count(all, noun)
 	}
-	return counted(some, noun)
+	return match.Count(some, noun)
 }
 
 func total[K comparable](counts map[K]int) (sum int) {

@@ -48,7 +48,7 @@ func (p *page) addEvaluation(ctx context.Context, source Source) error {
 func (e *evaluation) Heading() string { return e.name + ": " + label(tables.Heading(&e.Report)) }
 
 // Tables are those that eval printed.
-func (e *evaluation) Tables() []tables.Table {
+func (e *evaluation) Tables() []*tables.Table {
 	return tables.Evaluation(&e.Report, func(agent string) string { return e.of(agent).Name })
 }
 

@@ -8,8 +8,6 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/patience-rl/patience/agents/eval"
-	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/train/runs"
@@ -29,7 +27,13 @@ func points(difference float64) string {
 	if math.Abs(100*difference) < 0.05 {
 		return "0.0"
 	}
-	return strings.Replace(fmt.Sprintf("%+.1f", 100*difference), "-", "−", 1)
+	return signed("%+.1f", 100*difference)
+}
+
+func cardsApart(difference float64) string { return signed("%+.2f", difference) }
+
+func signed(format string, value float64) string {
+	return strings.Replace(fmt.Sprintf(format, value), "-", "−", 1)
 }
 
 func pValue(p float64) string {
@@ -41,10 +45,6 @@ func pValue(p float64) string {
 
 // grouped writes a count as in 10,000.
 func grouped(count any) string { return message.NewPrinter(language.English).Sprint(count) }
-
-func counted(count int, noun string) string {
-	return strings.Replace(match.Count(count, noun), fmt.Sprint(count), grouped(count), 1)
-}
 
 // short writes a number in a few digits, as in 2.5M.
 func short(value float64) string {
@@ -65,13 +65,13 @@ type measure struct {
 	ByCards bool
 	// title names it, column is its data's heading, and metric a run's.
 	title, column, metric string
-	// value writes one, and tick a round one.
-	value, tick func(float64) string
+	// Value writes one, Difference that of two, and tick a round one.
+	Value, Difference, tick tables.Unit
 }
 
 var (
-	byWins  = measure{false, "Win rate", "win_rate", runs.WinRate, percent, wholePercent}
-	byCards = measure{true, "Cards placed", "mean_cards", runs.MeanCards, tables.Cards, short}
+	byWins  = measure{false, "Win rate", "win_rate", runs.WinRate, percent, points, wholePercent}
+	byCards = measure{true, "Cards placed", "mean_cards", runs.MeanCards, tables.Cards, cardsApart, short}
 )
 
 func measureOf(isByCards bool) measure {
@@ -79,25 +79,4 @@ func measureOf(isByCards bool) measure {
 		return byCards
 	}
 	return byWins
-}
-
-// Value writes one.
-func (m measure) Value(value float64) string { return m.value(value) }
-
-// Range writes its interval.
-func (m measure) Range(bounds eval.Interval) string {
-	return m.value(bounds[0]) + " to " + m.value(bounds[1])
-}
-
-// Difference writes one in cards, or in points.
-func (m measure) Difference(difference float64) string {
-	if m.ByCards {
-		return strings.Replace(fmt.Sprintf("%+.2f", difference), "-", "−", 1)
-	}
-	return points(difference)
-}
-
-// Differences writes its interval.
-func (m measure) Differences(bounds eval.Interval) string {
-	return m.Difference(bounds[0]) + " to " + m.Difference(bounds[1])
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/patience-rl/patience/agents/eval"
+	"github.com/patience-rl/patience/cmd/patience/internal/match"
 	"github.com/patience-rl/patience/cmd/patience/internal/tables"
 	"github.com/patience-rl/patience/env"
 )
@@ -63,9 +64,9 @@ func (p *pair) IsWon() bool { return p.Clear && p.Difference > 0 }
 // Shared counts the starts on which the two were compared.
 func (p *pair) Shared() string {
 	if p.A.starts.List.Kind == env.ListOfPositions {
-		return counted(p.Episodes, "position")
+		return match.Count(p.Episodes, "position")
 	}
-	return counted(p.Episodes, "deal")
+	return match.Count(p.Episodes, "deal")
 }
 
 // IsTested is false for settings, which are compared by their interval alone.
@@ -102,7 +103,7 @@ func (e *entry) Deals() string {
 		text += fmt.Sprintf(" from number %d", e.starts.Start)
 	}
 	if e.Episodes > deals {
-		text += ", in " + counted(e.Episodes, "game")
+		text += ", in " + match.Count(e.Episodes, "game")
 	}
 	return text
 }

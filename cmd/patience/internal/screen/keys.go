@@ -23,7 +23,7 @@ func (p *player) press(key string) tea.Cmd {
 	case p.running || key == "esc":
 		p.settle(nil)
 	case key == "u" || key == "backspace":
-		p.settle(refuseUnless(p.match.Undo(), "There is nothing to undo."))
+		p.settle(p.match.Undo())
 	case key == "r":
 		p.settle(p.layOut(p.deal))
 	case key == "n" && p.deal+1 == p.play.Deals.Len():
@@ -59,29 +59,14 @@ func (p *player) pressInPlay(key string) tea.Cmd {
 	return nil
 }
 
-func refuseUnless(ok bool, why string) error {
-	if ok {
-		return nil
-	}
-	return errors.New(why)
-}
-
 // confirm puts down the cards that are picked up, or else plays the hint.
 func (p *player) confirm() {
-	if p.picked != none {
+	switch {
+	case p.picked != none:
 		p.move(p.picked, none, "")
-		return
+	case len(p.advice) > 0:
+		p.settle(p.match.Play(p.advice[0].Moves...))
 	}
-	if len(p.advice) == 0 {
-		return
-	}
-	var err error
-	for _, move := range p.advice[0].Moves {
-		if err = p.match.Play(move); err != nil {
-			break
-		}
-	}
-	p.settle(err)
 }
 
 // pressPile picks up from the group of places that a key names, or puts down on it.

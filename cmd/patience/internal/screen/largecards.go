@@ -14,29 +14,11 @@ import (
 const (
 	largeColumns   = 4 // of the grid
 	stationColumns = width / largeColumns
-	stationRows    = tableRows / 2
+	stationRows    = tableRows / gridRows
 	// stationText is just wide enough for "Hammersmith & City".
 	stationText = stationColumns - 2
 	nameRows    = 2
 )
-
-// largeTable draws two rows of cards with bars, and the panel in what the lower row leaves.
-func (p *painter) largeTable(panel func(columns, rows int) block) block {
-	upper, lower := p.largeRow(0), p.largeRow(1)
-	left := ansi.StringWidth(lower[0]) + 2
-	if columns := width - left - 1; columns > 0 {
-		lower = beside(lower.sized(left, stationRows), panel(columns, stationRows).sized(columns, stationRows))
-	}
-	return slices.Concat(block{""}, upper, lower)
-}
-
-func (p *painter) largeRow(row int) block {
-	piles := make(block, stationRows)
-	for _, index := range p.placesIn(row) {
-		piles = beside(piles.sized(p.Places[index].Column*stationColumns, stationRows), p.largePile(index))
-	}
-	return piles
-}
 
 func (p *painter) largePile(index int) block {
 	pile, title := p.Piles[index], p.Places[index].Name

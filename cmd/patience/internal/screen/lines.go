@@ -127,8 +127,8 @@ func (s *script) follow(ctx context.Context, word string) error {
 	case "legal":
 		s.line("legal: " + strings.Join(s.match.LegalMoves(), " "))
 	case "undo":
-		if !s.match.Undo() {
-			return usage.Errorf("there is nothing to undo")
+		if err := s.match.Undo(); err != nil {
+			return err
 		}
 		s.line(fmt.Sprint("undid move ", len(s.match.Steps)+1))
 	case "hint":

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"image"
 	"slices"
 
 	"github.com/patience-rl/patience/cmd/patience/internal/match"
@@ -10,7 +11,10 @@ import (
 // grid is a game's places, as keys and clicks find them.
 type grid struct{ env.Look }
 
-const none = -1
+const (
+	none     = -1
+	gridRows = 2
+)
 
 func (g grid) hasLargeCards() bool { return len(g.Lines) > 0 }
 
@@ -27,25 +31,25 @@ func (g grid) group(place int) int {
 	return place
 }
 
-// placesIn lists the places of a row from left to right.
-func (g grid) placesIn(row int) (places []int) {
-	for i, place := range g.Places {
-		if place.Row == row {
-			places = append(places, i)
-		}
+// area returns the part of the table that a place has. A small card's begins with a row for its label.
+func (g grid) area(place env.Place) image.Rectangle {
+	if g.hasLargeCards() {
+		return rectangle(place.Column*stationColumns, 1+place.Row*stationRows, stationColumns, stationRows)
 	}
-	slices.SortFunc(places, func(a, b int) int { return g.Places[a].Column - g.Places[b].Column })
-	return places
+	left, columns := 1+place.Column*pileColumns, pileColumns
+	if place.Fan == env.FansRight {
+		columns *= 2
+	}
+	if place.Row == 0 {
+		return rectangle(left, 1, columns, 1+cardRows)
+	}
+	return rectangle(left, upperRows, columns, 1+pileRows)
 }
 
 // keyAt returns the key that a click on the table stands for.
 func (g grid) keyAt(x, y int) string {
-	column, row := (x-1)/pileColumns, min(y/upperRows, 1)
-	if g.hasLargeCards() {
-		column, row = x/stationColumns, min(y/(stationRows+1), 1)
-	}
 	for _, place := range g.Places {
-		if place.Row == row && (place.Column == column || place.Fan == env.FansRight && place.Column+1 == column) {
+		if image.Pt(x, y).In(g.area(place)) {
 			return place.Key
 		}
 	}
@@ -89,13 +93,45 @@ func newPainter(m *match.Match, picked int) *painter {
 	return p
 }
 
-// table draws the cards, with a panel in the space that they leave.
+// table draws the cards from left to right, and then a panel in the space that they leave.
 func (p *painter) table(panel func(columns, rows int) block) block {
-	switch {
-	case len(p.Places) == 0:
-		return beside(block(p.Text).sized(width/2, tableRows), panel(width/2, tableRows).sized(width/2, tableRows))
-	case p.hasLargeCards():
-		return p.largeTable(panel)
+	b := make(block, tableRows)
+	if len(p.Places) == 0 {
+		copy(b, p.Text)
 	}
-	return p.smallTable(panel)
+	for column := range smallColumns {
+		for index, place := range p.Places {
+			if place.Column == column && place.Row < gridRows {
+				b.put(p.area(place), p.pile(index))
+			}
+		}
+	}
+	if free := p.freeArea(); !free.Empty() {
+		b.put(free, panel(free.Dx(), free.Dy()).sized(free.Dx(), free.Dy()))
+	}
+	return b
+}
+
+func (p *painter) pile(index int) block {
+	if p.hasLargeCards() {
+		return p.largePile(index)
+	}
+	return append(block{p.label(index)}, p.smallPile(index)...)
+}
+
+// freeArea is to the right of small cards, and of the lower row of large ones.
+func (g grid) freeArea() image.Rectangle {
+	switch {
+	case len(g.Places) == 0:
+		return rectangle(width/2, 0, width/2, tableRows)
+	case !g.hasLargeCards():
+		return rectangle(boardColumns+1, 1, width-boardColumns-2, tableRows-1)
+	}
+	left := 2
+	for _, place := range g.Places {
+		if place.Row == 1 {
+			left = max(left, g.area(place).Max.X+2)
+		}
+	}
+	return rectangle(left, 1+stationRows, max(width-left-1, 0), stationRows)
 }

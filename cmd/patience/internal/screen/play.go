@@ -37,14 +37,11 @@ func (s Play) subject(i int) string {
 
 // Show takes the terminal until the person quits, and returns the last match.
 func (s Play) Show(ctx context.Context) (*match.Match, error) {
-	// An agent that is still thinking stops when the person quits.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	p, err := newPlayer(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	err = show(ctx, p)
+	err = p.show(p)
 	return p.match, err
 }
 
@@ -100,10 +97,11 @@ func (p *player) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			return p, p.press(p.grid().keyAt(msg.X, y))
 		}
 	case adviceMsg:
-		if fresh := msg.epoch == p.epoch; p.receive(msg) && p.running {
+		if p.receive(msg) && p.running {
 			p.plan = p.advice[0].Moves
 			return p, p.tick(p.delay)
-		} else if fresh {
+		}
+		if msg.epoch == p.epoch {
 			p.running = false
 		}
 	case tickMsg:

@@ -27,13 +27,11 @@ func (r Replay) subject() string {
 
 // Show takes the terminal until the person quits.
 func (r Replay) Show(ctx context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	model, err := newReplayer(ctx, r)
 	if err != nil {
 		return err
 	}
-	return show(ctx, model)
+	return model.show(model)
 }
 
 // Print writes the steps as plain text, and if asked the table after each.
@@ -120,7 +118,7 @@ func (r *replayer) seek(stride int) tea.Cmd {
 	target := min(max(len(r.match.Steps)+stride, 0), len(actions))
 	r.changed()
 	for len(r.match.Steps) > target {
-		r.match.Undo()
+		_ = r.match.Undo() // there is a step
 	}
 	for _, action := range actions[len(r.match.Steps):target] {
 		if err := r.match.Apply(action); err != nil {

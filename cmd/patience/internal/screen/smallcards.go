@@ -26,38 +26,6 @@ const (
 	fanColumns   = 3
 )
 
-// smallTable draws two rows of playing cards, with the panel to their right.
-func (p *painter) smallTable(panel func(columns, rows int) block) block {
-	board := slices.Concat(block{""}, p.smallRow(0, cardRows), p.smallRow(1, pileRows))
-	const panelColumns = width - boardColumns - 2
-	return beside(board.sized(boardColumns+1, tableRows), append(block{""}, panel(panelColumns, tableRows-1)...).sized(panelColumns, tableRows))
-}
-
-// smallRow draws a line of labels, and under it the piles of one row of the grid.
-func (p *painter) smallRow(row, rows int) block {
-	labels, piles := "", make(block, rows)
-	for _, index := range p.placesIn(row) {
-		place := p.Places[index]
-		left := 1 + place.Column*pileColumns
-		pile := p.smallPile(index)
-		for i, line := range pile[:min(len(pile), rows)] {
-			piles[i] = fit(piles[i], left) + line
-		}
-		if p.group(index) != index {
-			continue
-		}
-		label := p.label(place.Name, index)
-		switch place.Fan {
-		case env.FansDown:
-			label = centre(label, cardColumns)
-		case env.FansRight:
-			label += faint.Render(fmt.Sprint(" ", p.Piles[index].Size))
-		}
-		labels = fit(labels, left) + label
-	}
-	return append(block{labels}, piles...)
-}
-
 func (p *painter) smallPile(index int) block {
 	pile, picked := p.Piles[index], p.picked == p.group(index)
 	top, isFaceUp := pile.Top()
@@ -69,24 +37,36 @@ func (p *painter) smallPile(index int) block {
 	case fan == env.FansDown:
 		return append(p.covered(pile, picked), p.face(top, picked)...)
 	case fan == env.FansRight:
-		var cards []block
-		for _, card := range pile.Cards[pile.Down : len(pile.Cards)-1] {
-			cards = append(cards, p.sliver(card))
+		fan := p.face(top, picked)
+		for _, card := range slices.Backward(pile.Cards[pile.Down : len(pile.Cards)-1]) {
+			for row, side := range p.sliver(card) {
+				fan[row] = side + fan[row]
+			}
 		}
-		return beside(append(cards, p.face(top, picked))...)
+		return fan
 	}
 	return p.face(top, picked)
 }
 
-// label names a pile, and shows whether it is picked up or can take a card.
-func (p *painter) label(text string, pile int) string {
+// label names the first pile of a group, and shows whether it is picked up or can take a card.
+func (p *painter) label(index int) string {
+	place := p.Places[index]
+	label := faint.Render(place.Name)
 	switch {
-	case pile == p.picked:
-		return bold.Render("[" + text + "]")
-	case p.targets[pile]:
-		return accent.Bold(true).Render("▸" + text + "◂")
+	case p.group(index) != index:
+		return ""
+	case index == p.picked:
+		label = bold.Render("[" + place.Name + "]")
+	case p.targets[index]:
+		label = accent.Bold(true).Render("▸" + place.Name + "◂")
 	}
-	return faint.Render(text)
+	switch place.Fan {
+	case env.FansDown:
+		return centre(label, cardColumns)
+	case env.FansRight:
+		return label + faint.Render(fmt.Sprint(" ", p.Piles[index].Size))
+	}
+	return label
 }
 
 // covered draws a row for each card under the top one. A pile that is too long
@@ -151,8 +131,7 @@ func (p *painter) face(card int, picked bool) block {
 		return block{p.edge(card, picked, false), "│    │", "│   " + p.pen(card, false).Render(fit(face.Suit, 1)) + "│", "╰────╯"}
 	}
 	ink := p.ink(card, picked)
-	foot := plain.Foreground(ink.GetBackground()).Render("▀▀▀▀▀▀")
-	return block{p.edge(card, picked, false), ink.Render("      "), ink.Render("    " + fit(face.Suit, 2)), foot}
+	return block{p.edge(card, picked, false), ink.Render("      "), ink.Render("    " + fit(face.Suit, 2)), foot(ink, cardColumns)}
 }
 
 // sliver draws the left side of a card in a fan.
@@ -165,7 +144,7 @@ func (p *painter) sliver(card int) block {
 	ink := p.ink(card, false)
 	rim := plain.Foreground(faint.GetForeground()).Background(ink.GetBackground()).Render("▕")
 	row := func(text string) string { return ink.Render(fit(text, fanColumns-1)) + rim }
-	return block{row(cmp.Or(face.Rank, face.Name)), row(face.Suit), row(""), plain.Foreground(ink.GetBackground()).Render("▀▀▀")}
+	return block{row(cmp.Or(face.Rank, face.Name)), row(face.Suit), row(""), foot(ink, fanColumns)}
 }
 
 func (p *painter) backEdge(text string) string {
@@ -180,26 +159,14 @@ func (p *painter) backEdge(text string) string {
 
 // back draws a face-down card with a text in the middle.
 func (p *painter) back(text string) block {
-	const columns, rows = cardColumns, cardRows
-	b := make(block, rows)
-	inner := columns - 2
-	for row := range b {
-		switch middle := row == (rows-1)/2; {
-		case p.solid && row == rows-1:
-			b[row] = plain.Foreground(cardBack.GetBackground()).Render(padded("", "▀", columns))
-		case p.solid && middle:
-			b[row] = cardBack.Foreground(paper).Bold(true).Render(centre(text, columns))
-		case p.solid:
-			b[row] = cardBack.Render(fit("", columns))
-		case row == 0:
-			b[row] = "╭" + padded("", "─", inner) + "╮"
-		case row == rows-1:
-			b[row] = "╰" + padded("", "─", inner) + "╯"
-		case middle:
-			b[row] = "│" + centre(text, inner) + "│"
-		default:
-			b[row] = "│" + padded("", "░", inner) + "│"
-		}
+	if !p.solid {
+		return block{"╭────╮", "│" + centre(text, cardColumns-2) + "│", "│░░░░│", "╰────╯"}
 	}
-	return b
+	blank, middle := cardBack.Render("      "), cardBack.Foreground(paper).Bold(true).Render(centre(text, cardColumns))
+	return block{blank, middle, blank, foot(cardBack, cardColumns)}
+}
+
+// foot is the last row of a solid card, which is half as high as the others.
+func foot(card lipgloss.Style, columns int) string {
+	return plain.Foreground(card.GetBackground()).Render(strings.Repeat("▀", columns))
 }

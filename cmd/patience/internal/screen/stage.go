@@ -2,7 +2,6 @@ package screen
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -131,11 +130,12 @@ func (s *stage) outcome() string {
 // ErrInterrupted is returned after Ctrl-C, which reaches a full screen as a key.
 var ErrInterrupted = tea.ErrInterrupted
 
-// show runs a model on the terminal until it quits.
-func show(ctx context.Context, model tea.Model) error {
-	_, err := tea.NewProgram(model, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
-	if errors.Is(err, ErrInterrupted) {
-		return ErrInterrupted
-	}
+// show runs the stage's model on the terminal until it quits.
+func (s *stage) show(model tea.Model) error {
+	// An agent that is still thinking stops when the person quits.
+	var cancel context.CancelFunc
+	s.ctx, cancel = context.WithCancel(s.ctx)
+	defer cancel()
+	_, err := tea.NewProgram(model, tea.WithContext(s.ctx), tea.WithoutSignalHandler()).Run()
 	return err
 }

@@ -3,6 +3,7 @@
 package screen
 
 import (
+	"image"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -61,31 +62,23 @@ func (b block) sized(columns, rows int) block {
 	return out
 }
 
-// beside joins blocks of the same height from left to right.
-func beside(blocks ...block) block {
-	out := make(block, len(blocks[0]))
-	for _, b := range blocks {
-		for i, row := range b {
-			out[i] += row
+func rectangle(left, top, columns, rows int) image.Rectangle {
+	return image.Rect(left, top, left+columns, top+rows)
+}
+
+// put draws the rows of a part that fit an area. Each takes the place of all that was to its right.
+func (b block) put(area image.Rectangle, part block) {
+	for i, row := range part[:min(len(part), area.Dy())] {
+		if row != "" {
+			b[area.Min.Y+i] = fit(b[area.Min.Y+i], area.Min.X) + row
 		}
 	}
-	return out
 }
+
+var dashed = lipgloss.Border{Top: "╌", Bottom: "╌", Left: "╎", Right: "╎", TopLeft: "╭", TopRight: "╮", BottomLeft: "╰", BottomRight: "╯"}
 
 // outline draws an empty place, with a mark in the middle.
 func outline(mark string, columns, rows int) block {
-	inner := columns - 2
-	b := block{"╭" + strings.Repeat("╌", inner) + "╮"}
-	for row := 1; row < rows-1; row++ {
-		text := ""
-		if row == (rows-1)/2 {
-			text = mark
-		}
-		b = append(b, "╎"+centre(fit(text, min(ansi.StringWidth(text), inner)), inner)+"╎")
-	}
-	b = append(b, "╰"+strings.Repeat("╌", inner)+"╯")
-	for i, row := range b {
-		b[i] = faint.Render(row)
-	}
-	return b
+	style := faint.Border(dashed).BorderForeground(faint.GetForeground()).Width(columns).Height(rows).Align(lipgloss.Center, lipgloss.Center)
+	return strings.Split(style.Render(ansi.Truncate(mark, columns-2, "…")), "\n")
 }
