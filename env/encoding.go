@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/patience-rl/patience/env/internal/scale"
+	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
@@ -96,7 +96,9 @@ func (s Spec) Scaler() *Scaler {
 }
 
 // Write overwrites the start of dst with a network's inputs for the cells of one observation.
-func (s *Scaler) Write(dst []float32, cells []uint8) { scale.Cells(dst, cells, s.scales, s.shifts) }
+func (s *Scaler) Write(dst []float32, cells []uint8) {
+	kernel.Best().Scale(dst, cells, s.scales, s.shifts)
+}
 
 // A choice is the number by which a reader of the observation names an action,
 // and its place in a mask: the action's row if there are rows, and else the action itself.

@@ -78,3 +78,6 @@ func addToRowsAVX2(dst, start, table []float32, rows []uint16) bool
 
 //go:noescape
 func positiveAVX2(buf []uint16, x []float32, setBits *[256][8]uint16) int
+
+//go:noescape
+func scaleAVX2(dst []float32, cells []uint8, scales, shifts []float32)

@@ -26,3 +26,4 @@ func weighAVX2(*int32, PoolTable, Items, *[PoolWidth]int16)         {}
 func denseAVX2(*[DenseWidth]int32, []int16, [][DenseWidth][2]int16) {}
 func roundAVX2(*int16, []float32, float32, int16)                   {}
 func padAVX2(*int32, int, Items)                                    {}
+func scaleAVX2([]float32, []uint8, []float32, []float32)            {}

@@ -27,9 +27,6 @@ func Bit(set uint64, card uint8) uint64 { return set >> (card & 63) & 1 }
 // Masking with it takes the place of a branch.
 func AllIfIn(set uint64, card uint8) uint64 { return -Bit(set, card) }
 
-// HasSeveral reports whether a set has more than one card.
-func HasSeveral(set uint64) bool { return set&(set-1) != 0 }
-
 // Lowest returns the lowest card of a set, which is the top of a run, or 64.
 func Lowest(set uint64) uint8 { return uint8(bits.TrailingZeros64(set)) }
 

@@ -1,4 +1,4 @@
-package scale
+package kernel
 
 import (
 	"math/rand/v2"
@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestEveryLengthGivesThePortableNumbersAndWritesNoFurther(t *testing.T) {
+func TestScalingEveryLengthGivesThePortableNumbersAndWritesNoFurther(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for n := range 70 {
 		cells, scales, shifts := make([]uint8, n), make([]float32, n), make([]float32, n)
@@ -14,8 +14,8 @@ func TestEveryLengthGivesThePortableNumbersAndWritesNoFurther(t *testing.T) {
 			cells[i], scales[i], shifts[i] = uint8(rng.IntN(256)), rng.Float32(), -rng.Float32()
 		}
 		got, want := slices.Repeat([]float32{7}, n+8), slices.Repeat([]float32{7}, n+8)
-		Cells(got, cells, scales, shifts)
-		scalePortable(want, cells, scales, shifts)
+		Best().Scale(got, cells, scales, shifts)
+		Portable.Scale(want, cells, scales, shifts)
 		if !slices.Equal(got, want) {
 			t.Fatalf("%d cells: got %v, want %v", n, got, want)
 		}
