@@ -2,6 +2,7 @@ package env_test
 
 import (
 	"bytes"
+	"fmt"
 	"testing"
 
 	"github.com/patience-rl/patience/env"
@@ -30,6 +31,24 @@ func TestVectorLoadsCopiesAndSkipsGames(t *testing.T) {
 		must.Get(0, v.Step([]env.Action{env.Skip, env.Skip, v.Legal(2)[0], env.Skip}, batch))
 		if table(0) != second || v.Steps(1) != 0 || v.Steps(2) != 1 {
 			t.Errorf("%s: want a step in game 2 alone", name)
+		}
+	}
+}
+
+func TestEveryCopyOfAGameShowsItsRows(t *testing.T) {
+	const n = 200 // more than one block
+	_, v, batch := startVector(t, "klondike:observation=moves", env.Train.Deals(0, n), n, 1)
+	v.Autoreset = env.ResetNever
+	games, want := make([]int, n), make([]string, n)
+	show := func(i int) string { return fmt.Sprint(rowOf(v, batch, i), v.Legal(i)) }
+	for i := range games {
+		games[i] = i / 90
+		want[i] = show(games[i])
+	}
+	must.Get(0, v.Load(must.Get(v.Snapshot(games)), make([]uint64, n), batch))
+	for i := range games {
+		if got := show(i); got != want[i] {
+			t.Fatalf("copy %d shows %s, want %s", i, got, want[i])
 		}
 	}
 }

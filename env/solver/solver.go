@@ -94,6 +94,8 @@ type handEngine interface {
 	BeyondProgress() bool
 }
 
+var _ handEngine = (*klondikesolver.Solver)(nil)
+
 // Solver searches the states of one game. It keeps its memory between searches,
 // and allocates only for one that is larger than any before. It is not safe for
 // concurrent use: give each goroutine its own.
