@@ -5,8 +5,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
-	"encoding/json"
 	"os"
 	"slices"
 	"sync"
@@ -67,7 +65,7 @@ func (s *session) adviser(name string) (*adviser, error) {
 	if known := advisers.known[key]; known != nil && slices.EqualFunc(known.files, files, isUnchanged) {
 		return known, nil
 	}
-	a := &adviser{files: files}
+	a := &adviser{files: files, notes: []string{}}
 	player, err := catalog.Parse(game, name, func(note string) { a.notes = append(a.notes, note) })
 	if err != nil {
 		return nil, err
@@ -101,24 +99,20 @@ func isUnchanged(a, b os.FileInfo) bool {
 	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
-// checkAgents loads Agents, and lists their remarks for the user.
-func (s *session) checkAgents(args arguments) ([]byte, error) {
-	notes := []string{}
-	for _, name := range args.Agents {
-		a, err := s.adviser(name)
-		if err != nil {
-			return nil, err
-		}
-		notes = append(notes, a.notes...)
+// checkAgent loads the agent Name, and lists its remarks for the user.
+func (s *session) checkAgent(r request) (any, error) {
+	a, err := s.adviser(r.Name)
+	if err != nil {
+		return nil, err
 	}
-	return json.Marshal(notes)
+	return a.notes, nil
 }
 
 // act gives the agent Name's choice in each game as an int64, or 0 where the
 // game has ended. Its randomness depends on Seed, the deal's number and the
 // step, so that asking changes nothing.
-func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
-	a, err := s.adviser(args.Name)
+func (s *session) act(r request) (any, error) {
+	a, err := s.adviser(r.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -133,20 +127,20 @@ func (s *session) act(ctx context.Context, args arguments) ([]byte, error) {
 		chunk = len(first.questions)
 	}
 	a.idle.Put(first)
-	reply := make([]byte, 8*s.Games)
-	return reply, parallel.Ranges(ctx, len(playing), s.Workers, chunk, func(low, high int) error {
+	choices := make([]int64, s.Games)
+	return cast[byte](choices), parallel.Ranges(r.ctx, len(playing), s.Workers, chunk, func(low, high int) error {
 		worker := a.idle.Get().(*asker)
 		defer a.idle.Put(worker)
 		for games := range slices.Chunk(playing[low:high], len(worker.questions)) {
 			questions := worker.questions[:len(games)]
 			for k, q := range questions {
-				s.pose(ctx, q, games[k], args.Seed)
+				s.pose(r.ctx, q, games[k], r.Seed)
 			}
-			if err := cmp.Or(worker.ask(questions), context.Cause(ctx)); err != nil {
+			if err := cmp.Or(worker.ask(questions), context.Cause(r.ctx)); err != nil {
 				return err
 			}
 			for k, q := range questions {
-				binary.NativeEndian.PutUint64(reply[8*games[k]:], uint64(s.spec.Choice(q.Legal, slices.Index(q.Legal, q.Action))))
+				choices[games[k]] = int64(s.spec.Choice(q.Legal, slices.Index(q.Legal, q.Action)))
 			}
 		}
 		return nil
@@ -159,9 +153,4 @@ func (s *session) pose(ctx context.Context, q agents.Question, game int, seed ui
 	*q.Rand = env.NewRand(seed, uint64(s.vector.Episode(game)), uint64(s.vector.Steps(game)))
 	*q.Decision = agents.Decision{Legal: q.View.Legal(q.Legal[:0]), Probs: q.Probs[:0], Values: q.Values[:0], Start: true}
 	q.SetContext(ctx)
-}
-
-// startAct is act as a job, which can be stopped.
-func (s *session) startAct(args arguments) ([]byte, error) {
-	return s.startJob(func(ctx context.Context, _ *job) ([]byte, error) { return s.act(ctx, args) })
 }

@@ -4,34 +4,29 @@ package main
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"slices"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/parallel"
 )
 
-// featureSets lists each set's name and size, the default first.
-func (s *session) featureSets(arguments) ([]byte, error) {
+// featureSets lists each set's name and size, after those of the default.
+func (s *session) featureSets(request) (any, error) {
 	first, err := env.FindFeatureSet(s.game, env.DefaultFeatures)
 	if err != nil {
 		return nil, err
 	}
 	sets := [][]any{{first.Name, first.Size}}
 	for _, set := range env.FeatureSets(s.game) {
-		if set.Name != first.Name {
-			sets = append(sets, []any{set.Name, set.Size})
-		}
+		sets = append(sets, []any{set.Name, set.Size})
 	}
-	return json.Marshal(sets)
+	return sets, nil
 }
 
 // features gives the set Name for all games, as a featureBatch.
-func (s *session) features(args arguments) (_ []byte, err error) {
-	if s.featured == nil {
-		s.featured = &featureBatch{session: s, choices: s.spec}
-	}
-	if s.featured.set, err = env.FindFeatureSet(s.game, args.Name); err != nil {
+func (s *session) features(r request) (_ any, err error) {
+	s.featured.session, s.featured.choices = s, s.spec
+	if s.featured.set, err = env.FindFeatureSet(s.game, r.Name); err != nil {
 		return nil, err
 	}
 	return s.featured.appendTo(nil, s.Games, func(game int, view env.View) (env.View, []env.Action) {
@@ -88,7 +83,7 @@ func (b *featureBatch) appendTo(reply []byte, count int, position func(int, env.
 	}
 	for _, array := range [][]int32{owners, actions, inputs, offsets, shared, sharedStarts} {
 		reply = binary.NativeEndian.AppendUint32(reply, uint32(len(array)))
-		reply, _ = binary.Append(reply, binary.NativeEndian, array) // int32 always encodes
+		reply = append(reply, cast[byte](array)...)
 	}
 	return reply, nil
 }

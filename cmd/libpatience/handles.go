@@ -11,7 +11,7 @@ import (
 
 // Handles are never reused, so a stale one is an error and not another's games.
 var (
-	// open holds a *session, or a list of deals, for each handle.
+	// open holds a *session, a list of deals or a snapshot for each handle.
 	open       sync.Map
 	lastHandle atomic.Uint64
 )
@@ -22,28 +22,21 @@ func register(value any) uint64 {
 	return handle
 }
 
-func unregister(handle uint64) error {
-	value, found := open.LoadAndDelete(handle)
+func find[T any](handle uint64) (T, error) {
+	stored, _ := open.Load(handle)
+	value, found := stored.(T)
 	if !found {
-		return notOpen(handle)
+		return value, usage.Errorf("handle %d is not open: its environment is closed, or never was made", handle)
 	}
+	return value, nil
+}
+
+// unregister also stops a call that is in progress on another thread.
+func unregister(handle uint64) error {
+	value, err := find[any](handle)
 	if s, ok := value.(*session); ok {
 		s.cancel()
 	}
-	return nil
-}
-
-func withSession(handle uint64, do func(*session) error) error {
-	value, _ := open.Load(handle)
-	s, found := value.(*session)
-	if !found {
-		return notOpen(handle)
-	}
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	return do(s)
-}
-
-func notOpen(handle uint64) error {
-	return usage.Errorf("handle %d is not open: its environment is closed, or never was made", handle)
+	open.Delete(handle)
+	return err
 }

@@ -36,31 +36,34 @@ type job struct {
 	err    error
 }
 
-func (s *session) startJob(work func(context.Context, *job) ([]byte, error)) ([]byte, error) {
-	_, _ = s.stopJob(arguments{})
-	ctx, cancel := context.WithCancel(s.ctx)
-	j := &job{cancel: cancel, questions: make(chan []byte), answers: make(chan []byte, 1), done: make(chan struct{})}
-	s.job = j
-	go func() {
-		defer close(j.done)
-		j.result, j.err = recovering(func() ([]byte, error) { return work(ctx, j) })
-	}()
-	return s.continueJob(arguments{})
+// asJob suits a handler that uses none of the caller's memory.
+func asJob(work handler) handler {
+	return func(s *session, r request) (any, error) {
+		_, _ = s.stopJob(r)
+		j := &job{questions: make(chan []byte), answers: make(chan []byte, 1), done: make(chan struct{})}
+		r.ctx, j.cancel = context.WithCancel(r.ctx)
+		s.job = j
+		go func() {
+			defer close(j.done)
+			j.result, j.err = encoded(func() (any, error) { return work(s, r) })
+		}()
+		return s.continueJob(request{})
+	}
 }
 
-func (s *session) continueJob(args arguments) ([]byte, error) {
+func (s *session) continueJob(r request) (any, error) {
 	j := s.job
-	if j == nil || args.Answer != nil && len(j.answers) > 0 {
+	if j == nil || r.Answer != nil && len(j.answers) > 0 {
 		return nil, usage.Errorf("no job is under way, or it has asked nothing")
 	}
-	if args.Answer != nil {
-		j.answers <- args.Answer
+	if r.Answer != nil {
+		j.answers <- r.Answer
 	}
 	select {
 	case question := <-j.questions:
 		return question, nil
 	case <-j.done:
-		_, _ = s.stopJob(args)
+		_, _ = s.stopJob(r)
 		return append([]byte{replyResult}, j.result...), j.err
 	case <-time.After(longestWait):
 		return []byte{replyPending}, nil
@@ -68,7 +71,7 @@ func (s *session) continueJob(args arguments) ([]byte, error) {
 }
 
 // stopJob returns once any job has ended, and an export has kept its finished games.
-func (s *session) stopJob(arguments) ([]byte, error) {
+func (s *session) stopJob(request) (any, error) {
 	if s.job != nil {
 		s.job.cancel()
 		<-s.job.done

@@ -1,7 +1,7 @@
 //go:build cgo
 
 // Libpatience is the games as a C shared library, for the Python package and
-// other languages. patience.h describes its functions.
+// other languages. Start at patience.h, and then at the table in requests.go.
 package main
 
 // #include <stdlib.h>
@@ -9,106 +9,28 @@ package main
 import "C"
 
 import (
-	"encoding/json"
 	"errors"
 	"unsafe"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/parallel"
 	"github.com/patience-rl/patience/internal/plaintext"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 func main() {}
 
-//export patience_open
-func patience_open(options *C.char, handle *C.uint64_t, reply *C.patience_reply) C.int {
-	return answer(reply, func() ([]byte, error) {
-		if handle == nil {
-			return nil, usage.Errorf("the pointer for the handle is NULL")
-		}
-		s, err := newSession(C.GoString(options))
-		if err != nil {
-			return nil, err
-		}
-		*handle = C.uint64_t(register(s))
-		if s.Like != 0 {
-			return nil, nil
-		}
-		return json.Marshal(s.spec)
-	})
-}
-
-//export patience_close
-func patience_close(handle C.uint64_t, reply *C.patience_reply) C.int {
-	return answer(reply, func() ([]byte, error) { return nil, unregister(uint64(handle)) })
-}
-
-//export patience_deal
-func patience_deal(handle C.uint64_t, deals *C.char, batch *C.patience_batch, reply *C.patience_reply) C.int {
-	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.deal(C.GoString(deals), b) })
-}
-
-//export patience_restart
-func patience_restart(handle C.uint64_t, chosen *C.uint8_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
-	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.restart(borrow[uint8](chosen, count), b) })
-}
-
-//export patience_step
-func patience_step(handle C.uint64_t, actions *C.int64_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
-	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.step(borrow[int64](actions, count), b) })
-}
-
-//export patience_copy
-func patience_copy(handle, source C.uint64_t, games *C.int64_t, seeds *C.uint64_t, count C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
-	// The two sessions take their turns one after the other, so two copies cannot wait for each other.
-	var snapshot env.Snapshot
-	status := use(source, reply, func(s *session) (err error) {
-		snapshot, err = s.snapshot(borrow[int64](games, count))
-		return err
-	})
-	if status != C.PATIENCE_OK {
-		return status
-	}
-	return fill(handle, batch, reply, func(s *session, b *env.Batch) error { return s.load(snapshot, borrow[uint64](seeds, count), b) })
-}
-
-//export patience_masks
-func patience_masks(handle C.uint64_t, masks *C.uint8_t, count C.size_t, reply *C.patience_reply) C.int {
-	return use(handle, reply, func(s *session) error { return s.masks(borrow[uint8](masks, count)) })
-}
-
-//export patience_deal_numbers
-func patience_deal_numbers(handle C.uint64_t, numbers *C.int64_t, count C.size_t, reply *C.patience_reply) C.int {
-	return use(handle, reply, func(s *session) error { return s.dealNumbers(borrow[int64](numbers, count)) })
-}
-
 //export patience_request
-func patience_request(handle C.uint64_t, name, arguments *C.char, reply *C.patience_reply) C.int {
-	return answer(reply, func() (data []byte, err error) {
-		err = withSession(uint64(handle), func(s *session) error {
-			data, err = s.request(C.GoString(name), C.GoString(arguments))
-			return err
-		})
-		return data, err
+func patience_request(handle C.uint64_t, name, arguments *C.char, array unsafe.Pointer, size C.size_t, batch *C.patience_batch, reply *C.patience_reply) C.int {
+	data, err := encoded(func() (any, error) {
+		return serve(uint64(handle), C.GoString(name), C.GoString(arguments), lent{borrow[byte]((*byte)(array), size), batch})
 	})
-}
-
-//export patience_free
-func patience_free(data *C.char) { C.free(unsafe.Pointer(data)) }
-
-// answer turns a result, an error or a panic into a status and a reply.
-func answer(reply *C.patience_reply, do func() ([]byte, error)) C.int {
-	data, err := recovering(do)
 	if err != nil {
 		data = []byte(plaintext.Lines(err.Error()))
 	}
 	if reply != nil {
-		if *reply = (C.patience_reply{}); len(data) > 0 {
-			size := C.size_t(len(data))
-			*reply = C.patience_reply{data: (*C.char)(C.malloc(size + 1)), size: size}
-			text := borrow[byte](reply.data, size+1)
-			text[copy(text, data)] = 0
+		*reply = C.patience_reply{size: C.size_t(len(data))}
+		if len(data) > 0 {
+			reply.data = (*C.char)(C.CBytes(data))
 		}
 	}
 	switch {
@@ -122,43 +44,59 @@ func answer(reply *C.patience_reply, do func() ([]byte, error)) C.int {
 	return C.PATIENCE_FAILED
 }
 
-func recovering(do func() ([]byte, error)) (data []byte, err error) {
-	defer parallel.Recover(&err)
-	return do()
+//export patience_free
+func patience_free(data *C.char) { C.free(unsafe.Pointer(data)) }
+
+// lent is the caller's memory, which lasts until its request returns.
+type lent struct {
+	array   []byte
+	buffers *C.patience_batch
 }
 
-// use answers with nothing but what goes wrong in a handle's session.
-func use(handle C.uint64_t, reply *C.patience_reply, do func(*session) error) C.int {
-	return answer(reply, func() ([]byte, error) { return nil, withSession(uint64(handle), do) })
+// batch views the buffers for the games. The vector refuses any that do not fit it, and nil.
+func (l lent) batch() *env.Batch {
+	c := l.buffers
+	if c == nil {
+		return nil
+	}
+	n := c.games
+	b := &env.Batch{
+		Masks: borrow[uint8](c.masks, n*c.actions), Rewards: borrow[float32](c.rewards, n),
+		Terminated: borrow[bool](c.terminated, n), Truncated: borrow[bool](c.truncated, n),
+		Won: borrow[bool](c.won, n), Illegal: borrow[bool](c.illegal, n),
+		FinalMasks: borrow[uint8](c.final_masks, n*c.actions), HasFinal: borrow[bool](c.has_final, n),
+	}
+	now, final := (*byte)(c.observations), (*byte)(c.final_observations)
+	if c.floats != 0 {
+		b.Floats, b.FinalFloats = borrow[float32](now, n*c.cells), borrow[float32](final, n*c.cells)
+	} else {
+		b.Observations, b.FinalObservations = borrow[uint8](now, n*c.cells), borrow[uint8](final, n*c.cells)
+	}
+	return b
 }
 
-// fill lends the caller's buffers to a function that writes a batch.
-func fill(handle C.uint64_t, c *C.patience_batch, reply *C.patience_reply, write func(*session, *env.Batch) error) C.int {
-	return use(handle, reply, func(s *session) error {
-		n, cells, actions := C.size_t(s.Games), C.size_t(s.spec.ObservationSize()), C.size_t(s.spec.MaskSize())
-		if c == nil || c.games != n || c.cells != cells || c.actions != actions {
-			return usage.Errorf("the batch is not for %d games of %d cells and %d actions", n, cells, actions)
-		}
-		b := &env.Batch{
-			Masks: borrow[uint8](c.masks, n*actions), Rewards: borrow[float32](c.rewards, n),
-			Terminated: borrow[bool](c.terminated, n), Truncated: borrow[bool](c.truncated, n),
-			Won: borrow[bool](c.won, n), Illegal: borrow[bool](c.illegal, n),
-			FinalMasks: borrow[uint8](c.final_masks, n*actions), HasFinal: borrow[bool](c.has_final, n),
-		}
-		now, final := (*byte)(c.observations), (*byte)(c.final_observations)
-		if c.floats != 0 {
-			b.Floats, b.FinalFloats = borrow[float32](now, n*cells), borrow[float32](final, n*cells)
-		} else {
-			b.Observations, b.FinalObservations = borrow[uint8](now, n*cells), borrow[uint8](final, n*cells)
-		}
-		return write(s, b)
-	})
+// lines views the buffers for lines.
+func (l lent) lines() env.Lines {
+	c := l.buffers
+	if c == nil {
+		return env.Lines{}
+	}
+	return env.Lines{
+		Inputs: borrow[int32](c.line_inputs, c.room*c.line_size), Games: borrow[int32](c.line_games, c.room),
+		Rewards: borrow[float32](c.line_rewards, c.room), Final: borrow[bool](c.line_final, c.room),
+	}
 }
 
-// borrow views C memory as a slice, which is empty for NULL.
+// borrow views C memory as a slice, which is nil for NULL.
 func borrow[To, From any](first *From, count C.size_t) []To {
 	if first == nil {
 		return nil
 	}
 	return unsafe.Slice((*To)(unsafe.Pointer(first)), count)
+}
+
+// cast views bytes as numbers in the machine's order, or numbers as bytes.
+func cast[To, From any](from []From) []To {
+	count := uintptr(len(from)) * unsafe.Sizeof(*new(From)) / unsafe.Sizeof(*new(To))
+	return borrow[To](unsafe.SliceData(from), C.size_t(count))
 }

@@ -11,36 +11,38 @@ import (
 	"github.com/patience-rl/patience/internal/parallel"
 )
 
-func (s *session) snapshot(numbers []int64) (env.Snapshot, error) {
-	if s.vector == nil {
-		return env.Snapshot{}, errNotDealt
+// gamesInRange is enough quick work to repay a goroutine.
+const gamesInRange = 256
+
+// snapshot copies the games whose numbers an array of int has, and gives a handle for one load.
+// As the two requests take their turns apart, two sessions cannot wait for each other.
+func (s *session) snapshot(r request) (any, error) {
+	snapshot, err := s.vector.Snapshot(cast[int](r.array))
+	if err != nil {
+		return nil, err
 	}
-	chosen := make([]int, len(numbers))
-	for i, number := range numbers {
-		chosen[i] = int(number)
-	}
-	return s.vector.Snapshot(chosen)
+	return register(snapshot), nil
 }
 
-// load has games that were never dealt go on with deals of the train split.
-func (s *session) load(snapshot env.Snapshot, seeds []uint64, batch *env.Batch) error {
-	if s.vector != nil {
-		return s.vector.Load(snapshot, seeds, batch)
-	}
-	vector, err := s.newVector(env.Train.Deals(0, endless))
+// load is Vector.Load, for the snapshot Kept and an array of seeds. Games that were
+// never dealt go on with deals of the train split.
+func (s *session) load(r request) (any, error) {
+	snapshot, err := find[env.Snapshot](r.Kept)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err = vector.Load(snapshot, seeds, batch); err == nil {
-		s.vector = vector
+	open.Delete(r.Kept)
+	load := func(vector *env.Vector) error { return vector.Load(snapshot, cast[uint64](r.array), r.batch()) }
+	if s.vector == nil {
+		return nil, s.replaceVector(env.Train.Deals(0, endless), load)
 	}
-	return err
+	return nil, load(s.vector)
 }
 
 // critic gives each table's observation in the game Name, which is this one with every card shown.
-func (s *session) critic(args arguments) (_ []byte, err error) {
+func (s *session) critic(r request) (_ any, err error) {
 	if s.open == nil {
-		if s.open, err = games.Parse(args.Name); err != nil {
+		if s.open, err = games.Parse(r.Name); err != nil {
 			return nil, err
 		}
 	}

@@ -3,9 +3,6 @@
 package main
 
 import (
-	"encoding/binary"
-	"encoding/json"
-
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/internal/usage"
@@ -25,29 +22,26 @@ type plainPolicy struct {
 }
 
 // readPolicy gives the policy that the agent Name plays: a file, or one that ships for the game.
-func (s *session) readPolicy(args arguments) ([]byte, error) {
-	p, err := catalog.Policy(s.game, args.Name)
+func (s *session) readPolicy(r request) (any, error) {
+	p, err := catalog.Policy(s.game, r.Name)
 	if err != nil {
 		return nil, err
 	}
-	weights, _ := binary.Append(nil, binary.NativeEndian, p.Weights) // float32 always encodes
-	return json.Marshal(plainPolicy{p.Game, p.GameName, p.Features, p.ActionSet, p.Training, p.Inputs, p.Hidden, weights})
+	return plainPolicy{p.Game, p.GameName, p.Features, p.ActionSet, p.Training, p.Inputs, p.Hidden, cast[byte](p.Weights)}, nil
 }
 
 // writePolicy saves Policy at Path, if it can be read back.
-func (s *session) writePolicy(args arguments) ([]byte, error) {
-	plain := args.Policy
-	if plain == nil {
-		return nil, usage.Errorf("want a policy to write")
-	}
+func (s *session) writePolicy(r request) (any, error) {
+	plain := r.Policy
 	network, err := policy.NewNetwork(policy.Shape{Inputs: plain.Inputs, Hidden: plain.Hidden}, 0)
 	if err != nil {
 		return nil, err
 	}
-	if len(plain.Weights) != binary.Size(network.Weights) {
-		return nil, usage.Errorf("got %d bytes of weights, want %d for these layers", len(plain.Weights), binary.Size(network.Weights))
+	weights := cast[byte](network.Weights)
+	if len(plain.Weights) != len(weights) {
+		return nil, usage.Errorf("got %d bytes of weights, want %d for these layers", len(plain.Weights), len(weights))
 	}
-	_, _ = binary.Decode(plain.Weights, binary.NativeEndian, network.Weights)
+	copy(weights, plain.Weights)
 	p := &policy.Policy{Network: network, Game: plain.Game, GameName: plain.GameName, Features: plain.Features, ActionSet: plain.ActionSet, Training: plain.Training}
 	data, err := p.Encode()
 	if err == nil {
@@ -56,5 +50,5 @@ func (s *session) writePolicy(args arguments) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, p.Save(args.Path)
+	return nil, p.Save(r.Path)
 }

@@ -3,59 +3,85 @@
 package main
 
 import (
-	"encoding/json"
 	"slices"
-	"strings"
 
-	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/env/text"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// replay takes each list of Actions on its one of the Deals. It gives every
-// game's observation before each action and after the last, and then every game's last mask.
-func (s *session) replay(args arguments) ([]byte, error) {
-	deals := args.Deals
-	if len(deals) != len(args.Actions) {
-		return nil, usage.Errorf("got %d deals and %d lists of actions", len(deals), len(args.Actions))
-	}
-	var observations []uint8
-	state, view, cells, choices := s.game.NewState(), s.game.NewView(), s.spec.ObservationSize(), s.spec.MaskSize()
-	observe := func(int) error {
-		observations = slices.Grow(observations, cells)[:len(observations)+cells]
-		state.ViewInto(view)
-		view.Encode(observations[len(observations)-cells:])
-		return nil
-	}
-	masks := make([]uint8, len(deals)*choices)
-	for i, text := range deals {
-		deal, err := env.ParseStart(s.game, text)
-		if err != nil {
-			return nil, err
-		}
-		if err := env.Replay(state, deal, args.Actions[i], observe); err != nil {
-			return nil, err
-		}
-		_ = observe(len(args.Actions[i]))
-		s.spec.FillMask(masks[i*choices:][:choices], env.MaskedActions(nil, view, state.Status()))
-	}
-	return append(observations, masks...), nil
+// replayed is a position of a recorded game, with the actions before it and those to come.
+type replayed struct {
+	game         int
+	state        env.State
+	view         env.View
+	past, toCome []env.Action
 }
 
-// position takes one list of Actions on one of Deals, and gives the table as text: as the player has "seen" it, and "whole".
-func (s *session) position(args arguments) ([]byte, error) {
-	if len(args.Deals) != 1 || len(args.Actions) != 1 {
-		return nil, usage.Errorf("want one deal and one list of actions")
+// replayEach takes each list of Actions on its one of the Deals. It calls visit before each action, and after the last.
+func (s *session) replayEach(r request, visit func(replayed)) error {
+	if len(r.Deals) != len(r.Actions) {
+		return usage.Errorf("got %d deals and %d lists of actions", len(r.Deals), len(r.Actions))
 	}
-	deal, err := env.ParseStart(s.game, args.Deals[0])
+	state, view := s.game.NewState(), s.game.NewView()
+	for game, actions := range r.Actions {
+		before := func(step int) error {
+			state.ViewInto(view)
+			visit(replayed{game, state, view, actions[:step], actions[step:]})
+			return nil
+		}
+		deal, err := env.ParseStart(s.game, r.Deals[game])
+		if err != nil {
+			return err
+		}
+		if err := env.Replay(state, deal, actions, before); err != nil {
+			return err
+		}
+		_ = before(len(actions))
+	}
+	return nil
+}
+
+// replay gives the observation of every position, and then every game's last mask.
+func (s *session) replay(r request) (any, error) {
+	var observations []uint8
+	cells, choices := s.spec.ObservationSize(), s.spec.MaskSize()
+	masks := make([]uint8, len(r.Deals)*choices)
+	err := s.replayEach(r, func(p replayed) {
+		if len(p.past) == 0 {
+			observations = slices.Grow(observations, (len(p.toCome)+1)*cells)
+		}
+		observations = observations[:len(observations)+cells]
+		p.view.Encode(observations[len(observations)-cells:])
+		if len(p.toCome) == 0 {
+			s.spec.FillMask(masks[p.game*choices:][:choices], env.MaskedActions(nil, p.view, p.state.Status()))
+		}
+	})
+	return append(observations, masks...), err
+}
+
+// positions gives each game's last table as text: as the player has "seen" it, and "whole".
+func (s *session) positions(r request) (any, error) {
+	texts := make([]map[string]string, len(r.Deals))
+	return texts, s.replayEach(r, func(p replayed) {
+		if len(p.toCome) == 0 {
+			seen, _ := s.layOut(p.view, p.past)
+			texts[p.game] = map[string]string{"seen": seen, "whole": env.FormatState(s.game, p.state)}
+		}
+	})
+}
+
+// transcribe gives each game's choices, as pairs of a text and its move.
+func (s *session) transcribe(r request) (any, error) {
+	texts, err := s.texts()
 	if err != nil {
 		return nil, err
 	}
-	state, view := s.game.NewState(), s.game.NewView()
-	if err := env.Replay(state, deal, args.Actions[0], nil); err != nil {
-		return nil, err
-	}
-	state.ViewInto(view)
-	seen := strings.Join(look.Layout(s.game, view, args.Actions[0]).Text, "\n") + "\n"
-	return json.Marshal(map[string]string{"seen": seen, "whole": env.FormatState(s.game, state)})
+	games := make([][][2]string, len(r.Deals))
+	return games, s.replayEach(r, func(p replayed) {
+		if legal := p.state.Legal(nil); len(legal) > 1 && len(p.toCome) > 0 && slices.Contains(legal, p.toCome[0]) {
+			asked := texts.Turn(text.Dialogue{HasReplied: len(games[p.game]) > 0}, p.view, env.Playing)
+			games[p.game] = append(games[p.game], [2]string{asked, texts.Moves(p.toCome[:1])[0]})
+		}
+	})
 }

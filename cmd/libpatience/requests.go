@@ -3,97 +3,136 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 
-	"github.com/patience-rl/patience/cmd/internal/look"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/text"
+	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
-// arguments are those of every request; each reads the ones that it names.
-type arguments struct {
+// request has the arguments of every request; each reads the ones that it names.
+type request struct {
+	lent
+	ctx context.Context
+
+	dealing
 	Path    string         `json:"path"`
 	Name    string         `json:"name"`
-	Agents  []string       `json:"agents"`
 	Seed    uint64         `json:"seed"`
 	Deals   []string       `json:"deals"`
 	Actions [][]env.Action `json:"actions"`
-	Choices []int64        `json:"choices"`
 
 	Dialogue text.Dialogue `json:"dialogue"`
 	Reply    *string       `json:"reply"`
 
-	Task   *ownTask        `json:"task"`
+	Task   ownTask         `json:"task"`
 	Answer json.RawMessage `json:"answer"`
-	Policy *plainPolicy    `json:"policy"`
+	Policy plainPolicy     `json:"policy"`
 }
 
-type request struct {
-	do        func(*session, arguments) ([]byte, error)
-	needsDeal bool
+// A handler's reply goes out as JSON, unless it is nil or bytes.
+type handler func(*session, request) (any, error)
+
+// handlers has the names of all requests but "open", which takes options, and "close".
+var handlers = map[string]handler{
+	"keep_deals":     (*session).keepDeals,
+	"deal":           (*session).deal,
+	"restart":        onceDealt((*session).restart),
+	"step":           onceDealt((*session).step),
+	"masks":          onceDealt((*session).masks),
+	"deal_numbers":   onceDealt((*session).dealNumbers),
+	"save":           onceDealt((*session).save),
+	"snapshot":       onceDealt((*session).snapshot),
+	"load":           (*session).load,
+	"critic":         onceDealt((*session).critic),
+	"look":           (*session).look,
+	"describe":       onceDealt((*session).describe),
+	"talk":           onceDealt((*session).talk),
+	"feature_sets":   (*session).featureSets,
+	"features":       onceDealt((*session).features),
+	"input_set":      (*session).inputSet,
+	"lines":          onceDealt((*session).listLines),
+	"outcomes":       onceListed((*session).outcomes),
+	"outcome_lines":  onceListed((*session).outcomeLines),
+	"replay":         (*session).replay,
+	"positions":      (*session).positions,
+	"transcribe":     (*session).transcribe,
+	"read_policy":    (*session).readPolicy,
+	"write_policy":   (*session).writePolicy,
+	"check_agent":    (*session).checkAgent,
+	"act":            onceDealt((*session).act),
+	"start_act":      onceDealt(asJob((*session).act)),
+	"start_evaluate": asJob((*session).evaluate),
+	"start_export":   asJob((*session).export),
+	"continue":       (*session).continueJob,
+	"stop":           (*session).stopJob,
 }
 
-// requests are the names that patience_request takes. Replies are JSON unless
-// their function says otherwise; binary numbers are in the machine's order.
-var requests = map[string]request{
-	"replay":         {(*session).replay, false},
-	"position":       {(*session).position, false},
-	"transcribe":     {(*session).transcribe, false},
-	"talk":           {(*session).talk, true},
-	"keep_deals":     {(*session).keepDeals, false},
-	"look":           {func(s *session, _ arguments) ([]byte, error) { return json.Marshal(look.Of(s.game)) }, false},
-	"read_policy":    {(*session).readPolicy, false},
-	"write_policy":   {(*session).writePolicy, false},
-	"start_evaluate": {(*session).startEvaluate, false},
-	"start_export":   {(*session).startExport, false},
-	"start_act":      {(*session).startAct, true},
-	"continue":       {(*session).continueJob, false},
-	"stop":           {(*session).stopJob, false},
-	"critic":         {(*session).critic, true},
-	"feature_sets":   {(*session).featureSets, false},
-	"check_agents":   {(*session).checkAgents, false},
-	"save":           {func(s *session, _ arguments) ([]byte, error) { return s.vector.Save() }, true},
-	"input_set":      {(*session).inputSet, false},
-	"outcomes":       {(*session).outcomes, true},
-	"describe":       {(*session).describe, true},
-	"features":       {(*session).features, true},
-	"act":            {func(s *session, args arguments) ([]byte, error) { return s.act(s.ctx, args) }, true},
+func onceDealt(do handler) handler {
+	return func(s *session, r request) (any, error) {
+		if s.vector == nil {
+			return nil, usage.Errorf("the games have not been dealt; reset them first")
+		}
+		return do(s, r)
+	}
 }
 
-func (s *session) request(name, text string) ([]byte, error) {
-	r, err := lookUp(requests, "the request", name)
+func serve(handle uint64, name, arguments string, memory lent) (any, error) {
+	switch name {
+	case "open":
+		return openSession(handle, arguments)
+	case "close":
+		return nil, unregister(handle)
+	}
+	do, err := lookUp(handlers, "the request", name)
 	if err != nil {
 		return nil, err
 	}
-	var args arguments
-	if err := decode(text, &args); err != nil {
+	s, err := find[*session](handle)
+	if err != nil {
 		return nil, err
 	}
-	if r.needsDeal && s.vector == nil {
-		return nil, errNotDealt
+	r, err := decode(arguments, request{lent: memory, ctx: s.ctx})
+	if err != nil {
+		return nil, err
 	}
-	return r.do(s, args)
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	return do(s, r)
 }
 
-// describe gives each game's deal, its table as text and as piles, and its legal actions' hand moves.
-func (s *session) describe(arguments) ([]byte, error) {
-	type description struct {
-		Deal  string         `json:"deal"`
-		Text  string         `json:"text"`
-		Piles []env.Pile     `json:"piles"`
-		Moves map[int]string `json:"moves"`
+// encoded returns a handler's reply as it goes out, and a panic as an error.
+func encoded(do func() (any, error)) (_ []byte, err error) {
+	defer parallel.Recover(&err)
+	reply, err := do()
+	if data, isBytes := reply.([]byte); isBytes || reply == nil || err != nil {
+		return data, err
 	}
-	all, view := make([]description, s.Games), s.game.NewView()
-	for i := range all {
-		state := s.vector.State(i)
-		state.ViewInto(view)
-		layout := look.Layout(s.game, view, s.vector.Actions(i))
-		all[i] = description{s.spec.FormatStart(s.game, s.vector.Deal(i)), strings.Join(layout.Text, "\n") + "\n", layout.Piles, map[int]string{}}
-		legal := s.vector.Legal(i)
-		for k, action := range legal {
-			all[i].Moves[s.spec.Choice(legal, k)] = string(state.AppendMoves(nil, action))
-		}
+	return json.Marshal(reply)
+}
+
+// decode returns the defaults, with the fields that the JSON gives.
+func decode[T any](text string, defaults T) (T, error) {
+	if text == "" {
+		return defaults, nil
 	}
-	return json.Marshal(all)
+	decoder, value := json.NewDecoder(strings.NewReader(text)), defaults
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&value); err != nil {
+		return value, usage.Errorf("bad arguments: %w", err)
+	}
+	return value, nil
+}
+
+func lookUp[T any](table map[string]T, what, key string) (T, error) {
+	value, found := table[key]
+	if !found {
+		return value, usage.Errorf("%s is %.40q, want one of %s", what, key, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
+	}
+	return value, nil
 }

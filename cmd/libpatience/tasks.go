@@ -4,10 +4,8 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
@@ -21,7 +19,6 @@ import (
 
 // ownTask is an evaluation or an export of the caller's own policies, which play the session's number of games at once.
 type ownTask struct {
-	dealChoice
 	// Each question begins with a line that has its policy's place among the Policies.
 	Policies []struct{ Name, Version string } `json:"policies"`
 	// They get the set Features, if that is named, after each question.
@@ -34,59 +31,61 @@ type ownTask struct {
 	// Planner begins each question with a line of JSON: for each game, a position that looks like it.
 	Planner bool `json:"planner"`
 
-	// These are as in task.Task.
-	Inputs  map[string][]string `json:"inputs"`
-	Seed    uint64              `json:"seed"`
-	Agents  []string            `json:"agents"`
-	Options map[string]string   `json:"options"`
+	// Inputs has the file of the deals, if there is one, by its option. The others are as in task.Task.
+	Inputs  map[string]string `json:"inputs"`
+	Agents  []string          `json:"agents"`
+	Options map[string]string `json:"options"`
 }
 
 const defaultEpisodes = 1000
 
-// startTask starts a job whose result is JSON: what run returns, and the notes on the way.
-func (s *session) startTask(own *ownTask, run func(context.Context, *task.Task) (any, error)) (_ []byte, err error) {
-	if own == nil || len(own.Policies) == 0 || s.IllegalAction == "ignore" {
-		return nil, usage.Errorf(`want a policy, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
+// check refuses what cannot go together.
+func (own ownTask) check(s *session) error {
+	_, hasPositions := s.game.(env.Positioner)
+	switch {
+	case len(own.Policies) == 0 || s.IllegalAction == "ignore":
+		return usage.Errorf(`want a policy, and an illegal_action of "raise", "lose" or "replace": with "ignore" a game may never end`)
+	case (own.Text || own.Afterstates) && (own.Features != "" || own.Planner || s.IllegalAction != "raise") || own.Text && own.Afterstates:
+		return usage.Errorf("text and afterstates each go alone, without features, planner or illegal_action; leave those out")
+	case own.Planner && !hasPositions:
+		return usage.Errorf("planner needs a game that has positions, and %s has none", s.spec.Name)
 	}
-	if (own.Text || own.Afterstates) && (own.Features != "" || own.Planner || s.IllegalAction != "raise") || own.Text && own.Afterstates {
-		return nil, usage.Errorf("text and afterstates each go alone, without features, planner or illegal_action; leave those out")
-	}
-	if _, hasPositions := s.game.(env.Positioner); own.Planner && !hasPositions {
-		return nil, usage.Errorf("planner needs a game that has positions, and %s has none", s.spec.Name)
-	}
-	t := &task.Task{Game: s.game, Seed: own.Seed, Workers: s.Workers, Agents: own.Agents, Options: own.Options, Inputs: map[string][]string{}}
-	maps.Copy(t.Inputs, own.Inputs)
-	if t.Deals, err = own.deals(s.game, defaultEpisodes); err != nil {
-		return nil, err
-	}
-	for _, paths := range own.Inputs {
-		t.Deals = t.Deals.Named(paths[0])
-	}
-	return s.startJob(func(ctx context.Context, j *job) (_ []byte, err error) {
-		if t.Players, err = s.ownPlayers(own, j); err != nil {
-			return nil, err
-		}
-		notes, bar := []string{}, progress.New()
-		defer bar.Close()
-		t.Progress = func(finished, games int) {
-			if own.Text || own.Planner || own.Afterstates { // whose games may take long
-				bar.Show(float64(finished)/float64(games), fmt.Sprintf("%d/%d games", finished, games))
-			}
-		}
-		t.Roster = &catalog.Roster{Note: func(note string) { notes = append(notes, note) }, Timeout: external.DefaultTimeout}
-		defer t.Roster.Close()
-		result, err := run(ctx, t)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(map[string]any{"result": result, "notes": notes})
-	})
+	return nil
 }
 
-func (s *session) ownPlayers(t *ownTask, j *job) (players []agents.Player, _ error) {
+// runTask does the request's Task on its deals. It gives what run returns, and the notes on the way.
+func (s *session) runTask(r request, run func(*task.Task) (any, error)) (_ any, err error) {
+	own := r.Task
+	if err := own.check(s); err != nil {
+		return nil, err
+	}
+	t := &task.Task{Game: s.game, Seed: r.Seed, Workers: s.Workers, Agents: own.Agents, Options: own.Options, Inputs: map[string][]string{}}
+	if t.Deals, err = r.deals(defaultEpisodes); err != nil {
+		return nil, err
+	}
+	for option, path := range own.Inputs {
+		t.Deals, t.Inputs[option] = t.Deals.Named(path), []string{path}
+	}
+	if t.Players, err = s.ownPlayers(own); err != nil {
+		return nil, err
+	}
+	notes, bar := []string{}, progress.New()
+	defer bar.Close()
+	t.Progress = func(finished, games int) {
+		if own.Text || own.Planner || own.Afterstates { // whose games may take long
+			bar.Show(float64(finished)/float64(games), fmt.Sprintf("%d/%d games", finished, games))
+		}
+	}
+	t.Roster = &catalog.Roster{Note: func(note string) { notes = append(notes, note) }, Timeout: external.DefaultTimeout}
+	defer t.Roster.Close()
+	result, err := run(t)
+	return map[string]any{"result": result, "notes": notes}, err
+}
+
+func (s *session) ownPlayers(t ownTask) (players []agents.Player, _ error) {
 	for i, policy := range t.Policies {
 		agent, err := s.ownAgent(t, func(ctx context.Context, question []byte) ([]byte, error) {
-			return j.ask(ctx, i, question)
+			return s.job.ask(ctx, i, question)
 		})
 		if err != nil {
 			return nil, err
@@ -103,7 +102,7 @@ func (s *session) ownPlayers(t *ownTask, j *job) (players []agents.Player, _ err
 	return players, nil
 }
 
-func (s *session) ownAgent(t *ownTask, ask func(context.Context, []byte) ([]byte, error)) (agents.Agent, error) {
+func (s *session) ownAgent(t ownTask, ask func(context.Context, []byte) ([]byte, error)) (agents.Agent, error) {
 	if t.Text {
 		return wire.NewTextAgent(s.game, s.Games, ask)
 	}
@@ -123,10 +122,10 @@ func (s *session) ownAgent(t *ownTask, ask func(context.Context, []byte) ([]byte
 	return agent, err
 }
 
-// startEvaluate gives what `patience eval --json` prints.
-func (s *session) startEvaluate(args arguments) ([]byte, error) {
-	return s.startTask(args.Task, func(ctx context.Context, t *task.Task) (any, error) {
-		result, err := t.Evaluate(ctx)
+// evaluate gives what `patience eval --json` prints.
+func (s *session) evaluate(r request) (any, error) {
+	return s.runTask(r, func(t *task.Task) (any, error) {
+		result, err := t.Evaluate(r.ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -134,12 +133,12 @@ func (s *session) startEvaluate(args arguments) ([]byte, error) {
 	})
 }
 
-// startExport gives what `patience export --json` prints.
-func (s *session) startExport(args arguments) ([]byte, error) {
+// export gives what `patience export --json` prints.
+func (s *session) export(r request) (any, error) {
 	if s.IllegalAction == "lose" {
 		return nil, usage.Errorf(`a dataset holds only legal actions; choose an illegal_action of "raise" or "replace"`)
 	}
-	return s.startTask(args.Task, func(ctx context.Context, t *task.Task) (any, error) { return t.Export(ctx) })
+	return s.runTask(r, func(t *task.Task) (any, error) { return t.Export(r.ctx) })
 }
 
 // caller is the agent that passes its questions to whoever started the job.

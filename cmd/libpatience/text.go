@@ -3,13 +3,11 @@
 package main
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/text"
-	"github.com/patience-rl/patience/internal/usage"
 )
 
 // turn is what comes of a reply. The caller is to take its Choices, and to send its Dialogue with the next reply.
@@ -23,18 +21,18 @@ type turn struct {
 }
 
 // talk works out the turn that follows Reply in the first game, or without one the game's first turn. It changes no game.
-func (s *session) talk(args arguments) ([]byte, error) {
+func (s *session) talk(r request) (any, error) {
 	texts, err := s.texts()
 	if err != nil {
 		return nil, err
 	}
-	t := turn{Dialogue: args.Dialogue, Choices: []int{}, HandMoves: []string{}}
+	t := turn{Dialogue: r.Dialogue, Choices: []int{}, HandMoves: []string{}}
 	state, next := s.game.NewState(), s.game.NewState()
 	state.CopyFrom(s.vector.State(0))
 	legal := state.Legal(nil)
 	action, goesOn := env.Action(0), len(legal) == 1
-	if args.Reply != nil {
-		action, goesOn = texts.Hear(&t.Dialogue, *args.Reply, legal)
+	if r.Reply != nil {
+		action, goesOn = texts.Hear(&t.Dialogue, *r.Reply, legal)
 	}
 	for ; goesOn; goesOn = len(legal) == 1 {
 		if len(legal) == 1 {
@@ -43,7 +41,7 @@ func (s *session) talk(args arguments) ([]byte, error) {
 		next.CopyFrom(state)
 		_, _ = next.Apply(action) // it is legal
 		// The first turn leaves a move to be made, as a reset cannot end a game.
-		if args.Reply == nil && next.Status() != env.Playing {
+		if r.Reply == nil && next.Status() != env.Playing {
 			break
 		}
 		t.Choices = append(t.Choices, s.spec.Choice(legal, slices.Index(legal, action)))
@@ -57,35 +55,5 @@ func (s *session) talk(args arguments) ([]byte, error) {
 	}
 	state.ViewInto(view)
 	t.Text, t.LegalMoves, t.EndReason = texts.Turn(t.Dialogue, view, status), texts.Moves(legal), status.String()
-	return json.Marshal(t)
-}
-
-// transcribe takes each list of Actions on its one of the Deals. It gives each game's choices, as pairs of a text and its move.
-func (s *session) transcribe(args arguments) ([]byte, error) {
-	texts, err := s.texts()
-	if err != nil {
-		return nil, err
-	}
-	if len(args.Deals) != len(args.Actions) {
-		return nil, usage.Errorf("got %d deals and %d lists of actions", len(args.Deals), len(args.Actions))
-	}
-	games, state, view := make([][][2]string, len(args.Deals)), s.game.NewState(), s.game.NewView()
-	for i, actions := range args.Actions {
-		deal, err := env.ParseStart(s.game, args.Deals[i])
-		if err != nil {
-			return nil, err
-		}
-		err = env.Replay(state, deal, actions, func(step int) error {
-			if legal := state.Legal(nil); len(legal) > 1 && slices.Contains(legal, actions[step]) {
-				state.ViewInto(view)
-				asked := texts.Turn(text.Dialogue{HasReplied: len(games[i]) > 0}, view, env.Playing)
-				games[i] = append(games[i], [2]string{asked, texts.Moves(actions[step : step+1])[0]})
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return json.Marshal(games)
+	return t, nil
 }

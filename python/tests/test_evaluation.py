@@ -1,4 +1,3 @@
-import inspect
 import os
 import re
 import shutil
@@ -145,9 +144,14 @@ def test_several_policies_each_play_as_they_do_alone(tmp_path):
 
 
 @pytest.mark.parametrize(("function", "command"), [(evaluate, "eval"), (export, "export")])
-def test_python_takes_every_flag_of_the_program(function, command):
+def test_python_takes_every_flag_of_the_program(function, command, tmp_path):
     flags = {flag.replace("-", "_") for flag in re.findall(r"(?m)^  --([a-z-]+)", patience(f"{command} --help"))}
-    assert flags - set(inspect.signature(function).parameters) == {"agent", "exec_timeout", "json"}
+    given = dict.fromkeys(flags - {"agent", "exec_timeout", "json"})
+    given |= {"game": "metro", "episodes": 2, "out": tmp_path / "out", "seed": 0, "shard": (0, 1)}
+    given |= {"repeats": 1} if "repeats" in flags else {}
+    assert function(lambda _, masks: masks.argmax(1), **given)["episodes"] == 2
+    with pytest.raises(TypeError, match="unexpected keyword argument 'json'"):
+        function(None, **given, json=True)
 
 
 def test_python_has_the_checks_and_the_outputs_of_the_program(tmp_path):

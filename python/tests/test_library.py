@@ -1,5 +1,5 @@
 import copy
-import ctypes
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,28 +10,39 @@ from patience_rl import PatienceEnv, PatienceVectorEnv, _library
 
 
 def test_bad_handles_and_buffers_are_errors():
-    handle, actions = ctypes.c_uint64(), np.full(2, 4)
-    _library.call("patience_open", b'{"game": "metro", "games": 2}', handle)
-    deals = b'{"split": "test"}'
+    handle = json.loads(_library.request(0, "open", {"game": "metro", "games": 2}))["handle"]
+    actions, deals = np.full(2, 4), {"split": "test"}
     for arguments in [
-        ("patience_open", None, handle),
-        ("patience_open", b'{"game": "metro"}', None),
-        ("patience_close", 0),
-        ("patience_step", 2**63, actions.ctypes.data, 2, None),
-        ("patience_step", handle, None, 2, None),
-        ("patience_deal", handle, deals, _library.Batch(3, 106, 5)),
-        ("patience_deal", handle, deals, _library.Batch(2, 106, 5, rewards=actions.ctypes.data)),
-        ("patience_masks", handle, None, 10),
-        ("patience_deal_numbers", handle, actions.ctypes.data, 2),
-        ("patience_request", handle, b"save", b"{}"),
-        ("patience_request", handle, None, None),
-        ("patience_request", handle, b"feature_sets", b"[1"),
+        (0, "open", {}),
+        (2**63, "open", {"game": "metro"}),
+        (0, "close", {}),
+        (2**63, "step", {}, actions),
+        (handle, "step", {}),
+        (handle, "deal", deals),
+        (handle, "deal", deals, None, _library.Batch(3, 106, 5)),
+        (handle, "deal", deals, None, _library.Batch(2, 106, 5, rewards=actions.ctypes.data)),
+        (handle, "deal", {"kept": handle}),
+        (handle, "load", {"kept": handle}),
+        (handle, "masks", {}),
+        (handle, "deal_numbers", {}),
+        (handle, "outcome_lines", {}),
+        (handle, "save", {}),
+        (handle, "", {}),
+        (handle, "feature_sets", {"name": [1]}),
     ]:
         with pytest.raises(ValueError):
-            _library.call(*arguments)
-    _library.call("patience_close", handle)
+            _library.request(*arguments)
+    _library.close(handle)
     with pytest.raises(ValueError, match="not open"):
-        _library.call("patience_close", handle)
+        _library.close(handle)
+
+
+def test_arrays_of_the_wrong_size_are_errors():
+    envs = PatienceVectorEnv("metro", 2)
+    envs.reset()
+    for name in ("step", "restart", "masks", "lines"):
+        with pytest.raises(ValueError, match=r"2 (games|masks)"):
+            envs._engine.request(name, np.full(3, 4))
 
 
 def test_threads_take_turns():
@@ -96,13 +107,13 @@ def test_a_list_of_deals_is_sent_to_the_library_once(monkeypatch):
     deals = patience("deal --game metro --episodes 2000").splitlines()
     env = PatienceEnv("metro", deals=deals)
     env.reset()
-    sizes, call = [], _library.call
+    sizes, request = [], _library.request
 
-    def measured(name, *arguments):
-        sizes.extend(len(argument) for argument in arguments if isinstance(argument, bytes))
-        return call(name, *arguments)
+    def measured(handle, name, arguments, *more):
+        sizes.append(len(str(arguments)))
+        return request(handle, name, arguments, *more)
 
-    monkeypatch.setattr(_library, "call", measured)
+    monkeypatch.setattr(_library, "request", measured)
     twin = copy.deepcopy(env)
     env.reset(seed=1), twin.reset(seed=1)
     assert env.deal() == twin.deal() in deals

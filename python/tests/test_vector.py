@@ -78,11 +78,15 @@ def test_workers_and_pickling_change_nothing_and_arrays_are_not_reused():
 def test_features_of_a_batch_are_those_of_its_games():
     envs = PatienceVectorEnv("klondike-draw3", N, start=0)
     envs.reset()
+    got = envs.features()
+    inputs, shared = np.split(got.inputs, got.offsets[1:-1]), np.split(got.shared, got.shared_offsets[1:-1])
     for i in range(N):
         env = PatienceEnv("klondike-draw3", start=i)
         env.reset()
-        for got, want in zip(envs.features().of_games(np.array([i])), env.features(), strict=True):
-            assert_array_equal(got, want, strict=True)
+        want, own = env.features(), np.flatnonzero(got.games == i)
+        assert_array_equal(got.actions[own], want.actions)
+        np.testing.assert_equal([inputs[k] for k in own], np.split(want.inputs, want.offsets[1:-1]))
+        assert_array_equal(shared[i], want.shared)
 
 
 def test_bad_calls_raise_and_change_nothing():

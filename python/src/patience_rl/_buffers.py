@@ -20,9 +20,8 @@ _UNSHARED = 2
 _ADOPTED = ("observations", "masks", "rewards", "terminated", "truncated")
 
 
-def address_of(array: NDArray[Any]) -> int:
-    # Several times quicker than array.ctypes.data.
-    return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
+def _address_of(array: NDArray[Any]) -> int:
+    return ctypes.addressof(_library.start_of(array))
 
 
 class Pool:
@@ -44,7 +43,7 @@ class Pool:
             else:
                 return arrays, addresses
         arrays = self._make()
-        self._lent = [*self._lent[1 - _KEPT :], (arrays, {name: address_of(arrays[name]) for name in arrays})]
+        self._lent = [*self._lent[1 - _KEPT :], (arrays, {name: _address_of(arrays[name]) for name in arrays})]
         return self._lent[-1]
 
 
@@ -91,7 +90,7 @@ class Buffers:
     def _use(self, arrays: Arrays) -> None:
         for name, array in arrays.items():
             setattr(self, name, array)
-            setattr(self.batch, name, address_of(array))
+            setattr(self.batch, name, _address_of(array))
 
     def renew(self) -> None:
         """Turns to arrays that the next call is free to write."""

@@ -34,9 +34,9 @@ class KeptList:
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return KeptList, (self.texts, self.kind)
 
-    def handle(self, keep: Callable[[str, Sequence[str]], int]) -> int:
+    def handle(self, ask: Callable[..., int]) -> int:
         if self._handle is None:
-            self._handle = keep(self.kind, self.texts)
+            self._handle = ask("keep_deals", name=self.kind, deals=self.texts)
             weakref.finalize(self, _library.close, self._handle)
         return self._handle
 
@@ -105,6 +105,12 @@ class Deals:
         if self.count is not None and seed is not None:
             return int(seed) % self.count
         return int(rng.integers(self.count or _RANDOM_STARTS))
+
+    def in_a_row(self, games: int, rng: np.random.Generator, seed: int | None) -> tuple[int, ...]:
+        """Returns the index at which each of a vector's games begins."""
+        is_picked = self.start is None and (seed is not None or self.count is None)
+        first = self.pick(rng) if is_picked else 0
+        return tuple(range(first, first + games))
 
     def choice(self, first: tuple[int, ...] | None, rng: np.random.Generator, seed: object) -> "Choice":
         """Draws the unknown cards of positions as ``--seed`` would, or else by rng."""

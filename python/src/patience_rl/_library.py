@@ -1,9 +1,15 @@
-"""The functions of cmd/libpatience/patience.h, with errors as exceptions."""
+"""The function of cmd/libpatience/patience.h, with errors as exceptions."""
 
 import ctypes
+import functools
+import json
+import operator
 import os
-import threading
+from collections.abc import Mapping
 from ctypes import POINTER, c_char_p, c_size_t, c_uint64, c_void_p
+from typing import Any
+
+from numpy.typing import NDArray
 
 from patience_rl._program import bundled
 
@@ -22,59 +28,24 @@ class _Reply(ctypes.Structure):
 
 class Batch(ctypes.Structure):
     _fields_ = (
-        ("games", c_size_t),
-        ("cells", c_size_t),
-        ("actions", c_size_t),
-        ("floats", c_size_t),
-        ("observations", c_void_p),
-        ("masks", c_void_p),
-        ("rewards", c_void_p),
-        ("terminated", c_void_p),
-        ("truncated", c_void_p),
-        ("won", c_void_p),
-        ("illegal", c_void_p),
-        ("final_observations", c_void_p),
-        ("final_masks", c_void_p),
-        ("has_final", c_void_p),
+        *((name, c_size_t) for name in ("games", "cells", "actions", "floats", "room", "line_size")),
+        *((name, c_void_p) for name in ("observations", "masks", "rewards")),
+        *((name, c_void_p) for name in ("terminated", "truncated", "won", "illegal")),
+        *((name, c_void_p) for name in ("final_observations", "final_masks", "has_final")),
+        *((name, c_void_p) for name in ("line_inputs", "line_games", "line_rewards", "line_final")),
     )
 
 
-class Lines(ctypes.Structure):
-    _fields_ = (
-        ("room", c_size_t),
-        ("size", c_size_t),
-        ("of_outcomes", c_size_t),
-        ("count", c_size_t),
-        ("inputs", c_void_p),
-        ("games", c_void_p),
-        ("rewards", c_void_p),
-        ("is_final", c_void_p),
-    )
-
-
-# Each also takes a reply, last.
-_ARGUMENTS: dict[str, tuple[type, ...]] = {
-    "patience_open": (c_char_p, POINTER(c_uint64)),
-    "patience_close": (c_uint64,),
-    "patience_deal": (c_uint64, c_char_p, POINTER(Batch)),
-    "patience_restart": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
-    "patience_step": (c_uint64, c_void_p, c_size_t, POINTER(Batch)),
-    "patience_copy": (c_uint64, c_uint64, c_void_p, c_void_p, c_size_t, POINTER(Batch)),
-    "patience_list_lines": (c_uint64, c_void_p, c_size_t, POINTER(Batch), POINTER(Lines)),
-    "patience_masks": (c_uint64, c_void_p, c_size_t),
-    "patience_deal_numbers": (c_uint64, c_void_p, c_size_t),
-    "patience_request": (c_uint64, c_char_p, c_char_p),
-}
 _ERRORS: dict[int, type[Exception]] = {2: ValueError, 3: IllegalActionError}
+#: Returns the start of an array's memory, several times quicker than array.ctypes does.
+start_of: Any = (ctypes.c_char * 0).from_buffer
 
-_library: ctypes.CDLL | None = None
-_loading = threading.Lock()
-_forked = False
+_has_loaded = _forked = False
 
 
 def _note_fork() -> None:
     global _forked
-    _forked = _library is not None or _loading.locked()
+    _forked = _has_loaded
 
 
 if hasattr(os, "register_at_fork"):
@@ -91,29 +62,47 @@ def refuse_fork() -> None:
 
 
 def is_loaded() -> bool:
-    return _library is not None and not _forked
+    return _has_loaded and not _forked
 
 
+@functools.cache
 def _load() -> ctypes.CDLL:
     # Loaded at first use, so that a process that only imports the package can fork freely.
-    global _library
-    with _loading:
-        if _library is None:
-            library = ctypes.CDLL(str(bundled("libpatience.so")))
-            for name, arguments in _ARGUMENTS.items():
-                getattr(library, name).argtypes = (*arguments, POINTER(_Reply))
-            library.patience_free.argtypes, library.patience_free.restype = (c_void_p,), None
-            _library = library
-        return _library
+    global _has_loaded
+    _has_loaded = True
+    library = ctypes.CDLL(str(bundled("libpatience.so")))
+    library.patience_request.argtypes = (
+        c_uint64,
+        c_char_p,
+        c_char_p,
+        c_void_p,
+        c_size_t,
+        POINTER(Batch),
+        POINTER(_Reply),
+    )
+    library.patience_free.argtypes, library.patience_free.restype = (c_void_p,), None
+    return library
 
 
-def call(name: str, *arguments: object) -> bytes:
-    """Calls a function of the library, and returns its reply."""
+def _encode(arguments: Mapping[str, object]) -> bytes:
+    try:
+        return json.dumps(arguments, default=operator.index, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        near = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise ValueError(f"a name or path is not UTF-8, near {near!a}; rename it") from None
+
+
+def request(
+    handle: int, name: str, given: Mapping[str, object], array: NDArray[Any] | None = None, batch: Batch | None = None
+) -> bytes:
+    """Makes a request of cmd/libpatience/requests.go with the given arguments, and returns its reply."""
     refuse_fork()
-    library, reply = _library or _load(), _Reply()
-    status = getattr(library, name)(*arguments, reply)
-    data = b""
-    if reply.data:
+    library, reply, data = _load(), _Reply(), b""
+    start, size = (None, 0) if array is None else (start_of(array), array.nbytes)
+    status = library.patience_request(
+        handle, name.encode(), _encode(given) if given else None, start, size, batch, reply
+    )
+    if reply.size:
         data = ctypes.string_at(reply.data, reply.size)
         library.patience_free(reply.data)
     if status != 0:
@@ -123,4 +112,4 @@ def call(name: str, *arguments: object) -> bytes:
 
 def close(handle: int) -> None:
     if not _forked:
-        call("patience_close", handle)
+        request(handle, "close", {})

@@ -2,16 +2,16 @@
 
 import io
 import json
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from patience_rl._features import decode_features
 from patience_rl._spaces import Form
+from patience_rl._values import values_of
 
 
 class Answer(NamedTuple):
@@ -47,62 +47,73 @@ def checked_reply(reply: object) -> str:
     return reply.encode(errors="replace").decode()
 
 
-def answer_texts(policy: Policy, stateful: bool, request: bytes) -> dict[str, Any]:
-    asked = json.loads(request)
-    memory = [np.array(asked["slots"]), np.array(asked["starts"])] if stateful else []
-    replies: Any = policy(asked["texts"], *memory)
-    if isinstance(replies, str) or not hasattr(replies, "__len__") or len(replies) != len(asked["slots"]):
-        raise ValueError(f"the policy returned {replies!a:.80}, want a list with a reply to each of its texts")
-    return {"replies": [None if isinstance(reply, _CutOff) else checked_reply(reply) for reply in replies]}
-
-
-def version_of(policy: Policy, version: str | None, text: bool) -> str:
-    """A policy for texts may carry its own."""
-    return version or (str(getattr(policy, "version", None) or "") if text else "")
-
-
 class CutShortError(EOFError):
-    """A request ended before its last mask."""
+    """A request ended before its last array did."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Caller:
+    """A policy, and how it is called. The fields are the arguments of ``evaluate``."""
+
     policy: Policy
+    version: str | None
+    text: bool
+    afterstates: bool
     stateful: bool
-    form: Form
+    features: bool = False
+    #: The name of the afterstates' inputs that the policy was made for, if that is known.
+    input_set: str | None = None
 
-    def body_size(self, rows: int) -> int:
-        return rows * (math.prod(self.form.shape) + self.form.choices)
+    def __post_init__(self) -> None:
+        if self.afterstates and (self.text or self.stateful):
+            raise TypeError("afterstates goes with neither text nor stateful; leave one out")
+        if self.text and not self.version:  # a policy for texts may carry its own
+            self.version = str(getattr(self.policy, "version", None) or "")
 
-    def answer(
-        self, line: bytes, body: io.BufferedIOBase, has_features: bool = False, games: object = None
-    ) -> dict[str, Any]:
-        """The body holds the observations, the masks and then any features."""
+    def answer(self, line: bytes, body: io.BufferedIOBase, form: Form, *last: object) -> dict[str, Any]:
+        """Takes a request's line of JSON and what follows that, and any last arguments for the policy."""
         header = json.loads(line)
-        rows = len(header["slots"])
-        cells, masks = np.empty((rows, *self.form.shape), np.uint8), np.empty((rows, self.form.choices), np.bool_)
-        if body.readinto(cells.data) + body.readinto(masks.data) < self.body_size(rows):
-            raise CutShortError
-        inputs: list[object] = [self.form.observation(self.form.scaled(cells), masks.copy()), masks]
-        if has_features:
-            inputs.append(decode_features(body.read()))
-        if self.stateful:
-            inputs += [np.array(header["slots"]), np.array(header["starts"])]
-        if games is not None:
-            inputs.append(games)
-        legal = masks.copy()  # before the policy can change them
-        returned = self.policy(*inputs)
+        if self.afterstates:
+            return self._value(header, body)
+        memory = [np.array(header["slots"]), np.array(header["starts"])] if self.stateful else []
+        if self.text:
+            return self._reply(header["texts"], memory)
+        return self._act(len(header["slots"]), body, form, [*memory, *last])
+
+    def _value(self, header: dict[str, Any], body: io.BufferedIOBase) -> dict[str, Any]:
+        if self.input_set not in (None, header["inputs"]):
+            raise ValueError(f"the function reads the inputs {self.input_set}, but this game has {header['inputs']}")
+        inputs = _read(body, header["shape"], "<i2").astype(np.int32)
+        return {"values": values_of(self.policy, inputs).tolist()}
+
+    def _reply(self, texts: list[str], more: Sequence[object]) -> dict[str, Any]:
+        count = len(texts)  # before the policy can change them
+        replies: Any = self.policy(texts, *more)
+        if isinstance(replies, str) or not hasattr(replies, "__len__") or len(replies) != count:
+            raise ValueError(f"the policy returned {replies!a:.80}, want a list with a reply to each of its texts")
+        return {"replies": [None if isinstance(reply, _CutOff) else checked_reply(reply) for reply in replies]}
+
+    def _act(self, rows: int, body: io.BufferedIOBase, form: Form, more: Sequence[object]) -> dict[str, Any]:
+        cells, legal = _read(body, (rows, *form.shape), np.uint8), _read(body, (rows, form.choices), np.bool_)
+        masks = legal.copy()  # which the policy may change
+        features = [decode_features(body.read())] if self.features else []
+        returned = self.policy(form.observation(form.scaled(cells), masks.copy()), masks, *features, *more)
         given = returned if isinstance(returned, Answer) else Answer(returned)
         actions = np.asarray(given.actions)
         if actions.shape != (rows,) or actions.dtype.kind not in "iu":
-            raise ValueError(
-                f"the policy returned {actions.dtype} of shape {actions.shape}, want integers of {(rows,)}"
-            )
+            raise ValueError(f"the policy returned {actions.dtype} of shape {actions.shape}, want {rows} integers")
         reply = {"actions": actions.tolist()}
         for name, numbers in (("probs", given.probs), ("values", given.values)):
             if numbers is not None:
                 reply[name] = _of_legal_actions(name, np.asarray(numbers, np.float32), legal)
         return reply
+
+
+def _read(body: io.BufferedIOBase, shape: Sequence[int], dtype: DTypeLike) -> NDArray[Any]:
+    array = np.empty(shape, dtype)
+    if body.readinto(array.data) < array.nbytes:
+        raise CutShortError
+    return array
 
 
 def _of_legal_actions(name: str, numbers: NDArray[np.float32], legal: NDArray[np.bool_]) -> list[list[float]]:

@@ -8,15 +8,15 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
-from gymnasium import Space, error
+from gymnasium import Space, error, logger
 from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from patience_rl._deals import OPTIONS, Deals
-from patience_rl._engine import Engine
-from patience_rl._features import Features
+from patience_rl._engine import Engine, open_games
+from patience_rl._features import Features, decode_features
 from patience_rl._games import read_spec
-from patience_rl._spaces import Form
+from patience_rl._spaces import Form, MaskInObservation
 
 _Self = TypeVar("_Self", bound="OnEngine")
 
@@ -29,15 +29,38 @@ class OnEngine:
     _form: Form
     _spec: EnvSpec | None = None
     _warned: frozenset[str] = frozenset()
-    _last_seed: object = None
     _has_critic = False
     #: A vector's ``copy``. A single game copies its row out of the engine's arrays, which may so be overwritten.
     _copies = False
 
-    def _choose_render_mode(self, render_mode: str | None) -> None:
+    def _set_up(
+        self,
+        game: str,
+        session: Mapping[str, Any],
+        /,
+        *,
+        illegal_action: str | None = None,
+        dtype: str = "uint8",
+        mask_in_observation: MaskInObservation = False,
+        critic_observation: bool = False,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        """Takes the arguments of a PatienceEnv, and the options of its Engine."""
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
             raise ValueError(f"render_mode is {render_mode!r}, want one of {', '.join(self.metadata['render_modes'])}")
-        self.render_mode = render_mode
+        self.render_mode, self._has_critic = render_mode, critic_observation
+        self._engine, self._deals = open_games(game, options, illegal_action=illegal_action, **session)
+        self._take_form(Form(self.game_spec, dtype, mask_in_observation))
+
+    @classmethod
+    def _beside(cls: type[_Self], source: "OnEngine", engine: Engine, deals: Deals) -> _Self:
+        """Returns an environment that shows another engine's games as source shows its own."""
+        env = cls.__new__(cls)
+        env._engine, env._deals = engine, deals
+        env.render_mode, env._has_critic = source.render_mode, source._has_critic
+        env._take_form(source._form)
+        return env
 
     def _take_form(self, form: Form) -> None:
         """Keeps the form, and makes the spaces."""
@@ -70,11 +93,11 @@ class OnEngine:
     @property
     def feature_sets(self) -> dict[str, int]:
         """The name and number of inputs of each feature set, the default first."""
-        return self._engine.feature_sets()
+        return dict(self._engine.ask("feature_sets"))
 
     def features(self, name: str | None = None) -> Features:
         """Returns the features of each legal action, from the set that training uses unless one is named."""
-        return self._started().features(name)
+        return decode_features(self._started().request("features", name=name or "default"))
 
     @property
     def _open_game(self) -> str:
@@ -112,14 +135,17 @@ class OnEngine:
     def _describe(self) -> list[dict[str, Any]]:
         return list(self._started().ask("describe"))
 
-    def _frames(self) -> list[Any]:
-        """Returns each game's text or picture."""
+    def render(self) -> Any:
+        """Returns what the player knows of each game, as text or as a picture."""
+        if self.render_mode is None:
+            logger.warn('render needs a render_mode, such as "ansi", when the environment is made')
+            return None
         if self.render_mode != "rgb_array":
-            return [game["text"] for game in self._describe()]
+            return tuple(game["text"] for game in self._describe())
         from patience_rl._picture import draw_table
 
         look = self._engine.ask("look")
-        return [draw_table(look, game["piles"], game["text"]) for game in self._describe()]
+        return tuple(draw_table(look, game["piles"], game["text"]) for game in self._describe())
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -132,11 +158,3 @@ class OnEngine:
         for name in options.keys() - set(known):
             self._warn_once(f"reset takes no notice of the option {name!r}; its own are {', '.join(known)}")
         return {name: value for name, value in options.items() if name in known}
-
-    def _check_seed(self, seed: object, options: Mapping[str, Any]) -> None:
-        """Warns of a second seed that will not give other deals."""
-        if seed is None or options or self._deals.start is None:
-            return
-        if self._last_seed not in (None, seed):
-            self._warn_once(f"start={self._deals.start} fixes the first deal, so every seed gives it; leave start out")
-        self._last_seed = seed

@@ -1,17 +1,14 @@
 """Many games that are played a line at a time, by the values of the lines' afterstates."""
 
-import operator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from patience_rl import _library
-from patience_rl._buffers import Arrays, Pool, address_of
-from patience_rl._deals import DealList, Deals
-from patience_rl._engine import Engine
-from patience_rl._games import game_name, rules_of
+from patience_rl._buffers import Arrays, Pool
+from patience_rl._engine import Engine, open_games
+from patience_rl._games import rules_of
 
 
 @dataclass(frozen=True)
@@ -53,31 +50,29 @@ class Outcomes:
 
 
 class _LineBuffers:
-    """The arrays of a patience_lines, which grow as they need to."""
+    """The arrays that a request for lines writes, which grow as they need to."""
 
-    def __init__(self, shape: tuple[int, int], copy: bool, of_outcomes: bool) -> None:
-        self._shape, self._copy = shape, copy
-        self._lines = _library.Lines(size=shape[0] * shape[1], of_outcomes=of_outcomes)
+    def __init__(self, request: str, shape: tuple[int, int], copy: bool) -> None:
+        self._request, self._shape, self._copy = request, shape, copy
         self._grow(1)
 
     def _grow(self, room: int) -> None:
         def make() -> Arrays:
-            kinds: dict[str, type[np.generic]] = {"games": np.int32, "rewards": np.float32, "is_final": np.bool_}
+            kinds: dict[str, Any] = {"line_games": np.int32, "line_rewards": np.float32, "line_final": np.bool_}
             rows = {name: np.empty(room, kind) for name, kind in kinds.items()}
-            return {"inputs": np.empty((room, *self._shape), np.int32), **rows}
+            return {"line_inputs": np.empty((room, *self._shape), np.int32), **rows}
 
-        self._lines.room, self._pool = room, Pool(make)
+        self._room, self._pool = room, Pool(make)
         self._only = None if self._copy else self._pool.take()
 
     def fill(self, engine: Engine, choices: NDArray[np.int64] | None = None) -> Lines:
         arrays, addresses = self._only or self._pool.take()
-        for name, address in addresses.items():
-            setattr(self._lines, name, address)
-        engine.list_lines(None if choices is None else address_of(choices), self._lines)
-        if (count := self._lines.count) > self._lines.room:
+        for name, value in (*addresses.items(), ("room", self._room)):
+            setattr(engine.out.batch, name, value)
+        if (count := int(engine.request(self._request, choices))) > self._room:
             self._grow(count + count // 2)
             return self.fill(engine)
-        return Lines(*(arrays[name][:count] for name in ("inputs", "games", "rewards", "is_final")))
+        return Lines(*(array[:count] for array in arrays.values()))
 
 
 class AfterstateVector:
@@ -101,46 +96,35 @@ class AfterstateVector:
         max_lines: int = 64,
         workers: int = 0,
         copy: bool = True,
-        split: str | None = None,
-        start: int | None = None,
-        episodes: int | None = None,
-        deals: DealList | None = None,
-        deal_order: str | None = None,
-        positions: DealList | None = None,
-        **rules: object,
+        **options: Any,
     ) -> None:
-        listing: dict[str, Any] = {"positions": positions_listed, "max_lines": max_lines}
-        self._engine = Engine(game_name(rules_of(game), rules), games=num_envs, workers=workers, **listing)
+        session = {"games": num_envs, "workers": workers, "positions": positions_listed, "max_lines": max_lines}
+        self._engine, self._deals = open_games(rules_of(game), options, **session)
         self.input_set: dict[str, Any] = self._engine.ask("input_set")
         self.game_spec, self.num_envs = self._engine.spec, self._engine.games
         self.rows: int = self.input_set["rows"] + 1
         self.items: int = self.input_set["items"]
         self.facts: int = max(len(group["facts"]) for group in self.input_set["groups"])
-        chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-        self._deals = Deals().changed(self.game_spec["game"], {**chosen, "positions": positions})
-        self._now, self._later = (_LineBuffers((self.items, self.facts), copy, later) for later in (False, True))
+        self._engine.out.batch.line_size = self.items * self.facts
+        self._now, self._later = (_LineBuffers(r, (self.items, self.facts), copy) for r in ("lines", "outcome_lines"))
 
     def reset(self, *, seed: int | None = None) -> Lines:
         """Deals every game. Unless ``start`` was given, the seed picks the first deal, as a Gymnasium vector's does."""
         deals, rng = self._deals, np.random.default_rng(seed)
-        first = deals.pick(rng) if deals.start is None and (seed is not None or deals.count is None) else 0
         with self._engine.turn:
-            self._engine.deal(deals.choice(tuple(range(first, first + self.num_envs)), rng, seed))
+            self._engine.deal(deals.choice(deals.in_a_row(self.num_envs, rng, seed), rng, seed))
             return self._now.fill(self._engine)
 
     def step(self, choices: ArrayLike) -> tuple[Lines, NDArray[np.float32], NDArray[np.bool_], dict[str, Any]]:
         """Plays a line in each game, and shows the next cards. Returns lines, rewards, terminated and info."""
-        chosen = _indices(choices)
-        if chosen.size != self.num_envs:
-            raise ValueError(f"got {chosen.size} choices, want one for each of {self.num_envs} games")
         with self._engine.turn:
-            lines, out = self._now.fill(self._engine, chosen), self._engine.out
+            lines, out = self._now.fill(self._engine, _indices(choices)), self._engine.out
             return lines, out.rewards.copy(), out.terminated.copy(), {"won": out.won.copy()}
 
     def outcomes(self, choices: ArrayLike, seed: int = 0) -> Outcomes:
         """Looks past any lines, by their indices, without stepping. The seed draws the lower two of three cards."""
         with self._engine.turn:
-            reply = self._engine.request("outcomes", choices=_indices(choices).tolist(), seed=operator.index(seed))
+            reply = self._engine.request("outcomes", _indices(choices), seed=seed)
             table = np.frombuffer(reply, np.int32).reshape(-1, 4).copy()
             counts = np.bincount(table[:, 0])
             return Outcomes(table[:, 0], table[:, 1:], 1 / counts[table[:, 0]], self._later.fill(self._engine))

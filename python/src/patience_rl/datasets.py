@@ -6,7 +6,6 @@ It needs no engine, and so may be forked, except to replay games: for text, anot
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -143,12 +142,12 @@ class Dataset:
         ``TextEnv``. Steps that offer no choice are left out.
         """
         self._check(["episodes"], part)
-        with closing(Engine(self.game)) as engine:
-            for span in (span for files in self._files for span in _spans(files, part)):
-                for steps, episodes in span.read(["action"], ["episode", "deal", "won"]):
-                    games = engine.ask("transcribe", **_replay_arguments(steps, episodes))
-                    for choices, outcome in zip(games, episodes.select(["episode", "won"]).to_pylist(), strict=True):
-                        yield from ({"messages": chat, **outcome} for chat in _chats(choices or [], whole_games))
+        engine = Engine(self.game)
+        for span in (span for files in self._files for span in _spans(files, part)):
+            for steps, episodes in span.read(["action"], ["episode", "deal", "won"]):
+                games = engine.ask("transcribe", **_replay_arguments(steps, episodes))
+                for choices, outcome in zip(games, episodes.select(["episode", "won"]).to_pylist(), strict=True):
+                    yield from ({"messages": chat, **outcome} for chat in _chats(choices or [], whole_games))
 
     def position(self, episode: int, step: int = -1, *, hidden: bool = False, dataset: int = 0) -> str:
         """Returns what the player knew before a step, as the text that ``advise`` and ``positions`` read.
@@ -165,8 +164,7 @@ class Dataset:
         deal, actions = read_game(self._files[dataset], episode - first["start"])
         if not -len(actions) - 1 <= step <= len(actions):
             raise ValueError(f"episode {episode} has no step {step}; want 0 to {len(actions)}, or -1 for its end")
-        with closing(Engine(self.game)) as engine:
-            texts = engine.ask("position", deals=[deal], actions=[actions[: step % (len(actions) + 1)]])
+        (texts,) = Engine(self.game).ask("positions", deals=[deal], actions=[actions[: step % (len(actions) + 1)]])
         if hidden and not texts["whole"]:
             raise ValueError(f"{first['game_name']} has no text for its hidden cards")
         return str(texts["whole" if hidden else "seen"])
@@ -248,8 +246,7 @@ class Dataset:
 
     def _replay(self, steps: pa.Table, episodes: pa.Table) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
         """Returns each game's observations, its final one included, and each game's last mask."""
-        with closing(Engine(self.game)) as engine:
-            reply = engine.request("replay", **_replay_arguments(steps, episodes))
+        reply = Engine(self.game).request("replay", **_replay_arguments(steps, episodes))
         cells, masks = np.split(np.frombuffer(reply, np.uint8), [-len(episodes) * self.actions])
         return cells.reshape(-1, *self.observation_shape), masks.reshape(-1, self.actions) != 0
 

@@ -10,11 +10,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from patience_rl._deals import Choice, DealList, Deals, KeptList
-from patience_rl._engine import Engine
-from patience_rl._games import game_name
+from patience_rl._deals import Choice, Deals, KeptList
 from patience_rl._shared import OnEngine
-from patience_rl._spaces import Actions, Form, MaskInObservation
+from patience_rl._spaces import Actions, Form
 from patience_rl.vector import Fork, fork_games
 
 
@@ -37,37 +35,16 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
             other keys.
         critic_observation: adds that key to info, with what ``view="open"`` would show. Keep it from the player.
         render_mode: "ansi" returns text, "human" prints it after each call, and "rgb_array" returns a picture.
-        **rules: the game's options, such as ``passes=3``.
+
+    Any other keyword is an option of the game, such as ``passes=3``.
     """
 
     metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
-    _is_resampled = False
-    _reset_chose_deals = False
+    _in_sequence = _is_resampled = _reset_chose_deals = False
+    _last_seed: int | None = None
 
-    def __init__(
-        self,
-        game: str,
-        *,
-        split: str | None = None,
-        start: int | None = None,
-        episodes: int | None = None,
-        deals: DealList | None = None,
-        deal_order: str | None = None,
-        positions: DealList | None = None,
-        illegal_action: str | None = None,
-        dtype: str = "uint8",
-        mask_in_observation: MaskInObservation = False,
-        critic_observation: bool = False,
-        render_mode: str | None = None,
-        **rules: object,
-    ) -> None:
-        self._choose_render_mode(render_mode)
-        self._engine = Engine(game_name(game, rules), lazy=True, illegal_action=illegal_action, keep_actions=True)
-        chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-        self._deals = Deals().changed(self.game_spec["game"], {**chosen, "positions": positions})
-        self._has_critic = critic_observation
-        self._in_sequence = False
-        self._take_form(Form(self.game_spec, dtype, mask_in_observation))
+    def __init__(self, game: str, **options: Any) -> None:
+        self._set_up(game, {"lazy": True, "keep_actions": True}, **options)
 
     def _take_form(self, form: Form) -> None:
         self._form, self.observation_space, self.action_space = form, form.observation_space, Actions(form.choices)
@@ -82,8 +59,6 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         with self._engine.turn:
             super().reset(seed=seed)
             options = self._own_options(options, "deal", "position")
-            if self._reset_chose_deals:
-                self._check_seed(seed, options)
             deal, position = options.pop("deal", None), options.pop("position", None)
             if deal is not None and position is not None:
                 raise ValueError("deal and position both choose the game; give one of them")
@@ -96,7 +71,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
                 numbered = Deals(deals.split, operator.index(deal), deals.listed)
                 self._engine.deal(numbered.choice(None, self.np_random, seed))
             elif seed is None and not options and self._in_sequence and self._engine.dealt:
-                self._engine.restart(np.ones(1, np.bool_))
+                self._engine.change("restart", np.ones(1, np.bool_))
             else:
                 self._engine.deal(deals.choice((self._first(deals, seed, bool(options)),), self.np_random, seed))
             self._deals, self._in_sequence, self._is_resampled = deals, deal is None and position is None, False
@@ -106,7 +81,12 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
     def _first(self, deals: Deals, seed: int | None, has_options: bool) -> int:
         """Returns the index among the deals at which a sequence begins."""
         if deals.start is not None:
-            if seed is None or has_options or self._reset_chose_deals:
+            if seed is None or has_options:
+                return 0
+            if self._reset_chose_deals:
+                if self._last_seed not in (None, seed):
+                    self._warn_once(f"start={deals.start} fixes the first deal, so every seed gives it; leave it out")
+                self._last_seed = seed
                 return 0
             if deals.count is None:
                 raise ValueError(
@@ -158,7 +138,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         with self._engine.turn:
             self._require_a_game()
             engine = self._engine.like()
-            engine.copy(self._engine, np.zeros(1, np.int64), rng.integers(2**63, size=1, dtype=np.uint64))
+            engine.copy(self._engine, [0], rng.integers(2**63, size=1, dtype=np.uint64))
             twin = copy.deepcopy(self, {id(self._engine): engine})
         twin._deals, twin._in_sequence, twin._is_resampled = Deals(), False, True
         twin.np_random, twin.spec, twin._last_seed, twin._reset_chose_deals = rng, None, None, False
@@ -194,13 +174,11 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         """Shows what the player knows."""
-        if self.render_mode is None:
-            gymnasium.logger.warn('render needs a render_mode, such as "ansi", when the environment is made')
+        frames = super().render()
+        if self.render_mode == "human":
+            print(frames[0])
             return None
-        if self.render_mode != "human":
-            return self._frames()[0]
-        print(self._frames()[0])
-        return None
+        return frames and frames[0]
 
     def close(self) -> None:
         self._engine.close()
@@ -209,8 +187,6 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
 def single_games(source: OnEngine, games: Iterable[int]) -> Iterator[PatienceEnv]:
     """Yields a copy of each of a vector's games, hidden cards and later deals included."""
     for engine in source._engine.singles(games):
-        env = PatienceEnv.__new__(PatienceEnv)
-        env._engine, env._deals, env._has_critic = engine, source._deals, source._has_critic
-        env.render_mode, env._in_sequence = source.render_mode, True
-        env._take_form(source._form)
+        env = PatienceEnv._beside(source, engine, source._deals)
+        env._in_sequence = True
         yield env

@@ -5,21 +5,19 @@ import json
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from patience_rl._deals import OPTIONS, Choice, DealList, Deals
+from patience_rl._deals import OPTIONS, Choice, Deals
 from patience_rl._engine import Engine
 from patience_rl._games import is_gymnasium_id, read_form, split_id
-from patience_rl._policy import TEXT_BATCH_SIZE, Caller, Policy, answer_texts, version_of
+from patience_rl._policy import TEXT_BATCH_SIZE, Caller, Policy
 from patience_rl._program import path_text
 from patience_rl._spaces import Form
-from patience_rl._values import answer_values
 from patience_rl.vector import PatienceVectorEnv
 
 _Path: TypeAlias = str | os.PathLike[str]
+# The flags that both tasks pass on as they are.
+_SHARED_FLAGS = ("solve", "max_states", "resume", "force")
 
 
 def evaluate(
@@ -27,35 +25,13 @@ def evaluate(
     game: str,
     agents: Sequence[_Path] = ("heuristic",),
     *,
-    episodes: int | None = None,
-    split: str | None = None,
-    start: int = 0,
-    deals: DealList | None = None,
-    deal_order: str | None = None,
-    positions: DealList | None = None,
-    seed: int = 0,
-    name: str = "python",
-    version: str | None = None,
-    text: bool = False,
-    afterstates: bool = False,
-    planner: bool = False,
-    features: bool | str = False,
-    stateful: bool = False,
-    illegal_action: str = "raise",
-    batch_size: int | None = None,
-    workers: int = 0,
     out: _Path | None = None,
     trace: _Path | None = None,
     differences: _Path | None = None,
-    solve: bool = False,
-    max_states: int | None = None,
     repeats: int = 1,
     agreement: bool = False,
     luck: bool = False,
-    shard: tuple[int, int] = (0, 1),
-    resume: bool = False,
-    force: bool = False,
-    **rules: object,
+    **options: Any,
 ) -> dict[str, Any]:
     """Plays every deal to its end with the policy and each agent, and returns what ``patience eval --json`` prints.
 
@@ -76,24 +52,55 @@ def evaluate(
     to ask, gives a ``version`` in place of that, which must change whenever its weights do. Several policies are
     given as a list, or as a dict by their names, and share the other arguments.
 
-    The deals are 1,000 of the test split, or all of a list, unless the arguments say otherwise. ``seed`` seeds the
-    built-in agents, and the unknown cards of ``positions``. With ``illegal_action="lose"`` an illegal action is a
-    loss, counted as "abandoned". The arguments from ``out`` on are the flags of ``patience eval``.
+    The arguments that choose deals are those of :class:`PatienceEnv`, but the default is 1,000 of the test split, or
+    all of a list. ``seed`` seeds the built-in agents, and the unknown cards of ``positions``. With
+    ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned". The arguments from ``out`` on are
+    flags of ``patience eval``. So are ``workers``, ``solve``, ``max_states``, ``shard=(i, n)``, ``resume`` and
+    ``force``, which :func:`export` takes too.
     """
-    return _run("start_evaluate", "test", {**locals()})
+    paths = {"out": out, "trace": trace, "differences": differences}
+    flags = {key: path_text(path) for key, path in paths.items() if path is not None}
+    flags |= {"repeats": str(repeats), "agreement": str(bool(agreement)), "luck": str(bool(luck))}
+    others = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
+    return _run("start_evaluate", Deals("test"), policy, game, others, flags, **options)
 
 
 def export(
-    policy: Policy,
+    policy: Policy, game: str, out: _Path, *, store_features: bool | str = False, **options: Any
+) -> dict[str, Any]:
+    """Writes the policy's games as a dataset in ``out``, and returns what ``patience export --json`` prints.
+
+    The options are those of :func:`evaluate`, but the deals are of the train split. ``store_features`` is the flag
+    ``--features``. After an error the finished games are kept for ``resume``.
+    """
+    flags = {"out": path_text(out)}
+    if store_features:
+        flags["features"] = _set_name(store_features)
+    return _run("start_export", Deals("train"), policy, game, [], flags, **options)
+
+
+def _set_name(features: bool | str) -> str:
+    return "default" if features is True else features or ""
+
+
+def _lookalikes(game: str, form: Form, positions: list[str], workers: int) -> PatienceVectorEnv:
+    shown: dict[str, Any] = {"dtype": form.dtype.name, "mask_in_observation": form.keys or False}
+    games = PatienceVectorEnv(
+        game, len(positions), deals=positions, start=0, autoreset_mode="Disabled", workers=workers, **shown
+    )
+    games.reset()
+    return games
+
+
+def _run(
+    request: str,
+    deals: Deals,
+    policy: Policy | Mapping[str, Policy] | list[Policy],
     game: str,
-    out: _Path,
+    agents: list[str],
+    flags: dict[str, str],
+    /,
     *,
-    episodes: int | None = None,
-    split: str | None = None,
-    start: int = 0,
-    deals: DealList | None = None,
-    deal_order: str | None = None,
-    positions: DealList | None = None,
     seed: int = 0,
     name: str = "python",
     version: str | None = None,
@@ -105,86 +112,43 @@ def export(
     illegal_action: str = "raise",
     batch_size: int | None = None,
     workers: int = 0,
-    store_features: bool | str = False,
-    solve: bool = False,
-    max_states: int | None = None,
     shard: tuple[int, int] = (0, 1),
-    resume: bool = False,
-    force: bool = False,
-    **rules: object,
+    **options: Any,
 ) -> dict[str, Any]:
-    """Writes the policy's games as a dataset in ``out``, and returns what ``patience export --json`` prints.
-
-    The arguments are those of :func:`evaluate`, but the deals are of the train split. Those from ``store_features``
-    (``--features``) on are the flags of ``patience export``. After an error the finished games are kept for ``resume``.
-    """
-    return _run("start_export", "train", {**locals()})
-
-
-def _set_name(features: bool | str) -> str:
-    return "default" if features is True else features or ""
-
-
-def _flags(options: dict[str, Any]) -> dict[str, str]:
-    """Writes options as the program's flags would give them, for the engine to judge."""
-    options["shard"] = "/".join(map(str, options["shard"]))
-    options["features"] = _set_name(options.pop("store_features", False)) or None
-    paths = ("out", "trace", "differences")
-    texts = {key: path_text(v) if key in paths else str(v) for key, v in options.items() if v is not None}
-    return {key.replace("_", "-"): text for key, text in texts.items()}
-
-
-def _lookalikes(game: str, form: Form, positions: list[str], workers: int) -> PatienceVectorEnv:
-    shown: dict[str, Any] = {"dtype": np.dtype(form.dtype).name, "mask_in_observation": form.keys or False}
-    games = PatienceVectorEnv(
-        game, len(positions), deals=positions, start=0, autoreset_mode="Disabled", workers=workers, **shown
-    )
-    games.reset()
-    return games
-
-
-def _run(request: str, split: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    """Takes out the arguments that are the package's own. The rest are the task's options."""
-    take = arguments.pop
-    policy, name, game, text, stateful = map(take, ("policy", "name", "game", "text", "stateful"))
+    """Takes the options that both tasks have. The flags are as the program would get them, for the engine to judge."""
+    flags["shard"] = "/".join(map(str, shard))
+    for key in _SHARED_FLAGS:
+        if (value := options.pop(key, None)) is not None:
+            flags[key.replace("_", "-")] = str(value)
+    chosen = {key: options.pop(key, None) for key in OPTIONS}
+    spec, form = read_form(game, options)
+    played, observation = split_id(spec["game"])
     if isinstance(policy, list):
         policy = {f"{name}-{number}": each for number, each in enumerate(policy, 1)}
     policies = policy if isinstance(policy, Mapping) else {name: policy}
-    functions, version, agents = list(policies.values()), take("version"), take("agents", ())
-    spec, form = read_form(game, take("rules"))
-    afterstates, planner = take("afterstates"), take("planner")
-    if afterstates and stateful:
-        raise TypeError("stateful has no meaning with afterstates; leave it out")
+    callers = [Caller(each, version, text, afterstates, stateful, bool(features)) for each in policies.values()]
 
     def answer(question: io.BytesIO) -> object:
-        function = functions[int(question.readline())]
-        if text:
-            return answer_texts(function, stateful, question.read())
-        if afterstates:
-            return answer_values(function, question.readline(), question)
-        games = None
-        if planner:
-            games = _lookalikes(spec["game"], form, json.loads(question.readline()), session["workers"])
-        return Caller(function, stateful, form).answer(question.readline(), question, bool(task["features"]), games)
+        caller = callers[int(question.readline())]
+        games = [_lookalikes(spec["game"], form, json.loads(question.readline()), workers)] if planner else []
+        return caller.answer(question.readline(), question, form, *games)
 
-    played, observation = split_id(spec["game"])
-    chosen = {key: take(key) for key in OPTIONS}
     files = [key for key in ("deals", "positions") if isinstance(chosen[key], str | os.PathLike)]
-    task: dict[str, Any] = {
-        "policies": [{"name": n, "version": version_of(f, version, text)} for n, f in policies.items()],
-        "agents": [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)],
-        "inputs": {key: [path_text(chosen[key])] for key in files if "\n" not in str(chosen[key])},
-        "features": _set_name(take("features")),
+    task = {
+        "policies": [{"name": label, "version": c.version} for label, c in zip(policies, callers, strict=True)],
+        "agents": agents,
+        "inputs": {key: path_text(chosen[key]) for key in files if "\n" not in str(chosen[key])},
+        "observation": observation,
+        "options": flags,
     }
-    session = {"games": take("batch_size"), "workers": take("workers"), "illegal_action": take("illegal_action")}
-    if session["games"] is None:
-        session["games"] = TEXT_BATCH_SIZE if text else 1024
-    choice = Choice(Deals(split).changed(played, chosen), None, take("seed"))
-    task |= {"seed": choice.cards_seed, "text": text, "observation": observation, "options": _flags(arguments)}
-    task |= {"afterstates": afterstates, "planner": planner}
+    kind = {"features": _set_name(features), "text": text, "afterstates": afterstates, "planner": planner}
+    if batch_size is None:
+        batch_size = TEXT_BATCH_SIZE if text else 1024
     # An id's observation is the policy's own affair, while a preset's is also that of a dataset.
-    with closing(Engine(played if is_gymnasium_id(game) else spec["game"], **session)) as engine:
-        reply = json.loads(engine.run_job(request, answer, task={**task, **engine.deal_keys(choice)}))
+    stored = played if is_gymnasium_id(game) else spec["game"]
+    engine = Engine(stored, games=batch_size, workers=workers, illegal_action=illegal_action)
+    choice = Choice(deals.changed(played, chosen), None, seed)
+    reply = json.loads(engine.run_job(request, answer, task=task | kind, seed=seed, **engine.deal_keys(choice)))
     for note in reply["notes"]:
         warnings.warn(note, stacklevel=3)
     return dict(reply["result"])

@@ -1,13 +1,15 @@
 """Makes a script an ``exec:`` agent of the patience program."""
 
+import contextlib
 import json
+import math
 import os
 import sys
+from typing import Any
 
 from patience_rl._games import read_form, split_id
-from patience_rl._policy import Caller, CutShortError, Policy, answer_texts, version_of
+from patience_rl._policy import Caller, CutShortError, Policy
 from patience_rl._spaces import Form
-from patience_rl._values import answer_values
 from patience_rl.afterstates import AfterstateVector
 
 _PROTOCOL = 1
@@ -22,7 +24,7 @@ def serve(
     batch_size: int | None = None,
     stateful: bool = False,
     version: str | None = None,
-    **options: object,
+    **options: Any,
 ) -> None:
     """Answers the program that started this script, as in ``--agent 'exec:python agent.py'``, until it has finished.
 
@@ -33,8 +35,7 @@ def serve(
         raise TypeError(f"serve got {', '.join(options)}, which needs a game")
     if batch_size is not None and not text:
         raise TypeError("serve got batch_size, which needs text=True")
-    if afterstates and (text or stateful):
-        raise TypeError("serve got afterstates, which goes with neither text nor stateful")
+    caller = Caller(policy, version, text, afterstates, stateful)
     if sys.stdin.isatty():
         raise RuntimeError(f"this script is an agent; run it as in: patience eval --agent 'exec:python {sys.argv[0]}'")
     with open(0, "rb", closefd=False) as requests, open(os.dup(1), "w") as answers:
@@ -44,34 +45,26 @@ def serve(
             raise RuntimeError(f"the program speaks protocol {greeting.get('protocol')}, and patience_rl {_PROTOCOL}")
         form = Form(greeting)
 
-        def wish_for(**wish: object) -> None:
-            rows = len(json.loads(requests.readline())["slots"])
-            requests.read(Caller(policy, stateful, form).body_size(rows))
-            print(json.dumps(wish), file=answers, flush=True)
+        def send(**answer: object) -> None:
+            print(json.dumps({**answer, "version": caller.version}), file=answers, flush=True)
 
-        if text:
-            wish_for(observation="text", version=version_of(policy, version, text), batch_size=batch_size)
-            for line in requests:
-                print(json.dumps(answer_texts(policy, stateful, line)), file=answers, flush=True)
-            return
-        if afterstates:
-            reads = None if game is None else AfterstateVector(game, **options).input_set["name"]  # type: ignore[arg-type]
-            wish_for(observation="afterstates", version=version)
-            while line := requests.readline():
-                print(json.dumps(answer_values(policy, line, requests, reads)), file=answers, flush=True)
-            return
-        if game is not None:
+        def wish_for(observation: str) -> None:
+            rows = len(json.loads(requests.readline())["slots"])
+            requests.read(rows * (math.prod(form.shape) + form.choices))
+            send(observation=observation, batch_size=batch_size)
+
+        if text or afterstates:
+            if afterstates and game is not None:
+                caller.input_set = AfterstateVector(game, **options).input_set["name"]
+            wish_for("text" if text else "afterstates")
+        elif game is not None:
             spec, wanted = read_form(game, options)
             if (observation := split_id(spec["game"])[1]) != greeting["observation"]:
-                wish_for(observation=observation)
+                wish_for(observation)
                 greeting = json.loads(requests.readline())
             form = wanted
             if tuple(greeting["observation_shape"]) != form.shape:
                 raise ValueError(f"the policy is for {game}, whose observations do not fit {greeting['game']}")
-        caller = Caller(policy, stateful, form)
-        while line := requests.readline():
-            try:
-                answer = caller.answer(line, requests)
-            except CutShortError:
-                return  # the program has ended
-            print(json.dumps(answer | {"version": version}), file=answers, flush=True)
+        with contextlib.suppress(CutShortError):  # the program has ended
+            while line := requests.readline():
+                send(**caller.answer(line, requests, form))

@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium
 
-from patience_rl._games import gymnasium_ids
+from patience_rl._games import rules_of
 from patience_rl._policy import checked_reply
 from patience_rl.env import PatienceEnv
 
@@ -30,9 +30,8 @@ class TextEnv(gymnasium.Env[str, str]):
     metadata = PatienceEnv.metadata
 
     def __init__(self, game: str, *, render_mode: str | None = None, **options: Any) -> None:
-        game = gymnasium_ids().get(game.removeprefix("patience_rl:"), {}).get("game", game)
         #: The game under the texts, for its deal and its spec.
-        self.table = PatienceEnv(game, illegal_action="raise", render_mode=render_mode, **options)
+        self.table = PatienceEnv(rules_of(game), illegal_action="raise", render_mode=render_mode, **options)
         self.observation_space, self.action_space, self.render_mode = _AnyText(), _AnyText(), render_mode
         self._dialogue: object = None  # None outside a game
         self._unpaid_reward = 0.0

@@ -5,7 +5,6 @@ import itertools
 import json
 import os
 from collections.abc import Mapping
-from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -64,8 +63,7 @@ class Policy(nn.Module):
 
 def load_policy(source: str | os.PathLike[str] = "policy", game: str = "klondike-draw3") -> Policy:
     """Loads a policy file, or a name such as "policy" or "policy:version=1" for the one that ships for ``game``."""
-    with closing(Engine(game)) as engine:
-        about = engine.ask("read_policy", name=path_text(source))
+    about = Engine(game).ask("read_policy", name=path_text(source))
     policy = Policy(about)
     weights = torch.from_numpy(np.frombuffer(base64.b64decode(about["weights"]), np.float32).copy())
     tensors = policy._in_file_order()
@@ -85,8 +83,7 @@ def save_policy(policy: Policy, path: str | os.PathLike[str]) -> None:
     # The weights may have changed, so the old record of their training is only where they came from.
     training = f'{{"algorithm": "pytorch", "continues": {policy._about["training"] or json.dumps(None)}}}'
     about = {**policy._about, "training": training, "weights": base64.b64encode(weights.tobytes()).decode()}
-    with closing(Engine("metro")) as engine:
-        engine.request("write_policy", policy=about, path=path_text(path))
+    Engine("metro").request("write_policy", policy=about, path=path_text(path))
 
 
 class CardNet(nn.Module):
@@ -173,8 +170,7 @@ class _MetroCards(nn.Module):
 
     def __init__(self, spec: Mapping[str, Any], width: int) -> None:
         super().__init__()
-        with closing(Engine(spec["game"])) as engine:
-            look = engine.ask("look")
+        look = Engine(spec["game"]).ask("look")
         lines = torch.tensor([[float(i in face["lines"]) for i in range(len(look["lines"]))] for face in look["faces"]])
         matches = (lines @ lines.T > 0).float().fill_diagonal_(0)
         self.register_buffer("traits", lines, persistent=False)

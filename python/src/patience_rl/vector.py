@@ -12,24 +12,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from patience_rl._deals import Choice, DealList, Deals
-from patience_rl._engine import Engine
-from patience_rl._games import game_name
+from patience_rl._deals import Choice, Deals
 from patience_rl._shared import OnEngine
-from patience_rl._spaces import Actions, Form, MaskInObservation
+from patience_rl._spaces import Actions, Form
 
 _Seed: TypeAlias = int | Sequence[int | None] | None
 #: A vector, with its observations and info.
 Fork: TypeAlias = "tuple[PatienceVectorEnv, tuple[Any, dict[str, Any]]]"
 # In place of the index of a game's first deal, this leaves it as it is.
 _GO_ON = -1
-
-
-def _autoreset_mode(given: AutoresetMode | str) -> AutoresetMode:
-    for mode in AutoresetMode:
-        if given in (mode, mode.value, mode.name.lower()):
-            return mode
-    raise ValueError(f"autoreset_mode is {given!r}, want one of {', '.join(mode.value for mode in AutoresetMode)}")
 
 
 class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
@@ -61,37 +52,19 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         workers: int = 0,
         copy: bool = True,
         max_episode_steps: int | None = None,
-        split: str | None = None,
-        start: int | None = None,
-        episodes: int | None = None,
-        deals: DealList | None = None,
-        deal_order: str | None = None,
-        positions: DealList | None = None,
-        illegal_action: str | None = None,
-        dtype: str = "uint8",
-        mask_in_observation: MaskInObservation = False,
-        critic_observation: bool = False,
-        render_mode: str | None = None,
-        **rules: object,
+        **options: Any,
     ) -> None:
         self._choose_autoreset_mode(autoreset_mode)
-        self._choose_render_mode(render_mode)
-        self._engine = Engine(
-            game_name(game, rules),
-            games=num_envs,
-            workers=workers,
-            autoreset=self.autoreset_mode.name.lower(),
-            illegal_action=illegal_action,
-            max_episode_steps=max_episode_steps or 0,
-            keep_actions=render_mode is not None,
-        )
-        chosen = {"split": split, "start": start, "episodes": episodes, "deals": deals, "deal_order": deal_order}
-        self._deals = Deals().changed(self.game_spec["game"], {**chosen, "positions": positions})
-        self._has_critic, self._copies = critic_observation, copy
-        self._take_form(Form(self.game_spec, dtype, mask_in_observation))
+        self._copies = copy
+        session = {"games": num_envs, "workers": workers, "autoreset": self.autoreset_mode.name.lower()}
+        session |= {"max_episode_steps": max_episode_steps, "keep_actions": bool(options.get("render_mode"))}
+        self._set_up(game, session, **options)
 
     def _choose_autoreset_mode(self, given: AutoresetMode | str) -> None:
-        self.autoreset_mode = _autoreset_mode(given)
+        modes = [mode for mode in AutoresetMode if given in (mode, mode.value, mode.name.lower())]
+        if not modes:
+            raise ValueError(f"autoreset_mode is {given!r}, want one of {', '.join(m.value for m in AutoresetMode)}")
+        self.autoreset_mode = modes[0]
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
 
     def _take_form(self, form: Form) -> None:
@@ -133,7 +106,7 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
                     raise ValueError("reset_mask keeps the other games' deals, so it takes no other option")
                 self._restart(np.asarray(chosen), seed)
             elif seed is None and not options and engine.dealt:
-                engine.restart(self._all)
+                engine.change("restart", self._all)
             else:
                 deals = self._deals.changed(self.game_spec["game"], options)
                 alone = np.ndim(seed) > 0 and deals.start is None and deals.count is None  # type: ignore[arg-type]
@@ -149,26 +122,22 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
             raise ValueError(f"reset_mask is {chosen.dtype} of shape {chosen.shape}, want bool of {self._all.shape}")
         engine = self._started()
         if seed is None:
-            engine.restart(chosen)
+            engine.change("restart", chosen.copy())
         else:
             engine.deal(Choice(self._deals, tuple(np.where(chosen, self._pick(self._deals, seed), _GO_ON).tolist())))
 
     def _pick(self, deals: Deals, seed: _Seed) -> tuple[int, ...]:
         """Returns the index among the deals at which each game starts."""
-        first = 0
         if seed is None or isinstance(seed, int | np.integer):
             super().reset(seed=None if seed is None else int(seed))
-            if deals.start is None and (seed is not None or deals.count is None):
-                first = deals.pick(self.np_random)
-        elif len(seed) != self.num_envs:
+            return deals.in_a_row(self.num_envs, self.np_random, seed)
+        if len(seed) != self.num_envs:
             raise ValueError(f"got {len(seed)} seeds, want one, or one for each of {self.num_envs} games")
-        else:
-            # The first game's generator goes on as the vector's, so that later resets repeat too.
-            super().reset(seed=None if seed[0] is None else int(seed[0]))
-            if deals.start is None:
-                rngs = [self.np_random, *map(np.random.default_rng, seed[1:])]
-                return tuple(map(deals.pick, rngs, seed))
-        return tuple(range(first, first + self.num_envs))
+        # The first game's generator goes on as the vector's, so that later resets repeat too.
+        super().reset(seed=None if seed[0] is None else int(seed[0]))
+        if deals.start is not None:
+            return tuple(range(self.num_envs))
+        return tuple(map(deals.pick, [self.np_random, *map(np.random.default_rng, seed[1:])], seed))
 
     def step(
         self, actions: ArrayLike, games: ArrayLike | None = None
@@ -249,7 +218,9 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Returns True for each legal action, a row for each game. A game that has terminated allows all."""
-        return self._started().masks()
+        masks = np.empty(self._engine.out.masks.shape, np.bool_)  # those that were handed out may have been changed
+        self._started().request("masks", masks)
+        return masks
 
     def deal_numbers(self) -> NDArray[np.int64]:
         """Returns the number of each game's deal, or -1 for a copy. It gives cards away: keep it from the player."""
@@ -258,13 +229,6 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
     def agent_actions(self, agent: str | os.PathLike[str], seed: int = 0) -> NDArray[np.int64]:
         """Returns a built-in agent's or a policy file's action in each game, or 0 where none is legal."""
         return self._started().agent_actions(agent, seed)
-
-    def render(self) -> Any:
-        """Returns what the player knows of each game, as text or as a picture."""
-        if self.render_mode is None:
-            gymnasium.logger.warn('render needs a render_mode, such as "ansi", when the environment is made')
-            return None
-        return tuple(self._frames())
 
     def close_extras(self, **kwargs: Any) -> None:
         # Gymnasium also closes an environment whose constructor failed.
@@ -279,13 +243,12 @@ def _seeds(seed: int | None, count: int) -> NDArray[np.uint64]:
 def fork_games(source: OnEngine, games: NDArray[np.int64], n: int, seed: int | None) -> Fork:
     if operator.index(n) < 1 or not games.size:
         raise ValueError(f"got {n} copies of each of {games.size} games, want at least one of each")
-    engine, fork = source._started(), PatienceVectorEnv.__new__(PatienceVectorEnv)
+    engine, is_drawn = source._started(), source.render_mode not in (None, "human")
+    copies = engine.like(games=n * games.size, autoreset="disabled", keep_actions=is_drawn)
+    fork = PatienceVectorEnv._beside(source, copies, Deals())
     fork._choose_autoreset_mode(AutoresetMode.DISABLED)
-    fork.render_mode = None if source.render_mode == "human" else source.render_mode
-    fork._engine = engine.like(games=n * games.size, autoreset="disabled", keep_actions=bool(fork.render_mode))
-    fork._deals, fork._has_critic = Deals(), source._has_critic
-    fork._take_form(source._form)
-    fork._engine.copy(engine, np.repeat(games, n), np.tile(_seeds(seed, n), games.size))
+    fork.render_mode = source.render_mode if is_drawn else None
+    copies.copy(engine, np.repeat(games, n), np.tile(_seeds(seed, n), games.size))
     return fork, fork._observe()
 
 

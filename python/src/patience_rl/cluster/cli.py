@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from patience_rl.cluster import jobs
-from patience_rl.cluster.schedule import Cluster, run_all
+from patience_rl.cluster.schedule import run_all
 from patience_rl.cluster.sweep import Sweep
-from patience_rl.cluster.task import BadInput, Site, Task
+from patience_rl.cluster.task import Site, Task
 
 _EXAMPLES = {
     "export": "--shards 8 --out data/draw3 --game klondike-draw3 --agent heuristic --episodes 100000",
@@ -71,10 +71,10 @@ def _check_flags(args: argparse.Namespace, flags: Sequence[str]) -> None:
     reserved = _RESERVED | ({"seed"} if args.command == "sweep" else set())
     for name, *values in getattr(args, "vary", []):
         if not values or name in given:
-            raise BadInput(f"--vary {name} needs one or more values, and no other --{name} or --vary {name}")
+            raise ValueError(f"--vary {name} needs one or more values, and no other --{name} or --vary {name}")
         given.append(name)
     if clash := reserved.intersection(given):
-        raise BadInput(f"--{min(clash)} cannot be passed on to the tasks; see patience-ray {args.command} --help")
+        raise ValueError(f"--{min(clash)} cannot be passed on to the tasks; see patience-ray {args.command} --help")
 
 
 def _do_missing(args: argparse.Namespace, tasks: Sequence[Task], out: Path) -> bool:
@@ -84,10 +84,10 @@ def _do_missing(args: argparse.Namespace, tasks: Sequence[Task], out: Path) -> b
     if not missing:
         return True
     program = os.path.abspath(args.program) if os.sep in (args.program or "") else args.program
-    site = Site(out, Path.cwd(), program, args.cpus_per_task)
+    site = Site(out, Path.cwd(), program, args.cpus_per_task, args.gpus_per_task, args.retries, args.address)
     # Ray prints its notices, such as of a worker's death, where the results belong.
     with contextlib.redirect_stdout(sys.stderr):
-        failures = run_all(missing, site, Cluster(args.address, args.retries, args.gpus_per_task))
+        failures = run_all(missing, site)
     for name, cause in failures.items():
         print(f"patience-ray: {name}: {cause}", file=sys.stderr)
     if failures:
@@ -119,6 +119,6 @@ def main() -> None:
     except KeyboardInterrupt:
         print("patience-ray: interrupted; the same call continues", file=sys.stderr)
         sys.exit(130)
-    except (BadInput, ValueError, OSError) as error:
+    except (ValueError, OSError) as error:
         print(f"patience-ray: {error}", file=sys.stderr)
         sys.exit(1 if isinstance(error, OSError) else 2)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from patience_rl._manifests import missing_files, read_manifest, read_manifests
 from patience_rl._program import program, run_program
-from patience_rl.cluster.task import JOB_FILE, BadInput, Task
+from patience_rl.cluster.task import JOB_FILE, Task
 
 _RESULTS = ("manifest*.json", "evaluation.json", "shards/*/evaluation.json", "shards/*.jsonl", "runs/*/*/result.json")
 
@@ -16,13 +16,13 @@ _RESULTS = ("manifest*.json", "evaluation.json", "shards/*/evaluation.json", "sh
 def claim(out: Path, call: dict[str, object]) -> None:
     """Records the call in its folder, unless that holds another's results. It may hold a secret, so only its hash."""
     if out.exists() and not out.is_dir():
-        raise BadInput(f"--out {out} is a file, want a folder")
+        raise ValueError(f"--out {out} is a file, want a folder")
     record = out / JOB_FILE
     earlier = json.loads(record.read_text()) if record.exists() else {}
     # Version 1 holds the call itself.
     earlier_hash = earlier.get("call") or _hash({key: earlier.get(key) for key in call})
     if earlier_hash != _hash(call) and any(any(out.glob(pattern)) for pattern in _RESULTS):
-        raise BadInput(f"--out {out} holds the results of another call; repeat that call, or choose another folder")
+        raise ValueError(f"--out {out} holds the results of another call; repeat that call, or choose another folder")
     write_whole(record, json.dumps({"format": "patience-job", "format_version": 2, "call": _hash(call)}) + "\n")
 
 
@@ -66,7 +66,7 @@ def confirm(task: Task) -> None:
     try:
         run_program(*task.arguments)
     except (ValueError, RuntimeError) as error:
-        raise BadInput(f"the finished tasks are not this call's: {error}") from None
+        raise ValueError(f"the finished tasks are not this call's: {error}") from None
 
 
 def merge(command: str, tasks: Sequence[Task], out: Path, as_json: bool) -> int:

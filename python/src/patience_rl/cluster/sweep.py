@@ -47,35 +47,14 @@ class Sweep:
     def report(self, as_json: bool) -> None:
         """Prints the comparison of the finished runs on validation deals, and saves it in sweep.json."""
         rows = sorted(filter(None, map(self._row, self._settings)), key=lambda row: -row["mean"])
-        comparison = None
-        if rows:
-            folders = [run["dir"] for row in rows for run in row["runs"]]
-            comparison = json.loads(run_program("compare", "--split=validation", "--json", "--", *folders))
+        folders = [run["dir"] for row in rows for run in row["runs"]]
+        comparison = json.loads(_compare(folders, "--json")) if rows else None
         sweep = {"format": "patience-sweep", "format_version": 1, "rows": rows, "comparison": comparison}
         text = json.dumps(sweep, indent=2) + "\n"
         write_whole(self._out / "sweep.json", text)
-        print(text if as_json else _describe(comparison), end="")
+        if as_json or rows:
+            print(text if as_json else _compare(folders), end="")
 
 
-def _describe(comparison: Mapping[str, Any] | None) -> str:
-    if comparison is None:
-        return ""
-
-    def interval(figure: Mapping[str, Any]) -> str:
-        return "cannot tell" if figure["ci95"] is None else "{:.2%} to {:.2%}".format(*figure["ci95"])
-
-    settings = [["SETTING", "DIFFERS IN", "SEEDS", "WIN RATE", "95% INTERVAL"]]
-    for i, setting in enumerate(comparison["settings"], 1):
-        differs = " ".join(f"{name}={json.dumps(value)}" for name, value in setting["differs"].items())
-        settings.append(
-            [str(i), differs or "-", str(setting["seeds"]), f"{setting['win_rate']:.2%}", interval(setting)]
-        )
-    pairs = [["A", "B", "A - B", "95% INTERVAL"]]
-    pairs += [[str(p["a"] + 1), str(p["b"] + 1), f"{p['difference']:.2%}", interval(p)] for p in comparison["pairs"]]
-    heading = f"{comparison['episodes']} validation deals; intervals are over seeds and deals\n"
-    return "\n".join([heading, *(_table(rows) for rows in (settings, pairs) if len(rows) > 1)])
-
-
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.ljust, cells, widths)).rstrip() + "\n" for cells in rows)
+def _compare(folders: Sequence[str], *flags: str) -> str:
+    return run_program("compare", "--split=validation", *flags, "--", *folders)

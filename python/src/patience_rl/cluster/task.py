@@ -16,14 +16,6 @@ JOB_FILE = "job.json"
 _PR_SET_PDEATHSIG = 1
 
 
-class BadInput(Exception):
-    """The call is wrong, so a retry would not help."""
-
-
-class TaskFailed(Exception):
-    """The program failed or was killed, and may do better next time."""
-
-
 @dataclass(frozen=True)
 class Task:
     name: str
@@ -43,11 +35,16 @@ class Site:
     #: None is the program in the worker's own patience_rl.
     program: str | None
     cpus: int
+    gpus: int
+    retries: int
+    #: None starts a Ray on this machine.
+    address: str | None
 
 
 def run_task(task: Task, site: Site) -> None:
+    """A ValueError means that the call is wrong, so that a retry would not help."""
     if not (site.out / JOB_FILE).exists():
-        raise BadInput(f"{os.uname().nodename} does not see {site.out}: every node must mount --out at that path")
+        raise ValueError(f"{os.uname().nodename} does not see {site.out}: every node must mount --out at that path")
     program = site.program or str(bundled_program())
     scratch = site.out / ".tasks" / task.name.replace("/", "_")
     scratch.parent.mkdir(exist_ok=True)
@@ -67,11 +64,11 @@ def run_task(task: Task, site: Site) -> None:
                     check=False,
                 )
             except (FileNotFoundError, PermissionError) as error:
-                raise BadInput(f"{os.uname().nodename} cannot run {program}: {error.strerror}") from None
+                raise ValueError(f"{os.uname().nodename} cannot run {program}: {error.strerror}") from None
             os.fsync(output.fileno())
         if ended.returncode != 0:
             message = ended.stderr.decode(errors="replace").strip()[-2000:] or f"exit status {ended.returncode}"
-            raise (BadInput if ended.returncode == 2 else TaskFailed)(message)
+            raise (ValueError if ended.returncode == 2 else RuntimeError)(message)
         if task.captures:
             task.result.parent.mkdir(parents=True, exist_ok=True)
             scratch.replace(task.result)

@@ -1,34 +1,22 @@
 """Plays some games with a model, exports it, and keeps the file if the program then plays it alike."""
 
-import logging
-import tempfile
-import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
 from patience_rl._spaces import Form
+from patience_rl._values import device_of, evaluating
+from patience_rl.onnx._file import NEAR_TIE, ROWS, STEPS, serialise, staged
 from patience_rl.onnx._models import check_dtype_is_known, forms, load
 from patience_rl.onnx._networks import BaselinesNetwork, FileNetwork, ModuleNetwork
 from patience_rl.vector import PatienceVectorEnv
-
-#: The rows of the program's batches, at which a network that cannot take any number is fixed.
-ROWS = 64
-#: That many games are played for this many steps.
-STEPS = 48
-#: Two logits tie if they differ by no more than this share of the larger, or of 1.
-NEAR_TIE = 1e-4
-
-# Each export would list the operators of torchvision, if that is missing.
-logging.getLogger("torch.onnx._internal.exporter._registration").setLevel(logging.ERROR)
 
 
 @dataclass(frozen=True)
@@ -52,39 +40,36 @@ class _Owner:
         return np.where(masks[np.arange(len(masks)), chosen], chosen, wrapped)
 
 
+# A distribution's checks depend on the data, and so cannot be exported.
+@mock.patch.object(torch.distributions.Distribution, "_validate_args", False)
 def export(model: Any, game: str, path: Path, masked: bool | None, options: Mapping[str, Any]) -> None:
     owner = _fit(load(model), game, options)
-    with (
-        _evaluating(owner.network),
-        closing(PatienceVectorEnv(owner.spec["game"], ROWS * STEPS, autoreset_mode="SameStep")) as vector,
-    ):
-        usual = _usual_masking(owner)
-        owner = replace(owner, masked=next(choice for choice in (masked, usual, True) if choice is not None))
+    usual = _usual_masking(owner)
+    owner = replace(owner, masked=next(choice for choice in (masked, usual, True) if choice is not None))
+    vector = PatienceVectorEnv(owner.spec["game"], ROWS * STEPS, autoreset_mode="SameStep")
+    with evaluating(owner.network):
         cells, masks, chosen = _play(vector, owner)
         if masked is None and usual is None:
             _check_masks_do_not_matter(owner, cells, masks, chosen)
         network = FileNetwork(owner.network, owner.spec, owner.form, owner.masked).eval()
         observations = Form(owner.spec, "float32").scaled(cells)
-        data = _serialise_policy(network, observations[:ROWS], masks[:ROWS], owner.spec)
         logits = np.concatenate([_logits(network, *batch) for batch in _batches(observations, masks)])
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            whole = Path(folder, path.name).absolute()
-            whole.write_bytes(data)
-            _check_agreement(logits, chosen, vector.agent_actions(whole))
-            whole.replace(path)
+        observation, mask = _tensors(network, observations[:ROWS], masks[:ROWS])
+        outputs = ("logits", "value")[: len(network(observation, mask))]
+        metadata = {key: owner.spec[key] for key in ("encoding", "action_set")}
+        data = serialise(network, {"observation": observation, "mask": mask}, outputs, owner.spec, metadata)
+    with staged(path, data) as file:
+        _check_agreement(logits, chosen, vector.agent_actions(file))
 
 
 def _fit(model: Any, game: str, options: Mapping[str, Any]) -> _Owner:
     faults = []
     for spec, form in forms(model, game, options):
         network = ModuleNetwork(model) if isinstance(model, nn.Module) else BaselinesNetwork(model, form)
-        if others := {p.dtype for p in network.parameters() if p.is_floating_point()} & {torch.bfloat16}:
-            raise ValueError(
-                f"the model's weights are {others.pop()}, which onnxruntime's CPU lacks; give model.float()"
-            )
-        with closing(PatienceVectorEnv(spec["game"], ROWS)) as vector, _evaluating(network):
-            cells, info = vector.reset(seed=0)
+        if any(parameter.dtype == torch.bfloat16 for parameter in network.parameters()):
+            raise ValueError("the model's weights are bfloat16, which onnxruntime's CPU lacks; give model.float()")
+        cells, info = PatienceVectorEnv(spec["game"], ROWS).reset(seed=0)
+        with evaluating(network):
             try:
                 _logits(network, form.scaled(cells), info["action_mask"])
             except (RuntimeError, ValueError, IndexError) as error:
@@ -141,24 +126,8 @@ def _check_agreement(logits: NDArray[np.float32], chosen: NDArray[np.int64], pla
         )
 
 
-@contextmanager
-def _evaluating(network: nn.Module) -> Iterator[None]:
-    """Turns off dropout and the like for a while, as the user may go on training."""
-    modes = [(module, module.training) for module in network.modules()]
-    validates = torch.distributions.Distribution._validate_args
-    network.eval()
-    # A distribution's checks depend on the data, and so cannot be exported.
-    torch.distributions.Distribution.set_default_validate_args(False)
-    try:
-        yield
-    finally:
-        torch.distributions.Distribution.set_default_validate_args(validates)
-        for module, training in modes:
-            module.training = training
-
-
 def _tensors(network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bool_]) -> tuple[Tensor, Tensor]:
-    device = next((parameter.device for parameter in network.parameters()), None)
+    device = device_of(network)
     return torch.tensor(observations, device=device).float(), torch.tensor(masks, device=device)
 
 
@@ -176,38 +145,3 @@ def _logits(network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bo
 
 def _kind(output: object) -> str:
     return str(getattr(output, "dtype", type(output).__name__))
-
-
-def _serialise_policy(
-    network: nn.Module, observations: NDArray[Any], masks: NDArray[np.bool_], spec: Mapping[str, Any]
-) -> bytes:
-    observation, mask = _tensors(network, observations, masks)
-    outputs = ("logits", "value")[: len(network(observation, mask))]
-    metadata = {"game_name": spec["name"], **{key: spec[key] for key in ("game", "encoding", "action_set")}}
-    return serialise(network, {"observation": observation, "mask": mask}, outputs, metadata)
-
-
-def serialise(
-    network: nn.Module, inputs: Mapping[str, Tensor], outputs: tuple[str, ...], metadata: Mapping[str, str]
-) -> bytes:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)  # from PyTorch to itself
-        program = torch.onnx.export(
-            network,
-            tuple(inputs.values()),
-            input_names=tuple(inputs),
-            output_names=outputs,
-            dynamic_shapes=({0: torch.export.Dim.AUTO},) * len(inputs),
-            opset_version=18,
-            dynamo=True,
-            verbose=False,
-        )
-    assert program is not None
-    if any(tensor.shape is not None and tensor.shape[0] == ROWS for tensor in program.model.graph.inputs):
-        warnings.warn(
-            f"the file takes only {ROWS} rows, which slows the search; use x.shape[0], not len(x)", stacklevel=5
-        )
-    # PyTorch notes where each operation came from, by paths of this machine.
-    ClearMetadataAndDocStringPass()(program.model)
-    program.model.metadata_props.update(metadata)
-    return bytes(program.model_proto.SerializeToString())

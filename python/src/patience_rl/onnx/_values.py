@@ -1,9 +1,7 @@
 """Exports a network that values afterstates, and keeps the file if it values those of some games alike."""
 
 import copy
-import tempfile
 from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,7 @@ from torch import Tensor, nn
 
 from patience_rl._values import values_of
 from patience_rl.afterstates import AfterstateVector
-from patience_rl.onnx._export import NEAR_TIE, ROWS, STEPS, serialise
+from patience_rl.onnx._file import NEAR_TIE, ROWS, STEPS, serialise, staged
 from patience_rl.vector import PatienceVectorEnv
 
 
@@ -42,15 +40,14 @@ def _exportable(model: nn.Module) -> nn.Module:
 def export_values(model: Any, game: str, path: Path, options: Mapping[str, Any]) -> None:
     if not isinstance(model, nn.Module):
         raise TypeError(f"got a {type(model).__name__}, want a torch.nn.Module; patience_rl.serve plays any function")
-    with closing(AfterstateVector(game, ROWS, **options)) as envs:
-        lines, batches = envs.reset(seed=0), []
-        for _ in range(STEPS):
-            best = lines.best(lines.rewards + values_of(model, lines.inputs) * ~lines.final)
-            batches.append(lines.inputs[best].astype(np.int64))
-            lines = envs.step(best)[0]
-    spec = envs.game_spec
-    metadata = {"game": spec["game"], "game_name": spec["name"], "inputs": envs.input_set["name"]}
-    data = serialise(_exportable(model), {"afterstate": torch.from_numpy(batches[0])}, ("value",), metadata)
+    envs = AfterstateVector(game, ROWS, **options)
+    lines, batches = envs.reset(seed=0), []
+    for _ in range(STEPS):
+        best = lines.best(lines.rewards + values_of(model, lines.inputs) * ~lines.final)
+        batches.append(lines.inputs[best].astype(np.int64))
+        lines = envs.step(best)[0]
+    first, metadata = {"afterstate": torch.from_numpy(batches[0])}, {"inputs": envs.input_set["name"]}
+    data = serialise(_exportable(model), first, ("value",), envs.game_spec, metadata)
     session = onnxruntime.InferenceSession(data)
     for inputs in batches:
         ours, theirs = values_of(model, inputs), session.run(None, {"afterstate": inputs})[0].ravel()
@@ -59,10 +56,7 @@ def export_values(model: Any, game: str, path: Path, options: Mapping[str, Any])
                 "the file and the model give other values, so no file was written; "
                 "a line's value must depend on its inputs alone, and not on chance or a memory"
             )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder, closing(PatienceVectorEnv(spec["game"])) as vector:
-        whole = Path(folder, path.name).absolute()
-        whole.write_bytes(data)
-        vector.reset(seed=0)
-        vector.agent_actions(whole)  # the program must take it too
-        whole.replace(path)
+    vector = PatienceVectorEnv(envs.game_spec["game"])
+    vector.reset(seed=0)
+    with staged(path, data) as file:
+        vector.agent_actions(file)  # the program must take it too
