@@ -97,7 +97,7 @@ copy_source() {
 	cp -R LICENSE go.mod go.sum agents datasets env examples internal train "$source/"
 	find "$source" \( -name testdata -o -name '*_test.go' -o -name '*.test' \) -prune -exec rm -rf {} +
 	rm -rf "$source/examples/runs"
-	cp scripts/patience-go scripts/with-torch.sh scripts/gotch-cxx.sh scripts/libtorch.sh scripts/fetch.sh "$source/scripts/"
+	cp scripts/patience-go scripts/with-torch.sh scripts/gotch-*.sh scripts/libtorch.sh scripts/fetch.sh "$source/scripts/"
 	ln -s ../share/patience/scripts/patience-go "$dir/bin/patience-go"
 }
 

@@ -6,7 +6,7 @@
 # No flag names the checkout, so all clones share one compiled gotch.
 set -eu
 
-scripts=$(dirname "$0")
+scripts=$(cd "$(dirname "$0")" && pwd)
 libtorch=$("$scripts/libtorch.sh")
 # Go compiles gotch again only when a flag changes, so the flags name the wrapper's code and
 # libtorch's version, which pip changes in place.
@@ -30,6 +30,8 @@ if [ "${CXX:-}" != "'$glue/cxx'" ]; then
 fi
 export CXX="'$glue/cxx'"
 export CGO_ENABLED=1
+# Go's cache takes no notice of -toolexec. The idle -D tells this build of package ts from a plain one.
+export GOFLAGS="'-toolexec=\"$scripts/gotch-tool.sh\"' -gcflags=github.com/sugarme/gotch/ts=-D=padding-2e3 $(go env GOFLAGS)"
 export CGO_CXXFLAGS="-DPATIENCE_LIBTORCH=$PATIENCE_LIBTORCH -isystem '$libtorch/include' -isystem '$libtorch/include/torch/csrc/api/include'"
 export CGO_LDFLAGS="'-L$libtorch/lib' '-L$glue' '-Wl,-rpath,$libtorch/lib'"
 if [ -f "$libtorch/lib/libtorch_cuda.so" ]; then

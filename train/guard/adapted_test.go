@@ -4,6 +4,7 @@ package guard
 
 import (
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -33,5 +34,19 @@ func TestAdaptedOperations(t *testing.T) {
 	}
 	if err := NoGrad(func() { ones(2).MustAlignAs(ones(2), true) }); err == nil || !strings.Contains(err.Error(), "align_as is not available") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// scripts/gotch-tool.sh shrinks the 100 KB with which gotch pads a tensor.
+func TestATensorTakesLittleOfGosMemory(t *testing.T) {
+	const tensors = 1000
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range tensors {
+		ts.NewTensor().MustDrop()
+	}
+	runtime.ReadMemStats(&after)
+	if each := (after.TotalAlloc - before.TotalAlloc) / tensors; each > 4000 {
+		t.Errorf("a tensor takes %d bytes", each)
 	}
 }
