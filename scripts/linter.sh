@@ -2,29 +2,19 @@
 # Runs golangci-lint or shellcheck at a fixed version from conda-forge, or
 # without conda from PATH.
 set -eu
+# shellcheck source=scripts/fetch.sh
+. "$(dirname "$0")/fetch.sh"
 
 golangci=2.12.2
 shellcheck=0.11.0
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/patience
+prefix=$cache/linters-$golangci-$shellcheck
 
+install_linters() { from_conda "golangci-lint=$golangci" "shellcheck=$shellcheck"; }
+
+# The subshell gives up the install's lock before the linter runs.
+if have_conda; then (install_once install_linters); fi
 linter=$1
 shift
-
-prefix=$cache/linters-$golangci-$shellcheck
-# Written last, so that an interrupted install is redone.
-marker=$prefix/.installed
-
-conda=$(command -v micromamba || command -v mamba || command -v conda || true)
-if [ ! -f "$marker" ] && [ -n "$conda" ]; then
-	rm -rf "$prefix"
-	"$conda" create -q -y -p "$prefix" --override-channels -c conda-forge "golangci-lint=$golangci" "shellcheck=$shellcheck" >&2
-	: >"$marker"
-fi
-
-if [ -f "$marker" ]; then
-	linter=$prefix/bin/$linter
-elif ! command -v "$linter" >/dev/null; then
-	echo "$linter is missing: install it, or put micromamba on PATH" >&2
-	exit 1
-fi
+if [ -f "$prefix/.installed" ]; then linter=$prefix/bin/$linter; fi
+have "$linter" || fail "$linter is missing: install it, or put micromamba on PATH"
 exec "$linter" "$@"
