@@ -3,10 +3,13 @@ package train
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
+	"log"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -105,6 +108,19 @@ func Offered(config Settings) []settings.Setting {
 	}
 	// A game has one set of inputs for its afterstates.
 	return slices.DeleteFunc(list, func(setting settings.Setting) bool { return setting.Name == "features" })
+}
+
+// Main is the main function of a program that trains. It reads the flags of AddFlags and the program's own, and
+// calls run. Ctrl-C ends run's context, which saves the run. An error is printed, and ends the program.
+func Main(config Settings, defaultOut string, run func(context.Context, Options) error) {
+	options := Options{Out: defaultOut}
+	AddFlags(flag.CommandLine, config, &options)
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if err := run(ctx, options); err != nil {
+		log.Fatal(err)
+	}
 }
 
 // AddFlags gives a program of your own the flags of `patience train`: one for each

@@ -8,11 +8,7 @@ package main
 
 import (
 	"context"
-	"flag"
 	"fmt"
-	"log"
-	"os"
-	"os/signal"
 
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/examples/movenet"
@@ -34,17 +30,14 @@ func defaults() settings {
 }
 
 func main() {
-	config, options := defaults(), train.Options{Out: "runs/a2c"}
-	train.AddFlags(flag.CommandLine, &config, &options)
-	flag.Parse()
-
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	status, err := run(ctx, config, options)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Printf("after %d steps it wins %.1f%% of %d validation deals\n", status.Steps, 100*status.Last.WinRate, status.Last.Episodes)
+	config := defaults()
+	train.Main(&config, "runs/a2c", func(ctx context.Context, options train.Options) error {
+		status, err := run(ctx, config, options)
+		if err == nil {
+			fmt.Printf("after %d steps it wins %.1f%% of %d validation deals\n", status.Steps, 100*status.Last.WinRate, status.Last.Episodes)
+		}
+		return err
+	})
 }
 
 func run(ctx context.Context, config settings, options train.Options) (train.Status, error) {

@@ -10,18 +10,14 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
-	"log"
-	"os"
-	"os/signal"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
-	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/agents/external"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/examples/movenet"
+	"github.com/patience-rl/patience/examples/versus"
 	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/autograd"
 )
@@ -33,17 +29,9 @@ var (
 )
 
 func main() {
-	config, options := train.DefaultPPO(), train.Options{Out: "runs/movenet"}
+	config := train.DefaultPPO()
 	config.Steps, config.LearningRate, config.EvalEvery, config.LogEvery = 400_000, 0.01, 200_000, 20_000
-	train.AddFlags(flag.CommandLine, &config, &options)
-	flag.Parse()
-
-	// After Ctrl-C the run is saved, and -resume continues it.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	if err := run(ctx, config, options); err != nil {
-		log.Fatal(err)
-	}
+	train.Main(&config, "runs/movenet", func(ctx context.Context, options train.Options) error { return run(ctx, config, options) })
 }
 
 func run(ctx context.Context, config train.PPOConfig, options train.Options) error {
@@ -78,15 +66,11 @@ func serve(game env.Game, model *autograd.Model) error {
 }
 
 func compare(ctx context.Context, game env.Game, model *autograd.Model) error {
-	heuristic, err := agents.Heuristic(game)
-	if err != nil {
-		return err
-	}
 	mine, err := model.Policy()
 	if err != nil {
 		return err
 	}
-	players := []agents.Player{heuristic, mine.Player(0)}
+	players := []agents.Player{mine.Player(0)}
 	if *search {
 		planner, err := catalog.Search(game, mine, "")
 		if err != nil {
@@ -94,17 +78,5 @@ func compare(ctx context.Context, game env.Game, model *autograd.Model) error {
 		}
 		players = append(players, planner)
 	}
-	played := 0
-	progress := func(games int) {
-		played += games
-		fmt.Fprintf(os.Stderr, "played %d of %d games\r", played, len(players)**episodes)
-	}
-	result, err := eval.Run(ctx, eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, *episodes), Progress: progress})
-	if err != nil {
-		return err
-	}
-	for _, score := range result.Agents {
-		fmt.Printf("%s wins %.1f%% (%.1f%% to %.1f%%) of %d test deals\n", score.Agent, 100*score.WinRate, 100*score.CI95[0], 100*score.CI95[1], *episodes)
-	}
-	return nil
+	return versus.Heuristic(ctx, game, *episodes, players)
 }
