@@ -12,20 +12,17 @@ import (
 // as many groups side by side as its model wants, and a group's random numbers
 // are its own, so nothing depends on the number of workers.
 
-// chooser sets a decision's action, given the model's outputs.
-type chooser func(d *decision, out Outputs, rng *env.Rand)
-
 // playGroups fills every group with its replays of its deal.
-func (t *ppo) playGroups(ctx context.Context, run *Run, choose chooser) error {
-	newPredictor, err := t.model.Predictors()
+func (t *ppo) playGroups(ctx context.Context, run *Run) error {
+	starts, err := t.starts.choose(run, len(t.groups))
 	if err != nil {
 		return err
 	}
-	width := max(newPredictor().BatchSize(), 1)
+	width := max(t.model.NewPredictor().BatchSize(), 1)
 	// Even a short batch is split, so that it has work for more than one core.
 	width = min(width, (len(t.groups)-1)/t.Threads+1)
 	return inParallel(ctx, len(t.groups), max(width, 2/t.Replays), run.options.Workers, func() func(low, high int) error {
-		w := &actor{config: t.PPOConfig, predictor: newPredictor(), choose: choose}
+		w := &actor{config: t.PPOConfig, predictor: t.model.NewPredictor()}
 		for range width {
 			w.seats = append(w.seats, newSeat(run))
 		}
@@ -34,6 +31,7 @@ func (t *ppo) playGroups(ctx context.Context, run *Run, choose chooser) error {
 				seats := w.seats[:min(width, high-low)]
 				for i, s := range seats {
 					s.group, s.rng = &t.groups[low+i], run.Rand(playStream, low+i)
+					s.group.start = starts[low+i]
 				}
 				if err := w.play(ctx, seats); err != nil {
 					return err
@@ -60,7 +58,6 @@ func inParallel(ctx context.Context, count, chunk, workers int, newWorker func()
 type actor struct {
 	config    *PPOConfig
 	predictor Predictor
-	choose    chooser
 	seats     []*seat
 
 	waiting []*seat
@@ -93,7 +90,7 @@ func (w *actor) play(ctx context.Context, seats []*seat) error {
 		for _, s := range seats {
 			s.episode = &s.group.episodes[replay]
 			*s.episode = episode{decisions: s.episode.decisions[:0]}
-			if err := s.state.Reset(s.group.start); err != nil {
+			if err := s.state.Reset(s.group.deal); err != nil {
 				return err
 			}
 		}
@@ -142,7 +139,7 @@ func (w *actor) decide() error {
 func (w *actor) record(i int, out Outputs) {
 	s := w.waiting[i]
 	s.episode.decisions = append(s.episode.decisions, decision{Input: s.group.store.keep(&s.input)})
-	w.choose(&s.episode.decisions[len(s.episode.decisions)-1], out, &s.rng)
+	sampleAction(&s.episode.decisions[len(s.episode.decisions)-1], out, &s.rng)
 }
 
 // skipToChoice takes the steps that offer no choice.

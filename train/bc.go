@@ -23,16 +23,16 @@ func BC(ctx context.Context, game env.Game, config BCConfig, options Options) (S
 		return Status{}, err
 	}
 	defer data.seek(0)
-	model, release := config.model()
-	defer release()
-	t := &bc{BCConfig: &config, model: model, data: data, games: make([]demonstration, min(config.Games, data.games))}
-	if err := t.checkData(); err != nil {
-		return Status{}, err
+	for _, part := range data.parts {
+		if err := part.checkStart(game, config.Target == "values"); err != nil {
+			return Status{}, err
+		}
 	}
+	t := &bc{BCConfig: &config, model: config.model(), data: data, games: make([]demonstration, min(config.Games, data.games))}
 	if config.Steps == 0 && config.Time == 0 {
 		config.Steps = int64(config.Epochs) * data.steps
 	}
-	return Train(ctx, game, Algorithm{Name: "bc", Settings: &config, Model: model, Batch: t.iterate, data: data, sources: data.sources()}, options)
+	return Train(ctx, game, Algorithm{Name: "bc", Settings: &config, Model: t.model, Batch: t.iterate, data: data, sources: data.sources()}, options)
 }
 
 type bc struct {
@@ -48,25 +48,6 @@ type bc struct {
 type sample struct {
 	Input
 	target
-}
-
-// checkData reads the start of each dataset, to refuse a wrong one before anything is written.
-func (t *bc) checkData() error {
-	for _, part := range t.data.parts {
-		if err := t.checkPart(part); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (t *bc) checkPart(part *dataPart) error {
-	for position, err := range part.Slice(0, 1000).Replay(t.data.game) {
-		if err != nil || t.Target != "values" || len(position.Step.Values) > 0 {
-			return err
-		}
-	}
-	return usage.Errorf("`target` values: the first games in %s have no action values; export the search agent's, or use `target` actions", part.source.Path)
 }
 
 // iterate reads one batch of games, and learns from it.
@@ -89,9 +70,9 @@ func (t *bc) iterate(ctx context.Context, run *Run) (steps int64, err error) {
 		return 0, err
 	}
 	rng := run.Rand(shuffleStream, 0)
-	shuffle(samples, &rng)
-	for minibatch := range evenParts(samples, (len(samples)+t.Minibatch-1)/t.Minibatch) {
-		if err := t.update(run, minibatch); err != nil {
+	for minibatch := range minibatches(samples, (len(samples)+t.Minibatch-1)/t.Minibatch, &rng) {
+		loss := bcLoss{temperature: t.Temperature, valueWeight: t.ValueWeight, scale: 1 / float64(len(minibatch))}
+		if err := update(run, t.model, minibatch, loss.at, policyLoss, valueLoss, accuracy); err != nil {
 			return 0, err
 		}
 	}
@@ -101,12 +82,8 @@ func (t *bc) iterate(ctx context.Context, run *Run) (steps int64, err error) {
 // makeSamples plays the games again to work out the model's inputs. That costs
 // far more than reading does, so it is left to the workers.
 func (t *bc) makeSamples(ctx context.Context, run *Run) (samples []*sample, err error) {
-	newPredictor, err := t.model.Predictors()
-	if err != nil {
-		return nil, err
-	}
 	err = inParallel(ctx, len(t.games), 4, run.options.Workers, func() func(low, high int) error {
-		s, predictor := newSeat(run), newPredictor()
+		s, predictor := newSeat(run), t.model.NewPredictor()
 		return func(low, high int) (err error) {
 			for i := low; i < high && err == nil; i++ {
 				err = t.sampleGame(&t.games[i], s, predictor)
@@ -125,7 +102,14 @@ func (t *bc) makeSamples(ctx context.Context, run *Run) (samples []*sample, err 
 func (t *bc) sampleGame(game *demonstration, s *seat, predictor Predictor) error {
 	game.samples = game.samples[:0]
 	game.store.reset()
-	return env.Replay(s.state, game.deal, game.actions, func(step int) error {
+	if len(game.actions) == 0 {
+		return nil
+	}
+	deal, err := env.ParseStart(t.data.game, game.deal)
+	if err != nil {
+		return err
+	}
+	return env.Replay(s.state, deal, game.actions, func(step int) error {
 		target := game.targets[step]
 		if t.Target == "actions" {
 			target.actionValues = nil
@@ -141,16 +125,13 @@ func (t *bc) sampleGame(game *demonstration, s *seat, predictor Predictor) error
 // bcLoss is scale × (the cross-entropy with the teacher + valueWeight × the value loss).
 type bcLoss struct{ temperature, valueWeight, scale float64 }
 
-// bcTerms are the parts of one sample's loss, and 1 if the best action is the teacher's.
-type bcTerms struct{ policyLoss, valueLoss, accuracy float64 }
-
 // at returns a sample's terms, and sets the loss's gradient by the model's outputs.
-func (l bcLoss) at(s *sample, out, gradient Outputs) (terms bcTerms) {
+func (l bcLoss) at(s *sample, out, gradient Outputs) (parts terms) {
 	var room [2][32]float64
 	probs, teacher := policy.Softmax(room[0][:0], out.Scores, 1), room[1][:0]
 	addValueLoss := func(i int, target, share float64) {
 		valueError := float64(out.Values[i]) - target
-		terms.valueLoss += share * valueError * valueError / 2
+		parts[valueLoss] += share * valueError * valueError / 2
 		gradient.Values[i] = flushToZero(l.scale * l.valueWeight * share * valueError)
 	}
 	if len(s.actionValues) > 0 {
@@ -166,35 +147,9 @@ func (l bcLoss) at(s *sample, out, gradient Outputs) (terms bcTerms) {
 	}
 	logTotal := logSumExp(out.Scores, probs)
 	for i, prob := range probs {
-		terms.policyLoss += teacher[i] * (logTotal - float64(out.Scores[i]))
+		parts[policyLoss] += teacher[i] * (logTotal - float64(out.Scores[i]))
 		gradient.Scores[i] = flushToZero(l.scale * (prob - teacher[i]))
 	}
-	terms.accuracy = oneIf(policy.Best(out.Scores) == s.action)
-	return terms
-}
-
-// update takes one optimiser step on a minibatch.
-func (t *bc) update(run *Run, minibatch []*sample) error {
-	loss := bcLoss{temperature: t.Temperature, valueWeight: t.ValueWeight, scale: 1 / float64(len(minibatch))}
-	inputs, terms := make([]*Input, len(minibatch)), make([]bcTerms, len(minibatch))
-	for i, s := range minibatch {
-		inputs[i] = &s.Input
-	}
-	err := t.model.Backward(inputs, run.UpdateSeed(), func(i int, out, gradient Outputs) { terms[i] = loss.at(minibatch[i], out, gradient) })
-	if err != nil {
-		return err
-	}
-	var sum bcTerms
-	for _, each := range terms {
-		sum.policyLoss += each.policyLoss
-		sum.valueLoss += each.valueLoss
-		sum.accuracy += each.accuracy
-	}
-	if !isFinite(sum.policyLoss + sum.valueLoss) {
-		return ErrNotFinite
-	}
-	run.observeSum("losses/policy_loss", sum.policyLoss, len(terms))
-	run.observeSum("losses/value_loss", sum.valueLoss, len(terms))
-	run.observeSum("charts/accuracy", sum.accuracy, len(terms))
-	return run.Step(t.model)
+	parts[accuracy] = oneIf(policy.Best(out.Scores) == s.action)
+	return parts
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/must"
 	"github.com/patience-rl/patience/internal/result"
@@ -16,14 +17,14 @@ import (
 	"github.com/patience-rl/patience/train/runs"
 )
 
-var update = flag.Bool("update", false, "write testdata's newest checkpoint again")
+var rewrite = flag.Bool("update", false, "write testdata's newest checkpoint again")
 
 func checkpointOfVersion(version string) string {
 	return "testdata/checkpoint-v" + version + ".safetensors"
 }
 
 func sampleCheckpoint() *checkpoint {
-	validation := Validation{Step: 90, Episodes: 10, Wins: 3, WinRate: 0.3, CI95: [2]float64{0.1, 0.6}}
+	validation := Validation{Step: 90, Figures: eval.Figures{Episodes: 10, Wins: 3, WinRate: 0.3, CI95: [2]float64{0.1, 0.6}}}
 	flat := func(data ...float32) Tensor { return Tensor{Shape: []int{len(data)}, Data: data} }
 	return &checkpoint{counters: counters{
 		Status:    Status{Steps: 100, Batches: 2, Seconds: 1.5, Done: 0.25, Last: validation, Best: validation},
@@ -47,9 +48,9 @@ func TestEachVersionOfACheckpointOpens(t *testing.T) {
 	check(checkpointOfVersion("2"), "2")
 
 	want.identity.Settings = map[string]string{"games": "8"}
-	want.Peak = Validation{Step: 10, Episodes: 10, Wins: 4}
+	want.Peak = Validation{Step: 10, Figures: eval.Figures{Episodes: 10, Wins: 4}}
 	written := filepath.Join(t.TempDir(), "checkpoint")
-	if *update {
+	if *rewrite {
 		written = checkpointOfVersion(checkpointVersion)
 	}
 	must.Get(0, os.WriteFile(written, must.Get(want.encode()), 0o666))

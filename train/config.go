@@ -3,6 +3,7 @@ package train
 import (
 	"time"
 
+	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/settings"
 	"github.com/patience-rl/patience/internal/usage"
@@ -55,15 +56,6 @@ func DefaultConfig() Config {
 		LearningRate: 3e-3, Warmup: 0.01, AdamBeta1: 0.9, AdamBeta2: 0.999, AdamEpsilon: 1e-8, MaxGradNorm: 1,
 		Threads: 2, EvalEvery: 1_000_000, EvalEpisodes: 500, LogEvery: 100_000, CheckpointEvery: 2_000_000,
 	}
-}
-
-// model returns the model to train, and the function that frees it if it is the built-in one.
-func (c *Config) model() (_ Model, release func()) {
-	if c.Model != nil {
-		return c.Model, func() {}
-	}
-	sparse := &sparseModel{config: c}
-	return sparse, sparse.close
 }
 
 // inheritShape takes the inputs and layers of a network that training goes on from, unless c names others.
@@ -206,12 +198,6 @@ type Status struct {
 // Validation is how a policy's best actions fared on validation deals.
 type Validation struct {
 	// Step is how long the policy had trained.
-	Step     int64      `json:"step"`
-	Episodes int        `json:"episodes"`
-	Wins     int        `json:"wins"`
-	WinRate  float64    `json:"win_rate"`
-	CI95     [2]float64 `json:"ci95"`
-	// MeanCards is its score.
-	MeanCards float64    `json:"mean_cards"`
-	CardsCI95 [2]float64 `json:"cards_ci95"`
+	Step int64 `json:"step"`
+	eval.Figures
 }

@@ -65,25 +65,32 @@ func (s *starts) readFile(game env.Game, setting, path string, read func(*os.Fil
 	return starts.CheckTrainable(path)
 }
 
-// choose sets where each group of a batch starts.
-func (s *starts) choose(run *Run, groups []group) (err error) {
-	fresh, rng := run.Deals(len(groups)), run.Rand(startStream, 0)
+// start is where a game begins.
+type start struct {
+	deal env.Deal
+	// isListed says that it is from the curriculum, and no fresh deal.
+	isListed bool
+}
+
+// choose returns a batch's starts, if every batch takes that many.
+func (s *starts) choose(run *Run, count int) (chosen []start, err error) {
+	fresh, rng := run.Deals(count), run.Rand(startStream, 0)
 	freshShare := run.Schedule(s.Fresh, max(s.Fresh, s.FinalFresh))
 	listed := s.deals.Len() + len(s.positions)
 	inUse := max(1, int(math.Round(float64(listed)*run.Schedule(1-s.Locked, 1))))
-	for i := range groups {
-		g := &groups[i]
-		g.start, g.isListed = run.spec.NewDeal(), listed > 0 && rng.Float64() >= freshShare
+	for i := range count {
+		next := start{deal: run.spec.NewDeal(), isListed: listed > 0 && rng.Float64() >= freshShare}
 		switch pick := rng.IntN(inUse); {
-		case !g.isListed:
-			fresh.Fill(g.start, i)
+		case !next.isListed:
+			fresh.Fill(next.deal, i)
 		case pick < s.deals.Len():
-			s.deals.Fill(g.start, pick)
+			s.deals.Fill(next.deal, pick)
 		default:
-			if g.start, err = s.positions[pick-s.deals.Len()].Draw(&rng); err != nil {
-				return err
+			if next.deal, err = s.positions[pick-s.deals.Len()].Draw(&rng); err != nil {
+				return nil, err
 			}
 		}
+		chosen = append(chosen, next)
 	}
-	return nil
+	return chosen, nil
 }

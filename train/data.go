@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -28,16 +27,15 @@ type dataPart struct {
 	*datasets.Dataset
 	source runs.Source
 	next   int
-	// stepless has the deal of each game that bad replies lost before its first step, by its number.
-	stepless map[int64]string
-
-	pull func() (*datasets.Position, error, bool)
-	stop func()
+	// ahead is the next step to read, or nil after the last.
+	ahead *datasets.Position
+	pull  func() (*datasets.Position, error, bool)
+	stop  func()
 }
 
 // demonstration is one game of a dataset. It keeps its memory from batch to batch.
 type demonstration struct {
-	deal    env.Deal
+	deal    string
 	actions []env.Action
 	targets []target
 	values  arena[float32]
@@ -65,7 +63,7 @@ func openData(game env.Game, paths []string) (*trainingData, error) {
 			return nil, err
 		}
 		part := &dataPart{Dataset: dataset, source: runs.Source{Setting: "data", Path: absolute(paths[i]), Digest: digest}}
-		if err := cmp.Or(part.checkTrainable(game), part.findStepless()); err != nil {
+		if err := part.checkTrainable(game); err != nil {
 			return nil, err
 		}
 		d.parts = append(d.parts, part)
@@ -88,22 +86,17 @@ func (p *dataPart) checkTrainable(game env.Game) error {
 	return starts.CheckTrainable("`data`: " + p.source.Path)
 }
 
-func (p *dataPart) findStepless() error {
-	if totals := p.Totals(); totals.Steps == 0 {
+// checkStart reads the first games, to refuse a wrong dataset before anything is written.
+func (p *dataPart) checkStart(game env.Game, needsValues bool) error {
+	if p.Totals().Steps == 0 {
 		return usage.Errorf("`data`: no game in %s has a step to learn from", p.source.Path)
-	} else if totals.BadReplies == 0 {
-		return nil
 	}
-	p.stepless = map[int64]string{}
-	for episode, err := range p.Episodes() {
-		if err != nil {
+	for position, err := range p.Slice(0, 1000).Replay(game) {
+		if err != nil || !needsValues || len(position.Step.Values) > 0 {
 			return err
 		}
-		if episode.Steps == 0 {
-			p.stepless[episode.Number] = episode.Deal
-		}
 	}
-	return nil
+	return usage.Errorf("`target` values: the first games in %s have no action values; export the search agent's, or use `target` actions", p.source.Path)
 }
 
 // nextPart returns the dataset that is furthest behind in this round.
@@ -135,35 +128,25 @@ func (d *trainingData) seek(games int) {
 	}
 }
 
-// read fills in the next game, short of its samples.
+// read fills in the next game, short of its samples. One that bad replies lost at once has no step.
 func (d *trainingData) read(game *demonstration) (err error) {
 	part := d.nextPart()
 	if part.pull == nil {
 		part.pull, part.stop = iter.Pull2(part.Slice(part.next, part.Len()).Replay(d.game))
+		part.ahead, err, _ = part.pull()
 	}
+	number, earned := part.Number(part.next), 0.0
+	part.next++
 	game.actions, game.targets, game.values = game.actions[:0], game.targets[:0], game.values[:0]
-	if deal, isStepless := part.stepless[part.Number(part.next)]; isStepless {
-		part.next++
-		game.deal, err = env.ParseStart(d.game, deal)
-		return err
-	}
-	for earned := 0.0; ; {
-		position, err, more := part.pull()
-		if err != nil {
-			return err
-		} else if !more {
-			return usage.Damagedf("%s ends within episode %d", part.source.Path, part.Number(part.next))
-		}
-		episode, step := position.Episode, position.Step
+	for err == nil && part.ahead != nil && part.ahead.Episode.Number == number {
+		episode, step := part.ahead.Episode, part.ahead.Step
+		game.deal = episode.Deal
 		game.actions = append(game.actions, step.Action)
 		game.targets = append(game.targets, target{slices.Index(step.Legal, step.Action), game.values.keep(step.Values), episode.TotalReward - earned})
 		earned += step.Reward
-		if len(game.actions) == episode.Steps {
-			part.next++
-			game.deal, err = env.ParseStart(d.game, episode.Deal)
-			return err
-		}
+		part.ahead, err, _ = part.pull()
 	}
+	return err
 }
 
 func (d *trainingData) sources() (sources []runs.Source) {

@@ -48,7 +48,7 @@ func TestGamesOfNoStepsKeepTheirPlaceInTheData(t *testing.T) {
 		var read demonstration
 		must.Get(0, data.read(&read))
 		env.Train.Fill(want, int64(10+i%5))
-		if string(read.deal) != string(want) || (len(read.actions) == 0) != (i%5%2 == 0) {
+		if hasSteps := len(read.actions) > 0; hasSteps != (i%5%2 == 1) || hasSteps && read.deal != game.Spec().FormatDeal(want) {
 			t.Errorf("game %d has %d steps, or another's deal", i, len(read.actions))
 		}
 	}

@@ -92,14 +92,11 @@ func (r *Run) begin() (err error) {
 	if err := r.describe(nil); err != nil {
 		return err
 	}
-	switch model := r.algorithm.Model.(type) {
-	case *sparseModel:
-		r.counters.Continues = model.continues
-	case *valueModel:
-		r.counters.Continues = model.continues
-	default:
-		r.record.Model, err = describeModel(r.algorithm.Model)
+	if r.builtIn != nil {
+		r.counters.Continues = r.builtIn.continues
+		return nil
 	}
+	r.record.Model, err = describeModel(r.algorithm.Model)
 	return err
 }
 
@@ -223,8 +220,9 @@ func (r *Run) close() (err error) {
 	if r.log != nil {
 		err = r.log.Close()
 	}
-	if r.work != nil {
-		r.work.Close()
+	if r.builtIn != nil && r.builtIn.Learner != nil {
+		r.builtIn.Close()
 	}
+	r.work.Close()
 	return err
 }

@@ -54,9 +54,9 @@ func TestOnlyTruncatedGamesAreBootstrapped(t *testing.T) {
 	for name, want := range map[string]float64{"klondike-draw3:actions=atomic,max-steps=10": 0.75, "metro:play=optional": 0} {
 		game := must.Get(games.Parse(name))
 		s := newSeat(&Run{game: game, spec: game.Spec()})
-		s.group, s.rng = &group{start: game.Spec().NewDeal()}, env.NewRand(1)
-		env.Train.Fill(s.group.start, 0)
-		player := actor{config: &PPOConfig{Replays: 1}, predictor: constantValue(0.75), choose: sampleAction}
+		s.group, s.rng = &group{start: start{deal: game.Spec().NewDeal()}}, env.NewRand(1)
+		env.Train.Fill(s.group.deal, 0)
+		player := actor{config: &PPOConfig{Replays: 1}, predictor: constantValue(0.75)}
 		must.Get(0, player.play(t.Context(), []*seat{s}))
 		e := s.group.episodes[0]
 		e.gae(1, 1)
@@ -113,7 +113,7 @@ func TestPPOGradient(t *testing.T) {
 				ratio := math.Exp(float64(out.Scores[0])) / prob /
 					(math.Exp(float64(out.Scores[0])) + math.Exp(float64(out.Scores[1])) + math.Exp(float64(out.Scores[2])))
 				objective := min(ratio*advantage, min(max(ratio, 0.8), 1.2)*advantage)
-				return 0.5 * (-objective + 3*terms.valueLoss - 0.1*terms.entropy)
+				return 0.5 * (-objective + 3*terms[valueLoss] - 0.1*terms[entropy])
 			})
 		}
 	}
@@ -124,7 +124,7 @@ func TestCloningGradient(t *testing.T) {
 	for _, values := range [][]float32{nil, {0.2, 0.9, 0.5}} {
 		checkGradient(t, func(out, gradient Outputs) float64 {
 			terms := l.at(&sample{target: target{action: 1, actionValues: values, returnToGo: 1}}, out, gradient)
-			return 0.5 * (terms.policyLoss + 3*terms.valueLoss)
+			return 0.5 * (terms[policyLoss] + 3*terms[valueLoss])
 		})
 	}
 }

@@ -39,9 +39,8 @@ type Setup struct {
 // Model is a network that PPO and behaviour cloning can train.
 type Model interface {
 	Trainable
-	// Predictors returns a maker of predictors, one for each worker, which use
-	// the weights as they are until the next Step.
-	Predictors() (func() Predictor, error)
+	// NewPredictor returns a predictor for one worker, which serves until the next Step.
+	NewPredictor() Predictor
 	// Backward works out the gradient of the sum of the inputs' losses. Any
 	// chance in the model, such as dropout, must depend on seed alone.
 	Backward(inputs []*Input, seed uint64, loss Loss) error

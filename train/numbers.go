@@ -1,11 +1,9 @@
 package train
 
 import (
-	"iter"
 	"math"
 
 	"github.com/patience-rl/patience/agents/policy"
-	"github.com/patience-rl/patience/env"
 )
 
 func oneIf(condition bool) float64 {
@@ -41,23 +39,4 @@ func variance[T any](items []T, number func(T) float64) float64 {
 func logSumExp(scores []float32, probs []float64) float64 {
 	best := policy.Best(scores)
 	return float64(scores[best]) - math.Log(probs[best])
-}
-
-// evenParts cuts items into n parts, or fewer if there are too few.
-func evenParts[T any](items []T, n int) iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
-		n := min(n, len(items))
-		for i := range n {
-			if !yield(items[len(items)*i/n : len(items)*(i+1)/n]) {
-				return
-			}
-		}
-	}
-}
-
-func shuffle[T any](items []T, rng *env.Rand) {
-	for n := len(items); n > 1; n-- {
-		pick := rng.IntN(n)
-		items[n-1], items[pick] = items[pick], items[n-1]
-	}
 }

@@ -22,10 +22,8 @@ func PPO(ctx context.Context, game env.Game, config PPOConfig, options Options) 
 	if err != nil {
 		return Status{}, err
 	}
-	model, release := config.model()
-	defer release()
-	t := &ppo{PPOConfig: &config, model: model, starts: starts, groups: make([]group, max(1, config.Games/config.Replays))}
-	return Train(ctx, game, Algorithm{Name: "ppo", Settings: &config, Model: model, Batch: t.iterate, sources: starts.sources}, options)
+	t := &ppo{PPOConfig: &config, model: config.model(), starts: starts, groups: make([]group, max(1, config.Games/config.Replays))}
+	return Train(ctx, game, Algorithm{Name: "ppo", Settings: &config, Model: t.model, Batch: t.iterate, sources: starts.sources}, options)
 }
 
 type ppo struct {
@@ -59,9 +57,7 @@ type episode struct {
 
 // group is all replays of one deal. It keeps its memory from batch to batch.
 type group struct {
-	start env.Deal
-	// isListed says that it is from the curriculum, and no fresh deal.
-	isListed bool
+	start
 	episodes []episode
 	store    inputStore
 }
@@ -74,8 +70,7 @@ func (t *ppo) iterate(ctx context.Context, run *Run) (steps int64, err error) {
 	decisions := t.advantages(run)
 	rng := run.Rand(shuffleStream, 0)
 	for range t.Epochs {
-		shuffle(decisions, &rng)
-		for minibatch := range evenParts(decisions, t.Minibatches) {
+		for minibatch := range minibatches(decisions, t.Minibatches, &rng) {
 			if err := t.update(run, minibatch); err != nil {
 				return 0, err
 			}
@@ -88,10 +83,7 @@ func (t *ppo) iterate(ctx context.Context, run *Run) (steps int64, err error) {
 
 // collect plays each group's deal Replays times, sampling from the policy, and counts the steps.
 func (t *ppo) collect(ctx context.Context, run *Run) (steps int64, err error) {
-	if err := t.starts.choose(run, t.groups); err != nil {
-		return 0, err
-	}
-	if err := t.playGroups(ctx, run, sampleAction); err != nil {
+	if err := t.playGroups(ctx, run); err != nil {
 		return 0, err
 	}
 	for _, g := range t.groups {
@@ -200,37 +192,34 @@ func (g *group) allEndAlike() bool {
 // ppoLoss is scale × (the clipped policy loss + valueWeight × the value loss − entropyWeight × the entropy).
 type ppoLoss struct{ clip, valueWeight, entropyWeight, scale float64 }
 
-// ppoTerms are the parts of one decision's loss, and two signs of how far the policy has moved.
-type ppoTerms struct{ policyLoss, valueLoss, entropy, approxKL, clipped float64 }
-
 // at returns a decision's terms, and sets the loss's gradient by the model's outputs.
-func (l ppoLoss) at(d *decision, out, gradient Outputs) (terms ppoTerms) {
+func (l ppoLoss) at(d *decision, out, gradient Outputs) (parts terms) {
 	var room [64]float64
 	probs := policy.Softmax(room[:0], out.Scores, 1)
 	logTotal := logSumExp(out.Scores, probs)
 	for i, prob := range probs {
-		terms.entropy -= prob * (float64(out.Scores[i]) - logTotal)
+		parts[entropy] -= prob * (float64(out.Scores[i]) - logTotal)
 	}
 
 	ratio := probs[d.action] / d.prob
 	clippedRatio := min(max(ratio, 1-l.clip), 1+l.clip)
 	unclippedLoss := -d.advantage * ratio
-	terms.policyLoss = max(unclippedLoss, -d.advantage*clippedRatio)
-	terms.approxKL = ratio - 1 - math.Log(ratio)
-	terms.clipped = oneIf(ratio != clippedRatio)
+	parts[policyLoss] = max(unclippedLoss, -d.advantage*clippedRatio)
+	parts[approxKL] = ratio - 1 - math.Log(ratio)
+	parts[clipped] = oneIf(ratio != clippedRatio)
 
 	// The gradient by the action's log-probability is 0 once clipping binds.
-	byLogProb := unclippedLoss * oneIf(terms.policyLoss == unclippedLoss)
+	byLogProb := unclippedLoss * oneIf(parts[policyLoss] == unclippedLoss)
 	for i, prob := range probs {
 		ofPolicyLoss := byLogProb * (oneIf(i == d.action) - prob)
-		ofEntropy := -prob * (float64(out.Scores[i]) - logTotal + terms.entropy)
+		ofEntropy := -prob * (float64(out.Scores[i]) - logTotal + parts[entropy])
 		gradient.Scores[i] = flushToZero(l.scale * (ofPolicyLoss - l.entropyWeight*ofEntropy))
 	}
 
 	valueError := float64(out.Values[d.action]) - d.valueTarget
-	terms.valueLoss = valueError * valueError / 2
+	parts[valueLoss] = valueError * valueError / 2
 	gradient.Values[d.action] = flushToZero(l.scale * l.valueWeight * valueError)
-	return terms
+	return parts
 }
 
 // Update.
@@ -243,31 +232,9 @@ func (t *ppo) update(run *Run, minibatch []*decision) error {
 		entropyWeight: run.Schedule(t.Entropy, t.FinalEntropy),
 		scale:         1 / float64(len(minibatch)),
 	}
-	inputs, terms := make([]*Input, len(minibatch)), make([]ppoTerms, len(minibatch))
-	for i, d := range minibatch {
-		inputs[i] = &d.Input
-	}
-	err := t.model.Backward(inputs, run.UpdateSeed(), func(i int, out, gradient Outputs) { terms[i] = loss.at(minibatch[i], out, gradient) })
-	if err != nil {
-		return err
-	}
-	var sum ppoTerms
-	for _, each := range terms {
-		sum.policyLoss += each.policyLoss
-		sum.valueLoss += each.valueLoss
-		sum.entropy += each.entropy
-		sum.approxKL += each.approxKL
-		sum.clipped += each.clipped
-	}
-	if !isFinite(sum.policyLoss + sum.valueLoss + sum.entropy + sum.approxKL) {
-		return ErrNotFinite
-	}
-	run.observeSum("losses/policy_loss", sum.policyLoss, len(terms))
-	run.observeSum("losses/entropy", sum.entropy, len(terms))
-	run.observeSum("losses/approx_kl", sum.approxKL, len(terms))
-	run.observeSum("losses/clipfrac", sum.clipped, len(terms))
+	logged := []int{policyLoss, entropy, approxKL, clipped}
 	if loss.valueWeight > 0 {
-		run.observeSum("losses/value_loss", sum.valueLoss, len(terms))
+		logged = append(logged, valueLoss)
 	}
-	return run.Step(t.model)
+	return update(run, t.model, minibatch, loss.at, logged...)
 }

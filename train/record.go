@@ -24,9 +24,7 @@ var changeable = []string{"steps", "time", "device", "checkpoint_every", "log_ev
 // describe fills in the run's record. A resumed run gives the sources that it began with.
 func (r *Run) describe(began []runs.Source) (err error) {
 	c := r.config
-	_, isPolicy := r.algorithm.Model.(*sparseModel)
-	_, isValue := r.algorithm.Model.(*valueModel)
-	if (isPolicy || isValue) && c.earlier != nil && c.earlier.Model != "" {
+	if r.builtIn != nil && c.earlier != nil && c.earlier.Model != "" {
 		return usage.Mismatchf("that run's network is a user's own, and not the built-in one; only the program that trained it can resume or repeat it")
 	}
 	r.record = runs.Record{
@@ -74,22 +72,21 @@ func (r *Run) initSource(began []runs.Source) (runs.Source, error) {
 			return then, nil
 		}
 	}
-	if _, isBuiltIn := r.algorithm.Model.(*sparseModel); isBuiltIn {
-		parent, err := loadInit(r.game, source.Path)
-		if err == nil {
-			source.Digest = parent.Digest()
-		}
+	var parent interface{ Digest() string }
+	var err error
+	switch r.algorithm.Model.(type) {
+	case *sparseModel:
+		parent, err = loadInit(r.game, source.Path)
+	case *valueModel:
+		parent, err = loadValueInit(r.game, source.Path)
+	default:
+		data, err := os.ReadFile(source.Path)
+		source.Digest = result.Digest(data)
 		return source, err
 	}
-	if _, isBuiltIn := r.algorithm.Model.(*valueModel); isBuiltIn {
-		parent, err := loadValueInit(r.game, source.Path)
-		if err == nil {
-			source.Digest = parent.Digest()
-		}
-		return source, err
+	if err == nil {
+		source.Digest = parent.Digest()
 	}
-	data, err := os.ReadFile(source.Path)
-	source.Digest = result.Digest(data)
 	return source, err
 }
 

@@ -47,6 +47,8 @@ type Run struct {
 	options   Options
 	game      env.Game
 	spec      env.Spec
+	// builtIn is nil if the model is a user's own.
+	builtIn *builtIn
 
 	counters counters
 	record   runs.Record
@@ -115,7 +117,11 @@ func newRun(game env.Game, algorithm Algorithm, options Options) (*Run, error) {
 		config.Device = cmp.Or(config.Device, placed.Device())
 	}
 	config.Device = cmp.Or(config.Device, "cpu")
-	return &Run{algorithm: algorithm, config: config, options: options, game: game, spec: game.Spec(), bar: new(progress.Bar)}, settings.Check(algorithm.Settings)
+	run := &Run{algorithm: algorithm, config: config, options: options, game: game, spec: game.Spec(), bar: new(progress.Bar)}
+	if model, ok := algorithm.Model.(interface{ shared() *builtIn }); ok {
+		run.builtIn = model.shared()
+	}
+	return run, settings.Check(algorithm.Settings)
 }
 
 func (r *Run) loop(ctx context.Context) (err error) {
@@ -232,28 +238,4 @@ const dealsPerSeed = 1 << 40
 func (r *Run) Deals(count int) env.Deals {
 	first := r.config.Seed % (math.MaxInt64 / dealsPerSeed) * dealsPerSeed
 	return env.Train.Deals(first+r.counters.Batches*int64(count), count)
-}
-
-// Step has a model take one step of Adam on the gradient that it has just
-// worked out, with the run's settings and its schedule for the learning rate.
-func (r *Run) Step(model interface{ Step(Adam) (float64, error) }) error {
-	c := r.config
-	rate := r.Schedule(c.LearningRate, c.FinalLearningRate)
-	if done := r.counters.Done; done < c.Warmup {
-		rate *= max(done/c.Warmup, 0.1)
-	}
-	r.counters.AdamSteps++
-	norm, err := model.Step(Adam{
-		Rate: rate, Beta1: c.AdamBeta1, Beta2: c.AdamBeta2, Epsilon: c.AdamEpsilon,
-		WeightDecay: c.WeightDecay, MaxNorm: c.MaxGradNorm, Step: r.counters.AdamSteps,
-	})
-	if err != nil {
-		return err
-	}
-	if !isFinite(norm) {
-		return ErrNotFinite
-	}
-	r.Observe("charts/learning_rate", rate)
-	r.Observe("losses/grad_norm", norm)
-	return nil
 }

@@ -2,7 +2,6 @@ package train
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 
 	"github.com/patience-rl/patience/agents"
@@ -19,21 +18,21 @@ const shippedInit = "policy"
 // defaultHidden is the shape of a network that Config does not give one.
 var defaultHidden = []int{64, 32}
 
-// sparseModel is the built-in Model: the network of package policy, which
-// plays in plain Go, and whose updates libtorch works out.
+// sparseModel is the built-in Model: the network of package policy.
 type sparseModel struct {
-	// config gives the inputs and the shape. Start spells out those left to defaults.
-	config *Config
-	// continues says how the policy that it started from was trained.
-	continues json.RawMessage
-
-	game     env.Game
-	features env.FeatureSet
-	policy   *policy.Policy
-	learner  torch.Learner
-	// stale says that the learner's weights are newer than the policy's.
-	stale     bool
+	builtIn
+	game      env.Game
+	features  env.FeatureSet
+	policy    *policy.Policy
 	positions []env.Features
+}
+
+// model returns the Model that PPO or cloning trains.
+func (c *Config) model() Model {
+	if c.Model != nil {
+		return c.Model
+	}
+	return &sparseModel{builtIn: builtIn{config: c}}
 }
 
 func loadInit(game env.Game, name string) (parent *policy.Policy, err error) {
@@ -52,36 +51,39 @@ func loadInit(game env.Game, name string) (parent *policy.Policy, err error) {
 }
 
 func (m *sparseModel) Start(setup Setup) (err error) {
-	c := m.config
 	m.game = setup.Game
-	var parent *policy.Policy
-	if setup.Init != "" {
-		if parent, err = loadInit(m.game, setup.Init); err != nil {
-			return err
-		}
-		setup.Note(parent.Note(m.game))
-		c.inheritShape(parent.Features, parent.Hidden)
+	if setup.Init == "" {
+		err = m.newPolicy(setup.Seed)
+	} else {
+		err = m.inherit(setup)
 	}
+	if err != nil {
+		return err
+	}
+	return m.startLearner(setup, m.policy.Weights, m.policy.Layers()[1:], m.policy.Training)
+}
+
+// inherit starts from the policy that Init names.
+func (m *sparseModel) inherit(setup Setup) error {
+	parent, err := loadInit(m.game, setup.Init)
+	if err != nil {
+		return err
+	}
+	setup.Note(parent.Note(m.game))
+	m.config.inheritShape(parent.Features, parent.Hidden)
 	if err := m.newPolicy(setup.Seed); err != nil {
 		return err
 	}
-	if parent != nil {
-		if err := m.inherit(parent); err != nil {
-			return usage.Mismatchf("`init` %s: %w; leave out `features` and `hidden`", setup.Init, err)
-		}
+	m.policy.Training = parent.Training
+	if parent.Features == m.features.Name || parent.Features == m.features.Extends {
+		err = m.policy.Inherit(parent.Network)
+	} else {
+		err = fmt.Errorf("it has the inputs %s, which %s does not extend", parent.Features, m.features.Name)
 	}
-	m.learner, err = torch.New(m.policy.Weights, m.policy.Layers()[1:], torch.Options{Device: setup.Device, Threads: setup.Threads, Workers: setup.Workers})
-	return err
-}
-
-func (m *sparseModel) inherit(parent *policy.Policy) error {
-	if parent.Features != m.features.Name && parent.Features != m.features.Extends {
-		return fmt.Errorf("it has the inputs %s, which %s does not extend", parent.Features, m.features.Name)
+	if err != nil {
+		return usage.Mismatchf("`init` %s: %w; leave out `features` and `hidden`", setup.Init, err)
 	}
-	if json.Valid([]byte(parent.Training)) {
-		m.continues = json.RawMessage(parent.Training)
-	}
-	return m.policy.Inherit(parent.Network)
+	return nil
 }
 
 func (m *sparseModel) newPolicy(seed int64) (err error) {
@@ -102,61 +104,11 @@ func (m *sparseModel) newPolicy(seed int64) (err error) {
 	return nil
 }
 
-func (m *sparseModel) close() {
-	if m.learner != nil {
-		m.learner.Close()
-	}
-}
-
-// refresh brings the policy's weights up to the learner's.
-func (m *sparseModel) refresh() error {
-	if !m.stale {
-		return nil
-	}
-	m.stale = false
-	return m.learner.Read(torch.State{Weights: m.policy.Weights})
-}
-
-func (m *sparseModel) Player() (agents.Player, error) {
-	if err := m.refresh(); err != nil {
-		return agents.Player{}, err
-	}
-	return m.policy.Player(m.game, 0)
-}
+func (m *sparseModel) Player() (agents.Player, error) { return m.policy.Player(m.game, 0) }
 
 func (m *sparseModel) EncodePolicy(training string) ([]byte, error) {
-	if err := m.refresh(); err != nil {
-		return nil, err
-	}
 	m.policy.Training = training
 	return m.policy.Encode()
-}
-
-func (m *sparseModel) State() (map[string]Tensor, error) {
-	return learnerState(m.learner, len(m.policy.Weights))
-}
-
-func (m *sparseModel) SetState(tensors map[string]Tensor) error {
-	m.stale = true
-	return setLearnerState(m.learner, len(m.policy.Weights), tensors)
-}
-
-// learnerState returns the state of a learner with that many weights.
-func learnerState(learner torch.Learner, size int) (map[string]Tensor, error) {
-	state := torch.State{Weights: make([]float32, size), Mean: make([]float32, size), Square: make([]float32, size)}
-	flat := func(data []float32) Tensor { return Tensor{Shape: []int{size}, Data: data} }
-	return map[string]Tensor{"weights": flat(state.Weights), "adam.mean": flat(state.Mean), "adam.square": flat(state.Square)}, learner.Read(state)
-}
-
-func setLearnerState(learner torch.Learner, size int, tensors map[string]Tensor) error {
-	want, err := learnerState(learner, size)
-	if err == nil {
-		err = CheckState(tensors, want)
-	}
-	if err != nil {
-		return err
-	}
-	return learner.Write(torch.State{Weights: tensors["weights"].Data, Mean: tensors["adam.mean"].Data, Square: tensors["adam.square"].Data})
 }
 
 func (m *sparseModel) Backward(inputs []*Input, _ uint64, loss Loss) error {
@@ -164,16 +116,11 @@ func (m *sparseModel) Backward(inputs []*Input, _ uint64, loss Loss) error {
 	for _, input := range inputs {
 		m.positions = append(m.positions, input.Features)
 	}
-	return m.learner.Backward(torch.Sparse(m.positions), loss)
+	return m.Learner.Backward(torch.Sparse(m.positions), loss)
 }
 
-func (m *sparseModel) Step(adam Adam) (float64, error) {
-	m.stale = true
-	return m.learner.Step(adam)
-}
-
-func (m *sparseModel) Predictors() (func() Predictor, error) {
-	return func() Predictor { return sparsePredictor{m.features, m.policy.NewScorer(m.features)} }, m.refresh()
+func (m *sparseModel) NewPredictor() Predictor {
+	return sparsePredictor{m.features, m.policy.NewScorer(m.features)}
 }
 
 type sparsePredictor struct {

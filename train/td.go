@@ -7,6 +7,7 @@ import (
 	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/parallel"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 // TD trains a network that values a game's afterstates, by TD(λ) (Sutton, 1988) on deals
@@ -23,12 +24,13 @@ func TD(ctx context.Context, game env.Game, config TDConfig, options Options) (S
 	if err != nil {
 		return Status{}, err
 	}
-	t := &td{TDConfig: &config, starts: starts}
-	release, err := t.chooseModel()
-	if err != nil {
-		return Status{}, err
+	if config.Model != nil {
+		return Status{}, usage.Errorf("td trains a network of afterstates; set ValueModel, and not Model")
 	}
-	defer release()
+	t := &td{TDConfig: &config, model: config.ValueModel, starts: starts}
+	if t.model == nil {
+		t.model = &valueModel{builtIn: builtIn{config: &config.Config}}
+	}
 	return Train(ctx, game, Algorithm{Name: "td", Settings: &config, Model: t.model, Batch: t.iterate, sources: starts.sources}, options)
 }
 
@@ -36,7 +38,6 @@ type td struct {
 	*TDConfig
 	model  ValueModel
 	starts *starts
-	groups []group
 	games  []tdGame
 	// idle holds the players that no worker is using.
 	idle chan *tdPlayer
@@ -57,9 +58,9 @@ func (t *td) iterate(ctx context.Context, run *Run) (int64, error) {
 		}
 	}
 	rng := run.Rand(shuffleStream, 0)
-	shuffle(steps, &rng)
-	for minibatch := range evenParts(steps, (len(steps)+t.Minibatch-1)/t.Minibatch) {
-		if err := t.update(run, minibatch); err != nil {
+	for minibatch := range minibatches(steps, (len(steps)+t.Minibatch-1)/t.Minibatch, &rng) {
+		loss := tdLoss{t.TDConfig, 1 / float64(len(minibatch))}
+		if err := update(run, t.model, minibatch, loss.at, valueLoss, luckLoss); err != nil {
 			return 0, err
 		}
 	}
@@ -71,30 +72,28 @@ func (t *td) iterate(ctx context.Context, run *Run) (int64, error) {
 func (t *td) collect(ctx context.Context, run *Run) ([]tdGame, error) {
 	const firstGames, growth = 32, 2
 	if t.games == nil {
-		t.groups, t.games = make([]group, t.Games), make([]tdGame, t.Games)
+		t.games = make([]tdGame, t.Games)
 		t.idle = make(chan *tdPlayer, parallel.Workers(run.options.Workers))
 		for range cap(t.idle) {
 			t.idle <- newTDPlayer(t.TDConfig, t.model)
 		}
 	}
-	if err := t.starts.choose(run, t.groups); err != nil {
+	starts, err := t.starts.choose(run, t.Games)
+	if err != nil {
 		return nil, err
 	}
 	games := t.games[:min(firstGames+growth*run.Status().Batches, int64(t.Games))]
 	for i := range games {
-		games[i].start, games[i].rng = t.groups[i].start, run.Rand(playStream, i)
+		games[i].start, games[i].rng = starts[i].deal, run.Rand(playStream, i)
 	}
 	positions := int(run.Schedule(float64(t.Listing), float64(t.FinalListing)))
-	playRange := func(low, high int) (struct{}, error) {
+	playRange := func(low, high int) error {
 		p := <-t.idle
 		defer func() { t.idle <- p }()
-		return struct{}{}, p.play(games[low:high], positions)
+		return p.play(games[low:high], positions)
 	}
-	return games, parallel.Job[struct{}]{
-		Count: len(games), Workers: run.options.Workers, Chunk: max(4, t.model.Values().BatchSize),
-		NewWorker: func() func(int, int) (struct{}, error) { return playRange },
-		Consume:   func(struct{}) error { return nil },
-	}.Run(ctx)
+	chunk := max(4, t.model.Values().BatchSize)
+	return games, inParallel(ctx, len(games), chunk, run.options.Workers, func() func(low, high int) error { return playRange })
 }
 
 // tdLoss is the cross-entropy of each value and of its luck head, weighed as TDConfig says.
@@ -106,8 +105,8 @@ type tdLoss struct {
 // rarest stops the weight of a hopeless afterstate from growing without bound.
 const rarest = 0.003
 
-// at sets the loss's gradient by a step's outputs, and returns the squared errors of the value and of the luck head.
-func (l tdLoss) at(step *ValueStep, out, gradient Outputs) (errors [2]float64) {
+// at sets the loss's gradient by a step's outputs, and returns half the squared errors of the value and of the luck head.
+func (l tdLoss) at(step *ValueStep, out, gradient Outputs) (parts terms) {
 	var misses, slopes [2]float64
 	for i := range step.Ends {
 		share := value.Sigmoid(out.Scores[i])
@@ -126,28 +125,9 @@ func (l tdLoss) at(step *ValueStep, out, gradient Outputs) (errors [2]float64) {
 		if out.Values != nil && end.Shown >= 0 {
 			luckMiss := value.Sigmoid(out.Scores[i]+out.Values[i]) - end.afterCard
 			gradient.Values[i] = flushToZero(weight * l.LuckWeight * step.weight * luckMiss)
-			errors[1] += luckMiss * luckMiss / float64(len(step.Ends))
+			parts[luckLoss] += luckMiss * luckMiss / float64(2*len(step.Ends))
 		}
 	}
-	errors[0] = misses[0] * misses[0]
-	return errors
-}
-
-// update takes one optimiser step on a minibatch.
-func (t *td) update(run *Run, minibatch []*ValueStep) error {
-	loss := tdLoss{t.TDConfig, 1 / float64(len(minibatch))}
-	terms := make([][2]float64, len(minibatch))
-	err := t.model.BackwardValues(minibatch, run.UpdateSeed(), func(i int, out, gradient Outputs) {
-		terms[i] = loss.at(minibatch[i], out, gradient)
-	})
-	if err != nil {
-		return err
-	}
-	var ofValues, ofLuck float64
-	for _, each := range terms {
-		ofValues, ofLuck = ofValues+each[0], ofLuck+each[1]
-	}
-	run.observeSum("losses/value_loss", ofValues/2, len(terms))
-	run.observeSum("losses/luck_loss", ofLuck/2, len(terms))
-	return run.Step(t.model)
+	parts[valueLoss] = misses[0] * misses[0] / 2
+	return parts
 }

@@ -66,8 +66,8 @@ type ValueModel interface {
 	Trainable
 	// Values returns a model that follows the weights as they change. It need not have a Digest.
 	Values() value.Model
-	// BackwardValues and Step are as a Model's Backward and Step. A step's outputs have a score for each of its ends.
-	BackwardValues(steps []*ValueStep, seed uint64, loss Loss) error
+	// Backward and Step are as a Model's. A step's outputs have a score for each of its ends.
+	Backward(steps []*ValueStep, seed uint64, loss Loss) error
 	Step(Adam) (norm float64, err error)
 }
 

@@ -157,8 +157,11 @@ func canBeTwins(a, b env.Afterstate) bool { return a.Shows() == b.Shows() && a.K
 
 // drawRival returns another of the position's lines, a good one more often, or nil.
 func (p *tdPlayer) drawRival(t *table, lines []value.Line) (rival *value.Line) {
+	if p.TwinWeight == 0 {
+		return nil
+	}
 	best := math.Inf(-1)
-	for i := 0; i < len(lines) && p.TwinWeight > 0; i++ {
+	for i := range lines {
 		line := &lines[i]
 		if line.IsDecided() || !canBeTwins(t.tracks[0].End, line.End) {
 			continue

@@ -66,9 +66,9 @@ func (r *Run) validate(ctx context.Context, isLast bool) error {
 	if err := r.stageValidation(ctx, played.Outcomes(0)); err != nil {
 		return err
 	}
-	c.Last = Validation{c.Steps, score.Episodes, score.Wins, score.WinRate, score.CI95, score.MeanCards, score.CardsCI95}
+	c.Last = Validation{c.Steps, score.Figures}
 	c.ValidatedAt = c.Done
-	if err := r.stageBest(); err != nil {
+	if err := r.stageBest(played.Scale.Cards); err != nil {
 		return err
 	}
 	if played.Scale.Cards {
@@ -83,15 +83,15 @@ func (r *Run) logEstimate(name string, value float64, interval eval.Interval) er
 
 // stageBest keeps the policy that did best, and calls that the best only if its
 // interval lies above the latest policy's. The highest of many figures is otherwise mostly luck.
-func (r *Run) stageBest() error {
+func (r *Run) stageBest(byCards bool) error {
 	c := &r.counters
 	best, err := r.encodePolicy()
 	if err != nil {
 		return err
 	}
 	c.Best = c.Last
-	last, ofLast := c.Last.measure(r.game)
-	peak, ofPeak := c.Peak.measure(r.game)
+	last, ofLast := c.Last.Measure(byCards)
+	peak, ofPeak := c.Peak.Measure(byCards)
 	if last >= peak {
 		c.Peak, r.peak = c.Last, best
 		if err := r.work.WriteFile(runs.PeakFile, r.peak); err != nil {
@@ -143,12 +143,4 @@ func (r *Run) stageValidation(ctx context.Context, policy []eval.Outcome) error 
 		return err
 	}
 	return r.work.WriteFile(runs.ValidationFile, append(data, '\n'))
-}
-
-// measure returns what judges a policy of the game, with its interval: the score where that is the reward, or else the win rate.
-func (v Validation) measure(game env.Game) (float64, [2]float64) {
-	if env.ScoringOf(game).Cards {
-		return v.MeanCards, v.CardsCI95
-	}
-	return v.WinRate, v.CI95
 }

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"encoding/json"
 	"sync"
 
 	"github.com/patience-rl/patience/agents"
@@ -11,7 +10,6 @@ import (
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/train/torch"
 )
 
 // shippedValueInit, as TD's Config.Init, names the value network that ships for the game.
@@ -20,17 +18,11 @@ const shippedValueInit = "value"
 // denseRate is the share of the learning rate that all but the rows get. Each of their weights is in every gradient.
 const denseRate = 0.2
 
-// valueModel is the built-in ValueModel: the network of package value, which
-// plays in plain Go, and whose updates libtorch works out.
+// valueModel is the built-in ValueModel: the network of package value.
 type valueModel struct {
+	builtIn
 	*value.File
-	// config gives the shape. Start spells it out if it was left to the default.
-	config *Config
-	// continues says how the network that it started from was trained.
-	continues json.RawMessage
-
-	values  value.Model
-	learner torch.Learner
+	values value.Model
 	// weights is the learner's, whose last layer also gives the luck head. The network shares all before that layer.
 	weights []float32
 	output  policy.Layer
@@ -38,19 +30,6 @@ type valueModel struct {
 	outputWeights []float32
 	// heads serve the learner's threads.
 	heads sync.Pool
-}
-
-// chooseModel returns the function that frees the model, if it is the built-in one.
-func (t *td) chooseModel() (release func(), _ error) {
-	if t.Model != nil {
-		return nil, usage.Errorf("td trains a network of afterstates; set ValueModel, and not Model")
-	}
-	if t.model = t.ValueModel; t.model != nil {
-		return func() {}, nil
-	}
-	builtIn := &valueModel{config: &t.Config}
-	t.model = builtIn
-	return builtIn.close, nil
 }
 
 func loadValueInit(game env.Game, name string) (parent *value.File, err error) {
@@ -69,13 +48,12 @@ func loadValueInit(game env.Game, name string) (parent *value.File, err error) {
 }
 
 func (m *valueModel) Start(setup Setup) (err error) {
-	network, err := m.firstNetwork(setup)
-	if err != nil {
+	if m.File, err = m.firstNetwork(setup); err != nil {
 		return err
 	}
+	network, spec, layers := m.Network, setup.Game.Spec(), m.Layers()
 	m.config.Features, m.config.Hidden = network.Inputs, []int{network.Card, network.Dense}
-	spec, layers := setup.Game.Spec(), network.Layers()
-	m.File = &value.File{Network: network, Game: spec.ID, GameName: spec.Name}
+	m.Game, m.GameName = spec.ID, spec.Name
 	if m.values, err = network.Model(setup.Game); err != nil {
 		return err
 	}
@@ -84,11 +62,8 @@ func (m *valueModel) Start(setup Setup) (err error) {
 	m.weights = m.widen(network.Weights)
 	m.outputWeights, network.Weights = make([]float32, len(m.weights)-m.output.Offset), m.weights[:len(network.Weights)]
 	m.heads.New = func() any { return m.newHead() }
-	m.learner, err = torch.New(m.weights, []policy.Layer{layers[0], m.output}, torch.Options{Device: setup.Device, Threads: setup.Threads, Workers: setup.Workers})
-	if err != nil {
-		return err
-	}
-	return m.refresh()
+	defer m.refresh()
+	return m.startLearner(setup, m.weights, []policy.Layer{layers[0], m.output}, m.Training)
 }
 
 // widen gives numbers that are laid out as the network's weights a luck head of zeros.
@@ -101,7 +76,7 @@ func (m *valueModel) widen(narrow []float32) []float32 {
 	return wide
 }
 
-func (m *valueModel) firstNetwork(setup Setup) (*value.Network, error) {
+func (m *valueModel) firstNetwork(setup Setup) (*value.File, error) {
 	afterstates, err := env.FindAfterstates(setup.Game)
 	if err != nil {
 		return nil, err
@@ -120,7 +95,7 @@ func (m *valueModel) firstNetwork(setup Setup) (*value.Network, error) {
 		if err != nil {
 			return nil, usage.Errorf("`hidden`: %w", err)
 		}
-		return network, nil
+		return &value.File{Network: network}, nil
 	}
 	parent, err := loadValueInit(setup.Game, setup.Init)
 	if err != nil {
@@ -129,16 +104,7 @@ func (m *valueModel) firstNetwork(setup Setup) (*value.Network, error) {
 	if hidden != nil && shape != parent.Shape {
 		return nil, usage.Mismatchf("`init` %s has the widths %d,%d; leave out `hidden`", setup.Init, parent.Card, parent.Dense)
 	}
-	if json.Valid([]byte(parent.Training)) {
-		m.continues = json.RawMessage(parent.Training)
-	}
-	return parent.Network, nil
-}
-
-func (m *valueModel) close() {
-	if m.learner != nil {
-		m.learner.Close()
-	}
+	return parent, nil
 }
 
 func (m *valueModel) Values() value.Model { return m.values }
@@ -153,10 +119,6 @@ func (m *valueModel) EncodePolicy(training string) ([]byte, error) {
 	return m.Encode()
 }
 
-func (m *valueModel) State() (map[string]Tensor, error) {
-	return learnerState(m.learner, len(m.weights))
-}
-
 func (m *valueModel) SetState(tensors map[string]Tensor) error {
 	for name, tensor := range tensors {
 		// A checkpoint of release 0.3.0 has no luck head.
@@ -164,33 +126,29 @@ func (m *valueModel) SetState(tensors map[string]Tensor) error {
 			tensors[name] = Tensor{Shape: []int{len(m.weights)}, Data: m.widen(tensor.Data)}
 		}
 	}
-	if err := setLearnerState(m.learner, len(m.weights), tensors); err != nil {
+	if err := m.builtIn.SetState(tensors); err != nil {
 		return err
 	}
-	return m.refresh()
+	m.refresh()
+	return nil
 }
 
-// refresh brings the network's weights up to the learner's.
-func (m *valueModel) refresh() error {
-	err := m.learner.Read(torch.State{Weights: m.weights})
+// refresh takes the network's own last layer out of the learner's, which has just replaced it.
+func (m *valueModel) refresh() {
 	copy(m.outputWeights, m.weights[m.output.Offset:])
 	for row := range m.Dense + 1 {
 		m.Weights[m.output.Offset+row] = m.outputWeights[row*m.output.Out+m.Card]
 	}
 	m.Round()
-	return err
 }
 
 func (m *valueModel) Step(adam Adam) (float64, error) {
+	defer m.refresh()
 	adam.SlowFrom, adam.SlowShare = m.Layers()[0].Offset, denseRate
-	norm, err := m.learner.Step(adam)
-	if err != nil {
-		return 0, err
-	}
-	return norm, m.refresh()
+	return m.Learner.Step(adam)
 }
 
-func (m *valueModel) BackwardValues(steps []*ValueStep, _ uint64, loss Loss) error {
+func (m *valueModel) Backward(steps []*ValueStep, _ uint64, loss Loss) error {
 	batch := &valueBatch{model: m, steps: steps, byShown: make([]float32, 2*len(steps)*m.Card)}
-	return m.learner.Backward(batch, func(i int, out, gradient Outputs) { batch.lossOf(i, out.Scores, gradient.Scores, loss) })
+	return m.Learner.Backward(batch, func(i int, out, gradient Outputs) { batch.lossOf(i, out.Scores, gradient.Scores, loss) })
 }

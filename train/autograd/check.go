@@ -13,13 +13,11 @@ static size_t heap_in_use(void) {
 import "C"
 
 import (
-	"cmp"
 	"runtime"
+	"slices"
 	"time"
 
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/usage"
-	"github.com/patience-rl/patience/train"
 	"github.com/patience-rl/patience/train/guard"
 )
 
@@ -33,24 +31,15 @@ const (
 )
 
 // check tries the module as training and play will use it.
-func (m *Model) check() error {
-	inputs, err := m.sampleInputs()
-	if err != nil {
-		return err
-	}
-	b := &batch{Model: m}
-	return checkUse(func(training bool) error {
-		_, err := b.run(inputs, training)
-		return err
-	}, func() error { return m.Backward(inputs, 0, func(int, train.Outputs, train.Outputs) {}) })
-}
-
-func checkUse(forward func(training bool) error, backward func() error) error {
+func (m *weights) check(trial forwardPass) error {
 	// libtorch and malloc keep memory for each thread that they meet, which would pass for a leak.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	use := func() error { return cmp.Or(forward(false), forward(true)) }
-	if err := cmp.Or(use(), backward()); err != nil {
+	p, err := trial(true)
+	if err == nil {
+		_, err = m.carryBack(p)
+	}
+	if err != nil {
 		return err
 	}
 	// Each trial starts where the last ended, so what is only freed late cannot show in all.
@@ -58,8 +47,8 @@ func checkUse(forward func(training bool) error, backward func() error) error {
 	heap := settledHeap()
 	for range leakTrials {
 		before := heap
-		for range passesInTrial {
-			if err := use(); err != nil {
+		for _, training := range slices.Repeat([]bool{false, true}, passesInTrial) {
+			if _, err := trial(training); err != nil {
 				return err
 			}
 		}
@@ -71,22 +60,6 @@ func checkUse(forward func(training bool) error, backward func() error) error {
 	}
 	return usage.Errorf("the model's Forward leaks about %d KB in each call. In gotch an in-place operation, whose name ends in an underscore "+
 		"as in Relu_, leaks its whole tensor: use the plain one. Or else the module keeps tensors from call to call", growth>>10)
-}
-
-// sampleInputs returns positions from the start of some training deals.
-func (m *Model) sampleInputs() (inputs []*train.Input, _ error) {
-	state, view, deal, b := m.game.NewState(), m.game.NewView(), m.spec.NewDeal(), &batch{Model: m}
-	for number := range int64(checkedRows) {
-		env.Train.Fill(deal, number)
-		if err := state.Reset(deal); err != nil {
-			return nil, err
-		}
-		state.ViewInto(view)
-		input := &train.Input{Legal: view.Legal(nil)}
-		b.Read(view, input)
-		inputs = append(inputs, input)
-	}
-	return inputs, nil
 }
 
 // settledHeap returns the bytes of C's heap that are in use once every dead tensor is freed.

@@ -24,7 +24,7 @@ func (m *weights) scaleFirstWeights(o *native.Ops) {
 	finder.search(reflect.ValueOf(m.module))
 	variables := m.trainable()
 	for _, v := range variables {
-		if len(v.shape) < 2 || slices.Contains(finder.tables, v.tensor) || !isStandardNormal(download(o, v.tensor, v.size())) {
+		if len(v.shape) < 2 || slices.Contains(finder.tables, v.tensor) || !isStandardNormal(o.Numbers(v.tensor, v.size())) {
 			continue
 		}
 		// PyTorch draws from U(-b, b), whose variance is b²/3.
@@ -36,7 +36,7 @@ func (m *weights) scaleFirstWeights(o *native.Ops) {
 			continue
 		}
 		bias, gotchBound := variables[place], 1/math.Sqrt(float64(v.shape[0]))
-		if numbers := download(o, bias.tensor, bias.size()); float64(max(slices.Max(numbers), -slices.Min(numbers))) < gotchBound {
+		if numbers := o.Numbers(bias.tensor, bias.size()); float64(max(slices.Max(numbers), -slices.Min(numbers))) < gotchBound {
 			o.WithNumber(libtch.AtgMulScalar_, bias.tensor, bound/gotchBound)
 		}
 	}

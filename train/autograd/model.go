@@ -3,15 +3,10 @@
 package autograd
 
 import (
-	"cmp"
-
 	"github.com/sugarme/gotch/nn"
 	"github.com/sugarme/gotch/ts"
 
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/train"
-	"github.com/patience-rl/patience/train/guard"
-	"github.com/patience-rl/patience/train/internal/native"
 )
 
 // Module is a network. Several goroutines may call Forward at once, as nn's layers allow.
@@ -30,34 +25,35 @@ type Model struct {
 	weights
 	encoding env.Encoding
 	// scales and shifts turn an observation's bytes into the module's input.
-	scales, shifts native.Tensor
+	scales, shifts *ts.Tensor
 }
 
 // New builds a module and checks it, on some positions of the game. A run builds
 // it again, with its own seed and device, so build must keep nothing.
 func New(game env.Game, build func(*nn.Path) Module, options Options) (_ *Model, err error) {
-	m := &Model{}
-	if m.weights, err = newWeights(game, build, options); err != nil {
-		return nil, err
+	if game == nil || build == nil || options.BatchSize < 0 {
+		return nil, errNoModule
 	}
+	m := &Model{weights: weights{game: game, spec: game.Spec(), reads: game.Spec().Encoding, options: options}}
 	if m.encoding, err = env.FindEncoding(game, ""); err != nil {
 		return nil, err
 	}
-	m.reads = m.spec.Encoding
-	if err := m.startChecked(m.Start, m.check); err != nil {
+	m.build = func(path *nn.Path) any {
+		scales, shifts := m.spec.Scaling()
+		m.scales, m.shifts = m.Tensor(scales, m.observationShape()...), m.Tensor(shifts, m.observationShape()...)
+		return build(path)
+	}
+	vector, err := env.NewVector(game, env.Train.Deals(0, checkedRows), checkedRows, 1)
+	if err != nil {
+		return nil, err
+	}
+	openings := vector.NewBatch()
+	if err := vector.Reset(openings); err != nil {
+		return nil, err
+	}
+	trial := func(training bool) (pass, error) { return m.forward(openings.Observations, openings.Masks, training) }
+	if err := m.open(trial); err != nil {
 		return nil, err
 	}
 	return m, nil
-}
-
-// Start implements train.Trainable.
-func (m *Model) Start(setup train.Setup) error {
-	if err := m.weights.Start(setup); err != nil {
-		return err
-	}
-	scales, shifts := m.spec.Scaling()
-	err := guard.NoGrad(func() {
-		m.scales, m.shifts = m.ops.Floats(scales, m.observationShape()...), m.ops.Floats(shifts, m.observationShape()...)
-	})
-	return cmp.Or(err, m.ops.Err)
 }

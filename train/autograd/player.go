@@ -8,6 +8,7 @@ import (
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/train"
 )
 
 // Player implements train.Trainable. It takes the legal action with the highest logit.
@@ -28,34 +29,28 @@ func (m *Model) Policy() (policy.Model, error) {
 }
 
 func (m *Model) policy(digest string) policy.Model {
-	return policy.Model{Digest: digest, BatchSize: m.batchSize(), HasValue: true, NewScore: func(batchSize int) policy.Score {
-		b, rows := &batch{Model: m}, min(batchSize, m.batchSize())
-		return func(positions []policy.Position) error {
-			for part := range slices.Chunk(positions, rows) {
-				if err := b.score(part, rows); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-	}}
+	return policy.Model{Digest: digest, BatchSize: m.batchSize(), HasValue: true, NewScore: m.newScore}
 }
 
-// score always runs that many rows, as a product's last bits depend on its size.
+// newScore always runs that many rows, as a product's last bits depend on its size.
 // Those that it has no position for repeat the first.
-func (b *batch) score(positions []policy.Position, rows int) error {
-	b.resize(rows)
-	for row, p := range positions {
-		b.encode(p.View, b.set(row, p.Legal))
+func (m *Model) newScore(rows int) policy.Score {
+	b, read := &batch{Model: m}, make([]train.Input, rows)
+	return func(positions []policy.Position) error {
+		inputs := slices.Repeat([]*train.Input{&read[0]}, rows)
+		for row, p := range positions {
+			inputs[row], read[row].Legal = &read[row], p.Legal
+			b.Read(p.View, inputs[row])
+		}
+		outputs, err := b.forwardInputs(inputs, false)
+		if err != nil {
+			return err
+		}
+		for row := range positions {
+			p := &positions[row]
+			p.Logits = append(p.Logits[:0], b.outputs(outputs, row, p.Legal).Scores...)
+			p.Value = outputs.values.numbers[row]
+		}
+		return nil
 	}
-	for row := len(positions); row < rows; row++ {
-		copy(b.set(row, positions[0].Legal), b.observations)
-	}
-	outputs, err := b.forward(b.observations, b.masks, false)
-	for row := 0; row < len(positions) && err == nil; row++ {
-		p := &positions[row]
-		p.Logits = append(p.Logits[:0], b.outputs(outputs, row, p.Legal).Scores...)
-		p.Value = outputs.values[row]
-	}
-	return err
 }

@@ -3,11 +3,13 @@
 package autograd
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train"
+	"github.com/patience-rl/patience/train/guard"
 	"github.com/patience-rl/patience/train/internal/native"
 )
 
@@ -19,7 +21,7 @@ const (
 
 // eachTensor visits every variable by its name and, for a checkpoint, Adam's two means of it.
 func (m *weights) eachTensor(withAdam bool, visit func(o *native.Ops, name string, v variable, tensor native.Tensor)) error {
-	return m.do(func(o *native.Ops) {
+	return m.do(guard.NoGrad, func(o *native.Ops) {
 		for _, v := range m.variables {
 			visit(o, v.name, v, v.tensor)
 			if withAdam && v.offset >= 0 {
@@ -37,16 +39,13 @@ func (m *weights) read(withAdam bool) (map[string]train.Tensor, error) {
 		for _, length := range v.shape {
 			shape = append(shape, int(length))
 		}
-		tensors[name] = train.Tensor{Shape: shape, Data: download(o, tensor, v.size())}
+		tensors[name] = train.Tensor{Shape: shape, Data: o.Numbers(tensor, v.size())}
 	})
 }
 
 func (m *weights) write(tensors map[string]train.Tensor, withAdam bool) error {
 	want, err := m.read(withAdam)
-	if err == nil {
-		err = train.CheckState(tensors, want)
-	}
-	if err != nil {
+	if err := cmp.Or(err, train.CheckState(tensors, want)); err != nil {
 		return err
 	}
 	return m.eachTensor(withAdam, func(o *native.Ops, name string, v variable, tensor native.Tensor) {

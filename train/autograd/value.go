@@ -3,11 +3,6 @@
 package autograd
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
-	"github.com/sugarme/gotch"
 	"github.com/sugarme/gotch/nn"
 	"github.com/sugarme/gotch/ts"
 
@@ -15,9 +10,7 @@ import (
 	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/result"
-	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train"
-	"github.com/patience-rl/patience/train/guard"
 	"github.com/patience-rl/patience/train/internal/native"
 )
 
@@ -36,28 +29,21 @@ type ValueModel struct {
 }
 
 // NewValue is New for a ValueModule.
-func NewValue(game env.Game, build func(*nn.Path) ValueModule, options Options) (_ *ValueModel, err error) {
-	m := &ValueModel{}
-	if m.weights, err = newWeights(game, build, options); err != nil {
+func NewValue(game env.Game, build func(*nn.Path) ValueModule, options Options) (*ValueModel, error) {
+	if game == nil || build == nil || options.BatchSize < 0 {
+		return nil, errNoModule
+	}
+	afterstates, err := env.FindAfterstates(game)
+	if err != nil {
 		return nil, err
 	}
-	if m.afterstates, err = env.FindAfterstates(game); err != nil {
-		return nil, err
-	}
-	m.reads = m.afterstates.Name
-	if err := m.startChecked(m.Start, m.check); err != nil {
+	m := &ValueModel{weights{game: game, spec: game.Spec(), reads: afterstates.Name, options: options}, afterstates}
+	m.build = func(path *nn.Path) any { return build(path) }
+	padding := make([]int64, checkedRows*m.size())
+	if err := m.open(func(training bool) (pass, error) { return m.forward(padding, training) }); err != nil {
 		return nil, err
 	}
 	return m, nil
-}
-
-// check tries the module on afterstates that are all padding.
-func (m *ValueModel) check() error {
-	steps := slices.Repeat([]*train.ValueStep{{Ends: make([]train.ValueEnd, 1)}}, checkedRows)
-	return checkUse(func(training bool) error {
-		_, _, err := m.forward(m.pad(steps), training)
-		return err
-	}, func() error { return m.BackwardValues(steps, 0, func(int, train.Outputs, train.Outputs) {}) })
 }
 
 func (m *ValueModel) size() int { return m.afterstates.Items * m.afterstates.Facts() }
@@ -73,48 +59,26 @@ func (m *ValueModel) pad(steps []*train.ValueStep) []int64 {
 	return padded
 }
 
-func (m *ValueModel) forward(padded []int64, training bool) (tensor *ts.Tensor, logits []float32, _ error) {
-	if m.module == nil {
-		return nil, nil, usage.Errorf("the model is closed")
-	}
-	rows, inGuard := int64(len(padded)/m.size()), guard.NoGrad
-	if training {
-		inGuard = guard.Do
-	}
-	var refusal error
-	err := inGuard(func() {
-		inputs := m.upload(func(o *native.Ops) { o.Longs(padded, rows, int64(m.afterstates.Items), int64(m.afterstates.Facts())) })
-		tensor = m.module.(ValueModule).Forward(inputs, training)
-		inputs.MustDrop() // it is large, and the collector may be long in coming
-		if got := shapeOf(tensor); !slices.Equal(got, []int64{rows}) && !slices.Equal(got, []int64{rows, 1}) {
-			refusal = usage.Errorf("it returned logits of shape %v, want [%d] or [%d 1]: one for each afterstate", got, rows, rows)
-			return
-		}
-		tensor = tensor.MustReshape([]int64{rows}, false)
-		o := native.NewOps(m.device)
-		defer o.Free()
-		logits, refusal = download(o, handle(tensor), int(rows)), o.Err
+func (m *ValueModel) forward(padded []int64, training bool) (p pass, _ error) {
+	rows := int64(len(padded) / m.size())
+	err := m.run(training, func(o *native.Ops) {
+		inputs := handOver(o, o.Longs(padded, rows, int64(m.afterstates.Items), int64(m.afterstates.Facts())))
+		defer inputs.MustDrop() // it is large, and the collector may be long in coming
+		p.logits = readOutput(o, m.module.(ValueModule).Forward(inputs, training), "logits", "afterstate", rows)
 	})
-	if err = cmp.Or(err, refusal); err != nil {
-		return nil, nil, fmt.Errorf("the model's Forward: %w", err)
-	}
-	return tensor, logits, nil
+	return p, err
 }
 
-// BackwardValues implements train.ValueModel.
-func (m *ValueModel) BackwardValues(steps []*train.ValueStep, seed uint64, loss train.Loss) error {
-	return m.backwardInParts(len(steps), seed, func(low, high int) (func() (*ts.Tensor, error), error) {
-		tensor, logits, err := m.forward(m.pad(steps[low:high]), true)
-		return func() (*ts.Tensor, error) {
-			byLogits := make([]float32, len(logits))
-			for i, at := low, 0; i < high; i, at = i+1, at+len(steps[i].Ends) {
-				ends := len(steps[i].Ends)
-				loss(i, train.Outputs{Scores: logits[at:][:ends]}, train.Outputs{Scores: byLogits[at:][:ends]})
-			}
-			// The gradient of this sum by the logits is just the one that is wanted.
-			flat, _, err := m.gradientOf(func() *ts.Tensor { return m.Tensor(byLogits).MustMul(tensor, true).MustSum(gotch.Float, true) })
-			return flat, err
-		}, err
+// Backward implements train.ValueModel.
+func (m *ValueModel) Backward(steps []*train.ValueStep, seed uint64, loss train.Loss) error {
+	forward := func(low, high int) (pass, error) { return m.forward(m.pad(steps[low:high]), true) }
+	return m.backwardInParts(len(steps), seed, forward, func(p pass, low, high int) {
+		first := 0
+		for i, step := range steps[low:high] {
+			end := first + len(step.Ends)
+			loss(low+i, train.Outputs{Scores: p.logits.numbers[first:end]}, train.Outputs{Scores: p.logits.gradient[first:end]})
+			first = end
+		}
 	})
 }
 
@@ -122,8 +86,8 @@ func (m *ValueModel) BackwardValues(steps []*train.ValueStep, seed uint64, loss 
 func (m *ValueModel) Values() value.Model {
 	return value.Model{Game: m.game, Afterstates: m.afterstates, BatchSize: m.batchSize(), NewEvaluate: func() value.Evaluate {
 		findLogits := value.Padded(m.afterstates.InputSet, m.batchSize(), func(padded []int64) ([]float32, error) {
-			_, logits, err := m.forward(padded, false)
-			return logits, err
+			p, err := m.forward(padded, false)
+			return p.logits.numbers, err
 		})
 		return func(dst []float64, ends []env.Afterstate) error {
 			err := findLogits(dst, ends)

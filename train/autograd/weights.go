@@ -44,13 +44,11 @@ type weights struct {
 	device           int32
 	threads, workers int
 	module           any
-	// store keeps the tensors of the variables alive.
+	// store keeps the tensors of the variables alive. It is nil once the model is closed.
 	store     *nn.VarStore
 	variables []variable
-	// The optimiser works on flat copies of the trainable variables, which ops owns.
-	ops       *native.Ops
+	// The optimiser works on flat copies of the trainable variables.
 	optimiser native.Optimiser
-	gradient  native.Tensor
 }
 
 // variable is a named tensor of the module.
@@ -64,21 +62,16 @@ type variable struct {
 
 func (v variable) size() int { return int(ts.FlattenDim(v.shape)) }
 
-func newWeights[M any](game env.Game, build func(*nn.Path) M, options Options) (weights, error) {
-	if game == nil || build == nil || options.BatchSize < 0 {
-		return weights{}, usage.Errorf("a model needs a game, a function that builds its module, and no negative BatchSize")
-	}
-	return weights{game: game, spec: game.Spec(), build: func(path *nn.Path) any { return build(path) }, options: options}, nil
-}
+var errNoModule = usage.Errorf("a model needs a game, a function that builds its module, and no negative BatchSize")
 
-// startChecked makes the check on the CPU, where a leak shows, and then moves to the model's device.
-func (m *weights) startChecked(start func(train.Setup) error, check func() error) error {
-	err := start(train.Setup{Game: m.game, Device: "cpu", Threads: 2})
+// open builds the module and checks it on the CPU, where a leak shows. It then moves to the model's device.
+func (m *weights) open(trial forwardPass) error {
+	err := m.Start(train.Setup{Game: m.game, Device: "cpu", Threads: 2})
 	if err == nil {
-		err = check()
+		err = m.check(trial)
 	}
 	if err == nil {
-		err = start(train.Setup{Game: m.game, Device: m.Device(), Threads: 2})
+		err = m.Start(train.Setup{Game: m.game, Device: m.Device(), Threads: 2})
 	}
 	if err != nil {
 		m.Close()
@@ -99,19 +92,16 @@ func (m *weights) Start(setup train.Setup) (err error) {
 	if m.device, err = native.ParseDevice(setup.Device); err != nil {
 		return err
 	}
-	var refusal error
-	err = guard.Do(func() {
-		refusal = native.CheckDevice(m.device)
-		if refusal == nil {
-			guard.Seed(uint64(setup.Seed) << 1)
-			refusal = m.buildModule()
-		}
-	})
-	if err = cmp.Or(err, refusal); err != nil {
-		m.module = nil
+	guard.Seed(uint64(setup.Seed) << 1)
+	m.store = nn.NewVarStore(gotch.CPU)
+	if m.device != native.CPU {
+		m.store = nn.NewVarStore(gotch.CudaBuilder(uint(m.device)))
+	}
+	if err := m.do(guard.Do, m.buildModule); err != nil {
+		m.Close()
 		return fmt.Errorf("building the model: %w", err)
 	}
-	if err := m.do(m.prepareWeights); err != nil || setup.Init == "" {
+	if err := m.do(guard.NoGrad, m.prepareWeights); err != nil || setup.Init == "" {
 		return err
 	}
 	if err := m.Load(setup.Init); err != nil {
@@ -120,12 +110,10 @@ func (m *weights) Start(setup train.Setup) (err error) {
 	return nil
 }
 
-func (m *weights) buildModule() error {
-	device := gotch.CPU
-	if m.device != native.CPU {
-		device = gotch.CudaBuilder(uint(m.device))
+func (m *weights) buildModule(o *native.Ops) {
+	if o.Err = native.CheckDevice(m.device); o.Err != nil {
+		return
 	}
-	m.store = nn.NewVarStore(device)
 	m.module = m.build(m.store.Root())
 	tensors, size := m.store.Variables(), 0
 	m.variables = nil
@@ -139,33 +127,26 @@ func (m *weights) buildModule() error {
 		m.variables = append(m.variables, v)
 	}
 	if m.module == nil || size == 0 {
-		return usage.Errorf("it has no weights; return a Module whose layers are made on the nn.Path that is given")
+		o.Err = usage.Errorf("it has no weights; return a Module whose layers are made on the nn.Path that is given")
 	}
-	m.ops = native.NewOps(m.device)
-	m.optimiser, m.gradient = native.NewOptimiser(m.ops, size), m.ops.Zeros(size)
-	return m.ops.Err
+	m.optimiser = native.NewOptimiser(o, size, 1)
 }
 
 // Close frees the optimiser's memory. Go's collector frees the module's.
 func (m *weights) Close() {
-	if m.ops != nil {
-		_ = guard.NoGrad(m.ops.Free)
-	}
-	m.ops, m.module = nil, nil
+	m.optimiser.Close()
+	m.store, m.module = nil, nil
 }
 
-// do runs operations of our own, and frees the tensors that they make.
-func (m *weights) do(work func(o *native.Ops)) error {
-	if m.module == nil {
+// do runs one step of work in guard.Do or guard.NoGrad, with operations of our own. To fail, work sets their Err.
+func (m *weights) do(inGuard func(func()) error, work func(o *native.Ops)) error {
+	if m.store == nil {
 		return usage.Errorf("the model is closed")
 	}
-	o := native.NewOps(m.device)
-	err := guard.NoGrad(func() {
-		defer o.Free()
-		work(o)
-	})
+	var failure error
+	err := inGuard(func() { failure = native.Do(m.device, work) })
 	runtime.KeepAlive(m.store)
-	return cmp.Or(err, o.Err)
+	return cmp.Or(err, failure)
 }
 
 func (m *weights) trainable() []variable {
@@ -187,16 +168,10 @@ func (m *weights) prepareWeights(o *native.Ops) {
 	}
 }
 
-func download(o *native.Ops, tensor native.Tensor, size int) []float32 {
-	numbers := make([]float32, size)
-	o.Download(numbers, o.Convert(tensor, gotch.Float.CKind()))
-	return numbers
-}
-
 // Step implements train.Model and train.ValueModel.
 func (m *weights) Step(adam train.Adam) (norm float64, _ error) {
-	err := m.do(func(o *native.Ops) {
-		norm = m.optimiser.Step(o, m.gradient, adam)
+	err := m.do(guard.NoGrad, func(o *native.Ops) {
+		norm = m.optimiser.Step(o, adam)
 		for _, v := range m.trainable() {
 			o.Assign(v.tensor, partOf(o, m.optimiser.Weights, v))
 		}

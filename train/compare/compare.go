@@ -97,6 +97,9 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if config.Load == nil {
+		config.Load = func(path string) (agents.Player, error) { return catalog.Parse(config.Game, path, nil) }
+	}
 	spec, deals := config.Game.Spec(), config.Deals
 	result := &Result{Game: spec.ID, Name: spec.Name, Scale: eval.ScaleOf(config.Game), Starts: deals.Starts(spec), Pairs: []Pair{}, Notes: []string{}}
 	for _, setting := range settings {
@@ -173,7 +176,7 @@ func (r *Result) Add(setting Setting, played []Played) {
 }
 
 func (c *Config) play(ctx context.Context, dir string) (Played, error) {
-	player, err := c.load(filepath.Join(dir, runs.PolicyFile))
+	player, err := c.Load(filepath.Join(dir, runs.PolicyFile))
 	if err != nil {
 		return Played{}, fmt.Errorf("cannot play the run in %s: %w", dir, err)
 	}
@@ -182,13 +185,6 @@ func (c *Config) play(ctx context.Context, dir string) (Played, error) {
 		return Played{}, err
 	}
 	return Played{dir, dir, player.Digest, played.Outcomes(0)}, nil
-}
-
-func (c *Config) load(path string) (agents.Player, error) {
-	if c.Load != nil {
-		return c.Load(path)
-	}
-	return catalog.Parse(c.Game, path, nil)
 }
 
 // ReadProgress returns a run's seed, how far it has come, and how far it was meant to. What it cannot tell is zero.

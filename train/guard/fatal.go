@@ -52,9 +52,8 @@ func callerOfFatal() (place string, isFatal bool) {
 	return "", false
 }
 
-type fatalError struct{ text string }
-
-func (e fatalError) Error() string { return e.text }
+// fatalError names its place in the user's code, so it needs no stack.
+type fatalError struct{ error }
 
 // newFatalError keeps the message's first line, without the log's date. Stacks of C++ and Go follow it.
 func newFatalError(message, caller string) fatalError {
@@ -62,7 +61,7 @@ func newFatalError(message, caller string) fatalError {
 	if log.Flags()&log.LstdFlags != 0 {
 		line = strings.TrimLeft(line, "0123456789/:. ")
 	}
-	return fatalError{fmt.Sprintf("%s, at %s", line, caller)}
+	return fatalError{fmt.Errorf("%s, at %s", line, caller)}
 }
 
 // withoutGuardsStack leaves a trapped failure as its own message, which names its place.

@@ -2,9 +2,10 @@ package runs
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -26,6 +27,7 @@ const (
 const (
 	metricsHeader = "step,seconds,name,value"
 	maxMetrics    = 5_000_000
+	maxLineLength = 1 << 16
 )
 
 // Point is a metric's value after some steps and seconds of training.
@@ -44,35 +46,25 @@ func ReadMetrics(dir string) (map[string][]Point, error) {
 		return nil, usage.Errorf("cannot read the run's metrics: %w", err)
 	}
 	defer func() { _ = file.Close() }()
-	metrics := map[string][]Point{}
-	lines := bufio.NewScanner(file)
-	lines.Split(wholeLines)
-	for number := 1; lines.Scan(); number++ {
-		if number == 1 && lines.Text() == metricsHeader {
+	metrics, lines := map[string][]Point{}, bufio.NewReaderSize(file, maxLineLength)
+	for number := 1; number <= maxMetrics+1; number++ {
+		line, err := lines.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			return metrics, nil // a last line with no end is still being written
+		} else if err != nil {
+			return nil, usage.Errorf("cannot read %s line %d: %w", path, number, err)
+		}
+		text := strings.TrimRight(string(line), "\r\n")
+		if number == 1 && text == metricsHeader {
 			continue
 		}
-		if number > maxMetrics {
-			return nil, usage.Errorf("%s has more than %d lines; read it with DuckDB, or train with a larger log-every", path, maxMetrics)
-		}
-		name, point, err := parsePoint(lines.Text())
+		name, point, err := parsePoint(text)
 		if err != nil {
-			return nil, usage.Damagedf("%s line %d is %.60q, want %s", path, number, lines.Text(), metricsHeader)
+			return nil, usage.Damagedf("%s line %d is %.60q, want %s", path, number, text, metricsHeader)
 		}
 		metrics[name] = append(metrics[name], point)
 	}
-	if err := lines.Err(); err != nil {
-		return nil, usage.Errorf("cannot read %s: %w", path, err)
-	}
-	return metrics, nil
-}
-
-// wholeLines leaves out a last line that is still being written.
-func wholeLines(data []byte, _ bool) (int, []byte, error) {
-	line, _, whole := bytes.Cut(data, []byte{'\n'})
-	if !whole {
-		return 0, nil, nil
-	}
-	return len(line) + 1, bytes.TrimSuffix(line, []byte{'\r'}), nil
+	return nil, usage.Errorf("%s has more than %d lines; read it with DuckDB, or train with a larger log-every", path, maxMetrics)
 }
 
 func parsePoint(line string) (string, Point, error) {
@@ -90,55 +82,50 @@ func parsePoint(line string) (string, Point, error) {
 type Mark [2]int64
 
 // Log writes metrics to the plain file and to TensorBoard's.
-type Log struct {
-	files []*os.File // as in Mark
-	mark  Mark
+type Log struct{ metrics, events logFile }
+
+type logFile struct {
+	file   *os.File
+	length int64
 }
 
 // OpenLog opens the metrics of the run in dir and cuts them back to from, so
 // that a resumed run logs no step twice. The zero Mark starts them afresh.
 func OpenLog(dir string, from Mark) (*Log, error) {
 	log := &Log{}
-	headers := [][]byte{[]byte(metricsHeader + "\n"), versionEvent(time.Now())}
-	for i, name := range []string{MetricsFile, EventsFile} {
-		if err := log.open(filepath.Join(dir, name), from[i], headers[i]); err != nil {
-			return nil, errors.Join(err, log.Close())
-		}
+	err := log.metrics.open(filepath.Join(dir, MetricsFile), from[0], []byte(metricsHeader+"\n"))
+	if err := cmp.Or(err, log.events.open(filepath.Join(dir, EventsFile), from[1], versionEvent(time.Now()))); err != nil {
+		_ = log.Close()
+		return nil, err
 	}
 	return log, nil
 }
 
-func (l *Log) open(path string, length int64, header []byte) error {
-	var file *os.File
+func (f *logFile) open(path string, length int64, header []byte) error {
+	// The file may have been deleted or cut since the checkpoint.
+	if info, err := os.Stat(path); err == nil && length > 0 && info.Size() >= length {
+		f.length = length
+	}
 	err := output.Do(func() (err error) {
-		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-		return err
+		f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+		return cmp.Or(err, os.Truncate(path, f.length))
 	})
-	if err != nil {
+	if err != nil || f.length > 0 {
 		return err
 	}
-	i := len(l.files)
-	l.files = append(l.files, file)
-	if info, err := file.Stat(); err != nil || length < 0 || info.Size() < length {
-		length = 0 // the file was deleted or cut since the checkpoint
-	}
-	l.mark[i] = length
-	if err := output.Do(func() error { return os.Truncate(path, length) }); err != nil || length > 0 {
-		return err
-	}
-	return l.append(i, header)
+	return f.append(header)
 }
 
-func (l *Log) append(i int, data []byte) error {
+func (f *logFile) append(data []byte) error {
 	err := output.Do(func() error {
-		_, err := l.files[i].Write(data)
+		_, err := f.file.Write(data)
 		return err
 	})
 	if err != nil {
-		_ = output.Do(func() error { return l.files[i].Truncate(l.mark[i]) }) // leave no half line on a full disk
+		_ = output.Do(func() error { return f.file.Truncate(f.length) }) // leave no half line on a full disk
 		return err
 	}
-	l.mark[i] += int64(len(data))
+	f.length += int64(len(data))
 	return nil
 }
 
@@ -147,21 +134,16 @@ func (l *Log) Add(name string, p Point) error {
 	if name == "" || strings.ContainsAny(name[:1], "=+-@") || strings.ContainsAny(name, ",\"\r\n") {
 		return usage.Errorf("a metric is named %.60q, want a name such as losses/value_loss", name)
 	}
-	if err := l.append(0, fmt.Appendf(nil, "%d,%.3f,%s,%.7g\n", p.Step, p.Seconds, name, p.Value)); err != nil {
+	if err := l.metrics.append(fmt.Appendf(nil, "%d,%.3f,%s,%.7g\n", p.Step, p.Seconds, name, p.Value)); err != nil {
 		return err
 	}
-	return l.append(1, scalarEvent(time.Now(), p.Step, name, p.Value))
+	return l.events.append(scalarEvent(time.Now(), p.Step, name, p.Value))
 }
 
 // Sync puts the log on disk and returns how far it goes.
 func (l *Log) Sync() (Mark, error) {
-	return l.mark, errors.Join(output.Do(l.files[0].Sync), output.Do(l.files[1].Sync))
+	return Mark{l.metrics.length, l.events.length}, errors.Join(output.Do(l.metrics.file.Sync), output.Do(l.events.file.Sync))
 }
 
 // Close closes the files.
-func (l *Log) Close() (err error) {
-	for _, file := range l.files {
-		err = errors.Join(err, file.Close())
-	}
-	return err
-}
+func (l *Log) Close() error { return errors.Join(l.metrics.file.Close(), l.events.file.Close()) }

@@ -45,11 +45,11 @@ func TestReopeningCutsTheLogBack(t *testing.T) {
 		t.Errorf("the events have %d bytes, want %d", size, mark[1])
 	}
 	must.Get(0, log.Add("a", Point{2, 2, 21}))
-	must.Get(0, log.append(0, []byte("3,2.5,a,2"))) // a line in the writing
+	must.Get(0, log.metrics.append([]byte("3,2.5,a,2"))) // a line in the writing
 	if got, want := must.Get(ReadMetrics(dir))["a"], []Point{{1, 0.5, 10}, {2, 2, 21}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	must.Get(0, log.append(0, []byte("x\n")))
+	must.Get(0, log.metrics.append([]byte("x\n")))
 	must.Get(0, log.Close())
 	if _, err := ReadMetrics(dir); !usage.Is(err) || !strings.Contains(err.Error(), "line 4") {
 		t.Errorf("a damaged line gave %v", err)

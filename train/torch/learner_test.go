@@ -15,6 +15,7 @@ import (
 
 	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/kernel"
 	"github.com/patience-rl/patience/internal/usage"
 	"github.com/patience-rl/patience/train/internal/native"
 )
@@ -71,7 +72,7 @@ func squares(_ int, out, slope Outputs) {
 func gradientOf(t *testing.T, l *learner, size int) []float32 {
 	total, part := make([]float32, size), make([]float32, size)
 	for _, s := range l.shards {
-		must(t, l.once(func(o *native.Ops) { o.Download(part, s.gradient) }))
+		must(t, native.Do(l.device, func(o *native.Ops) { o.Download(part, s.gradient) }))
 		for i, g := range part {
 			total[i] += g
 		}
@@ -143,13 +144,12 @@ func TestStepIsAdam(t *testing.T) {
 	network, positions := fixture(t, policy.Shape{Inputs: 20, Hidden: []int{16}}, 5, 4)
 	l, size := open(t, network, 2), len(network.Weights)
 	adam := Adam{Rate: 0.01, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-3, WeightDecay: 0.1, MaxNorm: 2}
-	mean, square, got := make([]float64, size), make([]float64, size), make([]float32, size)
+	mean, square, got := make([]float64, size), make([]float64, size), network.Weights
 	for adam.Step = 1; adam.Step <= 3; adam.Step++ {
 		must(t, l.Backward(Sparse(positions), squares))
-		gradient := gradientOf(t, l, size)
+		gradient, before := gradientOf(t, l, size), slices.Clone(got)
 		norm, err := l.Step(adam)
 		must(t, err)
-		must(t, l.Read(State{Weights: got}))
 		length, n := 0.0, float64(adam.Step)
 		for _, g := range gradient {
 			length = math.Hypot(length, float64(g))
@@ -157,7 +157,7 @@ func TestStepIsAdam(t *testing.T) {
 		if math.Abs(norm/length-1) > 1e-5 || length < adam.MaxNorm {
 			t.Fatalf("norm %g, want %g, and above the cap", norm, length)
 		}
-		for i, w := range network.Weights {
+		for i, w := range before {
 			g := float64(gradient[i]) * 2 / length
 			mean[i], square[i] = 0.9*mean[i]+0.1*g, 0.99*square[i]+0.01*g*g
 			want := float64(w)*0.999 - 0.01*mean[i]/(1-math.Pow(0.9, n))/(math.Sqrt(square[i]/(1-math.Pow(0.99, n)))+1e-3)
@@ -165,7 +165,6 @@ func TestStepIsAdam(t *testing.T) {
 				t.Fatalf("step %d, weight %d: %g, want %g", adam.Step, i, got[i], want)
 			}
 		}
-		copy(network.Weights, got)
 	}
 }
 
@@ -187,7 +186,6 @@ func TestMemoryStaysFlat(t *testing.T) {
 			must(t, l.Backward(Sparse(positions[i%16:]), squares))
 			_, err := l.Step(Adam{Rate: 1e-4, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-8, Step: 1})
 			must(t, err)
-			must(t, l.Read(State{Weights: network.Weights}))
 		}
 	}
 	train(500)
@@ -205,7 +203,9 @@ func TestAGPUMakesTheCPUsUpdates(t *testing.T) {
 	}
 	network, positions := fixture(t, policy.Shape{Inputs: 90, Hidden: []int{64, 32}}, 300, 8)
 	trained := func(device string) []float32 {
-		l, err := New(network.Weights, network.Layers()[1:], Options{Device: device, Threads: 3})
+		weights := kernel.Aligned(len(network.Weights))
+		copy(weights, network.Weights)
+		l, err := New(weights, network.Layers()[1:], Options{Device: device, Threads: 3})
 		must(t, err)
 		defer l.Close()
 		for step := range int64(5) {
@@ -213,8 +213,6 @@ func TestAGPUMakesTheCPUsUpdates(t *testing.T) {
 			_, err := l.Step(Adam{Rate: 0.01, Beta1: 0.9, Beta2: 0.99, Epsilon: 1e-3, WeightDecay: 0.1, MaxNorm: 2, Step: step + 1})
 			must(t, err)
 		}
-		weights := make([]float32, len(network.Weights))
-		must(t, l.Read(State{Weights: weights}))
 		return weights
 	}
 	near := func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 }

@@ -3,6 +3,7 @@
 package torch
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sugarme/gotch/libtch"
@@ -18,20 +19,13 @@ const (
 	gpuChunk = 1 << 24
 )
 
-// shard is one thread, which works out the gradient of its part of a minibatch.
+// shard works out the gradient of its part of a minibatch, on one thread.
 //
 // The first layer is a sum of rows, and its gradient a sum into the same rows.
 // The policy's own kernels do both in half the time of libtorch's
 // embedding_bag, so the backward pass is written out, and not left to autograd.
 type shard struct {
-	*native.Ops
-	jobs      chan<- func()
-	layers    []policy.Layer
-	chunkSize int
-	// weights and table, a copy of their first layer, are shared by all shards.
-	weights native.Tensor
-	table   []float32
-
+	*learner
 	gradient      native.Tensor
 	tableGradient []float32
 
@@ -39,8 +33,8 @@ type shard struct {
 	sums, out, outGradient []float32
 }
 
-func (s *shard) dense(flat native.Tensor, l policy.Layer) (matrix, bias native.Tensor) {
-	return s.Part(flat, l.Offset, int64(l.In), int64(l.Out)), s.Part(flat, l.BiasOffset(), 1, int64(l.Out))
+func dense(o *native.Ops, flat native.Tensor, l policy.Layer) (matrix, bias native.Tensor) {
+	return o.Part(flat, l.Offset, int64(l.In), int64(l.Out)), o.Part(flat, l.BiasOffset(), 1, int64(l.Out))
 }
 
 // chunk is the positions of a batch from low up to high.
@@ -59,83 +53,77 @@ func (c chunk) each(width int, visit func(i, start, end int)) {
 }
 
 // differentiate sets the gradient from the positions from low up to high.
-func (s *shard) differentiate(batch Batch, low, high int, loss Loss) {
-	s.Scope(func() { s.WithNumber(libtch.AtgFill_, s.gradient, native.GradientFloor) })
+func (s *shard) differentiate(batch Batch, low, high int, loss Loss) error {
+	chunkSize := gpuChunk
+	if s.device == native.CPU {
+		chunkSize = cpuChunk
+	}
 	clear(s.tableGradient)
-	for low < high && s.Err == nil {
+	err := native.Do(s.device, func(o *native.Ops) { o.WithNumber(libtch.AtgFill_, s.gradient, native.GradientFloor) })
+	for low < high && err == nil {
 		c := chunk{Batch: batch, low: low, high: low}
-		for ; c.high < high && c.choices*s.layers[0].In < s.chunkSize; c.high++ {
+		for ; c.high < high && c.choices*s.layers[0].In < chunkSize; c.high++ {
 			c.choices += batch.Choices(c.high)
 		}
-		s.Scope(func() {
-			hidden := s.forward(c)
-			if s.Err == nil {
-				s.backward(c, hidden, s.lossGradient(c, loss))
-			}
+		err = native.Do(s.device, func(o *native.Ops) {
+			hidden, outputs := s.forward(o, c)
+			s.backward(o, c, hidden, s.lossGradient(o, c, outputs, loss))
 		})
 		low = c.high
 	}
-	s.Scope(func() {
-		s.Binary(libtch.AtgAdd_, s.Part(s.gradient, 0, int64(len(s.tableGradient))), s.Floats(s.tableGradient))
-	})
+	return cmp.Or(err, native.Do(s.device, func(o *native.Ops) {
+		o.Binary(libtch.AtgAdd_, o.Part(s.gradient, 0, int64(len(s.tableGradient))), o.Floats(s.tableGradient))
+	}))
 }
 
-func (s *shard) outputs() int { return s.layers[len(s.layers)-1].Out }
-
-// byKind turns a policy's outputs into all its scores and then all its values, and back.
-func (s *shard) byKind(outputs native.Tensor) native.Tensor {
-	if s.outputs() == policyOutputs {
-		return s.Transpose(outputs)
+// forward returns the outputs of the hidden layers, and of the last.
+func (s *shard) forward(o *native.Ops, c chunk) (hidden []native.Tensor, outputs native.Tensor) {
+	width, table := s.layers[0].In, s.weights[:s.layers[0].Offset]
+	s.sums = slices.Grow(s.sums[:0], c.choices*width)[:c.choices*width]
+	c.each(width, func(i, start, end int) { c.Embed(s.sums[start:end], table, i) })
+	x := o.Floats(s.sums, int64(c.choices), int64(width))
+	for _, layer := range s.layers {
+		hidden = append(hidden, o.Unary(libtch.AtgRelu_, x))
+		matrix, bias := dense(o, s.Weights, layer)
+		x = o.Ternary(libtch.AtgAddmm, bias, x, matrix)
 	}
-	return outputs
+	return hidden, x
 }
 
+// policyOutputs are a score and a value. A network with more is no policy.
 const policyOutputs = 2
 
-// forward leaves the chunk's outputs in s.out. It returns the hidden layers' outputs.
-func (s *shard) forward(c chunk) (hidden []native.Tensor) {
-	width := s.layers[0].In
-	s.sums = slices.Grow(s.sums[:0], c.choices*width)[:c.choices*width]
-	c.each(width, func(i, start, end int) { c.Embed(s.sums[start:end], s.table, i) })
-	x := s.Floats(s.sums, int64(c.choices), int64(width))
-	for _, layer := range s.layers {
-		hidden = append(hidden, s.Unary(libtch.AtgRelu_, x))
-		matrix, bias := s.dense(s.weights, layer)
-		x = s.Ternary(libtch.AtgAddmm, bias, x, matrix)
-	}
-	s.out = slices.Grow(s.out[:0], s.outputs()*c.choices)[:s.outputs()*c.choices]
-	s.Download(s.out, s.byKind(x))
-	return hidden
-}
-
-// lossGradient asks loss about each position of the chunk.
-func (s *shard) lossGradient(c chunk, loss Loss) native.Tensor {
+// lossGradient asks loss about each position of the chunk, and returns its gradient by the outputs.
+func (s *shard) lossGradient(o *native.Ops, c chunk, outputs native.Tensor, loss Loss) native.Tensor {
+	width := s.layers[len(s.layers)-1].Out
+	s.out = slices.Grow(s.out[:0], width*c.choices)[:width*c.choices]
 	s.outGradient = append(s.outGradient[:0], make([]float32, len(s.out))...)
+	if width != policyOutputs {
+		o.Download(s.out, outputs)
+		c.each(width, func(i, start, end int) {
+			loss(i, Outputs{Scores: s.out[start:end]}, Outputs{Scores: s.outGradient[start:end]})
+		})
+		return o.Floats(s.outGradient, int64(c.choices), int64(width))
+	}
+	// Transposed, a policy's outputs are all its scores and then all its values.
+	o.Download(s.out, o.Transpose(outputs))
 	c.each(1, func(i, start, end int) {
-		part := func(all []float32) Outputs {
-			if s.outputs() != policyOutputs {
-				return Outputs{Scores: all[start*s.outputs() : end*s.outputs()]}
-			}
-			return Outputs{all[start:end], all[c.choices:][start:end]}
-		}
+		part := func(all []float32) Outputs { return Outputs{all[start:end], all[c.choices:][start:end]} }
 		loss(i, part(s.out), part(s.outGradient))
 	})
-	if s.outputs() != policyOutputs {
-		return s.Floats(s.outGradient, int64(c.choices), int64(s.outputs()))
-	}
-	return s.byKind(s.Floats(s.outGradient, policyOutputs, int64(c.choices)))
+	return o.Transpose(o.Floats(s.outGradient, policyOutputs, int64(c.choices)))
 }
 
 // backward adds the chunk's gradient, given the loss's gradient by the outputs.
 // The gradient by each hidden layer overwrites that layer's output.
-func (s *shard) backward(c chunk, hidden []native.Tensor, gradient native.Tensor) {
+func (s *shard) backward(o *native.Ops, c chunk, hidden []native.Tensor, gradient native.Tensor) {
 	for i, x := range slices.Backward(hidden) {
-		matrix, _ := s.dense(s.weights, s.layers[i])
-		matrixGradient, biasGradient := s.dense(s.gradient, s.layers[i])
-		s.Ternary(libtch.AtgAddmm_, matrixGradient, s.Transpose(x), gradient)
-		s.Binary(libtch.AtgAdd_, biasGradient, s.SumRows(gradient))
-		gradient = s.ReLUGradient(x, s.Binary(libtch.AtgMm, gradient, s.Transpose(matrix)), x)
+		matrix, _ := dense(o, s.Weights, s.layers[i])
+		matrixGradient, biasGradient := dense(o, s.gradient, s.layers[i])
+		o.Ternary(libtch.AtgAddmm_, matrixGradient, o.Transpose(x), gradient)
+		o.Binary(libtch.AtgAdd_, biasGradient, o.SumRows(gradient))
+		gradient = o.ReLUGradient(x, o.Binary(libtch.AtgMm, gradient, o.Transpose(matrix)), x)
 	}
-	s.Download(s.sums, gradient)
+	o.Download(s.sums, gradient)
 	c.each(s.layers[0].In, func(i, start, end int) { c.Unembed(s.tableGradient, s.sums[start:end], i) })
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/patience-rl/patience/agents/policy"
+	"github.com/patience-rl/patience/internal/safetensors"
 	"github.com/patience-rl/patience/train/internal/native"
 )
 
@@ -49,25 +50,21 @@ type Loss func(i int, out, gradient Outputs)
 // Adam holds the settings of one update: Rate, Beta1, Beta2, Epsilon, WeightDecay, MaxNorm and Step.
 type Adam = native.Adam
 
-// State is all that a Learner remembers: the weights, and the running mean and
-// mean square of their gradients. A nil slice is skipped.
-type State struct{ Weights, Mean, Square []float32 }
-
-// Learner trains its own copy of a network. Its methods must not be called concurrently.
+// Learner trains a network's weights in place. Its methods must not be called concurrently.
 type Learner interface {
 	// Backward works out the gradient of the sum of the positions' losses.
 	Backward(batch Batch, loss Loss) error
 	// Step moves the weights against that gradient and returns its length. If
 	// the length is not finite, nothing moves.
 	Step(Adam) (norm float64, err error)
-	// Read copies the learner's state to dst, and Write replaces it with src.
-	Read(dst State) error
-	Write(src State) error
-	// Close frees the learner's memory and threads.
+	// State returns the weights and Adam's two means. SetState takes tensors of the same names and shapes.
+	State() (map[string]safetensors.Tensor, error)
+	SetState(map[string]safetensors.Tensor) error
+	// Close frees the learner's memory.
 	Close()
 }
 
-// New returns a learner that starts from a network's weights, given the layers after its first.
+// New returns the learner of a network's weights, given the layers after its first.
 func New(weights []float32, layers []policy.Layer, options Options) (Learner, error) {
 	device, err := native.ParseDevice(options.Device)
 	if err != nil {

@@ -1,7 +1,7 @@
 // Package native is the little of libtorch that the trainer calls for itself:
 // a few operations whose tensors it frees by hand, and Adam. It goes through
-// gotch's libtch, as package ts costs 100 KB and a finalizer for each tensor.
-// Start at [Ops]. Without the build tag torch, only the devices' names are here.
+// gotch's libtch, as package ts costs a finalizer for each tensor.
+// Start at [Do]. Without the build tag torch, only the devices' names are here.
 package native
 
 import (

@@ -3,6 +3,8 @@
 package native
 
 import (
+	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/sugarme/gotch/libtch"
@@ -29,8 +31,16 @@ type Ops struct {
 	scalars []libtch.Cscalar
 }
 
-// NewOps returns operations that make their tensors on a device.
-func NewOps(device int32) *Ops { return &Ops{device: device, result: new(Tensor)} }
+// Do gives work operations that make their tensors on a device. It then frees those tensors, and returns the first error.
+func Do(device int32, work func(o *Ops)) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	PrepareThread()
+	o := &Ops{device: device, result: new(Tensor)}
+	defer o.free()
+	work(o)
+	return o.Err
+}
 
 // do runs one operation, and returns the tensor that it makes, if any.
 func (o *Ops) do(call func(out *Tensor)) Tensor {
@@ -46,30 +56,19 @@ func (o *Ops) do(call func(out *Tensor)) Tensor {
 	return *o.result
 }
 
-// Scope runs work and frees the tensors that it made.
-func (o *Ops) Scope(work func()) {
-	defer o.freeFrom(len(o.tensors), len(o.scalars))
-	work()
-}
-
-// Free frees every tensor.
-func (o *Ops) Free() { o.freeFrom(0, 0) }
-
-func (o *Ops) freeFrom(tensors, scalars int) {
-	for _, t := range o.tensors[tensors:] {
+func (o *Ops) free() {
+	for _, t := range o.tensors {
 		libtch.AtFree(t)
 	}
-	for _, s := range o.scalars[scalars:] {
+	for _, s := range o.scalars {
 		libtch.AtsFree(s)
 	}
-	o.tensors, o.scalars = o.tensors[:tensors], o.scalars[:scalars]
 }
 
-// Disown hands the latest tensor over to a caller who will free it.
-func (o *Ops) Disown() Tensor {
-	last := o.tensors[len(o.tensors)-1]
-	o.tensors = o.tensors[:len(o.tensors)-1]
-	return last
+// Keep hands a tensor over to a caller who will free it.
+func (o *Ops) Keep(t Tensor) Tensor {
+	o.tensors = slices.DeleteFunc(o.tensors, func(owned Tensor) bool { return owned == t })
+	return t
 }
 
 func (o *Ops) scalar(v float64) libtch.Cscalar {
@@ -108,6 +107,13 @@ func (o *Ops) Convert(t Tensor, kind int32) Tensor {
 // Download copies the start of a float32 tensor.
 func (o *Ops) Download(dst []float32, t Tensor) {
 	o.do(func(*Tensor) { libtch.AtCopyData(t, unsafe.Pointer(unsafe.SliceData(dst)), uint(len(dst)), 4) })
+}
+
+// Numbers returns a copy of the first so many numbers of a tensor of any type.
+func (o *Ops) Numbers(t Tensor, size int) []float32 {
+	numbers := make([]float32, size)
+	o.Download(numbers, o.Convert(t, float32Type))
+	return numbers
 }
 
 // Assign copies src into dst.
