@@ -82,7 +82,7 @@ func (f *Follower) Answer(d *agents.Decision) error {
 	best := f.choices[0]
 	d.Action = best.Actions[f.taken]
 	if !best.IsUnjudged && len(d.Legal) > 1 {
-		f.reportValues(d)
+		d.Values = Advice{Choices: f.choices}.AppendValues(d.Values, d.Legal, best.Actions[:f.taken])
 	}
 	f.taken++
 	if f.taken == len(best.Actions) {
@@ -98,24 +98,26 @@ func (f *Follower) Answer(d *agents.Decision) error {
 	return err
 }
 
-// reportValues gives each action the value of the best line that takes it
-// next. One that no line takes is put a little below the worst that one does.
-func (f *Follower) reportValues(d *agents.Decision) {
+// AppendValues appends, for each legal action, the value of the best line that takes it
+// after those played. One that no line takes is put a little below the worst that one does.
+func (a Advice) AppendValues(values []float32, legal, played []env.Action) []float32 {
 	const untried, aLittle = -1, 0.03
-	for range d.Legal {
-		d.Values = append(d.Values, untried)
+	for range legal {
+		values = append(values, untried)
 	}
-	worst, played := float32(1), f.choices[0].Actions[:f.taken]
-	for _, c := range f.choices {
-		if len(c.Actions) > f.taken && slices.Equal(c.Actions[:f.taken], played) {
-			value := &d.Values[slices.Index(d.Legal, c.Actions[f.taken])]
-			*value = max(*value, float32(c.Value), 0)
+	added, worst := values[len(values)-len(legal):], float32(1)
+	for _, c := range a.Choices {
+		if len(c.Actions) > len(played) && slices.Equal(c.Actions[:len(played)], played) {
+			if i := slices.Index(legal, c.Actions[len(played)]); i >= 0 {
+				added[i] = max(added[i], float32(c.Value), 0)
+			}
 			worst = min(worst, float32(c.Value))
 		}
 	}
-	for i, value := range d.Values {
+	for i, value := range added {
 		if value == untried {
-			d.Values[i] = max(0, worst-aLittle)
+			added[i] = max(0, worst-aLittle)
 		}
 	}
+	return values
 }

@@ -22,7 +22,8 @@ func (f *Forecaster) ForecastOver(ctx context.Context, views []env.View, rng *en
 	views[0].SampleInto(table, new(env.Rand))
 	var mean search.Advice
 	var best float64
-	for _, action := range table.Legal(nil) {
+	legal := table.Legal(nil)
+	for _, action := range legal {
 		mean.Choices = append(mean.Choices, search.Choice{Actions: []env.Action{action}})
 	}
 	if len(mean.Choices) == 0 {
@@ -34,8 +35,8 @@ func (f *Forecaster) ForecastOver(ctx context.Context, views []env.View, rng *en
 			return Forecast{}, err
 		}
 		mean.ForCards, best = advice.ForCards, best+share*advice.Choices[0].Value
-		for i, c := range mean.Choices {
-			mean.Choices[i].Value += share * valueOf(c.Actions[0], advice.Choices)
+		for i, value := range advice.AppendValues(nil, legal, nil) {
+			mean.Choices[i].Value += share * float64(value)
 		}
 	}
 	slices.SortStableFunc(mean.Choices, func(a, b search.Choice) int { return cmp.Compare(b.Value, a.Value) })
@@ -46,13 +47,4 @@ func (f *Forecaster) ForecastOver(ctx context.Context, views []env.View, rng *en
 		forecast.Advice = Advice{{Spelling: read, Estimate: estimateOf(f.game, table, best, mean.ForCards)}}
 	}
 	return forecast.summedUp(), nil
-}
-
-// valueOf returns the value of the best line that begins with an action. One that begins none is a little worse than all.
-func valueOf(action env.Action, lines []search.Choice) float64 {
-	const aLittle = 0.97
-	if i := slices.IndexFunc(lines, func(line search.Choice) bool { return line.Actions[0] == action }); i >= 0 {
-		return lines[i].Value
-	}
-	return aLittle * lines[len(lines)-1].Value
 }
