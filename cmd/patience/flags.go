@@ -94,12 +94,12 @@ func outputFlag(name, value, help string) cli.Flag {
 }
 
 // valueWord matches the word of a setting's help that stands for its value.
-var valueWord = regexp.MustCompile(`\b(FILE|DIR|SET|I/N|N)\b`)
+var valueWord = regexp.MustCompile(` (FILE|DIR|SET|I/N|N)\b`)
 
 // settingFlags has a flag for each of the library's settings, which reads and checks their text.
 func settingFlags(list []settings.Setting) (flags []cli.Flag) {
 	for _, s := range list {
-		switch help := valueWord.ReplaceAllString(s.Help, "`$1`"); {
+		switch help := valueWord.ReplaceAllString(s.Help, " `$1`"); {
 		case s.Default() == "false":
 			flags = append(flags, switchFlag(s.Name, help))
 		case s.Name == "data":

@@ -83,7 +83,7 @@ func describeFlag(flag cli.Flag) (name, help any) {
 	described := flag.(cli.DocGenerationFlag)
 	usage, text := "  --"+flag.Names()[0], described.GetUsage()
 	if described.TakesValue() {
-		usage += " " + cmp.Or(strings.Trim(placeholder.FindString(text), "`"), "X")
+		usage += " " + cmp.Or(strings.Trim(placeholder.FindString(text), "`"), "VALUE")
 		if value := strings.Trim(described.GetDefaultText(), `"`); value != "" && !strings.Contains(text, "(default: ") {
 			text += " (default: " + value + ")"
 		}

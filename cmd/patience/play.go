@@ -63,22 +63,20 @@ func play(c *call) error {
 	if err != nil {
 		return err
 	}
-	byHand := screen.Play{Coach: coach, Deals: c.deals, Delay: c.Duration("delay")}
-	var played *match.Match
+	player, err := screen.NewPlayer(c.ctx, coach, c.deals, c.Duration("delay"))
 	switch {
+	case err != nil:
 	case c.Bool("json"):
-		if played, err = byHand.Read(c.ctx, c.App.Reader, io.Discard); err != nil {
-			return err
+		if err = player.Read(c.App.Reader, io.Discard); err == nil {
+			return json.NewEncoder(c.App.Writer).Encode(player.Match.Playthrough("person", c.deals.Number(0)))
 		}
-		return json.NewEncoder(c.App.Writer).Encode(played.Playthrough("person", c.deals.Number(0)))
 	case onScreen():
-		played, err = byHand.Show(c.ctx)
+		err = player.Show()
 	default:
-		played, err = byHand.Read(c.ctx, c.App.Reader, c.App.Writer)
+		err = player.Read(c.App.Reader, c.App.Writer)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		c.printf("%s", player.Match.Outcome())
 	}
-	c.printf("%s", played.Outcome())
-	return nil
+	return err
 }

@@ -49,9 +49,12 @@ func replay(c *call) error {
 	if err != nil {
 		return err
 	}
-	shown := screen.Replay{Recording: recording, Coach: coach, Delay: c.Duration("delay")}
-	if onScreen() {
-		return shown.Show(c.ctx)
+	replayer, err := screen.NewReplayer(c.ctx, coach, recording, c.Duration("delay"))
+	if err != nil {
+		return err
 	}
-	return shown.Print(c.ctx, c.App.Writer, c.Bool("tables"))
+	if onScreen() {
+		return replayer.Show()
+	}
+	return replayer.Print(c.App.Writer, c.Bool("tables"))
 }

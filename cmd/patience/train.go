@@ -17,7 +17,7 @@ import (
 )
 
 var trainCommand = &cli.Command{
-	Name: "train", Usage: "train an agent: by PPO, by TD, or from a dataset",
+	Name: "train", Usage: "train an agent by PPO, by TD, or from a dataset",
 	Description: example("patience train td --game klondike --time 1m --out runs/value"),
 	Subcommands: []*cli.Command{{
 		Name: "ppo", Usage: "learn a policy by playing, with proximal policy optimisation",

@@ -14,7 +14,7 @@ import (
 const maxTyped = 20
 
 // press acts on a key of the game.
-func (p *player) press(key string) tea.Cmd {
+func (p *Player) press(key string) tea.Cmd {
 	switch {
 	case key == "ctrl+c":
 		return tea.Interrupt
@@ -23,20 +23,20 @@ func (p *player) press(key string) tea.Cmd {
 	case p.running || key == "esc":
 		p.settle(nil)
 	case key == "u" || key == "backspace":
-		p.settle(p.match.Undo())
+		p.settle(p.Match.Undo())
 	case key == "r":
 		p.settle(p.layOut(p.deal))
-	case key == "n" && p.deal+1 == p.play.Deals.Len():
+	case key == "n" && p.deal+1 == p.deals.Len():
 		p.complain("This is the last of the deals.")
 	case key == "n":
 		p.settle(p.layOut(p.deal + 1))
-	case p.match.Status() == env.Playing:
+	case p.Match.Status() == env.Playing:
 		return p.pressInPlay(key)
 	}
 	return nil
 }
 
-func (p *player) pressInPlay(key string) tea.Cmd {
+func (p *Player) pressInPlay(key string) tea.Cmd {
 	switch key {
 	case "h", "a":
 		p.settle(nil)
@@ -60,25 +60,25 @@ func (p *player) pressInPlay(key string) tea.Cmd {
 }
 
 // confirm puts down the cards that are picked up, or else plays the hint.
-func (p *player) confirm() {
+func (p *Player) confirm() {
 	switch {
 	case p.picked != none:
 		p.move(p.picked, none, "")
 	case len(p.advice) > 0:
-		p.settle(p.match.Play(p.advice[0].Moves...))
+		p.settle(p.Match.Play(p.advice[0].Moves...))
 	}
 }
 
 // pressPile picks up from the group of places that a key names, or puts down on it.
-func (p *player) pressPile(key string) {
+func (p *Player) pressPile(key string) {
 	g := p.grid()
 	switch group := g.withKey(key); {
 	case key == "" || group == none:
 	case p.picked == group:
 		p.confirm()
-	case p.picked != none || p.playsWithOneKey() && len(g.routes(p.match, group)) == 0:
+	case p.picked != none || p.playsWithOneKey() && len(g.routes(p.Match, group)) == 0:
 		p.move(p.picked, group, cmp.Or(g.Refusal, "No card can go there."))
-	case len(g.routes(p.match, group)) > 0:
+	case len(g.routes(p.Match, group)) > 0:
 		p.changed()
 		p.picked = group
 	default:
@@ -86,28 +86,28 @@ func (p *player) pressPile(key string) {
 	}
 }
 
-func (p *player) grid() grid { return grid{p.match.Look} }
+func (p *Player) grid() grid { return grid{p.Match.Look} }
 
-func (p *player) playsWithOneKey() bool { return p.grid().withKey("") != none }
+func (p *Player) playsWithOneKey() bool { return p.grid().withKey("") != none }
 
 // move takes the legal action between two groups. To none, it takes the one to the first place.
-func (p *player) move(from, to int, refusal string) {
+func (p *Player) move(from, to int, refusal string) {
 	g := p.grid()
-	routes := slices.DeleteFunc(g.routes(p.match, from), func(r match.Spelling) bool { return to != none && g.group(r.To) != to })
+	routes := slices.DeleteFunc(g.routes(p.Match, from), func(r match.Spelling) bool { return to != none && g.group(r.To) != to })
 	if len(routes) == 0 {
 		p.settle(errors.New(refusal))
 		return
 	}
-	p.settle(p.match.Apply(slices.MinFunc(routes, func(a, b match.Spelling) int { return a.To - b.To }).Action))
+	p.settle(p.Match.Apply(slices.MinFunc(routes, func(a, b match.Spelling) int { return a.To - b.To }).Action))
 }
 
 // edit acts on a key at the prompt.
-func (p *player) edit(key tea.KeyPressMsg) {
+func (p *Player) edit(key tea.KeyPressMsg) {
 	typed := []rune(p.typed)
 	switch key.String() {
 	case "enter":
 		p.typing = false
-		p.settle(p.match.Play(p.typed))
+		p.settle(p.Match.Play(p.typed))
 	case "esc":
 		p.typing = false
 	case "backspace":

@@ -18,12 +18,11 @@ import (
 // maxLineBytes is far more than the longest game needs on one line.
 const maxLineBytes = 16 << 20
 
-// transcript writes a match as plain text, and keeps the first error.
+// transcript writes a stage's match as plain text, and keeps the first error.
 type transcript struct {
-	out           io.Writer
-	match         *match.Match
-	name, subject string
-	err           error
+	*stage
+	out io.Writer
+	err error
 	// shownScore is the last that was written.
 	shownScore string
 }
@@ -35,8 +34,8 @@ func (t *transcript) line(text string) {
 }
 
 func (t *transcript) table() {
-	t.shownScore = score(t.match)
-	rows := append(block{header(t.match, t.name, t.subject)}, newPainter(t.match, none).table(func(int, int) block { return nil })...)
+	t.shownScore = score(t.Match)
+	rows := append(block{t.header()}, newPainter(t.Match, none).table(func(int, int) block { return nil })...)
 	for row := range strings.SplitSeq(strings.TrimRight(ansi.Strip(strings.Join(rows, "\n")), " \n"), "\n") {
 		t.line(row)
 	}
@@ -45,47 +44,36 @@ func (t *transcript) table() {
 
 // step writes the latest step.
 func (t *transcript) step() {
-	number := len(t.match.Steps)
-	step := t.match.Steps[number-1]
+	number := len(t.Match.Steps)
+	step := t.Match.Steps[number-1]
 	text := strings.Join(step.Moves, " ")
 	if text != step.Words {
 		text = strings.TrimSpace(text + "  " + step.Words)
 	}
-	if now := score(t.match); now != t.shownScore && env.ScoringOf(t.match.Game).Cards {
+	if now := score(t.Match); now != t.shownScore && env.ScoringOf(t.Match.Game).Cards {
 		text, t.shownScore = text+"  ("+now+")", now
 	}
 	t.line(fmt.Sprintf("%d. %s", number, text))
 }
 
-// script plays words that are read instead of keys.
-type script struct {
-	transcript
-	coach   match.Coach
-	adviser *match.Adviser
-}
-
 // Read plays the first deal from hand moves and commands, which are separated
 // by spaces, commas or lines. It stops at the first that it cannot follow.
-func (s Play) Read(ctx context.Context, in io.Reader, out io.Writer) (*match.Match, error) {
-	m, err := s.start(0)
-	if err != nil {
-		return nil, err
+func (p *Player) Read(in io.Reader, out io.Writer) error {
+	t := &transcript{stage: &p.stage, out: out}
+	t.table()
+	if err := t.read(in); err != nil {
+		return err
 	}
-	game := script{transcript{out: out, match: m, name: s.Coach.Game.Spec().Name, subject: s.subject(0)}, s.Coach, s.Coach.Adviser(s.Deals.Number(0))}
-	game.table()
-	if err := game.read(ctx, in); err != nil {
-		return m, err
-	}
-	game.line("")
-	game.table()
-	return m, game.err
+	t.line("")
+	t.table()
+	return t.err
 }
 
-func (s *script) read(ctx context.Context, in io.Reader) error {
+func (t *transcript) read(in io.Reader) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxLineBytes)
-	for number := 1; s.err == nil; number++ {
-		if more, err := scan(ctx, lines); !more {
+	for number := 1; t.err == nil; number++ {
+		if more, err := scan(t.ctx, lines); !more {
 			return err
 		}
 		text, _, _ := strings.Cut(strings.TrimPrefix(lines.Text(), "\ufeff"), "#")
@@ -93,12 +81,12 @@ func (s *script) read(ctx context.Context, in io.Reader) error {
 			if strings.EqualFold(word, "quit") {
 				return nil
 			}
-			if err := s.follow(ctx, word); err != nil {
+			if err := t.follow(word); err != nil {
 				return fmt.Errorf("standard input line %d: %w", number, err)
 			}
 		}
 	}
-	return s.err
+	return t.err
 }
 
 // scan waits for a line, or for Ctrl-C.
@@ -116,58 +104,58 @@ func scan(ctx context.Context, lines *bufio.Scanner) (bool, error) {
 	}
 }
 
-func (s *script) follow(ctx context.Context, word string) error {
+func (t *transcript) follow(word string) error {
 	switch strings.ToLower(word) {
 	case "show":
-		s.table()
+		t.table()
 	case "position":
-		for _, line := range s.match.Layout().Text {
-			s.line(line)
+		for _, line := range t.Match.Layout().Text {
+			t.line(line)
 		}
 	case "legal":
-		s.line("legal: " + strings.Join(s.match.LegalMoves(), " "))
+		t.line("legal: " + strings.Join(t.Match.LegalMoves(), " "))
 	case "undo":
-		if err := s.match.Undo(); err != nil {
+		if err := t.Match.Undo(); err != nil {
 			return err
 		}
-		s.line(fmt.Sprint("undid move ", len(s.match.Steps)+1))
+		t.line(fmt.Sprint("undid move ", len(t.Match.Steps)+1))
 	case "hint":
-		return s.hint(ctx)
+		return t.hint()
 	case "auto":
-		return s.auto(ctx)
+		return t.auto()
 	default:
-		return s.play(word)
+		return t.play(word)
 	}
 	return nil
 }
 
-func (s *script) play(move string) error {
-	before := len(s.match.Steps)
-	err := s.match.Play(move)
-	if len(s.match.Steps) > before {
-		s.step()
+func (t *transcript) play(move string) error {
+	before := len(t.Match.Steps)
+	err := t.Match.Play(move)
+	if len(t.Match.Steps) > before {
+		t.step()
 	}
 	return err
 }
 
-// ask returns the agent's advice, and says so if it has none.
-func (s *script) ask(ctx context.Context, about question) (match.Advice, error) {
-	if s.match.Status() != env.Playing {
+// consult returns the agent's advice, and says so if it has none.
+func (t *transcript) consult(about question) (match.Advice, error) {
+	if t.Match.Status() != env.Playing {
 		return nil, nil
 	}
-	advice, err := about(ctx, s.match.Position())
+	advice, err := about(t.ctx, t.Match.Position())
 	if err == nil && len(advice) == 0 {
-		s.line(noProgress(s.coach))
+		t.line(t.noProgress())
 	}
 	return advice, err
 }
 
-func (s *script) hint(ctx context.Context) error {
-	advice, err := s.ask(ctx, s.adviser.Hint)
+func (t *transcript) hint() error {
+	advice, err := t.consult(t.adviser.Hint)
 	if len(advice) > 0 {
-		s.line("hint from " + s.coach.Player.Name + ":")
+		t.line("hint from " + t.coach.Player.Name + ":")
 		if advice[0].Sure {
-			s.line("  surely " + advice[0].Surely())
+			t.line("  surely " + advice[0].Surely())
 		}
 	}
 	for _, choice := range advice {
@@ -175,23 +163,23 @@ func (s *script) hint(ctx context.Context) error {
 		if choice.IsGiven() {
 			value = "  " + choice.Figure()
 		}
-		s.line(fmt.Sprintf("  %5.1f%%%s  %s", 100*choice.Prob, value, strings.Join(choice.Moves, " ")))
+		t.line(fmt.Sprintf("  %5.1f%%%s  %s", 100*choice.Prob, value, strings.Join(choice.Moves, " ")))
 	}
 	return err
 }
 
 // auto lets the agent play to the end.
-func (s *script) auto(ctx context.Context) error {
-	for ctx.Err() == nil {
-		advice, err := s.ask(ctx, s.adviser.Advise)
+func (t *transcript) auto() error {
+	for t.ctx.Err() == nil {
+		advice, err := t.consult(t.adviser.Advise)
 		if len(advice) == 0 {
 			return err
 		}
 		for _, move := range advice[0].Moves {
-			if err := s.play(move); err != nil {
+			if err := t.play(move); err != nil {
 				return err
 			}
 		}
 	}
-	return ctx.Err()
+	return t.ctx.Err()
 }

@@ -55,7 +55,8 @@ func stepsPanel(steps []match.Step, columns, rows int) block {
 }
 
 // header draws the first row: the game, a subject such as its deal, and the score.
-func header(m *match.Match, name, subject string) string {
+func (s *stage) header() string {
+	m, name, subject := s.Match, s.coach.Game.Spec().Name, s.subject
 	if m.Look.Caveat != "" {
 		subject += ", " + m.Look.Caveat
 	}

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -12,43 +13,10 @@ import (
 	"github.com/patience-rl/patience/internal/plaintext"
 )
 
-// Play is a run of deals for a person to play, in the coach's game.
-type Play struct {
-	Coach match.Coach
-	Deals env.Deals
-	// Delay is the pause before each of the agent's moves.
-	Delay time.Duration
-}
-
-// start lays out the i-th deal, to be played by hand.
-func (s Play) start(i int) (*match.Match, error) {
-	game := env.ByHand(s.Coach.Game)
-	deal := s.Deals.NewDeal(game.Spec())
-	s.Deals.Fill(deal, i)
-	return match.New(game, deal)
-}
-
-func (s Play) subject(i int) string {
-	if s.Deals.Split() == "" {
-		return fmt.Sprint("listed deal ", s.Deals.Number(i))
-	}
-	return fmt.Sprintf("%s deal %d", s.Deals.Split(), s.Deals.Number(i))
-}
-
-// Show takes the terminal until the person quits, and returns the last match.
-func (s Play) Show(ctx context.Context) (*match.Match, error) {
-	p, err := newPlayer(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	err = p.show(p)
-	return p.match, err
-}
-
-// player is the model of a game that a person plays.
-type player struct {
+// Player lets a person play a run of deals. Call Show or Read.
+type Player struct {
 	stage
-	play   Play
+	deals  env.Deals
 	deal   int
 	picked int
 	// plan holds the hand moves still to come of the agent's action.
@@ -58,23 +26,32 @@ type player struct {
 	typing bool
 }
 
-func newPlayer(ctx context.Context, play Play) (*player, error) {
-	p := &player{stage: stage{ctx: ctx, coach: play.Coach, delay: play.Delay}, play: play}
+// NewPlayer lays out the first deal, in the coach's game. The agent waits for delay before each of its moves.
+func NewPlayer(ctx context.Context, coach match.Coach, deals env.Deals, delay time.Duration) (*Player, error) {
+	p := &Player{stage: stage{ctx: ctx, coach: coach, delay: delay}, deals: deals}
 	return p, p.layOut(0)
 }
 
-func (p *player) layOut(deal int) error {
-	m, err := p.play.start(deal)
+// Show takes the terminal until the person quits.
+func (p *Player) Show() error { return p.show(p) }
+
+// layOut starts the i-th deal, to be played by hand.
+func (p *Player) layOut(i int) error {
+	game, number := env.ByHand(p.coach.Game), p.deals.Number(i)
+	deal := p.deals.NewDeal(game.Spec())
+	p.deals.Fill(deal, i)
+	m, err := match.New(game, deal)
 	if err != nil {
 		return err
 	}
-	p.match, p.deal, p.adviser = m, deal, p.coach.Adviser(p.play.Deals.Number(deal))
+	p.Match, p.deal, p.adviser = m, i, p.coach.Adviser(number)
+	p.subject = fmt.Sprintf("%s deal %d", cmp.Or(p.deals.Split(), "listed"), number)
 	p.settle(nil)
 	return nil
 }
 
 // settle follows a person's attempt to change the position.
-func (p *player) settle(err error) {
+func (p *Player) settle(err error) {
 	p.changed()
 	p.picked, p.plan, p.running = none, nil, false
 	if err != nil {
@@ -83,7 +60,7 @@ func (p *player) settle(err error) {
 }
 
 // Update implements tea.Model.
-func (p *player) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (p *Player) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	p.adapt(msg)
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
@@ -113,8 +90,8 @@ func (p *player) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 // followPlan makes the agent's next hand move, and asks it again after the last.
-func (p *player) followPlan() tea.Cmd {
-	if err := p.match.Play(p.plan[0]); err != nil || p.match.Status() != env.Playing {
+func (p *Player) followPlan() tea.Cmd {
+	if err := p.Match.Play(p.plan[0]); err != nil || p.Match.Status() != env.Playing {
 		p.settle(err)
 		return nil
 	}
@@ -128,20 +105,20 @@ func (p *player) followPlan() tea.Cmd {
 }
 
 // View implements tea.Model.
-func (p *player) View() tea.View {
-	view := p.compose(p.play.subject(p.deal), p.picked, p.status(), p.keys())
+func (p *Player) View() tea.View {
+	view := p.compose(p.picked, p.status(), p.keys())
 	view.MouseMode = tea.MouseModeCellMotion
 	return view
 }
 
-func (p *player) status() string {
+func (p *Player) status() string {
 	agent := plaintext.Line(p.coach.Player.Name)
 	switch {
 	case p.typing:
 		return "Hand move: " + plaintext.Line(p.typed) + "▏"
 	case p.message != "":
 		return p.message
-	case p.match.Status() != env.Playing:
+	case p.Match.Status() != env.Playing:
 		return p.outcome()
 	case p.running:
 		return agent + " is playing."
@@ -149,19 +126,19 @@ func (p *player) status() string {
 		return "Enter plays the hint: " + p.advice[0].Words
 	case p.picked != none:
 		return "Where to? Press a marked pile's key, or Enter for the first."
-	case p.match.Look.Help != "":
-		return faint.Render(p.match.Look.Help)
+	case p.Match.Look.Help != "":
+		return faint.Render(p.Match.Look.Help)
 	}
-	return fmt.Sprint("Press : and type one of ", p.match.LegalMoves())
+	return fmt.Sprint("Press : and type one of ", p.Match.LegalMoves())
 }
 
-func (p *player) keys() string {
+func (p *Player) keys() string {
 	switch {
 	case p.typing:
 		return keyHelp("enter", "play", "esc", "cancel")
 	case p.running:
 		return keyHelp("any key", "take over", "q", "quit")
-	case p.match.Status() != env.Playing:
+	case p.Match.Status() != env.Playing:
 		return keyHelp("u", "undo", "r", "restart", "n", "next deal", "q", "quit")
 	}
 	var first []string
@@ -174,8 +151,8 @@ func (p *player) keys() string {
 	return keyHelp(append(first, "u", "undo", "h", "hint", "a", "agent", "r", "restart", "n", "next", "q", "quit")...)
 }
 
-func (p *player) pileKeys() (keys []string) {
-	for _, place := range p.match.Look.Places {
+func (p *Player) pileKeys() (keys []string) {
+	for _, place := range p.Match.Look.Places {
 		if place.Key != "" && place.Key != "space" {
 			keys = append(keys, place.Key)
 		}

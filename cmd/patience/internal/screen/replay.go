@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,48 +14,39 @@ import (
 	"github.com/patience-rl/patience/env"
 )
 
-// Replay shows a recorded game, with a coach to ask about its positions.
-type Replay struct {
-	Recording recordings.Recording
-	Coach     match.Coach
-	// Delay is the pause between steps while it runs by itself.
-	Delay time.Duration
+// Replayer shows a recorded game, with a coach to ask about its positions. Call Show or Print.
+type Replayer struct {
+	stage
+	recording recordings.Recording
+	// hinting asks the coach about every position.
+	hinting bool
 }
 
-func (r Replay) subject() string {
-	return fmt.Sprintf("%s, episode %d", r.Recording.Agent, r.Recording.Episode)
+// NewReplayer starts at the deal. While it runs by itself, it waits for delay between steps.
+func NewReplayer(ctx context.Context, coach match.Coach, recording recordings.Recording, delay time.Duration) (r *Replayer, err error) {
+	r = &Replayer{stage: stage{ctx: ctx, coach: coach, adviser: coach.Adviser(recording.Episode), delay: delay}, recording: recording}
+	r.subject = fmt.Sprintf("%s, episode %d", recording.Agent, recording.Episode)
+	r.Match, err = match.New(recording.Game, recording.Deal)
+	return r, err
 }
 
 // Show takes the terminal until the person quits.
-func (r Replay) Show(ctx context.Context) error {
-	model, err := newReplayer(ctx, r)
-	if err != nil {
-		return err
-	}
-	return model.show(model)
-}
+func (r *Replayer) Show() error { return r.show(r) }
 
 // Print writes the steps as plain text, and if asked the table after each.
-func (r Replay) Print(ctx context.Context, out io.Writer, withTables bool) error {
-	m, err := match.New(r.Recording.Game, r.Recording.Deal)
-	if err != nil {
-		return err
-	}
-	text := &transcript{out: out, match: m, name: r.Coach.Game.Spec().Name, subject: r.subject()}
+func (r *Replayer) Print(out io.Writer, withTables bool) error {
+	m, text := r.Match, &transcript{stage: &r.stage, out: out}
 	if withTables {
 		text.table()
 	} else {
-		text.line(text.name + ", " + text.subject)
+		text.line(r.coach.Game.Spec().Name + ", " + r.subject)
 	}
-	for _, action := range r.Recording.Actions {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := m.Apply(action); err != nil {
+	for _, action := range r.recording.Actions {
+		if err := cmp.Or(r.ctx.Err(), m.Apply(action)); err != nil {
 			return err
 		}
 		text.step()
-		if len(m.Steps) == r.Recording.Fatal {
+		if len(m.Steps) == r.recording.Fatal {
 			text.line("No win is left after this.")
 		}
 		if withTables {
@@ -65,21 +57,8 @@ func (r Replay) Print(ctx context.Context, out io.Writer, withTables bool) error
 	return text.err
 }
 
-// replayer is the model of a recorded game.
-type replayer struct {
-	stage
-	replay Replay
-	// hinting asks the coach about every position.
-	hinting bool
-}
-
-func newReplayer(ctx context.Context, r Replay) (*replayer, error) {
-	m, err := match.New(r.Recording.Game, r.Recording.Deal)
-	return &replayer{stage: stage{ctx: ctx, match: m, coach: r.Coach, adviser: r.Coach.Adviser(r.Recording.Episode), delay: r.Delay}, replay: r}, err
-}
-
 // Update implements tea.Model.
-func (r *replayer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (r *Replayer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	r.adapt(msg)
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
@@ -94,8 +73,8 @@ func (r *replayer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return r, nil
 }
 
-func (r *replayer) press(key string) tea.Cmd {
-	all := len(r.replay.Recording.Actions)
+func (r *Replayer) press(key string) tea.Cmd {
+	all := len(r.recording.Actions)
 	strides := map[string]int{"right": 1, "enter": 1, "left": -1, "down": 10, "up": -10, "end": all, "G": all, "home": -all, "g": -all}
 	switch key {
 	case "ctrl+c":
@@ -113,15 +92,15 @@ func (r *replayer) press(key string) tea.Cmd {
 }
 
 // seek goes some steps forward or back.
-func (r *replayer) seek(stride int) tea.Cmd {
-	actions := r.replay.Recording.Actions
-	target := min(max(len(r.match.Steps)+stride, 0), len(actions))
+func (r *Replayer) seek(stride int) tea.Cmd {
+	actions := r.recording.Actions
+	target := min(max(len(r.Match.Steps)+stride, 0), len(actions))
 	r.changed()
-	for len(r.match.Steps) > target {
-		_ = r.match.Undo() // there is a step
+	for len(r.Match.Steps) > target {
+		_ = r.Match.Undo() // there is a step
 	}
-	for _, action := range actions[len(r.match.Steps):target] {
-		if err := r.match.Apply(action); err != nil {
+	for _, action := range actions[len(r.Match.Steps):target] {
+		if err := r.Match.Apply(action); err != nil {
 			r.complain(err.Error())
 			return nil
 		}
@@ -138,22 +117,22 @@ func (r *replayer) seek(stride int) tea.Cmd {
 }
 
 // View implements tea.Model.
-func (r *replayer) View() tea.View {
-	recording, at := r.replay.Recording, len(r.match.Steps)
+func (r *Replayer) View() tea.View {
+	recording, at := r.recording, len(r.Match.Steps)
 	status := fmt.Sprintf("Step %d of %d. ", at, len(recording.Actions))
 	switch {
 	case r.message != "":
 		status += r.message
-	case r.match.Status() != env.Playing:
+	case r.Match.Status() != env.Playing:
 		status += r.outcome()
 	case at == len(recording.Actions):
-		status += r.match.Outcome()
+		status += r.Match.Outcome()
 	default:
-		status += "Next: " + bold.Render(r.match.Spell(recording.Actions[at]).Words)
+		status += "Next: " + bold.Render(r.Match.Spell(recording.Actions[at]).Words)
 		if at+1 == recording.Fatal {
 			status += alarm.Render(", after which no win is left")
 		}
 	}
 	keys := keyHelp("←→", "step", "↑↓", "ten steps", "home end", "ends", "space", "run", "h", "hints", "q", "quit")
-	return r.compose(r.replay.subject(), none, status, keys)
+	return r.compose(none, status, keys)
 }

@@ -22,9 +22,9 @@ import (
 	"github.com/patience-rl/patience/internal/must"
 )
 
-func sit(game env.Game, deal int64) *player {
+func sit(game env.Game, deal int64) *Player {
 	coach := match.Coach{Game: game, Player: must.Get(agents.Heuristic(game))}
-	return must.Get(newPlayer(context.Background(), Play{Coach: coach, Deals: env.Test.Deals(deal, 2)}))
+	return must.Get(NewPlayer(context.Background(), coach, env.Test.Deals(deal, 2), 0))
 }
 
 // send delivers a message, and then the ones that it leads to.
@@ -93,13 +93,13 @@ func TestEveryFaceUpCardShowsThroughAWholeGame(t *testing.T) {
 			p.colour = step%2 == 0
 			press(p, "h")
 			var names []string
-			for index, pile := range p.match.Layout().Piles {
-				if top, ok := pile.Top(); ok && p.match.Look.Places[index].Fan != env.FansDown {
-					names = append(names, wrap(p.match.Look.Faces[top].Name, nameRows)...)
+			for index, pile := range p.Match.Layout().Piles {
+				if top, ok := pile.Top(); ok && p.Match.Look.Places[index].Fan != env.FansDown {
+					names = append(names, wrap(p.Match.Look.Faces[top].Name, nameRows)...)
 					continue
 				}
 				for _, card := range pile.Cards[pile.Down:] {
-					names = append(names, p.match.Look.Faces[card].Name)
+					names = append(names, p.Match.Look.Faces[card].Name)
 				}
 			}
 			expect(t, p, append(names, "Hint from heuristic", "100%")...)
@@ -107,14 +107,14 @@ func TestEveryFaceUpCardShowsThroughAWholeGame(t *testing.T) {
 		}
 		expect(t, p, fmt.Sprintf("Won in %d moves", len(won.Moves)))
 		press(p, "ra")
-		if !slices.Equal(p.match.Moves(), won.Moves) {
-			t.Errorf("%s: the agent took over with %v, want %v", name, p.match.Moves(), won.Moves)
+		if !slices.Equal(p.Match.Moves(), won.Moves) {
+			t.Errorf("%s: the agent took over with %v, want %v", name, p.Match.Moves(), won.Moves)
 		}
 	}
 }
 
 func TestTheLongestPileFits(t *testing.T) {
-	p := newPainter(sit(must.Get(games.Parse("klondike")), 0).match, none)
+	p := newPainter(sit(must.Get(games.Parse("klondike")), 0).Match, none)
 	cards := slices.Repeat([]int{env.NoCard}, 6)
 	for rank := 12; rank >= 0; rank-- {
 		cards = append(cards, 4*rank+rank%2)
@@ -138,7 +138,7 @@ func TestKeysClicksAndTypingMakeTheSameMove(t *testing.T) {
 		func() { click(3, 4); click(31, 12); click(38, 13) },
 	} {
 		move()
-		if got := p.match.Moves(); !slices.Equal(got, []string{"draw", "8D-6"}) {
+		if got := p.Match.Moves(); !slices.Equal(got, []string{"draw", "8D-6"}) {
 			t.Errorf("played %v, want draw 8D-6", got)
 		}
 		press(p, "uu")
@@ -156,7 +156,7 @@ func TestLateAdviceIsDropped(t *testing.T) {
 	_, thinking := p.Update(tea.KeyPressMsg{Code: 'a', Text: "a"})
 	press(p, "x ")
 	send(p, thinking())
-	if got := p.match.Moves(); len(got) != 1 || p.advice != nil {
+	if got := p.Match.Moves(); len(got) != 1 || p.advice != nil {
 		t.Errorf("after the person took over, the moves are %v and the advice is %v", got, p.advice)
 	}
 }
@@ -171,7 +171,7 @@ func TestOddNamesStayText(t *testing.T) {
 		}
 	}
 	p := sit(must.Get(metro.New(metro.Rules{Pack: pack})), 0)
-	for p.match.Status() == env.Playing {
+	for p.Match.Status() == env.Playing {
 		press(p, "h")
 		expect(t, p, `\x1b[2J\a`)
 		press(p, "\n")
@@ -184,7 +184,7 @@ func TestOddNamesStayText(t *testing.T) {
 func TestReplaySteps(t *testing.T) {
 	game := must.Get(games.Parse("klondike-draw3"))
 	won := firstWin(t, game)
-	r := must.Get(newReplayer(t.Context(), Replay{Recording: must.Get(recordings.FromPlaythrough(game, won)), Coach: match.Coach{Game: game, Player: agents.Random()}}))
+	r := must.Get(NewReplayer(t.Context(), match.Coach{Game: game, Player: agents.Random()}, must.Get(recordings.FromPlaythrough(game, won)), 0))
 	opening := look(t, r)
 	press(r, ">>><h")
 	expect(t, r, fmt.Sprintf("Step 2 of %d. Next: ", len(won.Actions)), "Hint from random")
@@ -196,7 +196,7 @@ func TestReplaySteps(t *testing.T) {
 
 func TestAThirdGameIsPlayedAndReplayed(t *testing.T) {
 	coach := match.Coach{Game: ladders.Game{}, Player: agents.Random()}
-	p := must.Get(newPlayer(t.Context(), Play{Coach: coach, Deals: env.ListDeals([]env.Deal{{4, 6, 0, 1, 2, 3, 5, 7}})}))
+	p := must.Get(NewPlayer(t.Context(), coach, env.ListDeals([]env.Deal{{4, 6, 0, 1, 2, 3, 5, 7}}), 0))
 	expect(t, p, "ladders", "stock", "turned", "│ 7  │", "╭5───╮", "1-3 play")
 	press(p, "2")
 	send(p, tea.MouseClickMsg{X: 10, Y: 9, Button: tea.MouseLeft})
@@ -205,8 +205,8 @@ func TestAThirdGameIsPlayedAndReplayed(t *testing.T) {
 	press(p, "111133")
 	expect(t, p, "Won in 8 moves")
 
-	recording := must.Get(recordings.FromPlaythrough(coach.Game, p.match.Playthrough("person", 0)))
-	r := must.Get(newReplayer(t.Context(), Replay{Recording: recording, Coach: coach}))
+	recording := must.Get(recordings.FromPlaythrough(coach.Game, p.Match.Playthrough("person", 0)))
+	r := must.Get(NewReplayer(t.Context(), coach, recording, 0))
 	press(r, ">>h")
 	expect(t, r, "Next: 1 → pile 1", "╭7───╮", "Hint from random")
 }
@@ -215,7 +215,7 @@ func TestAThirdGameIsPlayedAndReplayed(t *testing.T) {
 type bare struct{ env.Game }
 
 func TestAGameWithNoLayoutShowsItsObservation(t *testing.T) {
-	p := must.Get(newPlayer(t.Context(), Play{Coach: match.Coach{Game: bare{ladders.Game{}}, Player: agents.Random()}, Deals: env.Test.Deals(0, 1)}))
+	p := must.Get(NewPlayer(t.Context(), match.Coach{Game: bare{ladders.Game{}}, Player: agents.Random()}, env.Test.Deals(0, 1), 0))
 	press(p, "1 :pile-2\n")
 	expect(t, p, "tops [0 ", "1 pile-2")
 }

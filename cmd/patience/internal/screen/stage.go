@@ -17,8 +17,11 @@ import (
 // stage is what playing and replaying share: a match on the screen, an
 // agent's advice about it, and a clock for moves that make themselves.
 type stage struct {
+	// Match is the one on show, and subject says which that is.
+	Match   *match.Match
+	subject string
+
 	ctx     context.Context
-	match   *match.Match
 	coach   match.Coach
 	adviser *match.Adviser
 	advice  match.Advice
@@ -67,7 +70,7 @@ type question func(context.Context, env.State) (match.Advice, error)
 
 // ask has the agent think about a copy of the position, while the keys stay live.
 func (s *stage) ask(about question) tea.Cmd {
-	epoch, position := s.epoch, s.match.Position()
+	epoch, position := s.epoch, s.Match.Position()
 	return func() tea.Msg {
 		advice, err := about(s.ctx, position)
 		return adviceMsg{epoch, advice, err}
@@ -82,14 +85,14 @@ func (s *stage) receive(msg adviceMsg) bool {
 	s.advice, s.message = msg.advice, ""
 	if msg.err != nil {
 		s.complain(msg.err.Error())
-	} else if len(msg.advice) == 0 && s.match.Status() == env.Playing {
-		s.complain(noProgress(s.coach))
+	} else if len(msg.advice) == 0 && s.Match.Status() == env.Playing {
+		s.complain(s.noProgress())
 	}
 	return len(s.advice) > 0
 }
 
-func noProgress(coach match.Coach) string {
-	return fmt.Sprintf("%s gives up: no move is left that makes progress.", coach.Player.Name)
+func (s *stage) noProgress() string {
+	return fmt.Sprintf("%s gives up: no move is left that makes progress.", s.coach.Player.Name)
 }
 
 func (s *stage) tick(after time.Duration) tea.Cmd {
@@ -98,8 +101,8 @@ func (s *stage) tick(after time.Duration) tea.Cmd {
 }
 
 // compose draws the whole screen.
-func (s *stage) compose(subject string, picked int, status, keys string) tea.View {
-	p := newPainter(s.match, picked)
+func (s *stage) compose(picked int, status, keys string) tea.View {
+	p := newPainter(s.Match, picked)
 	p.solid = s.colour && !s.light
 	if len(s.advice) > 0 {
 		p.marked = s.advice[0].Card
@@ -108,9 +111,9 @@ func (s *stage) compose(subject string, picked int, status, keys string) tea.Vie
 		if len(s.advice) > 0 {
 			return advicePanel(s.coach.Player.Name, s.advice, columns, rows)
 		}
-		return stepsPanel(s.match.Steps, columns, rows)
+		return stepsPanel(s.Match.Steps, columns, rows)
 	})
-	rows := append(append(block{header(s.match, s.coach.Game.Spec().Name, subject)}, table...), " "+status, keys).sized(width, height)
+	rows := append(append(block{s.header()}, table...), " "+status, keys).sized(width, height)
 	if s.columns > 0 && (s.columns < width || s.rows < height) {
 		rows = block{fmt.Sprintf("Needs %d×%d, has %d×%d.", width, height, s.columns, s.rows), "Enlarge it, or q to quit."}
 	}
@@ -121,10 +124,10 @@ func (s *stage) compose(subject string, picked int, status, keys string) tea.Vie
 
 // outcome is the sentence for a game that has ended.
 func (s *stage) outcome() string {
-	if s.match.Status() == env.Won {
-		return accent.Bold(true).Render(s.match.Outcome())
+	if s.Match.Status() == env.Won {
+		return accent.Bold(true).Render(s.Match.Outcome())
 	}
-	return alarm.Bold(true).Render(s.match.Outcome())
+	return alarm.Bold(true).Render(s.Match.Outcome())
 }
 
 // ErrInterrupted is returned after Ctrl-C, which reaches a full screen as a key.

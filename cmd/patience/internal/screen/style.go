@@ -1,5 +1,5 @@
 // Package screen shows games in a terminal: full screen for a person, or line
-// by line for a script. Start at [Play] and [Replay]; painter.go draws any game's table.
+// by line for a script. Start at [Player] and [Replayer]; painter.go draws any game's table.
 package screen
 
 import (
