@@ -46,8 +46,8 @@ func putFlagsFirst(command *cli.Command, words []string) (flags []string, _ erro
 			return slices.Concat(flags, positional, words[1:]), nil
 		case len(word) < 2 || word[0] != '-':
 			positional = append(positional, word)
-		case name == "help" || name == "h":
-			return []string{word}, nil
+		case name == "help" || name == "h" || len(words) > 1 && words[1] == "--help":
+			return []string{"--help"}, nil
 		case strings.Contains(word, "=") || !takesValue(command, name):
 			flags = append(flags, word)
 		case name == "features" && (len(words) == 1 || strings.HasPrefix(words[1], "-")):
