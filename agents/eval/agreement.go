@@ -51,34 +51,20 @@ func (a *Agreement) add(other Agreement) {
 
 // askedPlayer is another player, who is taken through the games of a pass.
 type askedPlayer struct {
-	Agreement
+	*Agreement
 	player  agents.Player
 	journal *result.Journal[agents.Played[struct{}]]
 }
 
-func (p *pass) otherPlayers() (others []*askedPlayer) {
+func (p *pass) otherPlayers() (others []askedPlayer) {
+	own := p.result.Agreement[p.index*(len(p.Players)-1):]
 	for index, player := range p.Players {
 		if index != p.index {
 			journal := result.OpenJournal[agents.Played[struct{}]](p.work, fmt.Sprintf("agent-%d-asking-%d", p.index, index))
-			agreement := Agreement{Player: p.score.Agent, Asked: player.Name, ByKind: map[string]Tally{}, ByStage: map[string]Tally{}}
-			others = append(others, &askedPlayer{agreement, player, journal})
+			others = append(others, askedPlayer{&own[len(others)], player, journal})
 		}
 	}
 	return others
-}
-
-// queueToAsk holds games back until there are enough to repay starting the other players.
-func (p *pass) queueToAsk(ctx context.Context, games []played) error {
-	for _, game := range games {
-		p.toAsk = append(p.toAsk, game)
-		p.stepsToAsk += game.Steps
-		if p.stepsToAsk >= maxKeptSteps {
-			if err := p.askOthers(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // askOthers takes every other player through the queued games.
@@ -97,7 +83,7 @@ func (p *pass) askOthers(ctx context.Context) error {
 		}
 		job.Consume = func(answers []agents.Played[struct{}]) error {
 			for _, answer := range answers {
-				p.replayer.countAgreement(&other.Agreement, answer.Number, taken(answer.Number), answer.Actions)
+				p.replayer.countAgreement(other.Agreement, answer.Number, taken(answer.Number), answer.Actions)
 			}
 			return nil
 		}

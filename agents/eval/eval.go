@@ -50,9 +50,8 @@ type Config struct {
 // evaluation is one that is being played. Its Deals are its shard's.
 type evaluation struct {
 	Config
-	// job is the range of all shards.
-	job    result.Range
-	starts env.Starts
+	// stored says what it is of, and gathers all that is saved.
+	stored *Saved
 	scale  Scale
 
 	verdicts []uint8
@@ -92,7 +91,7 @@ func newEvaluation(c Config) (_ *evaluation, err error) {
 			return nil, err
 		}
 	}
-	e := &evaluation{Config: c, job: rangeOf(c.Deals), scale: ScaleOf(c.Game)}
+	e := &evaluation{Config: c, scale: ScaleOf(c.Game)}
 	if c.Luck {
 		if e.luck, err = luckNetwork(c); err != nil {
 			return nil, err
@@ -105,8 +104,40 @@ func newEvaluation(c Config) (_ *evaluation, err error) {
 	if e.Deals, err = shardOf(c.Deals, c.Shard, c.Shards); err != nil {
 		return nil, err
 	}
-	e.starts = e.Deals.Starts(c.Game.Spec())
+	e.stored = e.blank()
+	if c.Shards > 1 {
+		e.stored.ShardOf = rangeOf(c.Deals)
+	}
 	return e, nil
+}
+
+// blank returns the evaluation as it would be stored before any game is counted.
+func (e *evaluation) blank() *Saved {
+	spec := e.Game.Spec()
+	report := Report{Game: spec.ID, Name: spec.Name, Scale: e.scale, Starts: e.Deals.Starts(spec), Seed: e.Seed, LuckDigest: e.luckDigest()}
+	s := &Saved{Report: report, Endings: make([]Endings, len(e.Players))}
+	if e.Repeats > 1 {
+		s.Repeats = e.Repeats
+	}
+	if s.Split == "" {
+		s.ListLength = e.Deals.Whole().Len()
+	}
+	if e.SolveStates > 0 {
+		s.Solver = &Solvability{MaxStates: e.SolveStates}
+	}
+	for _, player := range e.Players {
+		score := Score{Agent: player.Name, Kind: player.StoredKind(), Ends: map[string]int{}}
+		if s.Solver != nil {
+			score.Review = &Review{Losses: map[Cause]int{}, FirstMistakes: []Loss{}}
+		}
+		s.Agents = append(s.Agents, score)
+		for _, other := range e.Players {
+			if e.Agreement && other.Name != player.Name {
+				s.Agreement = append(s.Agreement, Agreement{Player: player.Name, Asked: other.Name, ByKind: map[string]Tally{}, ByStage: map[string]Tally{}})
+			}
+		}
+	}
+	return s
 }
 
 // withOwnLabels numbers the players that have the same label as an earlier one.
@@ -126,44 +157,23 @@ func Run(ctx context.Context, config Config) (*Result, error) {
 	return RunAndSave(ctx, config, Outputs{})
 }
 
-// startPlayers has an agent that cannot run fail before others have spent their time.
-func (e *evaluation) startPlayers(ctx context.Context) error {
+func (e *evaluation) run(ctx context.Context) (*Result, error) {
+	// An agent that cannot run fails before others have spent their time.
 	for i := range e.Players {
 		if i == 0 && e.SolveStates == 0 {
 			continue // it is about to play
 		}
 		if err := e.Players[i].Start(ctx, e.Game); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
-}
-
-func (e *evaluation) run(ctx context.Context) (_ *Result, err error) {
-	if err := e.startPlayers(ctx); err != nil {
+	if err := e.solveDeals(ctx); err != nil {
 		return nil, err
 	}
-	spec := e.Game.Spec()
-	report := Report{Game: spec.ID, Name: spec.Name, Scale: e.scale, Starts: e.starts, Seed: e.Seed, LuckDigest: e.luckDigest()}
-	if e.Repeats > 1 {
-		report.Repeats = e.Repeats
-	}
-	if report.Solver, err = e.solveDeals(ctx); err != nil {
-		return nil, err
-	}
-	for _, player := range e.Players {
-		score := Score{Agent: player.Name, Kind: player.StoredKind(), Ends: map[string]int{}}
-		if report.Solver != nil {
-			score.Review = &Review{Losses: map[Cause]int{}, FirstMistakes: []Loss{}}
-		}
-		report.Agents = append(report.Agents, score)
-	}
-	r := newResult(report)
+	r := newResult(e.stored.Report)
 	for index := range e.Players {
 		e.passes = append(e.passes, newPass(e, r, index))
-	}
-	for _, p := range e.passes {
-		if err := p.confirm(ctx); err != nil {
+		if err := e.passes[index].confirm(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -173,9 +183,6 @@ func (e *evaluation) run(ctx context.Context) (_ *Result, err error) {
 			return nil, fmt.Errorf("agent %s: %w", p.score.Agent, err)
 		}
 		r.Elapsed = append(r.Elapsed, time.Since(began))
-		for _, other := range p.others {
-			r.Agreement = append(r.Agreement, other.Agreement)
-		}
 	}
 	if e.Luck {
 		r.WithoutLuck = e.luckFreePairs()

@@ -1,6 +1,6 @@
 package eval
 
-import "fmt"
+import "strconv"
 
 // The bounds on an evaluation's examples.
 const (
@@ -16,55 +16,38 @@ type exampleSet struct {
 	steps  int
 }
 
-// takes reports whether there is room for a deal, and if so counts it.
-func (e *exampleSet) takes(winners []bool, steps int) bool {
-	if len(e.deals) == maxExamples || e.steps+steps > maxExampleSteps {
-		return false
+// offer takes a deal's games, if there is room for them.
+func (e *exampleSet) offer(games []*Playthrough) {
+	kind, steps := "", e.steps
+	for _, game := range games {
+		kind += strconv.FormatBool(game.Won)
+		steps += len(game.Actions)
 	}
-	kind := fmt.Sprint(winners)
-	if e.ofKind[kind] == examplesOfAKind {
-		return false
-	}
-	addCount(&e.ofKind, kind, 1)
-	e.steps += steps
-	return true
-}
-
-// add offers the examples of a later shard.
-func (e *exampleSet) add(deals [][]*Playthrough) {
-	for _, games := range deals {
-		winners, steps := make([]bool, len(games)), 0
-		for i, game := range games {
-			winners[i], steps = game.Won, steps+len(game.Actions)
-		}
-		if e.takes(winners, steps) {
-			e.deals = append(e.deals, games)
-		}
+	if len(e.deals) < maxExamples && steps <= maxExampleSteps && e.ofKind[kind] < examplesOfAKind {
+		addCount(&e.ofKind, kind, 1)
+		e.deals, e.steps = append(e.deals, games), steps
 	}
 }
 
-// examples chooses among the games that were kept.
+// examples chooses among the games that were kept, and spells out only the chosen ones.
 func (e *evaluation) examples() [][]*Playthrough {
 	kept := e.Deals.Len()
 	for _, p := range e.passes {
 		kept = min(kept, len(p.firstGames))
 	}
 	var chosen exampleSet
-	winners := make([]bool, len(e.passes))
 	for i := range kept {
-		steps := 0
-		for index, p := range e.passes {
-			winners[index] = p.firstGames[i].Won()
-			steps += len(p.firstGames[i].Actions)
-		}
-		if !chosen.takes(winners, steps) {
-			continue
-		}
-		var games []*Playthrough
+		var outlines []*Playthrough
 		for _, p := range e.passes {
-			games = append(games, p.playthrough(&p.firstGames[i], 0))
+			game := &p.firstGames[i]
+			outlines = append(outlines, &Playthrough{Episode: game.Number, Won: game.Won(), Actions: game.Actions})
 		}
-		chosen.deals = append(chosen.deals, games)
+		chosen.offer(outlines)
+	}
+	for _, games := range chosen.deals {
+		for index, p := range e.passes {
+			games[index] = p.playthrough(&p.firstGames[games[index].Episode-e.stored.Start], 0)
+		}
 	}
 	return chosen.deals
 }

@@ -78,12 +78,15 @@ func (r *Report) readGames(dir string, visit func(player int, row gameRow) error
 		}
 		row := reader.Row
 		index := int(row.Episode - r.Start)
-		slot := row.Repeat*r.Episodes + index
-		isMissing := func(player int) bool { return seen[player].at(slot) == 0 }
-		if index < 0 || index >= r.Episodes || row.Repeat < 0 || row.Repeat >= r.repeats() || !slices.ContainsFunc(players[row.Agent], isMissing) {
+		if index < 0 || index >= r.Episodes || row.Repeat < 0 || row.Repeat >= r.repeats() {
 			return damaged(errOtherGames)
 		}
-		player := players[row.Agent][slices.IndexFunc(players[row.Agent], isMissing)]
+		slot, namesakes := row.Repeat*r.Episodes+index, players[row.Agent]
+		first := slices.IndexFunc(namesakes, func(player int) bool { return seen[player].at(slot) == 0 })
+		if first < 0 {
+			return damaged(errOtherGames)
+		}
+		player := namesakes[first]
 		seen[player].put(slot, isPlayed)
 		if err := visit(player, row); err != nil {
 			return err

@@ -99,11 +99,16 @@ func (m *merger) add(dir string) error {
 	if err != nil {
 		return err
 	}
-	m.examples.add(shard.Examples)
+	for _, games := range shard.Examples {
+		m.examples.offer(games)
+	}
 	if m.whole == nil {
 		m.whole = &Saved{Report: shard.Report, ListLength: shard.ListLength, Endings: shard.Endings}
 		m.whole.Episodes = m.id.Deals.Count
-		m.whole.setDigests(m.id)
+		m.whole.DealsDigest, m.whole.List.Digest = m.id.Deals.Digest, m.id.Deals.ListDigest
+		for _, agent := range m.id.Agents {
+			m.whole.AgentDigests = append(m.whole.AgentDigests, agent.Digest)
+		}
 		m.played = newResult(m.whole.Report)
 	} else if err := m.whole.add(dir, shard); err != nil {
 		return err
@@ -140,14 +145,14 @@ func (m *merger) finish() {
 
 // setFiguresFromCounts serves the first release's evaluations, which have no GamesFile and no repeats.
 func (r *Report) setFiguresFromCounts() {
-	figures, pairs := new(slotIndex).summarize(Scale{}, make([]outcomes, len(r.Agents)))
 	for i, score := range r.Agents {
-		figures[i] = FiguresOfCounts(score.Ends[env.Won.String()], r.Episodes)
+		r.Agents[i].Figures = FiguresOfCounts(score.Ends[env.Won.String()], r.Episodes)
 	}
+	pairs := new(slotIndex).pairs(Scale{}, make([]outcomes, len(r.Agents)))
 	for i, counted := range r.Pairs {
 		pairs[i].Pair = pairOf(stats.PairedFromCounts(counted.OnlyA, counted.OnlyB, r.Episodes))
 	}
-	r.setFigures(figures, pairs, float64(r.Episodes))
+	r.complete(pairs, float64(r.Episodes))
 }
 
 // add counts the next shard of the same evaluation.

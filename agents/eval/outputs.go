@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/patience-rl/patience/agents"
@@ -44,126 +46,118 @@ func (o Outputs) target() result.Target {
 	}
 }
 
+func (o Outputs) check(players int) error {
+	if o.Differences != "" && players < 2 {
+		return usage.Errorf("`differences` compares agents; give at least two")
+	}
+	return cmp.Or(result.CheckChoice(o.Resume, o.Force), output.CheckApart(o.Paths(), nil))
+}
+
+// besideFolder names the outputs that are single files.
+var besideFolder = []string{"trace", "differences"}
+
 // RunAndSave is Run, with the files of outputs. It refuses any that it could
 // not write before it plays a game. If it fails only in saving, it returns the
 // result beside the error.
 func RunAndSave(ctx context.Context, config Config, outputs Outputs) (*Result, error) {
 	e, err := newEvaluation(config)
+	if err = cmp.Or(err, outputs.check(len(config.Players))); err != nil {
+		return nil, err
+	}
+	files := map[string]*output.Single{}
+	for _, setting := range besideFolder {
+		path := outputs.Paths()[setting][0]
+		if path == "" {
+			continue
+		}
+		if files[setting], err = output.CreateFor(setting, path, outputs.Force || outputs.Resume, outputs.Note); err != nil {
+			return nil, err
+		}
+		defer files[setting].Discard()
+	}
+	finished, err := e.openFolder(ctx, outputs)
+	defer e.work.Close()
 	if err != nil {
 		return nil, err
 	}
-	s := &saver{Outputs: outputs, evaluation: e}
-	defer s.close()
-	if err := s.open(ctx); err != nil {
-		return nil, err
-	}
 	// A trace or a list is known to be this evaluation's only by making it again.
-	if s.finished != nil && s.trace == nil && s.differences == nil {
-		return s.finished.withOutcomes(s.Out)
+	if finished != nil && len(files) == 0 {
+		return finished.withOutcomes(outputs.Out)
+	}
+	if trace := files["trace"]; trace != nil {
+		if _, err := e.identify(ctx); err != nil {
+			return nil, err
+		}
+		e.Record = writingTo(trace, e.Record)
 	}
 	r, err := e.run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r, s.commit(r)
+	return r, e.commit(r, outputs, files)
 }
 
-type saver struct {
-	Outputs
-	*evaluation
-	trace, differences *output.Single
-	// finished is the evaluation in Out, if that is to stay.
-	finished *Saved
-}
-
-// open locks every output.
-func (s *saver) open(ctx context.Context) (err error) {
-	if s.Differences != "" && len(s.Players) < 2 {
-		return usage.Errorf("`differences` compares agents; give at least two")
-	}
-	if err := result.CheckChoice(s.Resume, s.Force); err != nil {
-		return err
-	}
-	if err := output.CheckApart(s.Paths(), nil); err != nil {
-		return err
-	}
-	if s.trace, err = s.openFile("trace", s.Trace); err != nil {
-		return err
-	}
-	if s.differences, err = s.openFile("differences", s.Differences); err != nil {
-		return err
-	}
-	if s.Out != "" {
-		if err := s.openFolder(ctx); err != nil {
+// writingTo returns a Record that writes a line of JSON, and then calls the next one, if any.
+func writingTo[T any](file io.Writer, next func(*T) error) func(*T) error {
+	lines := json.NewEncoder(file)
+	return func(value *T) error {
+		if err := lines.Encode(value); err != nil || next == nil {
 			return err
 		}
+		return next(value)
 	}
-	if s.trace == nil {
-		return nil
-	}
-	lines, record := json.NewEncoder(s.trace), s.Record
-	s.Record = func(game *Playthrough) error {
-		if err := lines.Encode(game); err != nil || record == nil {
-			return err
-		}
-		return record(game)
-	}
-	_, err = s.identify(ctx)
-	return err
 }
 
-func (s *saver) openFile(setting, path string) (*output.Single, error) {
-	if path == "" {
+// openFolder begins the work in outputs.Out, if that is given. It returns the evaluation that is there, if that is to stay.
+func (e *evaluation) openFolder(ctx context.Context, outputs Outputs) (finished *Saved, _ error) {
+	if outputs.Out == "" {
 		return nil, nil
 	}
-	return output.CreateFor(setting, path, s.Force || s.Resume, s.Note)
-}
-
-func (s *saver) openFolder(ctx context.Context) (err error) {
-	target := s.target()
-	target.IsShard = s.Shards > 1
-	target.Identify = func() (result.Identity, error) { return s.identify(ctx) }
+	target := outputs.target()
+	target.IsShard = e.Shards > 1
+	target.Identify = func() (result.Identity, error) { return e.identify(ctx) }
 	target.Stored = func() (_ result.Identity, err error) {
-		if s.finished, err = Load(s.Out); err != nil {
+		if finished, err = Load(outputs.Out); err != nil {
 			return result.Identity{}, err
 		}
-		return s.finished.Identity(), nil
+		return finished.Identity(), nil
 	}
 	work, err := result.Open(ctx, target)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if work.Finished {
 		work.Close()
-		return s.confirmFinished(ctx)
+		return finished, e.confirmFinished(ctx, finished)
 	}
-	s.work, s.Force = work, work.Replaces
-	s.games, err = newGamesWriter(work.Stage, s.Game.Spec().ID)
-	return err
+	e.work = work
+	e.games, err = newGamesWriter(work.Stage, e.stored.Game)
+	return nil, err
 }
 
-// identify gives every player a digest, and says what the evaluation is of.
-func (e *evaluation) identify(ctx context.Context) (id result.Identity, err error) {
-	id = result.Identity{
-		Game: result.Rules(e.Game.Spec().ID), Deals: identityOf(e.starts, e.Deals.Digest()), Seed: e.Seed,
-		Agents: make([]result.Agent, len(e.Players)), Settings: settingsOf(e.starts, e.Repeats, e.SolveStates, e.Agreement, e.luckDigest()),
+// identify gives the deals and every player a digest, and says what the evaluation is of.
+func (e *evaluation) identify(ctx context.Context) (result.Identity, error) {
+	e.stored.DealsDigest, e.stored.AgentDigests = e.Deals.Digest(), nil
+	for i := range e.Players {
+		agent, err := e.Players[i].Identify(ctx, e.Game)
+		if err != nil {
+			return result.Identity{}, err
+		}
+		e.stored.AgentDigests = append(e.stored.AgentDigests, agent.Digest)
 	}
-	for i := 0; i < len(e.Players) && err == nil; i++ {
-		id.Agents[i], err = e.Players[i].Identify(ctx, e.Game)
-	}
-	return id, err
+	return e.stored.Identity(), nil
 }
 
 // confirmFinished asks each player about its games among the stored examples.
-func (s *saver) confirmFinished(ctx context.Context) error {
-	for index, player := range s.Players {
+func (e *evaluation) confirmFinished(ctx context.Context, finished *Saved) error {
+	for index, player := range e.Players {
 		var stored []agents.Episode
-		for _, games := range s.finished.Examples {
+		for _, games := range finished.Examples {
 			if index < len(games) {
 				stored = append(stored, agents.Episode{Number: games[index].Episode, Actions: games[index].Actions})
 			}
 		}
-		if err := player.Confirm(ctx, s.Game, s.Deals, s.finished.Identity(), index, stored); err != nil {
+		if err := player.Confirm(ctx, e.Game, e.Deals, finished.Identity(), index, stored); err != nil {
 			return err
 		}
 	}
@@ -171,35 +165,29 @@ func (s *saver) confirmFinished(ctx context.Context) error {
 }
 
 // commit puts the folder in place last, so that once it is there, everything is.
-func (s *saver) commit(r *Result) error {
-	if s.differences != nil {
-		spec := s.Game.Spec()
+func (e *evaluation) commit(r *Result, outputs Outputs, files map[string]*output.Single) error {
+	if list := files["differences"]; list != nil {
+		spec := e.Game.Spec()
 		for i := range r.Differing() {
-			_, _ = fmt.Fprintln(s.differences, s.Deals.Text(s.Game, spec, i)) // Commit reports the error
+			_, _ = fmt.Fprintln(list, e.Deals.Text(e.Game, spec, i)) // Commit reports the error
 		}
 	}
-	if err := s.commitFile("trace", s.Trace, s.trace); err != nil {
-		return err
+	isForced := outputs.Force || e.work != nil && e.work.Replaces
+	for _, setting := range besideFolder {
+		file := files[setting]
+		if file == nil {
+			continue
+		}
+		if !isForced && file.Differs() {
+			return usage.Existsf("`%s`: %s exists, and is not this evaluation's; choose another name, or remove it", setting, file.Path)
+		}
+		if err := file.Commit(); err != nil {
+			return err
+		}
 	}
-	if err := s.commitFile("differences", s.Differences, s.differences); err != nil || s.work == nil {
-		return err
-	}
-	return s.toSave(r).publish(s.work, s.games)
-}
-
-func (s *saver) commitFile(setting, path string, file *output.Single) error {
-	if file == nil {
+	if e.work == nil {
 		return nil
 	}
-	if !s.Force && file.Differs() {
-		return usage.Existsf("`%s`: %s exists, and is not this evaluation's; choose another name, or remove it", setting, path)
-	}
-	return file.Commit()
-}
-
-// close goes backwards, as a later output may lie in a folder that an earlier one made.
-func (s *saver) close() {
-	s.work.Close()
-	s.differences.Discard()
-	s.trace.Discard()
+	e.stored.Report, e.stored.Examples = r.Report, e.examples()
+	return e.stored.publish(e.work, e.games)
 }

@@ -182,7 +182,7 @@ func (p *Pairing) compare(agents []*Contender) []SharedPair {
 	for _, c := range agents {
 		games = append(games, c.games)
 	}
-	_, pairs := p.index.summarize(p.Scale, games)
+	pairs := p.index.pairs(p.Scale, games)
 	for i, pair := range pairs {
 		pairs[i].A, pairs[i].B = agents[pair.AgentA].Name, agents[pair.AgentB].Name
 	}

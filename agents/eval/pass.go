@@ -28,17 +28,17 @@ type pass struct {
 
 	result  *Result
 	score   *Score
-	endings Endings
+	endings *Endings
 	// luckFree has, for each deal, the sum of its games' results less their luck.
 	luckFree []int64
 	// firstGames holds the games of the first repeat, as far as maxKeptSteps reach.
 	firstGames []played
 	keptSteps  int
 
-	// toAsk holds the games that the other players have still to be asked about.
+	// toAsk holds games back from the other players, until there are enough to repay starting those.
 	toAsk      []played
 	stepsToAsk int
-	others     []*askedPlayer
+	others     []askedPlayer
 }
 
 // maxKeptSteps bounds the memory of the games that are held back.
@@ -46,7 +46,7 @@ const maxKeptSteps = 1 << 20
 
 func newPass(e *evaluation, r *Result, index int) *pass {
 	p := &pass{
-		evaluation: e, index: index, result: r, score: &r.Agents[index],
+		evaluation: e, index: index, result: r, score: &r.Agents[index], endings: &e.stored.Endings[index],
 		journal: result.OpenJournal[played](e.work, fmt.Sprint("agent-", index)), replayer: newReplayer(e.Game, e.Deals),
 	}
 	if e.Agreement {
@@ -121,11 +121,11 @@ func (p *pass) verdictOf(game *agents.Episode) solver.Verdict {
 
 // add counts consecutive games.
 func (p *pass) add(ctx context.Context, games []played) error {
-	var ends [env.BadReplies + 1]int
 	for i := range games {
 		game := &games[i]
-		p.result.put(p.index, p.repeat, game.Number, NewOutcome(game.Won(), game.Placed), func() string { return string(p.replayer.dealOf(game.Number)) })
-		ends[game.Status]++
+		cards := func() string { return string(p.replayer.dealOf(game.Number)) }
+		p.result.put(p.index, p.repeat, game.Number, NewOutcome(game.Won(), game.Placed), cards)
+		p.score.Ends[game.Status.String()]++
 		p.score.Steps += int64(game.Steps)
 		p.score.CardsPlaced += int64(game.Placed)
 		p.score.BadReplies += game.BadReplies
@@ -135,6 +135,10 @@ func (p *pass) add(ctx context.Context, games []played) error {
 		}
 		if p.Luck {
 			p.addLuckFree(game)
+		}
+		if p.Agreement && p.repeat == 0 {
+			p.toAsk = append(p.toAsk, *game)
+			p.stepsToAsk += game.Steps
 		}
 		if p.games != nil {
 			if err := p.save(game); err != nil {
@@ -147,13 +151,8 @@ func (p *pass) add(ctx context.Context, games []played) error {
 			}
 		}
 	}
-	for status, count := range ends {
-		if count > 0 {
-			p.score.Ends[env.Status(status).String()] += count
-		}
-	}
-	if p.Agreement && p.repeat == 0 {
-		return p.queueToAsk(ctx, games)
+	if p.stepsToAsk >= maxKeptSteps {
+		return p.askOthers(ctx)
 	}
 	return nil
 }

@@ -57,11 +57,11 @@ type Score struct {
 
 func (r *Report) repeats() int { return max(r.Repeats, 1) }
 
-// setFigures takes the summary of the games, which are worth so many independent deals, and derives the rest from the counts.
-func (r *Report) setFigures(figures []Figures, pairs []SharedPair, worth float64) {
+// complete takes the pairs of games that are worth so many independent deals, and derives the rest from the counts.
+func (r *Report) complete(pairs []SharedPair, worth float64) {
 	for i := range r.Agents {
 		score := &r.Agents[i]
-		score.Figures, score.Truncated = figures[i], score.Ends[env.Truncated.String()]
+		score.Truncated = score.Ends[env.Truncated.String()]
 		score.MeanCards = float64(score.CardsPlaced) / float64(max(score.Episodes, 1)) // which even the first release's counts give
 	}
 	r.Pairs = nil

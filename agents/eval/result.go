@@ -40,8 +40,10 @@ func (r *Result) putRow(player int, row gameRow) error {
 }
 
 func (r *Result) summarize() {
-	figures, pairs := r.index.summarize(r.Scale, r.games)
-	r.setFigures(figures, pairs, r.index.worth())
+	for i, games := range r.games {
+		r.Agents[i].Figures = r.index.figures(r.Scale, games)
+	}
+	r.complete(r.index.pairs(r.Scale, r.games), r.index.worth())
 }
 
 // Outcomes returns a player's first game of each deal.

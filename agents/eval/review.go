@@ -125,9 +125,9 @@ func (r *Report) computeReviews(worth float64) {
 var verdictCodes = []solver.Verdict{solver.Unknown, solver.Winnable, solver.Unwinnable}
 
 // solveDeals decides the deals once for all players, if the config asks for it.
-func (e *evaluation) solveDeals(ctx context.Context) (*Solvability, error) {
+func (e *evaluation) solveDeals(ctx context.Context) error {
 	if e.SolveStates == 0 {
-		return nil, nil
+		return nil
 	}
 	config := SolveConfig{Game: e.Game, Deals: e.Deals, MaxStates: e.SolveStates, Workers: e.Workers}
 	config.Record = func(solution *Solution) error {
@@ -137,18 +137,17 @@ func (e *evaluation) solveDeals(ctx context.Context) (*Solvability, error) {
 	}
 	job, err := newSolveJob(config)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	e.memory, job.journal = job.memory, result.OpenJournal[Solution](e.work, "verdicts")
-	total := &Solvability{MaxStates: e.SolveStates}
-	for job.round = 0; job.round == 0 || job.round < e.Repeats && e.starts.List.UnknownCards; job.round++ {
+	for job.round = 0; job.round == 0 || job.round < e.Repeats && e.stored.List.UnknownCards; job.round++ {
 		round, err := job.run(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		total.add(round)
+		e.stored.Solver.add(round)
 	}
-	return total, nil
+	return nil
 }
 
 // reviewer explains lost games, on one goroutine.

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/patience-rl/patience/env"
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/result"
 	"github.com/patience-rl/patience/internal/usage"
@@ -70,13 +69,14 @@ func addCounts[K comparable](counts *map[K]int, more map[K]int) {
 
 // Identity is what the evaluation is of.
 func (s *Saved) Identity() result.Identity {
-	var budget int64
-	if s.Solver != nil {
-		budget = s.Solver.MaxStates
+	id := result.Identity{Game: result.Rules(s.Game), Seed: s.Seed}
+	id.Deals = result.Deals{Split: string(s.Split), Range: result.Range{Start: s.Start, Count: s.Episodes}, Digest: s.DealsDigest, ListDigest: s.List.Digest}
+	id.Settings = map[string]string{
+		"repeats": fmt.Sprint(s.repeats()), "agreement": fmt.Sprint(len(s.Agreement) > 0), "luck": s.LuckDigest,
+		"solve": fmt.Sprint("with a budget of ", cmp.Or(s.Solver, &Solvability{}).MaxStates),
 	}
-	id := result.Identity{
-		Game: result.Rules(s.Game), Deals: identityOf(s.Starts, s.DealsDigest), Seed: s.Seed,
-		Settings: settingsOf(s.Starts, s.Repeats, budget, len(s.Agreement) > 0, s.LuckDigest),
+	if s.Repeats > 1 && s.List.UnknownCards {
+		id.Settings["repeats"] += ", each with other unknown cards" // earlier releases repeated one table
 	}
 	for i, score := range s.Agents {
 		id.Agents = append(id.Agents, result.Agent{Label: score.Agent})
@@ -85,43 +85,6 @@ func (s *Saved) Identity() result.Identity {
 		}
 	}
 	return id
-}
-
-func identityOf(starts env.Starts, digest string) result.Deals {
-	return result.Deals{Split: string(starts.Split), Range: result.Range{Start: starts.Start, Count: starts.Episodes}, Digest: digest, ListDigest: starts.List.Digest}
-}
-
-func settingsOf(starts env.Starts, repeats int, solveStates int64, agreement bool, luckDigest string) map[string]string {
-	settings := map[string]string{
-		"repeats": fmt.Sprint(max(repeats, 1)), "agreement": fmt.Sprint(agreement), "solve": fmt.Sprint("with a budget of ", solveStates), "luck": luckDigest,
-	}
-	if repeats > 1 && starts.List.UnknownCards {
-		settings["repeats"] += ", each with other unknown cards" // earlier releases repeated one table
-	}
-	return settings
-}
-
-func (s *Saved) setDigests(id result.Identity) {
-	s.DealsDigest, s.List.Digest = id.Deals.Digest, id.Deals.ListDigest
-	for _, agent := range id.Agents {
-		s.AgentDigests = append(s.AgentDigests, agent.Digest)
-	}
-}
-
-// toSave returns the result as it is stored.
-func (e *evaluation) toSave(r *Result) *Saved {
-	saved := &Saved{Report: r.Report, Examples: e.examples()}
-	saved.setDigests(e.work.Identity)
-	if e.Shards > 1 {
-		saved.ShardOf = e.job
-	}
-	if r.Split == "" {
-		saved.ListLength = e.Deals.Whole().Len()
-	}
-	for _, p := range e.passes {
-		saved.Endings = append(saved.Endings, p.endings)
-	}
-	return saved
 }
 
 // publish puts the evaluation in place, after its games if it has any.
@@ -168,16 +131,12 @@ func Load(dir string) (*Saved, error) {
 		return nil, err
 	}
 	path := filepath.Join(dir, SavedFile)
-	file, err := os.Open(path)
+	data, err := limits.ReadFile(path, maxSavedBytes)
 	if err != nil {
 		return nil, usage.Errorf("%w; want a folder in which an evaluation was saved", err)
 	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.Size() > maxSavedBytes {
-		return nil, usage.Errorf("%s is larger than the limit of %d MiB for a saved evaluation", path, maxSavedBytes>>20)
-	}
 	var saved Saved
-	if err := json.NewDecoder(io.LimitReader(file, maxSavedBytes)).Decode(&saved); err != nil {
+	if err := json.Unmarshal(data, &saved); err != nil {
 		return nil, usage.Damagedf("%s is damaged (%w); run the evaluation again", path, err)
 	}
 	if saved.Format != savedFormat || saved.Version != savedVersion {

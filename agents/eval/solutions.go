@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,33 +27,30 @@ func (o Outputs) verdictsTarget() result.Target {
 	}
 }
 
-// writeVerdicts has fill write the lines of the file that work is of.
-func writeVerdicts(work *result.Work, path string, fill func(write func(*Solution) error) error) error {
+// writeVerdicts has fill write the file that work is of, and puts it in place.
+func writeVerdicts(work *result.Work, path string, fill func(io.Writer) (*Solvability, error)) (*Solvability, error) {
 	file, err := work.Create(filepath.Base(path))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	lines := json.NewEncoder(file)
-	if err := fill(func(solution *Solution) error { return lines.Encode(solution) }); err != nil {
-		return err
+	total, err := fill(file)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return nil, err
 	}
-	if err := file.Close(); err != nil {
-		return err
-	}
-	return work.Finish([]string{filepath.Base(path)})
+	return total, work.Finish([]string{filepath.Base(path)})
 }
 
 // SolveAndSave is Solve, and writes the solutions to the file outputs.Out, unless that is empty.
 // If it is stopped, the finished ones are kept for outputs.Resume.
-func SolveAndSave(ctx context.Context, config SolveConfig, outputs Outputs) (total *Solvability, err error) {
-	if outputs.Out == "" && outputs.Resume {
-		return nil, usage.Errorf("`resume` goes on with a file of verdicts; give `out` too")
-	} else if outputs.Out == "" {
-		return Solve(ctx, config)
-	}
+func SolveAndSave(ctx context.Context, config SolveConfig, outputs Outputs) (*Solvability, error) {
 	job, err := newSolveJob(config)
-	if err != nil {
+	switch {
+	case outputs.Out == "" && outputs.Resume:
+		return nil, usage.Errorf("`resume` goes on with a file of verdicts; give `out` too")
+	case err != nil:
 		return nil, err
+	case outputs.Out == "":
+		return job.run(ctx)
 	}
 	own := job.source.identity(rangeOf(job.Deals))
 	target := outputs.verdictsTarget()
@@ -75,18 +73,10 @@ func SolveAndSave(ctx context.Context, config SolveConfig, outputs Outputs) (tot
 		return stored.total(), err
 	}
 	job.Moves, job.journal = true, result.OpenJournal[Solution](work, "verdicts")
-	err = writeVerdicts(work, outputs.Out, func(write func(*Solution) error) (err error) {
-		record := job.Record
-		job.Record = func(solution *Solution) error {
-			if err := write(solution); err != nil {
-				return err
-			}
-			return record(solution)
-		}
-		total, err = job.run(ctx)
-		return err
+	return writeVerdicts(work, outputs.Out, func(file io.Writer) (*Solvability, error) {
+		job.Record = writingTo(file, job.Record)
+		return job.run(ctx)
 	})
-	return total, err
 }
 
 // MergeSolutions adds up files of Solutions, which are the shards of one job in
@@ -95,22 +85,19 @@ func MergeSolutions(ctx context.Context, paths []string, outputs Outputs) (*Solv
 	if err := output.CheckApart(map[string][]string{"out": {outputs.Out}}, map[string][]string{"": paths}); err != nil {
 		return nil, err
 	}
-	whole := solutionReader{isWhole: true}
-	join := func(write func(*Solution) error) error {
-		whole.record = func(solution *Solution) error { return cmp.Or(context.Cause(ctx), write(solution)) }
-		return whole.readAll(paths)
-	}
+	whole := solutionReader{isWhole: true, record: func(*Solution) error { return context.Cause(ctx) }}
 	if outputs.Out == "" {
-		err := join(func(*Solution) error { return nil })
-		return whole.total(), err
+		return whole.readAll(paths)
 	}
 	work, err := result.Open(ctx, outputs.verdictsTarget())
 	if err != nil {
 		return nil, err
 	}
 	defer work.Close()
-	err = writeVerdicts(work, outputs.Out, join)
-	return whole.total(), err
+	return writeVerdicts(work, outputs.Out, func(file io.Writer) (*Solvability, error) {
+		whole.record = writingTo(file, whole.record)
+		return whole.readAll(paths)
+	})
 }
 
 // solutionReader reads the verdicts on consecutive deals.
@@ -125,12 +112,12 @@ type solutionReader struct {
 	verdictCounter
 }
 
-func (r *solutionReader) readAll(paths []string) error {
+func (r *solutionReader) readAll(paths []string) (*Solvability, error) {
 	var empty []string
 	for _, path := range paths {
 		before := r.Deals()
 		if err := r.read(path); err != nil {
-			return err
+			return nil, err
 		}
 		if r.Deals() == before {
 			empty = append(empty, path)
@@ -138,9 +125,9 @@ func (r *solutionReader) readAll(paths []string) error {
 	}
 	// A shard is empty only in a job with fewer deals than shards.
 	if len(empty) > 0 && (r.Deals() == 0 || r.Deals() >= len(paths)) {
-		return usage.Errorf("%s holds no verdict; solve that shard again", strings.Join(empty, ", "))
+		return nil, usage.Errorf("%s holds no verdict; solve that shard again", strings.Join(empty, ", "))
 	}
-	return r.joiner.Check()
+	return r.total(), r.joiner.Check()
 }
 
 // maxSolutionBytes holds the longest line that the solver finds.

@@ -141,11 +141,7 @@ const maxSolvers = 128
 
 // Solve decides every deal.
 func Solve(ctx context.Context, config SolveConfig) (*Solvability, error) {
-	job, err := newSolveJob(config)
-	if err != nil {
-		return nil, err
-	}
-	return job.run(ctx)
+	return SolveAndSave(ctx, config, Outputs{})
 }
 
 // solveJob is a SolveConfig whose Deals are its shard's.

@@ -189,17 +189,15 @@ type SharedPair struct {
 	WithoutLuck bool `json:"-"`
 }
 
-// summarize is where every rate, interval and pair comes from. It compares each
-// agent with each later one, and leaves the pairs' names empty.
-func (x *slotIndex) summarize(scale Scale, agents []outcomes) (figures []Figures, pairs []SharedPair) {
-	for a, games := range agents {
-		figures = append(figures, x.figures(scale, games))
+// pairs compares each agent with each later one, and leaves their names empty.
+func (x *slotIndex) pairs(scale Scale, agents []outcomes) (pairs []SharedPair) {
+	for a := range agents {
 		for b := a + 1; b < len(agents); b++ {
-			pair, shared := x.pair(scale, games, agents[b])
+			pair, shared := x.pair(scale, agents[a], agents[b])
 			pairs = append(pairs, SharedPair{Pair: pair, Episodes: shared, AgentA: a, AgentB: b})
 		}
 	}
-	return figures, pairs
+	return pairs
 }
 
 // figures takes each card that a game could place as one more thing to win, so that one method serves wins and cards.

@@ -103,8 +103,8 @@ func replaceFile(path, name string, data []byte) error {
 // Single is a result of one file.
 type Single struct {
 	*File
+	Path  string
 	stage *Stage
-	path  string
 }
 
 // Create begins a result of one file. Defer Discard.
@@ -123,7 +123,7 @@ func Create(path string, note func(string)) (*Single, error) {
 		stage.Close()
 		return nil, err
 	}
-	return &Single{file, stage, path}, nil
+	return &Single{file, path, stage}, nil
 }
 
 // CreateFor is Create for the path that a setting names. Unless it may replace
@@ -145,13 +145,13 @@ func (f *Single) Commit() error {
 	if err := f.Close(); err != nil {
 		return err
 	}
-	return f.stage.Publish([]string{filepath.Base(f.path)})
+	return f.stage.Publish([]string{filepath.Base(f.Path)})
 }
 
 // Differs reports whether what has been written would replace a file with other contents.
 func (f *Single) Differs() bool {
 	_ = f.Flush() // Commit reports an error
-	return Exists(f.path) && !bytes.Equal(digestOf(f.path), digestOf(f.stage.Path(filepath.Base(f.path))))
+	return Exists(f.Path) && !bytes.Equal(digestOf(f.Path), digestOf(f.stage.Path(filepath.Base(f.Path))))
 }
 
 func digestOf(path string) []byte {
