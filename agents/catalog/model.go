@@ -13,97 +13,73 @@ import (
 
 // model is a value model, or else a policy.
 type model struct {
-	value  *value.Model
+	value  value.Model
 	policy policy.Model
 }
 
-// loadModel returns the model of a request for a file, or for a network that ships.
-func loadModel(r request) (model, error) {
+func (m model) isValue() bool { return m.value.NewEvaluate != nil }
+
+// readNetwork returns the *value.File, *policy.Policy or *onnx.File that a request names.
+func readNetwork(r request) (any, error) {
 	switch {
 	case r.name == "value":
-		file, err := ShippedValue(r.game)
-		if err != nil {
-			return model{}, err
-		}
-		return valueModel(r, file)
+		return ShippedValue(r.game)
 	case r.name == "policy":
-		p, err := loadPolicy(r)
-		if err != nil {
-			return model{}, err
-		}
-		return policyModel(r, p)
+		return loadPolicy(r)
 	case strings.HasSuffix(r.name, onnx.Suffix):
-		return onnxModel(r)
+		return onnx.Read(r.name)
 	}
-	file, err := safetensors.LoadPolicy(r.name, readNetwork)
-	switch {
-	case err != nil:
-		return model{}, err
-	case file.value != nil:
-		return valueModel(r, file.value)
-	}
-	return policyModel(r, file.policy)
+	return safetensors.LoadPolicy(r.name, func(file safetensors.File) (any, error) {
+		if file.Metadata["format"] == value.Format {
+			return value.FromFile(file)
+		}
+		return policy.FromFile(file)
+	})
 }
 
-func onnxModel(r request) (m model, _ error) {
-	file, err := onnx.Read(r.name)
+// loadModel fits the network of a request to its game.
+func loadModel(r request) (m model, _ error) {
+	network, err := readNetwork(r)
 	if err != nil {
 		return m, err
 	}
-	id, name := file.Game()
-	if file.ValuesAfterstates() {
-		m.value = new(value.Model)
-		*m.value, err = file.Value(withRewardOf(r.game, id), r.note)
-	} else {
-		m.policy, err = file.Policy(r.game, r.note)
+	var id, name string // of the game that it was trained on
+	var misfit error
+	switch network := network.(type) {
+	case *value.File:
+		id, name = network.Game, network.GameName
+		m.value, misfit = network.Model(withRewardOf(r.game, id))
+	case *policy.Policy:
+		id, name = network.Game, network.GameName
+		m.policy, misfit = network.Model(r.game)
+	case *onnx.File:
+		id, name = network.Metadata["game"], network.Metadata["game_name"]
+		if network.ValuesAfterstates() {
+			m.value, err = network.Value(withRewardOf(r.game, id), r.note)
+		} else {
+			m.policy, err = network.Policy(r.game, r.note)
+		}
 	}
-	if err == nil {
-		r.noteOn(policy.RulesNote(r.game, id, name))
+	if misfit != nil {
+		return m, fmt.Errorf("%s: %w", r.name, misfit)
+	}
+	if remark := policy.RulesNote(r.game, id, name); remark != "" && err == nil {
+		r.note(r.name + ": " + remark)
 	}
 	return m, err
 }
 
-// networkFile has one of its fields set.
-type networkFile struct {
-	value  *value.File
-	policy *policy.Policy
-}
-
-func readNetwork(file safetensors.File) (read *networkFile, err error) {
-	read = &networkFile{}
-	if file.Metadata["format"] == value.Format {
-		read.value, err = value.FromFile(file)
-	} else {
-		read.policy, err = policy.FromFile(file)
-	}
-	return read, err
-}
-
-func policyModel(r request, p *policy.Policy) (model, error) {
-	loaded, err := p.Model(r.game)
-	if err != nil {
-		return model{}, fmt.Errorf("%s: %w", r.name, err)
-	}
-	r.noteOn(p.Note(r.game))
-	return model{policy: loaded}, nil
-}
-
-// noteOn passes on a remark about the request's model, if there is one.
-func (r request) noteOn(remark string) {
-	if remark != "" {
-		r.note(r.name + ": " + remark)
-	}
-}
-
 func playModel(r request) (agents.Player, error) {
 	m, err := loadModel(r)
-	switch {
-	case err != nil:
+	if err != nil {
 		return agents.Player{}, err
-	case m.value != nil:
-		return playValue(r, *m.value)
 	}
-	var play playOptions
-	err = r.options.Read(&play)
-	return m.policy.Player(play.Temperature), err
+	if m.isValue() {
+		chosen := valueDefaults
+		err = r.options.Read(&chosen)
+		return m.value.Player(chosen.Positions), err
+	}
+	var chosen playOptions
+	err = r.options.Read(&chosen)
+	return m.policy.Player(chosen.Temperature), err
 }

@@ -68,25 +68,21 @@ func loadPolicy(r request) (*policy.Policy, error) {
 		return policy.Load(r.name)
 	}
 	chosen := shippedDefaults
-	switch err := r.options.Read(&chosen); {
+	err := r.options.Read(&chosen)
+	name := defaultsFor(r.game).policy
+	if chosen.Relative {
+		name = defaultsFor(r.game).relative
+	}
+	switch {
 	case err != nil:
 		return nil, err
-	case !chosen.Relative:
-		return loadShipped(r.game, defaultsFor(r.game).policy, chosen.Version)
-	case chosen.Version == 1:
+	case chosen.Relative && chosen.Version == 1:
 		return nil, usage.Errorf("policy: version 1 has no relative inputs; leave out one of the two")
+	case name == "":
+		return nil, usage.Errorf("no such policy ships for %s; train one with train ppo", r.game.Spec().Name)
 	}
-	return loadShipped(r.game, defaultsFor(r.game).relative, chosen.Version)
+	return shipped.Load(name, chosen.Version)
 }
 
 // Shipped returns the newest policy that was trained on the rules nearest to the game's.
-func Shipped(game env.Game) (*policy.Policy, error) {
-	return loadShipped(game, defaultsFor(game).policy, shipped.Newest)
-}
-
-func loadShipped(game env.Game, name string, version int) (*policy.Policy, error) {
-	if name == "" {
-		return nil, usage.Errorf("no such policy ships for %s; train one with train ppo", game.Spec().Name)
-	}
-	return shipped.Load(name, version)
-}
+func Shipped(game env.Game) (*policy.Policy, error) { return Policy(game, "policy") }

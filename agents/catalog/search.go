@@ -55,7 +55,7 @@ func Search(game env.Game, guide policy.Model, list string) (agents.Player, erro
 
 // ValueSearch is Search for a value model.
 func ValueSearch(guide value.Model, list string) (agents.Player, error) {
-	return searchFromList(guide.Game, model{value: &guide}, list)
+	return searchFromList(guide.Game, model{value: guide}, list)
 }
 
 func searchFromList(game env.Game, guide model, list string) (agents.Player, error) {
@@ -64,21 +64,18 @@ func searchFromList(game env.Game, guide model, list string) (agents.Player, err
 		return agents.Player{}, err
 	}
 	player, err := newSearch(game, guide, options)
-	if err != nil {
-		return agents.Player{}, err
-	}
-	return player, options.Done()
+	return player, cmp.Or(err, options.Done())
 }
 
 func newSearch(game env.Game, guide model, options *settings.Options) (agents.Player, error) {
-	if guide.value != nil {
+	if guide.isValue() {
 		budget, err := readBudget(options, defaultsFor(guide.value.Game).valued)
 		err = cmp.Or(err, refuseIdle(options, true, "a value network leads", "prior"),
 			refuseIdle(options, !budget.Races(), "nothing is sampled without a playout of 2 or more, or states", "samples"))
 		if err != nil {
 			return agents.Player{}, err
 		}
-		return search.NewValued(*guide.value, budget)
+		return search.NewValued(guide.value, budget)
 	}
 	budget, err := readBudget(options, defaultsFor(game).guided)
 	_, noLines := env.FindAfterstates(game)

@@ -1,11 +1,8 @@
 package catalog
 
 import (
-	"fmt"
 	"strings"
 
-	"github.com/patience-rl/patience/agents"
-	"github.com/patience-rl/patience/agents/policy"
 	"github.com/patience-rl/patience/agents/value"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
@@ -32,15 +29,6 @@ func ShippedValue(game env.Game) (*value.File, error) {
 	return value.Shipped(name)
 }
 
-func valueModel(r request, file *value.File) (model, error) {
-	loaded, err := file.Model(withRewardOf(r.game, file.Game))
-	if err != nil {
-		return model{}, fmt.Errorf("%s: %w", r.name, err)
-	}
-	r.noteOn(policy.RulesNote(r.game, file.Game, file.GameName))
-	return model{value: &loaded}, nil
-}
-
 // withRewardOf returns the game with the reward of another's id, as a network can only play for what it has learnt.
 func withRewardOf(game env.Game, id string) env.Game {
 	const win, cards = ",reward=win", ",reward=cards"
@@ -54,10 +42,4 @@ func withRewardOf(game env.Game, id string) env.Game {
 		}
 	}
 	return game
-}
-
-func playValue(r request, m value.Model) (agents.Player, error) {
-	chosen := valueDefaults
-	err := r.options.Read(&chosen)
-	return m.Player(chosen.Positions), err
 }

@@ -12,7 +12,9 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/patience-rl/patience/internal/limits"
 	"github.com/patience-rl/patience/internal/result"
+	"github.com/patience-rl/patience/internal/usage"
 )
 
 const (
@@ -24,41 +26,40 @@ const (
 	newestIRVersion = 13
 )
 
-// file is a model with all its weights inside it, so that the runtime never opens a file.
-type file struct {
-	model       message
-	digest      string
-	hasBfloat16 bool
+// File is a model that has been read, but not yet matched to a game.
+type File struct {
+	// Metadata may say which game it was trained on.
+	Metadata map[string]string
+
+	path string
+	// model has all its weights inside it, so that the runtime never opens a file.
+	model           message
+	inputs, outputs tensors
+	digest          string
+	hasBfloat16     bool
 }
 
-func readFile(path string) (file, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return file{}, errors.Unwrap(err)
-	case !info.Mode().IsRegular():
-		return file{}, errors.New("it is not a plain file")
-	case info.Size() > maxSize:
-		return file{}, fmt.Errorf("it has %d bytes, and the limit is %d MiB", info.Size(), maxSize>>20)
-	}
-	data, err := os.ReadFile(path)
+// Read returns the model at a path.
+func Read(path string) (*File, error) {
+	data, err := limits.ReadFile(path, maxSize)
 	if err != nil {
-		return file{}, errors.Unwrap(err)
+		return nil, usage.Errorf("cannot load the model: %w", err)
 	}
 	if model, err := parse(data); err != nil || model.number(modelIRVersion) == 0 || model.child(modelGraph) == nil {
-		return file{}, fmt.Errorf("its %d bytes begin %.24q, want a whole ONNX model, as patience_rl.export_onnx writes", len(data), data)
+		return nil, usage.Errorf("cannot load %s: its %d bytes begin %.24q, want a whole ONNX model, as patience_rl.export_onnx writes", path, len(data), data)
 	}
-	g := gatherer{path: path, room: maxSize - info.Size(), contents: []any{data}}
-	model, err := g.gather("model", data, 0)
-	if err != nil {
-		return file{}, err
+	g := gatherer{File: &File{path: path}, room: maxSize - int64(len(data)), contents: []any{data}}
+	if g.model, err = g.gather("model", data, 0); err != nil {
+		return nil, usage.Errorf("cannot load %s: %w", path, err)
 	}
 	// Exporters stamp the newest version that they know, whatever the model uses.
 	// The runtime still refuses a type or an operator that it lacks.
-	if model.number(modelIRVersion) > newestIRVersion {
-		model = append(model, numberField(modelIRVersion, newestIRVersion))
+	if g.model.number(modelIRVersion) > newestIRVersion {
+		g.model = append(g.model, field{modelIRVersion, protowire.VarintType, protowire.AppendVarint(nil, newestIRVersion)})
 	}
-	return file{model, result.Digest(g.contents...), g.hasBfloat16}, nil
+	g.Metadata, g.digest = g.model.entries(modelMetadata), result.Digest(g.contents...)
+	g.inputs, g.outputs = declaredIn(g.model.child(modelGraph))
+	return g.File, nil
 }
 
 // holders gives, for each kind of message, the fields that may lead to a tensor, with their kinds.
@@ -74,8 +75,7 @@ var holders = map[string]map[protowire.Number]string{
 
 // gatherer moves the weights that lie beside a model, where PyTorch puts them by default, into it.
 type gatherer struct {
-	path        string
-	hasBfloat16 bool
+	*File
 	// room is the bytes that are left of maxSize, and contents all that has been read.
 	room     int64
 	contents []any

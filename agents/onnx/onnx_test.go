@@ -33,8 +33,6 @@ func load(game env.Game, path string) (model policy.Model, notes string, err err
 	file, err := onnx.Read(path)
 	if err == nil {
 		model, err = file.Policy(game, func(note string) { notes += note })
-		id, name := file.Game()
-		notes += policy.RulesNote(game, id, name)
 	}
 	return model, notes, err
 }
@@ -289,7 +287,8 @@ func TestOtherRulesGetANote(t *testing.T) {
 	s := linear(klondike, env.Cells)
 	s.metadata = map[string]string{"game": s.spec.ID, "game_name": s.spec.Name, "encoding": s.spec.Encoding}
 	for name, wantNote := range map[string]bool{"klondike-draw3:observation=planes": false, "klondike-draw1": true} {
-		if _, notes, err := load(must.Get(games.Parse(name)), s.save(t)); err != nil || strings.Contains(notes, "differ") != wantNote {
+		notes := ""
+		if _, err := catalog.Parse(must.Get(games.Parse(name)), s.save(t), func(note string) { notes += note }); err != nil || strings.Contains(notes, "differ") != wantNote {
 			t.Errorf("%s: got %q and %v", name, notes, err)
 		}
 	}

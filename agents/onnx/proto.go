@@ -58,10 +58,6 @@ func (m message) encode() (data []byte) {
 	return data
 }
 
-func numberField(number protowire.Number, value uint64) field {
-	return field{number, protowire.VarintType, protowire.AppendVarint(nil, value)}
-}
-
 // last returns a field's value: the last, if it is given twice.
 func (m message) last(number protowire.Number) (value []byte) {
 	for _, f := range m {

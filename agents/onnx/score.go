@@ -10,25 +10,6 @@ import (
 	"github.com/patience-rl/patience/internal/usage"
 )
 
-// array is an input or an output of a run, with its last dimension adjacent in data.
-type array[T any] struct {
-	shape []int
-	data  []T
-}
-
-func newArray[T any](shape ...int) array[T] {
-	size := 1
-	for _, length := range shape {
-		size *= length
-	}
-	return array[T]{shape, make([]T, size)}
-}
-
-func (a array[T]) row(i int) []T {
-	width := len(a.data) / a.shape[0]
-	return a.data[i*width:][:width]
-}
-
 // scorer always runs the same number of rows, as the runtime rounds differently for different numbers.
 type scorer struct {
 	*network
@@ -40,7 +21,6 @@ type scorer struct {
 }
 
 func (n *network) newScore(batchSize int) policy.Score {
-	batchSize = min(batchSize, n.batchSize)
 	spec, rows := n.encoding.Spec, max(batchSize, n.fixedRows)
 	s := &scorer{
 		network: n, rows: rows, cells: make([]uint8, spec.ObservationSize()), scaler: spec.Scaler(),
@@ -66,18 +46,20 @@ func (s *scorer) score(positions []policy.Position) error {
 		copy(s.observations.row(row), s.observations.row(0))
 		copy(s.masks.row(row), s.masks.row(0))
 	}
-	logits, values, err := s.session.run(s.observations, s.masks)
-	switch {
-	case err != nil:
+	outputs, err := s.session.run(s.observations, s.masks)
+	if err != nil {
 		return fmt.Errorf("it fails on %d rows: %.600s", s.rows, err)
-	case !slices.Equal(logits.shape, s.masks.shape):
+	}
+	logits, values, hasValue := outputs[0], outputs[len(outputs)-1], len(outputs) > 1
+	if !slices.Equal(logits.shape, s.masks.shape) {
 		return fmt.Errorf("it gave logits of %s, want %s for the observation %s", shapeText(logits.shape), shapeText(s.masks.shape), s.encoding.Kind)
-	case s.hasValue && !slices.Equal(values.shape, []int{s.rows}) && !slices.Equal(values.shape, []int{s.rows, 1}):
+	}
+	if hasValue && !slices.Equal(values.shape, []int{s.rows}) && !slices.Equal(values.shape, []int{s.rows, 1}) {
 		return fmt.Errorf("it gave a value of %s, want one number for each of %d rows", shapeText(values.shape), s.rows)
 	}
 	for row := range positions {
 		p := &positions[row]
-		if s.hasValue {
+		if hasValue {
 			p.Value = values.data[row]
 		}
 		if err := s.read(logits.row(row), p); err != nil {

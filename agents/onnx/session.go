@@ -79,38 +79,30 @@ func newSession(data []byte, inputs, outputs []string) (*session, error) {
 	return opened, nil
 }
 
-func (s *session) run(observations array[float32], masks array[bool]) (logits, values array[float32], err error) {
+// input is an array of any type.
+type input interface{ lend() (ort.Value, error) }
+
+// run gives the model as many of the inputs as it takes.
+func (s *session) run(inputs ...input) (outputs []array[float32], _ error) {
 	defer runtime.KeepAlive(s)
-	observation, err := lend(observations)
-	if err != nil {
-		return logits, values, err
+	var lent []ort.Value
+	for _, input := range inputs[:s.inputs] {
+		tensor, err := input.lend()
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = tensor.Destroy() }()
+		lent = append(lent, tensor)
 	}
-	defer func() { _ = observation.Destroy() }()
-	mask, err := lend(masks)
-	if err != nil {
-		return logits, values, err
+	results := make([]ort.Value, s.outputs)
+	err := s.model.Run(lent, results)
+	for _, result := range results {
+		outputs = append(outputs, take(result))
 	}
-	defer func() { _ = mask.Destroy() }()
-	inputs, outputs := []ort.Value{observation, mask}, make([]ort.Value, 2)
-	if err := s.model.Run(inputs[:s.inputs], outputs[:s.outputs]); err != nil {
-		return logits, values, err
-	}
-	return take(outputs[0]), take(outputs[1]), nil
+	return outputs, err
 }
 
-func (s *session) runValue(afterstates array[int64]) (array[float32], error) {
-	defer runtime.KeepAlive(s)
-	input, err := lend(afterstates)
-	if err != nil {
-		return array[float32]{}, err
-	}
-	defer func() { _ = input.Destroy() }()
-	outputs := make([]ort.Value, 1)
-	err = s.model.Run([]ort.Value{input}, outputs)
-	return take(outputs[0]), err
-}
-
-func lend[T ort.TensorData](a array[T]) (*ort.Tensor[T], error) {
+func (a array[T]) lend() (ort.Value, error) {
 	shape := make(ort.Shape, len(a.shape))
 	for i, length := range a.shape {
 		shape[i] = int64(length)

@@ -12,10 +12,4 @@ type session struct{}
 
 func newSession([]byte, []string, []string) (*session, error) { return nil, ErrNoRuntime }
 
-func (*session) run(array[float32], array[bool]) (logits, values array[float32], err error) {
-	return logits, values, ErrNoRuntime
-}
-
-func (*session) runValue(array[int64]) (values array[float32], err error) {
-	return values, ErrNoRuntime
-}
+func (*session) run(...any) ([]array[float32], error) { return nil, ErrNoRuntime }

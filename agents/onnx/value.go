@@ -14,13 +14,13 @@ import (
 const afterstateName = "afterstate"
 
 // ValuesAfterstates reports whether the file is a value network, and so for Value and not for Policy.
-func (f File) ValuesAfterstates() bool {
-	_, found := find(inputsOf(f.model.child(modelGraph)), afterstateName)
+func (f *File) ValuesAfterstates() bool {
+	_, found := f.inputs.find(afterstateName)
 	return found
 }
 
 // Value is Policy for a value network.
-func (f File) Value(game env.Game, note func(string)) (value.Model, error) {
+func (f *File) Value(game env.Game, note func(string)) (value.Model, error) {
 	afterstates, err := env.FindAfterstates(game)
 	if err != nil {
 		return value.Model{}, err
@@ -37,8 +37,11 @@ func (f File) Value(game env.Game, note func(string)) (value.Model, error) {
 	newEvaluate := func(batchSize int) value.Evaluate {
 		rows := max(batchSize, fixedRows)
 		evaluate := value.Padded(set, rows, func(padded []int64) ([]float32, error) {
-			values, err := opened.runValue(array[int64]{[]int{rows, set.Items, set.Facts()}, padded})
-			return values.data, err
+			outputs, err := opened.run(array[int64]{[]int{rows, set.Items, set.Facts()}, padded})
+			if err != nil {
+				return nil, err
+			}
+			return outputs[0].data, nil
 		})
 		return func(dst []float64, ends []env.Afterstate) error {
 			if err := evaluate(dst, ends); err != nil {
@@ -48,25 +51,28 @@ func (f File) Value(game env.Game, note func(string)) (value.Model, error) {
 		}
 	}
 	batchSize, err := f.chooseBatchSize(fixedRows, note, func(batchSize int) (bool, error) {
-		return valuesRepeat(someAfterstates(game, afterstates, max(batchSize, batchRows)), batchSize, newEvaluate(batchSize))
+		evaluate := newEvaluate(batchSize)
+		return repeats(someAfterstates(game, afterstates, max(batchSize, batchRows)), batchSize, func(batch []env.Afterstate) ([]float64, error) {
+			values := make([]float64, len(batch))
+			return values, evaluate(values, batch)
+		})
 	})
 	return value.Model{Game: game, Afterstates: afterstates, Digest: f.digest, BatchSize: batchSize, NewEvaluate: func() value.Evaluate { return newEvaluate(batchSize) }}, err
 }
 
 // checkValueSignature returns the one size of batch that the model takes, or 0 for any.
-func (f File) checkValueSignature(set env.InputSet) (fixedRows int, _ error) {
-	graph, shape := f.model.child(modelGraph), []int{0, set.Items, set.Facts()}
-	inputs, outputs := inputsOf(graph), tensorsOf(graph.children(graphOutput))
-	output, _ := find(outputs, valueOutput)
-	switch input, reads := inputs[0], cmp.Or(f.model.entries(modelMetadata)["inputs"], set.Name); {
+func (f *File) checkValueSignature(set env.InputSet) (fixedRows int, _ error) {
+	shape := []int{0, set.Items, set.Facts()}
+	output, _ := f.outputs.find(valueOutput)
+	switch input, reads := f.inputs[0], cmp.Or(f.Metadata["inputs"], set.Name); {
 	case reads != set.Name:
 		return 0, fmt.Errorf("it reads the inputs %.60q, and the game has %s; give the `game` that the model is for", reads, set.Name)
-	case len(inputs) > 1 || input.element != "int64" || len(input.shape) != 3 || !slices.Equal(input.shape[1:], shape[1:]) || input.shape[0] > maxFixedRows:
-		return 0, fmt.Errorf(`its inputs are %s; want only "afterstate" (int64, %s)`, list(inputs), shapeText(shape))
+	case len(f.inputs) > 1 || input.element != "int64" || len(input.shape) != 3 || !slices.Equal(input.shape[1:], shape[1:]) || input.shape[0] > maxFixedRows:
+		return 0, fmt.Errorf(`its inputs are %s; want only "afterstate" (int64, %s)`, f.inputs, shapeText(shape))
 	case output.element != "float32":
-		return 0, fmt.Errorf(`its outputs are %s; want "value" (float32, rows)`, list(outputs))
+		return 0, fmt.Errorf(`its outputs are %s; want "value" (float32, rows)`, f.outputs)
 	}
-	return inputs[0].shape[0], nil
+	return f.inputs[0].shape[0], nil
 }
 
 // someAfterstates returns those of the first line of some positions.
@@ -81,21 +87,4 @@ func someAfterstates(game env.Game, afterstates env.Afterstates, count int) (end
 		}
 	}
 	return ends
-}
-
-// valuesRepeat values some afterstates in full batches, and then backwards in half ones.
-func valuesRepeat(ends []env.Afterstate, batchSize int, evaluate value.Evaluate) (bool, error) {
-	var values [2][]float64
-	for i, size := range []int{batchSize, (batchSize + 1) / 2} {
-		values[i] = make([]float64, len(ends))
-		for first := 0; first < len(ends); first += size {
-			last := min(first+size, len(ends))
-			if err := evaluate(values[i][first:last], ends[first:last]); err != nil {
-				return false, err
-			}
-		}
-		slices.Reverse(ends)
-	}
-	slices.Reverse(values[1])
-	return slices.Equal(values[0], values[1]), nil
 }

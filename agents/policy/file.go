@@ -135,16 +135,14 @@ func (n *Network) tensors() map[string]safetensors.Tensor {
 // FromFile reads a policy from a decoded file.
 func FromFile(file safetensors.File) (*Policy, error) {
 	meta := file.Metadata
-	if meta["format"] == "patience-model" {
+	switch format := meta["format"]; {
+	case format == "patience-model":
 		return nil, errors.New("it holds a network that was written in Go, which only that program can play; see docs/go.md")
-	}
-	if meta["format"] == "patience-value" {
+	case format == "patience-value":
 		return nil, errors.New("it holds a network from train td, which values lines and gives no logits; it can be an agent, or the `init` of train td")
-	}
-	if meta["format"] != formatName {
+	case format != formatName:
 		return nil, errors.New("it is not a Patience policy; give a run's policy.safetensors or best.safetensors")
-	}
-	if meta["format_version"] != formatVersion {
+	case meta["format_version"] != formatVersion:
 		return nil, fmt.Errorf("its format version is %.20q, and this program reads %s; use a newer one", meta["format_version"], formatVersion)
 	}
 	var shape Shape

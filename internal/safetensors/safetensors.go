@@ -90,14 +90,13 @@ func ReadFile(path string, limit int64) (File, error) {
 }
 
 // LoadPolicy reads a network's file, and has fromFile make it into what plays.
-func LoadPolicy[T any](path string, fromFile func(File) (*T, error)) (*T, error) {
+func LoadPolicy[T any](path string, fromFile func(File) (T, error)) (loaded T, _ error) {
 	file, err := ReadFile(path, maxPolicySize)
 	if err != nil {
-		return nil, usage.Errorf("cannot load the policy: %w", err)
+		return loaded, usage.Errorf("cannot load the policy: %w", err)
 	}
-	loaded, err := fromFile(file)
-	if err != nil {
-		return nil, usage.Damagedf("cannot load the policy: %s: %w", path, err)
+	if loaded, err = fromFile(file); err != nil {
+		return loaded, usage.Damagedf("cannot load the policy: %s: %w", path, err)
 	}
 	return loaded, nil
 }
