@@ -113,7 +113,7 @@ func (j Job[N]) Run(ctx context.Context) (err error) {
 
 // team is what the workers of one job share.
 type team struct {
-	// spare holds the slices of consumed games. Making a new one for each range costs random play a tenth of its time.
+	// spare holds the slices of consumed games. Making a new one for each range slows random play by a twentieth.
 	spare sync.Pool
 
 	mutex    sync.Mutex

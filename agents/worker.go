@@ -22,6 +22,8 @@ type worker[N any] struct {
 	// games holds the range that is being played, which begins at low. Those from next on have not begun.
 	games     []Played[N]
 	low, next int
+	// actions is room for the finished games' Actions.
+	actions []env.Action
 }
 
 // slot is where one of the games that are played side by side stands.
@@ -197,12 +199,22 @@ func (w *worker[N]) finish(s *slot) (err error) {
 	if w.Follow != nil {
 		game.Actions = s.chosen
 	}
-	game.Probs = slices.Clone(game.Probs)
-	if w.Detail == KeepOutcomes {
-		game.Actions = nil
-	} else {
-		game.Actions = append([]env.Action{}, game.Actions...)
-	}
+	game.Actions, game.Probs = w.keepActions(game.Actions), slices.Clone(game.Probs)
 	s.isBusy = false
 	return w.Journal.Add(result.Key{Seed: w.Seed, Deal: game.Number}, game)
+}
+
+// actionsRoom is how many actions are allocated at a time. A slice for each game slows a saved evaluation of random play by a twentieth.
+const actionsRoom = 1 << 14
+
+func (w *worker[N]) keepActions(actions []env.Action) []env.Action {
+	if w.Detail == KeepOutcomes {
+		return nil
+	}
+	if cap(w.actions)-len(w.actions) <= len(actions) {
+		w.actions = make([]env.Action, 0, max(len(actions), actionsRoom))
+	}
+	start := len(w.actions)
+	w.actions = append(w.actions, actions...)
+	return slices.Clip(w.actions[start:])
 }

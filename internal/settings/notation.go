@@ -161,7 +161,7 @@ func Describe(defaults ...any) []Help {
 	list := []Help{}
 	for _, config := range defaults {
 		for _, s := range List(config) {
-			list = append(list, Help{s.Name, s.values(), cmp.Or(s.tag.Get("default"), s.String()), s.Help})
+			list = append(list, Help{s.Name, s.values(), s.Default(), s.Help})
 		}
 	}
 	return list
