@@ -30,8 +30,9 @@ if [ "${CXX:-}" != "'$glue/cxx'" ]; then
 fi
 export CXX="'$glue/cxx'"
 export CGO_ENABLED=1
+own_flags=$(go env GOFLAGS)
 # Go's cache takes no notice of -toolexec. The idle -D tells this build of package ts from a plain one.
-export GOFLAGS="'-toolexec=\"$scripts/gotch-tool.sh\"' -gcflags=github.com/sugarme/gotch/ts=-D=padding-2e3 $(go env GOFLAGS)"
+export GOFLAGS="'-toolexec=\"$scripts/gotch-tool.sh\"' -gcflags=github.com/sugarme/gotch/ts=-D=padding-2e3 $own_flags"
 export CGO_CXXFLAGS="-DPATIENCE_LIBTORCH=$PATIENCE_LIBTORCH -isystem '$libtorch/include' -isystem '$libtorch/include/torch/csrc/api/include'"
 export CGO_LDFLAGS="'-L$libtorch/lib' '-L$glue' '-Wl,-rpath,$libtorch/lib'"
 if [ -f "$libtorch/lib/libtorch_cuda.so" ]; then
