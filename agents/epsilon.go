@@ -68,7 +68,10 @@ func (e *exploringBatch) ActBatch(questions []Question) error {
 		return err
 	}
 	for _, q := range questions {
-		e.mix(q.Rand, q.Decision)
+		// A game that waits draws nothing, so that its luck does not depend on how long.
+		if !q.Decision.Wait {
+			e.mix(q.Rand, q.Decision)
+		}
 	}
 	return nil
 }

@@ -81,3 +81,22 @@ func TestABatchedAgentPlaysAsItsTwinDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestWaitingChangesNoGame(t *testing.T) {
+	game := must.Get(games.Parse("metro"))
+	waitingEvery := func(period int) []agents.Played[struct{}] {
+		return gamesOf(t, game, 1, agents.KeepActions, func() agents.Agent {
+			asked := 0
+			return agents.BatchFunc(7, func(questions []agents.Question) error {
+				for _, q := range questions {
+					asked++
+					q.Decision.Action, q.Decision.Wait = q.Decision.Legal[0], asked%period == 0
+				}
+				return nil
+			})
+		})
+	}
+	if !reflect.DeepEqual(waitingEvery(3), waitingEvery(1<<30)) {
+		t.Error("an agent that keeps some games waiting plays other games")
+	}
+}
