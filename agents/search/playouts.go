@@ -29,7 +29,9 @@ type playout struct {
 	// reward is what it has earned, and once it isEstimated also what the policy expects.
 	reward      float64
 	isEstimated bool
-	answer      answer
+	// played counts the policy's actions, and hash is that of the latest observation.
+	played int
+	hash   uint64
 }
 
 // answer is the policy's best action, and its value if it was asked, for the observation with that hash.
@@ -78,8 +80,6 @@ func (g *playout) take(action env.Action) {
 	g.reward += reward
 }
 
-func (g *playout) goesOn() bool { return !g.isEstimated && g.table.Status() == env.Playing }
-
 // score calls each with the policy's answer for what the player sees of every game.
 func (p *playouts) score(games []*playout, each func(i int, position *policy.Position)) error {
 	for first := 0; first < len(games); first += len(p.positions) {
@@ -101,66 +101,62 @@ func (p *playouts) score(games []*playout, each func(i int, position *policy.Pos
 
 var hashSeed = maphash.MakeSeed()
 
-// ask sets the answer of each game that goes on, and reports whether any does. The policy is not asked where there is no choice.
-func (p *playouts) ask(ctx context.Context) (goOn bool, _ error) {
-	if ctx.Err() != nil {
-		return false, context.Cause(ctx)
-	}
-	p.asking = p.asking[:0]
+// recall finds a game's answer without the policy, if it has no choice or the policy has seen its position.
+func (p *playouts) recall(game *playout) (_ answer, found bool) {
 	scratch := &p.positions[0]
-	for _, game := range p.games {
-		if !game.goesOn() {
-			continue
-		}
-		goOn, scratch.Legal = true, game.table.Legal(scratch.Legal[:0])
-		game.answer = answer{action: scratch.Legal[0]}
-		if len(scratch.Legal) == 1 {
-			continue
-		}
-		game.table.ViewInto(scratch.View)
-		p.encode(scratch.View, p.observation)
-		game.answer.hash = maphash.Bytes(hashSeed, p.observation)
-		if known := p.entry(game); known.hash == game.answer.hash {
-			game.answer = *known
-		} else {
-			p.asking = append(p.asking, game)
-		}
+	scratch.Legal = game.table.Legal(scratch.Legal[:0])
+	if len(scratch.Legal) == 1 {
+		return answer{action: scratch.Legal[0]}, true
 	}
-	return goOn, p.score(p.asking, func(i int, position *policy.Position) {
-		game := p.asking[i]
-		game.answer = answer{game.answer.hash, position.Value, position.Legal[policy.Best(position.Logits)], p.hasValue}
-		*p.entry(game) = game.answer
-	})
+	game.table.ViewInto(scratch.View)
+	p.encode(scratch.View, p.observation)
+	game.hash = maphash.Bytes(hashSeed, p.observation)
+	known := *p.entry(game)
+	return known, known.hash == game.hash
 }
 
 func (p *playouts) entry(game *playout) *answer {
-	return &p.remembered[game.answer.hash%uint64(len(p.remembered))]
+	return &p.remembered[game.hash%uint64(len(p.remembered))]
 }
 
 // toTheEnd is more actions than any game has.
 const toTheEnd = 1 << 20
 
-// playOn takes at most so many of the policy's actions in each game.
-func (p *playouts) playOn(ctx context.Context, actions int) error { return p.play(ctx, actions, false) }
-
-// estimate adds the policy's value to each game's reward. It learnt values only where
-// it had a choice, so a game goes on to the next one, or else to its end.
-func (p *playouts) estimate(ctx context.Context) error { return p.play(ctx, toTheEnd, true) }
-
-func (p *playouts) play(ctx context.Context, actions int, stopsAtValue bool) error {
-	for range actions {
-		if goOn, err := p.ask(ctx); err != nil || !goOn {
-			return err
+// play takes so many of the policy's actions in each game. If it estimates, it then adds the policy's value to each
+// game's reward. The policy learnt values only where it had a choice, so a game goes on to the next one, or else to its end.
+func (p *playouts) play(ctx context.Context, actions int, estimates bool) error {
+	goesOn := func(game *playout) bool {
+		return !game.isEstimated && game.table.Status() == env.Playing && (estimates || game.played < actions)
+	}
+	follow := func(game *playout, a answer) {
+		if game.played >= actions && a.hasValue {
+			game.reward, game.isEstimated = game.reward+float64(a.value), true
+			return
 		}
+		game.take(a.action)
+		game.played++
+	}
+	for ctx.Err() == nil {
+		// Each game runs on until it needs the policy, which keeps the batches full.
+		p.asking = p.asking[:0]
 		for _, game := range p.games {
-			switch {
-			case !game.goesOn():
-			case stopsAtValue && game.answer.hasValue:
-				game.reward, game.isEstimated = game.reward+float64(game.answer.value), true
-			default:
-				game.take(game.answer.action)
+			for goesOn(game) {
+				known, found := p.recall(game)
+				if !found {
+					p.asking = append(p.asking, game)
+					break
+				}
+				follow(game, known)
 			}
 		}
+		err := p.score(p.asking, func(i int, position *policy.Position) {
+			game := p.asking[i]
+			*p.entry(game) = answer{game.hash, position.Value, position.Legal[policy.Best(position.Logits)], p.hasValue}
+			follow(game, *p.entry(game))
+		})
+		if err != nil || len(p.asking) == 0 {
+			return err
+		}
 	}
-	return nil
+	return context.Cause(ctx)
 }

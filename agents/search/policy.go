@@ -57,7 +57,7 @@ func (g *policyGuide) propose(view env.View, rng *env.Rand, mustForecast bool) (
 	if !isClear && g.Hopeless > 0 {
 		g.playouts.reset()
 		view.SampleInto(g.playouts.start(nil, nil).table, rng)
-		err = g.playouts.estimate(context.Background())
+		err = g.playouts.play(context.Background(), 0, true)
 		isClear = g.playouts.games[0].reward < g.Hopeless
 	}
 	if isClear || err != nil {
@@ -90,10 +90,7 @@ func (g *policyGuide) draw(view env.View, rng *env.Rand, count int) []env.State 
 
 // judge plays on in each game of a round, and says what it is worth.
 func (g *policyGuide) judge(ctx context.Context, perSample int) ([]float64, error) {
-	err := g.playouts.playOn(ctx, g.Playout)
-	if err == nil && g.solver == nil {
-		err = g.playouts.estimate(ctx)
-	}
+	err := g.playouts.play(ctx, g.Playout, g.solver == nil)
 	g.worths = g.worths[:0]
 	for i, game := range g.playouts.games {
 		if ctx.Err() != nil {
@@ -203,7 +200,7 @@ func (g *policyGuide) temper(ctx context.Context, view env.View, rng *env.Rand, 
 	for _, sample := range g.draw(view, rng, forecastPlayouts) {
 		g.playouts.start(sample, choices[0].Actions)
 	}
-	err := g.playouts.playOn(ctx, toTheEnd)
+	err := g.playouts.play(ctx, toTheEnd, false)
 	shift := -choices[0].Value
 	for _, game := range g.playouts.games {
 		shift += game.reward / forecastPlayouts
