@@ -30,7 +30,7 @@ type LuckFree struct {
 const (
 	// luckUnit stands for one win, or one card.
 	luckUnit = 10_000
-	// minLuckDeals is the fewest deals on which the normal interval can be trusted.
+	// minLuckDeals is the fewest deals on which the interval can be trusted, as a few games hold most of the variance.
 	minLuckDeals = 100
 )
 
@@ -108,7 +108,7 @@ func (e *evaluation) luckFreePairs() (pairs []LuckFree) {
 func (l *LuckFree) add(more LuckFree) { l.Sum, l.Squares = l.Sum+more.Sum, l.Squares+more.Squares }
 
 func (l *LuckFree) setFigures(deals int) {
-	difference, interval, pValue := stats.NormalMean(float64(l.Sum)/luckUnit, float64(l.Squares)/(luckUnit*luckUnit), deals)
+	difference, interval, pValue := stats.StudentMean(float64(l.Sum)/luckUnit, float64(l.Squares)/(luckUnit*luckUnit), deals)
 	l.Difference, l.CI95, l.PValue = difference, Interval{}, nil
 	if deals >= minLuckDeals {
 		l.CI95, l.PValue = interval, &pValue

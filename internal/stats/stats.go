@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // zScore returns the half-width, in standard deviations, of a central interval.
@@ -29,15 +31,16 @@ func WilsonOfRate(rate, games, confidence float64) [2]float64 {
 	return [2]float64{min(max(centre-margin, 0), rate), max(min(centre+margin, 1), rate)}
 }
 
-// NormalMean returns the mean of n numbers, given their sum and that of their squares, with
-// its 95% interval and the two-sided p-value of a mean of 0. Both need a large n.
-func NormalMean(sum, squares float64, n int) (mean float64, interval [2]float64, pValue float64) {
+// StudentMean returns the mean of n numbers, given their sum and that of their squares,
+// with its 95% interval and the two-sided p-value of a mean of 0, both by Student's t.
+func StudentMean(sum, squares float64, n int) (mean float64, interval [2]float64, pValue float64) {
+	t := distuv.StudentsT{Sigma: 1, Nu: float64(max(n-1, 1))}
 	mean, pValue = sum/float64(max(n, 1)), 1
-	standardError := math.Sqrt(max(squares-mean*sum, 0) / float64(max(n-1, 1)) / float64(max(n, 1)))
+	standardError := math.Sqrt(max(squares-mean*sum, 0) / t.Nu / float64(max(n, 1)))
 	if standardError > 0 {
-		pValue = math.Erfc(math.Abs(mean) / standardError / math.Sqrt2)
+		pValue = 2 * t.Survival(math.Abs(mean)/standardError)
 	}
-	margin := zScore(0.95) * standardError
+	margin := t.Quantile(0.975) * standardError
 	return mean, [2]float64{mean - margin, mean + margin}, pValue
 }
 

@@ -268,3 +268,17 @@ func TestSeedsOnTheSameDealsAddNoDeals(t *testing.T) {
 		t.Errorf("got %v, want one seed's %v", got, want)
 	}
 }
+
+// The extra hours of sleep in Student (1908), with the figures of R's t.test.
+func TestStudentMeanMatchesTheSleepStudy(t *testing.T) {
+	var sum, squares float64
+	for _, hours := range []float64{1.2, 2.4, 1.3, 1.3, 0, 1, 1.8, 0.8, 4.6, 1.4} {
+		sum, squares = sum+hours, squares+hours*hours
+	}
+	mean, interval, p := StudentMean(sum, squares, 10)
+	for _, pair := range [][2]float64{{mean, 1.58}, {interval[0], 0.7001142}, {interval[1], 2.4598858}, {p, 0.0028329}} {
+		if math.Abs(pair[0]-pair[1]) > 1e-6 {
+			t.Errorf("got %v, want %v", pair[0], pair[1])
+		}
+	}
+}
