@@ -63,7 +63,7 @@ rates-advice:
 	done
 
 rates-td:
-	for run in klondike,1500k metro,2500k metro:play=optional,5M; do \
+	for run in klondike,1500k metro,2500k metro:play=optional,6M; do \
 		for seed in 1 2 3; do \
 			bin/patience train td --game $${run%,*} --steps $${run#*,} --threads 1 --seed $$seed --out $(RATES)/td-$$run/$$seed --resume || exit; \
 		done; \

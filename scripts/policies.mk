@@ -40,7 +40,7 @@ POLICY_metro-relative := --game metro --features relative --hidden 64,32 \
 	--steps 20M --games 512 --learning-rate 0.003 --entropy 0.02 --gae-lambda 0.7 --value-weight 16 \
 	--eval-every 10M --eval-episodes 10000
 
-# The networks of the agent value. Some go on from another's, which the rules at the end name. A first run is not shipped.
+# The networks of the agent value. Some go on from another's, which the rules at the end name. A first or second run is not shipped.
 VALUE_klondike := --game klondike --steps 20M --learning-rate 0.003
 VALUE_klondike-three-passes := --game klondike-draw3:passes=3 --steps 4M --learning-rate 0.003
 VALUE_vegas-draw1 := --game vegas-draw1 --steps 14M --learning-rate 0.003
@@ -52,11 +52,12 @@ VALUE_klondike-draw3-cards := --game klondike-draw3:reward=cards --steps 1M --mi
 VALUE_metro := --game metro --steps 10M --learning-rate 0.005
 VALUE_metro-cards := --game metro:reward=cards --steps 1500k --learning-rate 0.003
 VALUE_metro-optional-first := --game metro:play=optional --steps 36M --minibatch 512
-VALUE_metro-optional := --game metro:play=optional --steps 5M --minibatch 1024 --learning-rate 0.002 --twin-weight 8
+VALUE_metro-optional-second := --game metro:play=optional --steps 5M --minibatch 1024 --learning-rate 0.002 --twin-weight 8
+VALUE_metro-optional := --game metro:play=optional --steps 14M --minibatch 2048 --learning-rate 0.002 --twin-weight 16 --seed 1
 VALUE_metro-optional-cards := --game metro:play=optional,reward=cards --steps 1500k --learning-rate 0.001
 
 POLICIES ?= klondike-v2 klondike-draw1-v2 klondike-draw3-v2 klondike-draw3-relative metro-relative
-VALUES ?= $(patsubst VALUE_%,%,$(filter-out %-first,$(filter VALUE_%,$(.VARIABLES))))
+VALUES ?= $(patsubst VALUE_%,%,$(filter-out %-first %-second,$(filter VALUE_%,$(.VARIABLES))))
 
 .PHONY: policies
 policies: $(POLICIES:%=policy-%) $(VALUES:%=value-%) ## Train the shipped POLICIES and VALUES again, in out; an interrupted call resumes
@@ -77,7 +78,8 @@ td-klondike-three-passes: td-klondike
 td-klondike-draw1 td-klondike-draw3-cards: td-klondike-draw3
 td-vegas-draw3: td-vegas-draw3-first
 td-metro-cards: td-metro
-td-metro-optional td-metro-optional-cards: td-metro-optional-first
+td-metro-optional-second td-metro-optional-cards: td-metro-optional-first
+td-metro-optional: td-metro-optional-second
 td-%: build
 	bin/patience train td $(VALUE_$*) $(patsubst td-%,--init out/values/%/policy.safetensors,$(filter td-%,$^)) \
 		--threads 1 --out out/values/$* --resume

@@ -78,7 +78,7 @@ func (d *defaults) forFreeStock(rules klondike.Rules) {
 	d.policy = fmt.Sprint("klondike-draw", rules.Draw)
 	d.value = d.policy
 	d.valued.full = search.Settings{Samples: 512, Lines: 8, Positions: 600, Playout: 1, States: 200, Margin: 0.018, Deviation: 0.02}
-	d.valued.quick = search.Settings{Samples: 1, Lines: 3, Positions: 160, Playout: 1, Margin: 0.018}
+	d.valued.quick = search.Settings{Samples: 1, Lines: 4, Positions: 100, Playout: 1, Margin: 0.011}
 	if rules.RewardCards {
 		d.value = "klondike-draw3-cards"
 	}
@@ -96,7 +96,7 @@ func (d *defaults) forMetro(rules metro.Rules) {
 		d.policy, d.value = "metro-optional", "metro-optional"
 		d.guided.full.Samples, d.guided.full.Playout = 384, 8
 		d.valued.full.Samples, d.valued.full.Playout = 256, 5
-		d.valued.quick.Samples, d.valued.quick.Playout = 1, 1
+		d.valued.quick = search.Settings{Samples: 32, Lines: 4, Positions: 25, Playout: 2, Margin: 0.015, Deviation: 0.01, FirstShare: 0.2}
 	}
 	if rules.RewardCards {
 		d.value += "-cards"
