@@ -8,7 +8,7 @@ import (
 )
 
 func BenchmarkExport(b *testing.B) {
-	for _, game := range []string{"klondike-draw3", "klondike-draw3:observation=planes", "metro:observation=planes"} {
+	for _, game := range []string{"klondike", "klondike-draw3", "klondike-draw3:observation=planes", "metro:observation=planes"} {
 		b.Run(game, func(b *testing.B) {
 			config, dir := configOf(game, 20_000), b.TempDir()
 			config.Player, config.Force = agents.Random(), true

@@ -5,7 +5,8 @@
 // the [Dataset] then yields episodes, steps or replayed positions.
 //
 // To follow a row to the disk, read shard.go, pipeline.go and encode.go, and
-// then write.go in internal/table. The columns are in this file.
+// then write.go in internal/table. The way back is open.go, read.go and checker.go.
+// The columns are in this file.
 package datasets
 
 import (
@@ -21,7 +22,7 @@ type Step struct {
 	// Number counts the episode's actions from 0.
 	Number      int          `parquet:"step,int(32)"`
 	Observation []uint8      `parquet:"observation"`
-	Legal       []env.Action `parquet:"legal_actions,list" parquet-element:",int(32),dict"`
+	Legal       []env.Action `parquet:"legal_actions,list" parquet-element:",int(32)"`
 	Action      env.Action   `parquet:"action,int(32),dict"`
 	// Move is the action's hand moves, separated by spaces.
 	Move []byte `parquet:"move,string,dict"`

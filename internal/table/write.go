@@ -9,22 +9,16 @@ import (
 	"io"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
 )
 
 const (
 	// batchRows is few enough rows to stay in the processor's cache.
 	batchRows = 64
-	// pageBytes gives smaller files, a little sooner, than 16 or 256 KiB.
-	pageBytes = 56 << 10
+	// pageBytes is large, as a rowCodec spells out the first row of each page.
+	pageBytes = 448 << 10
 	// groupRows is the most rows in a row group.
 	groupRows = 1 << 17
 )
-
-// wideRowBytes is the size from which a rowCodec beats the library.
-const wideRowBytes = 512
-
-var codec = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // Writer writes a Parquet file. Its first error lasts, so Close reports any.
 type Writer[T any] struct {
@@ -39,20 +33,27 @@ type Writer[T any] struct {
 
 // NewWriter starts a file with that key-value metadata.
 func NewWriter[T any](output io.Writer, metadata map[string]string, without ...string) *Writer[T] {
-	return newWriter[T](output, metadata, without, parquet.Compression(codec), parquet.PageBufferSize(pageBytes))
+	return newWriter[T](output, metadata, without, 0)
 }
 
-func newWriter[T any](output io.Writer, metadata map[string]string, without []string, options ...parquet.WriterOption) *Writer[T] {
-	options = append(options,
-		parquet.MaxRowsPerRowGroup(groupRows),
+func newWriter[T any](output io.Writer, metadata map[string]string, without []string, rowBytes int) *Writer[T] {
+	options := []parquet.WriterOption{
+		parquet.Compression(&rowCodec{width: rowBytes + lengthBytes}), parquet.PageBufferSize(pageBytes), parquet.MaxRowsPerRowGroup(groupRows),
 		// Every reader knows pages of version 1, and plain byte arrays.
 		parquet.DataPageVersion(1), parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain),
-		parquet.DataPageStatistics(false))
+		parquet.DataPageStatistics(false),
+	}
 	for key, value := range metadata {
 		options = append(options, parquet.KeyValueMetadata(key, value))
 	}
 	for _, field := range without {
 		options = append(options, omit(field).(parquet.WriterOption))
+	}
+	// The least and the greatest of some bytes help no query, and would put whole observations in the footer.
+	for _, field := range parquet.SchemaOf(new(T)).Fields() {
+		if field.Leaf() && field.Type().Kind() == parquet.ByteArray {
+			options = append(options, parquet.SkipPageBounds(field.Name()))
+		}
 	}
 	return &Writer[T]{writer: parquet.NewGenericWriter[T](output, options...)}
 }
@@ -117,11 +118,7 @@ type Block []byte
 // each is expected to change little from one row to the next; 0 says that there is none.
 func NewEncoder[T any](rowBytes int, without ...string) *Encoder[T] {
 	e := new(Encoder[T])
-	if rowBytes < wideRowBytes || rowBytes+4 > longestLiteral {
-		e.Writer = NewWriter[T](&e.output, nil, without...)
-	} else {
-		e.Writer = newWriter[T](&e.output, nil, without, parquet.Compression(&rowCodec{Codec: codec, width: rowBytes + 4}), parquet.PageBufferSize(8*pageBytes))
-	}
+	e.Writer = newWriter[T](&e.output, nil, without, rowBytes)
 	return e
 }
 
