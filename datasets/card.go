@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 	"text/template"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/patience-rl/patience/agents/eval"
 	"github.com/patience-rl/patience/internal/output"
@@ -101,13 +101,5 @@ func (h *Header) command(config *Config) string {
 	if h.SolveStates != 0 {
 		words = append(words, "--solve", "--max-states", fmt.Sprint(h.SolveStates))
 	}
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ") + " --out DIR"
+	return shellquote.Join(append(words, "--out", "DIR")...)
 }
-
-// plainWord matches what a shell takes as it stands.
-var plainWord = regexp.MustCompile(`^[\w./:=,+-]+$`)

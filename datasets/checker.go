@@ -1,123 +1,150 @@
 package datasets
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
-	"github.com/patience-rl/patience/internal/table"
 	"github.com/patience-rl/patience/internal/usage"
 )
 
 // checker compares stored rows with those that the rules give.
 type checker struct {
-	dataset *Dataset
-	tracer  *tracer
-	deal    env.Deal
-
-	step    Step
-	episode Episode
+	*tracer
+	deal env.Deal
+	// These are the rows that it wants.
+	step Step
+	last Episode
 }
 
-func newChecker(d *Dataset, game env.Game) (*checker, error) {
+// checkGames takes every stored action in game, and calls visit after each. The
+// tracer then still has the view from before that action.
+func (d *Dataset) checkGames(game env.Game, visit func(*Episode, *Step, *tracer) error) error {
 	tracer, err := newTracer(&d.Header, game)
 	if err != nil {
-		return nil, err
-	}
-	return &checker{dataset: d, tracer: tracer, deal: tracer.spec.NewDeal()}, nil
-}
-
-// checkStep takes a step's action, and leaves the view from before it in the tracer. A game of no steps has a nil one.
-func (c *checker) checkStep(episode *Episode, stored *Step) error {
-	if stored == nil || stored.Number == 0 {
-		if err := c.begin(episode); err != nil {
-			return c.dataset.fault(episodesTable, episode.Number, ": deal: ", err)
-		}
-	}
-	if stored == nil {
-		return nil
-	}
-	if err := c.retrace(stored); err != nil {
-		return c.dataset.fault(stepsTable, episode.Number, fmt.Sprintf(", step %d: ", stored.Number), err)
-	}
-	return nil
-}
-
-func (c *checker) begin(episode *Episode) (err error) {
-	if split := c.dataset.Split; split != "" {
-		split.Fill(c.deal, episode.Number)
-		if want := c.tracer.spec.FormatDeal(c.deal); want != episode.Deal {
-			return fmt.Errorf("it is %.200q, but that %s deal is %q", episode.Deal, split, want)
-		}
-	} else if c.deal, err = env.ParseStart(c.tracer.game, episode.Deal); err != nil {
 		return err
 	}
-	c.tracer.episode.Agent = c.dataset.partOf(episode.Number).header.Agent
-	return c.tracer.begin(episode.Number, c.deal, episode.Steps, episode.EndReason)
+	c := checker{tracer: tracer, deal: tracer.spec.NewDeal()}
+	return d.eachGame(func(stored storedGame) error {
+		if err := c.checkDeal(stored.Episode, stored.part.episodes.header); err != nil {
+			return usage.Damagedf("%s: episode %d: deal: %w", stored.part.episodes.path, stored.Number, err)
+		}
+		err := stored.eachStep(func(step *Step) error {
+			if err := c.checkStep(step); err != nil {
+				return d.stepFault(step.Episode, step.Number, err)
+			}
+			return visit(stored.Episode, step, tracer)
+		})
+		if err != nil {
+			return err
+		}
+		if err := c.checkEnd(stored.Episode); err != nil {
+			return usage.Damagedf("%s: episode %d: %w", stored.part.episodes.path, stored.Number, err)
+		}
+		return nil
+	})
 }
 
-func (c *checker) retrace(stored *Step) error {
+func (c *checker) checkDeal(stored *Episode, h *Header) (err error) {
+	if h.Split != "" {
+		h.Split.Fill(c.deal, stored.Number)
+		if want := c.spec.FormatDeal(c.deal); want != stored.Deal {
+			return fmt.Errorf("it is %.200q, but that %s deal is %q", stored.Deal, h.Split, want)
+		}
+	} else if c.deal, err = env.ParseStart(c.game, stored.Deal); err != nil {
+		return err
+	}
+	c.episode.Agent = h.Agent
+	return c.begin(stored.Number, c.deal, stored.Steps, stored.EndReason)
+}
+
+func (c *checker) checkStep(stored *Step) error {
 	want := &c.step
-	if status := c.tracer.state.Status(); status != env.Playing {
+	if status := c.state.Status(); status != env.Playing {
 		return fmt.Errorf("the game has ended as %s before it", status)
 	}
-	c.tracer.observe(want)
+	c.observe(want)
 	if !slices.Contains(want.Legal, stored.Action) {
 		return fmt.Errorf("action is %d, but the legal ones are %v", stored.Action, want.Legal)
 	}
 	if err := agents.CheckEstimates(len(want.Legal), stored.Prob, stored.Values); err != nil {
 		return err
 	}
-	want.Action, want.Prob, want.Values = stored.Action, stored.Prob, stored.Values
-	want.WinnableAfter = stored.WinnableAfter
-	if err := c.tracer.act(want); err != nil {
+	want.Action = stored.Action
+	if err := c.act(want); err != nil {
 		return err
 	}
-	switch got, replayed := &stored.Features, &want.Features; {
-	case !slices.Equal(got.Shared, replayed.Shared):
-		return differs("shared_features", got.Shared, replayed.Shared)
-	case !slices.Equal(got.Index, replayed.Index) || !slices.Equal(got.Ends, replayed.Ends):
-		return differs("action_features", got.Index, replayed.Index)
-	}
-	return differs(table.Difference(stored, want))
+	return cmp.Or(
+		compareLists("shared_features", stored.Features.Shared, want.Features.Shared),
+		compareLists("action_features", stored.Features.Index, want.Features.Index),
+		compareLists("action_features", stored.Features.Ends, want.Features.Ends),
+		compareBytes("observation", "%v", stored.Observation, want.Observation),
+		compareLists("legal_actions", stored.Legal, want.Legal),
+		compareBytes("move", "%q", stored.Move, want.Move),
+		compare("reward", stored.Reward, want.Reward),
+		compare("terminated", stored.Terminated, want.Terminated),
+		compare("truncated", stored.Truncated, want.Truncated),
+	)
 }
 
-// checkEnd checks the episode's row, if its last step has been taken.
 func (c *checker) checkEnd(stored *Episode) error {
-	if c.tracer.episode.Steps < stored.Steps {
-		return nil
+	if c.status() == env.Playing {
+		return fmt.Errorf("steps is %d, but the game is not over by then", stored.Steps)
 	}
-	c.tracer.end(&c.episode)
-	err := differs(table.Difference(stored, &c.episode))
-	if c.tracer.status() == env.Playing {
-		err = fmt.Errorf("steps is %d, but the game is not over by then", stored.Steps)
-	}
-	if err != nil {
-		return c.dataset.fault(episodesTable, stored.Number, ": ", err)
-	}
-	return nil
+	want := &c.last
+	c.end(want)
+	return cmp.Or(
+		compare("deal", stored.Deal, want.Deal),
+		compare("agent", stored.Agent, want.Agent),
+		compare("won", stored.Won, want.Won),
+		compare("total_reward", stored.TotalReward, want.TotalReward),
+		compare("cards_placed", stored.CardsPlaced, want.CardsPlaced),
+		compare("end_reason", stored.EndReason, want.EndReason),
+		compareBytes("final_observation", "%v", stored.FinalObservation, want.FinalObservation),
+		compare("blocker", orNil(stored.Blocker), orNil(want.Blocker)),
+	)
 }
 
-// differs returns the error for a column, or nil for "".
-func differs(column string, stored, want any) error {
-	if column == "" {
+func orNil(card *int32) any {
+	if card == nil {
 		return nil
 	}
-	format := func(value any) string {
-		if _, isText := value.(string); isText || column == "move" {
-			return fmt.Sprintf("%.200q", value)
-		}
-		return fmt.Sprintf("%.200s", fmt.Sprint(value))
-	}
-	return fmt.Errorf("%s is %s, but the replay gives %s", column, format(stored), format(want))
+	return *card
 }
 
-// fault names the file of a table that holds the episode.
-func (d *Dataset) fault(tableName string, episode int64, where string, cause error) error {
-	file := d.partOf(episode).episodes
-	if tableName == stepsTable {
-		file = d.partOf(episode).steps
+func compare[T comparable](column string, stored, want T) error {
+	if stored == want {
+		return nil
 	}
-	return usage.Damagedf("%s: episode %d%s%w", d.path(file), episode, where, cause)
+	if _, isText := any(stored).(string); isText {
+		return differs(column, "%q", stored, want)
+	}
+	return differs(column, "%v", stored, want)
+}
+
+func compareLists[T comparable](column string, stored, want []T) error {
+	if slices.Equal(stored, want) {
+		return nil
+	}
+	return differs(column, "%v", stored, want)
+}
+
+func compareBytes(column, verb string, stored, want []byte) error {
+	if string(stored) == string(want) {
+		return nil
+	}
+	return differs(column, verb, stored, want)
+}
+
+// differs prints the two values by a verb of fmt.
+func differs(column, verb string, stored, want any) error {
+	return fmt.Errorf("%s is %.200s, but the replay gives %.200s", column, fmt.Sprintf(verb, stored), fmt.Sprintf(verb, want))
+}
+
+// stepFault names the file that holds a step.
+func (d *Dataset) stepFault(episode int64, step int, cause error) error {
+	i := slices.IndexFunc(d.parts, func(p part) bool { return episode < p.first+p.episodes.Rows })
+	return usage.Damagedf("%s: episode %d, step %d: %w", d.parts[i].steps.path, episode, step, cause)
 }

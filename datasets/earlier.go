@@ -55,13 +55,11 @@ func (s *shardWriter) adoptCheckpoint(work *result.Work) error {
 	if err != nil {
 		return err
 	}
-	staged, keep := partsOf(m, s.dir), []string{checkpointName, forcedName}
-	staged.locate = work.Path
+	staged, keep := newDataset(s.dir, work.Path, m), []string{checkpointName, forcedName}
 	for _, file := range m.Files {
 		keep = append(keep, file.Path)
 	}
-	if damage := staged.checkSums(); damage != nil {
-		s.Note(damage.Error() + ". The shard starts afresh")
+	if !s.isSound(staged) {
 		staged = staged.Slice(0, 0)
 	}
 	// The first release left no mark, but staged work beside a published shard was always forced.
@@ -79,7 +77,7 @@ func adopt(work *result.Work, stored *Dataset, claim result.Claim, keep ...strin
 	}
 	journal := result.OpenJournal[record](work, journalName)
 	badReplies := stored.Totals().BadReplies
-	err := stored.records(func(game *record) error {
+	err := stored.eachRecord(func(_ *Episode, game *record) error {
 		// Only their total is stored, so the first game carries it.
 		game.BadReplies, badReplies = badReplies, 0
 		return journal.Add(result.Key{Seed: stored.Seed, Deal: game.Number}, game)

@@ -34,13 +34,20 @@ type encoder struct {
 	deal     env.Deal
 	steps    *table.Encoder[stepRow]
 	episodes *table.Encoder[Episode]
+	done     chan block
 }
 
 func newEncoder(h *Header, game env.Game, deals env.Deals) (*encoder, error) {
 	tracer, err := newTracer(h, game)
+	rowBytes := h.observationSize()
+	// A game that loops repeats older rows than the last. Only in planes is it not worth looking for them.
+	const leastPlaneBytes = 512
+	if plannable, ok := game.(env.Plannable); ok && plannable.CanLoop() && rowBytes < leastPlaneBytes {
+		rowBytes = 0
+	}
 	return &encoder{
-		tracer: tracer, deals: deals, deal: deals.NewDeal(game.Spec()),
-		steps: table.NewEncoder[stepRow](h.observationSize(), h.absentFields()...), episodes: table.NewEncoder[Episode](h.observationSize()),
+		tracer: tracer, deals: deals, deal: deals.NewDeal(game.Spec()), done: make(chan block, 1),
+		steps: table.NewEncoder[stepRow](rowBytes, h.absentFields()...), episodes: table.NewEncoder[Episode](rowBytes),
 	}, err
 }
 

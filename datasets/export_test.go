@@ -112,6 +112,17 @@ func TestFilesDoNotDependOnTheWorkers(t *testing.T) {
 	}
 }
 
+func TestAGameThatGoesRoundInCirclesTakesLittleRoom(t *testing.T) {
+	config := configOf("klondike-draw1:actions=atomic", 20)
+	config.Player = agents.Shared("drawing", agents.Func(func(_ env.View, _ *env.Rand, d *agents.Decision) error {
+		d.Action = d.Legal[len(d.Legal)-1]
+		return nil
+	}))
+	if totals := must.Get(Export(t.Context(), t.TempDir(), config)).Totals(); totals.Bytes > 3*totals.Steps {
+		t.Errorf("%d steps take %d bytes", totals.Steps, totals.Bytes)
+	}
+}
+
 func TestShardsShareAFolder(t *testing.T) {
 	for _, episodes := range []int{2, 23} {
 		config, dir := configOf("metro", episodes), t.TempDir()

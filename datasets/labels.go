@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/solver"
 )
@@ -36,19 +37,15 @@ type labeller struct {
 	after  env.State
 }
 
-// newLabeller returns nil for a dataset without labels.
 func newLabeller(ctx context.Context, maxStates int64, game env.Game, memory *solver.Memory) (*labeller, error) {
-	if maxStates == 0 {
-		return nil, nil
-	}
 	exact, err := solver.New(game, solver.Options{Stop: ctx.Done(), Memory: memory})
 	return &labeller{ctx: ctx, game: game, solver: exact, maxStates: maxStates, after: game.NewState()}, err
 }
 
 // label returns the labels of each step. It works back from the end of the game
 // with one solver, so that every search builds on what later positions proved.
-func (l *labeller) label(deal env.Deal, actions []env.Action) (labels [][]Label, err error) {
-	if l.states, err = env.ReplayStates(l.game, deal, actions, l.states); err != nil {
+func (l *labeller) label(deal env.Deal, game *agents.Episode) (labels [][]Label, err error) {
+	if l.states, err = env.ReplayStates(l.game, deal, game.Actions, l.states); err != nil {
 		return nil, err
 	}
 	defer l.solver.Release()
@@ -65,8 +62,8 @@ func (l *labeller) label(deal env.Deal, actions []env.Action) (labels [][]Label,
 			wonUpTo = step
 		}
 	}
-	labels = make([][]Label, len(actions))
-	for step, taken := range slices.Backward(actions) {
+	labels = make([][]Label, len(game.Actions))
+	for step, taken := range slices.Backward(game.Actions) {
 		for _, action := range l.states[step].Legal(nil) {
 			label := Unknown
 			switch {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -99,8 +98,10 @@ func (h *Header) Starts() env.Starts {
 	return starts
 }
 
-// deals numbers the episodes of all shards. Only a split's can be filled.
-func (h *Header) deals() env.Deals { return h.Split.Deals(h.Start, h.TotalEpisodes) }
+// deals numbers the shard's episodes. Only a split's can be filled.
+func (m *Manifest) deals() env.Deals {
+	return m.Split.Deals(m.Start, m.TotalEpisodes).Shard(m.Shard, m.Shards)
+}
 
 // metadata returns the fields by their JSON names: strings as they are, the rest as JSON.
 func (h *Header) metadata() map[string]string {
@@ -221,7 +222,7 @@ func readManifest(path string) (*Manifest, error) {
 		err = errors.New("a field is missing or misspelt")
 	}
 	if err = cmp.Or(err, m.check()); err != nil {
-		return nil, damaged(path, err)
+		return nil, damaged(path, "%w", err)
 	}
 	if m.Version == 1 && m.AgentDigest == "" && len(m.Files) > 0 {
 		m.AgentDigest = footerValue(filepath.Join(filepath.Dir(path), m.Files[0].Path), "agent_digest") // its manifest has no room for it
@@ -234,22 +235,4 @@ func (m *Manifest) hasAllOf(encoded []byte) bool {
 	var read, written any
 	again, _ := json.Marshal(m)
 	return json.Unmarshal(encoded, &read) == nil && json.Unmarshal(again, &written) == nil && reflect.DeepEqual(read, written)
-}
-
-// openPlainFile refuses a pipe or device, which could block or never end.
-func openPlainFile(path string, limit int64) (*os.File, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return nil, usage.Damagedf("%s is missing; restore it, or export its shard again", path)
-	case err != nil:
-		return nil, usage.Errorf("%w", err)
-	case !info.Mode().IsRegular() || info.Size() > limit:
-		return nil, usage.Errorf("%s has %d bytes, want a plain file of at most %d", path, info.Size(), limit)
-	}
-	return os.Open(path)
-}
-
-func damaged(path string, cause error) error {
-	return usage.Damagedf("%s is damaged: %w; restore it, or export its shard again", path, cause)
 }

@@ -1,15 +1,11 @@
 package datasets
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
-	"sort"
-	"sync"
 
 	"github.com/patience-rl/patience/internal/output"
 	"github.com/patience-rl/patience/internal/result"
@@ -23,22 +19,16 @@ type Dataset struct {
 	// Manifests are those of the opened shards, in order.
 	Manifests []*Manifest
 
-	dir string
-	// locate, if set, says where a file is, in place of dir.
-	locate func(path string) string
-	parts  []*part
+	dir   string
+	parts []part
 	// The episodes are those numbered from first up to end.
 	first, end int64
 }
 
 // part is a steps file and the episodes file of the same games.
 type part struct {
-	// header is its shard's, whose agent may have had another name.
-	header          *Header
-	steps, episodes File
+	steps, episodes *storedFile
 	first           int64 // episode
-	// checkSteps and checkEpisodes test a checksum when a file is first read.
-	checkSteps, checkEpisodes func() error
 }
 
 // IsDataset reports whether dir has a manifest.
@@ -120,30 +110,27 @@ func OpenShard(dir string, shard, shards int) (*Dataset, error) {
 }
 
 func openManifests(dir string, names []string) (*Dataset, error) {
-	d := &Dataset{dir: dir}
+	var manifests []*Manifest
 	for _, name := range names {
 		path := filepath.Join(dir, name)
 		m, err := readManifest(path)
 		if err != nil {
 			return nil, err
 		}
-		deals := m.deals().Shard(m.Shard, m.Shards)
-		if len(d.Manifests) == 0 {
-			d.Header, d.first = m.Header, deals.Number(0)
-		}
-		switch mismatch := m.checkSibling(path, &d.Header); {
+		manifests = append(manifests, m)
+		first := manifests[0]
+		switch mismatch := m.checkSibling(path, &first.Header); {
 		case name != m.fileName():
 			return nil, usage.Damagedf("%s doubles shard %d/%d, whose manifest is %s; remove or rename it", path, m.Shard, m.Shards, m.fileName())
-		case m.Shards != d.Shards:
-			return nil, usage.Mismatchf("%s holds shards of %d and of %d, which double its episodes; keep one set", dir, d.Shards, m.Shards)
+		case m.Shards != first.Shards:
+			return nil, usage.Mismatchf("%s holds shards of %d and of %d, which double its episodes; keep one set", dir, first.Shards, m.Shards)
 		case mismatch != nil:
 			return nil, fmt.Errorf("%w, so it and %s are from different exports", mismatch, filepath.Join(dir, names[0]))
-		case m.Episodes != deals.Len():
-			return nil, damaged(path, fmt.Errorf("it has %d episodes, want %d", m.Episodes, deals.Len()))
+		case m.Episodes != m.deals().Len():
+			return nil, damaged(path, "it has %d episodes, want %d", m.Episodes, m.deals().Len())
 		}
-		d.add(m, deals.Number(0))
 	}
-	return d, nil
+	return newDataset(dir, inFolder(dir), manifests...), nil
 }
 
 func (h *Header) checkSibling(path string, first *Header) error {
@@ -156,67 +143,22 @@ func (h *Header) checkSibling(path string, first *Header) error {
 	return result.CheckSibling(path, h.identity(), first.identity())
 }
 
-// partsOf returns the episodes of one shard in dir, which may be unfinished.
-func partsOf(m *Manifest, dir string) *Dataset {
-	d := &Dataset{Header: m.Header, dir: dir, first: m.deals().Shard(m.Shard, m.Shards).Number(0)}
-	d.add(m, d.first)
+// newDataset joins consecutive shards, of which the last may be unfinished. Locate says where their files are.
+func newDataset(dir string, locate func(path string) string, manifests ...*Manifest) *Dataset {
+	first := manifests[0].deals().Number(0)
+	d := &Dataset{Header: manifests[0].Header, Manifests: manifests, dir: dir, first: first, end: first}
+	for _, m := range manifests {
+		stored := func(file File) *storedFile { return newStoredFile(file, locate(file.Path), &m.Header) }
+		for pair := range slices.Chunk(m.Files, 2) {
+			d.parts = append(d.parts, part{stored(pair[0]), stored(pair[1]), d.end})
+			d.end += pair[1].Rows
+		}
+	}
 	return d
 }
 
-func (d *Dataset) checkSums() error {
-	for _, p := range d.parts {
-		if err := cmp.Or(p.checkSteps(), p.checkEpisodes()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *Dataset) add(m *Manifest, first int64) {
-	checker := func(file File) func() error {
-		return sync.OnceValue(func() error { return file.checkSum(d.path(file)) })
-	}
-	for pair := range slices.Chunk(m.Files, 2) {
-		d.parts = append(d.parts, &part{&m.Header, pair[0], pair[1], first, checker(pair[0]), checker(pair[1])})
-		first += pair[1].Rows
-	}
-	d.Manifests = append(d.Manifests, m)
-	d.end = first
-}
-
-// partOf returns the part that holds an episode.
-func (d *Dataset) partOf(episode int64) *part {
-	return d.parts[sort.Search(len(d.parts), func(i int) bool { return episode < d.parts[i].first+d.parts[i].episodes.Rows })]
-}
-
-func (d *Dataset) headerOf(file File) *Header {
-	return d.parts[slices.IndexFunc(d.parts, func(p *part) bool { return p.steps.Path == file.Path || p.episodes.Path == file.Path })].header
-}
-
-func (d *Dataset) path(file File) string {
-	if d.locate != nil {
-		return d.locate(file.Path)
-	}
-	return filepath.Join(d.dir, file.Path)
-}
-
-// checkSum tests the file at path against its record.
-func (f File) checkSum(path string) error {
-	input, err := openPlainFile(path, maxFileBytes)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = input.Close() }()
-	hash := sha256.New()
-	switch size, err := io.Copy(hash, input); {
-	case err != nil:
-		return err
-	case size != f.Bytes:
-		return damaged(path, fmt.Errorf("it has %d bytes, and its manifest says %d", size, f.Bytes))
-	case hex.EncodeToString(hash.Sum(nil)) != f.SHA256:
-		return damaged(path, fmt.Errorf("its checksum is not the one in its manifest"))
-	}
-	return nil
+func inFolder(dir string) func(path string) string {
+	return func(path string) string { return filepath.Join(dir, path) }
 }
 
 // Len returns the number of episodes.
@@ -235,12 +177,10 @@ func (d *Dataset) Slice(low, high int) *Dataset {
 }
 
 // Totals adds up the opened shards, whatever the slice.
-func (d *Dataset) Totals() (totals Totals) {
-	for _, m := range d.Manifests {
-		totals.add(m)
-	}
-	return totals
-}
+func (d *Dataset) Totals() Totals { return totalsOf(d.Manifests...) }
+
+// Totals counts what the shard holds.
+func (m *Manifest) Totals() Totals { return totalsOf(m) }
 
 // Totals counts what some shards hold.
 type Totals struct {
@@ -255,20 +195,17 @@ type Totals struct {
 	CutOffReplies int `json:"cut_off_replies"`
 }
 
-func (t *Totals) add(m *Manifest) {
-	t.Episodes += m.Episodes
-	t.Steps += m.Steps
-	t.Wins += m.Wins
-	t.BadReplies += m.BadReplies
-	t.CutOffReplies += m.CutOffReplies
-	t.Files += len(m.Files)
-	for _, file := range m.Files {
-		t.Bytes += file.Bytes
+func totalsOf(manifests ...*Manifest) (t Totals) {
+	for _, m := range manifests {
+		t.Episodes += m.Episodes
+		t.Steps += m.Steps
+		t.Wins += m.Wins
+		t.BadReplies += m.BadReplies
+		t.CutOffReplies += m.CutOffReplies
+		t.Files += len(m.Files)
+		for _, file := range m.Files {
+			t.Bytes += file.Bytes
+		}
 	}
-}
-
-// Totals counts what the shard holds.
-func (m *Manifest) Totals() (totals Totals) {
-	totals.add(m)
-	return totals
+	return t
 }

@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -68,9 +67,9 @@ func (d *Dataset) checkPack(game env.Game) (err error) {
 			continue
 		}
 		if want := len(game.Spec().Cards); m.Cards.Rows != int64(want) {
-			return damaged(filepath.Join(d.dir, m.fileName()), fmt.Errorf("it counts %d cards, want %d", m.Cards.Rows, want))
+			return damaged(filepath.Join(d.dir, m.fileName()), "it counts %d cards, want %d", m.Cards.Rows, want)
 		}
-		if err = m.Cards.checkSum(d.path(*m.Cards)); err == nil {
+		if err = m.Cards.checkSum(filepath.Join(d.dir, packName)); err == nil {
 			break
 		}
 	}

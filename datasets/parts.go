@@ -16,9 +16,9 @@ var partBlocks, partBytes = 32, int64(128 << 20)
 
 // partWriter writes a steps file and the episodes file of the same games.
 type partWriter struct {
-	steps        fileWriter[stepRow]
-	episodes     fileWriter[Episode]
-	blocks, wins int
+	steps    fileWriter[stepRow]
+	episodes fileWriter[Episode]
+	blocks   int
 }
 
 // fileWriter writes a Parquet file, and keeps its record for the manifest.
@@ -66,7 +66,7 @@ func (s *shardWriter) append(b block) error {
 		return err
 	}
 	part.blocks++
-	part.wins += b.wins
+	s.manifest.Wins += b.wins
 	if part.blocks == partBlocks || part.steps.Bytes >= partBytes {
 		return s.closePart()
 	}
@@ -86,6 +86,5 @@ func (s *shardWriter) closePart() error {
 	m.Files = append(m.Files, part.steps.File, part.episodes.File)
 	m.Steps += part.steps.Rows
 	m.Episodes += int(part.episodes.Rows)
-	m.Wins += part.wins
 	return nil
 }

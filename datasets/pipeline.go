@@ -24,17 +24,11 @@ type pipeline struct {
 
 	// cores has a token for each goroutine that is playing or encoding.
 	cores chan struct{}
-	// idle holds the encoders that are not at work.
-	idle    []*encoder
-	pending []pendingBlock
+	// busy holds the encoders whose blocks are still to be written, in order.
+	busy []*encoder
 
 	records []record
 	steps   int // in records
-}
-
-type pendingBlock struct {
-	encoder *encoder
-	done    chan block
 }
 
 func newPipeline(shard *shardWriter) *pipeline {
@@ -44,7 +38,7 @@ func newPipeline(shard *shardWriter) *pipeline {
 
 func (p *pipeline) run(ctx context.Context) error {
 	defer func() {
-		for _, abandoned := range p.pending {
+		for _, abandoned := range p.busy {
 			<-abandoned.done
 		}
 	}()
@@ -62,9 +56,7 @@ func (p *pipeline) run(ctx context.Context) error {
 		memory := solver.NewMemory()
 		job.NewAnnotator = func(ctx context.Context) agents.Annotator[[][]Label] {
 			labeller, _ := newLabeller(ctx, s.SolveStates, s.Game, memory) // newShardWriter made one
-			return func(deal env.Deal, game *agents.Episode) ([][]Label, error) {
-				return labeller.label(deal, game.Actions)
-			}
+			return labeller.label
 		}
 	}
 	if err := job.Run(ctx); err != nil {
@@ -91,36 +83,33 @@ func (p *pipeline) add(records []record) error {
 
 // startBlock hands the gathered records to an encoder.
 func (p *pipeline) startBlock() error {
-	// One block more than the cores keeps them busy while another is written.
-	if len(p.pending) > min(cap(p.cores), maxEncoders) {
-		if err := p.writeOldest(); err != nil {
-			return err
-		}
+	next, err := p.freeEncoder()
+	if err != nil {
+		return err
 	}
-	if len(p.idle) == 0 {
-		encoder, err := newEncoder(&p.shard.manifest.Header, p.shard.Game, p.deals)
-		if err != nil {
-			return err
-		}
-		p.idle = append(p.idle, encoder)
-	}
-	next, records := pendingBlock{p.idle[0], make(chan block, 1)}, p.records
-	p.idle = p.idle[1:]
-	p.pending = append(p.pending, next)
+	records := p.records
+	p.busy = append(p.busy, next)
 	p.records, p.steps = make([]record, 0, len(records)*9/8), 0
 	go func() {
 		p.cores <- struct{}{}
 		defer func() { <-p.cores }()
-		next.done <- next.encoder.encode(records)
+		next.done <- next.encode(records)
 	}()
 	return nil
 }
 
+// freeEncoder makes one more than there are cores, which keeps them busy while a block is written.
+func (p *pipeline) freeEncoder() (*encoder, error) {
+	if len(p.busy) <= min(cap(p.cores), maxEncoders) {
+		return newEncoder(&p.shard.manifest.Header, p.shard.Game, p.deals)
+	}
+	oldest := p.busy[0]
+	return oldest, p.writeOldest()
+}
+
 func (p *pipeline) writeOldest() error {
-	oldest := p.pending[0]
-	encoded := <-oldest.done
-	p.pending = p.pending[1:]
-	p.idle = append(p.idle, oldest.encoder)
+	encoded := <-p.busy[0].done
+	p.busy = p.busy[1:]
 	if encoded.err != nil {
 		return encoded.err
 	}
@@ -132,7 +121,7 @@ func (p *pipeline) finish() (err error) {
 	if len(p.records) > 0 {
 		err = p.startBlock()
 	}
-	for err == nil && len(p.pending) > 0 {
+	for err == nil && len(p.busy) > 0 {
 		err = p.writeOldest()
 	}
 	if err != nil {

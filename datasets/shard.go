@@ -18,7 +18,7 @@ import (
 type shardWriter struct {
 	Config
 	dir string
-	// manifest lists the parts that are closed.
+	// manifest grows as the parts are written.
 	manifest *Manifest
 	part     *partWriter
 
@@ -54,8 +54,12 @@ func newShardWriter(dir string, c Config) (*shardWriter, error) {
 		}
 		m.Features, m.FeatureSize = set.Name, set.Size
 	}
-	_, err := newLabeller(context.Background(), c.SolveStates, c.Game, nil)
-	return &shardWriter{Config: c, dir: dir, manifest: m}, err
+	if c.SolveStates != 0 {
+		if _, err := newLabeller(context.Background(), c.SolveStates, c.Game, nil); err != nil {
+			return nil, err
+		}
+	}
+	return &shardWriter{Config: c, dir: dir, manifest: m}, nil
 }
 
 // write does whatever is left to do of the shard.
@@ -145,14 +149,13 @@ func (s *shardWriter) keepFinished(ctx context.Context) (stays bool, err error) 
 	if s.stored == nil {
 		return false, s.work.Begin(afresh)
 	}
-	stored := partsOf(s.stored, s.dir)
-	if damage := stored.checkSums(); damage != nil {
-		s.Note(damage.Error() + ". The shard starts afresh")
+	stored := newDataset(s.dir, inFolder(s.dir), s.stored)
+	if !s.isSound(stored) {
 		return false, s.work.Begin(afresh)
 	}
 	if agents.IsInDoubt(s.work.Identity.Agents[0]) {
 		var games []agents.Episode
-		err := stored.Slice(0, agents.ConfirmedGames).records(func(game *record) error {
+		err := stored.Slice(0, agents.ConfirmedGames).eachRecord(func(_ *Episode, game *record) error {
 			games = append(games, game.Episode)
 			return nil
 		})
@@ -168,6 +171,17 @@ func (s *shardWriter) keepFinished(ctx context.Context) (stays bool, err error) 
 	}
 	s.manifest = s.stored
 	return true, nil
+}
+
+// isSound tests the checksums of the games that an export would keep.
+func (s *shardWriter) isSound(stored *Dataset) bool {
+	for _, p := range stored.parts {
+		if damage := cmp.Or(p.steps.check(), p.episodes.check()); damage != nil {
+			s.Note(damage.Error() + ". The shard starts afresh")
+			return false
+		}
+	}
+	return true
 }
 
 // checkSiblings refuses a folder whose other shards are of another export.

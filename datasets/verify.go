@@ -34,14 +34,10 @@ func (d *Dataset) Verify(ctx context.Context, game env.Game, options VerifyOptio
 	if err := cmp.Or(d.checkPack(game), d.checkPlayer(ctx, game, options.Player)); err != nil {
 		return err
 	}
-	// An agent takes far longer than the rules, so progress follows it if there is one.
-	progress := func(int) {}
 	if options.Progress == nil {
-		options.Progress = progress
-	} else if options.Player == nil {
-		progress = options.Progress
+		options.Progress = func(int) {}
 	}
-	if err := d.verifyRows(ctx, game, options.Workers, progress); err != nil {
+	if err := d.verifyRows(ctx, game, options); err != nil {
 		return err
 	}
 	deals, err := d.readDeals(game)
@@ -55,79 +51,76 @@ func (d *Dataset) Verify(ctx context.Context, game env.Game, options VerifyOptio
 // repay finding its first row. Solving labels takes far longer than that.
 const verifySteps, verifySolvedSteps = 1 << 19, 1 << 11
 
-func (d *Dataset) verifyRows(ctx context.Context, game env.Game, workers int, progress func(int)) error {
+func (d *Dataset) verifyRows(ctx context.Context, game env.Game, options VerifyOptions) error {
 	type tally struct{ episodes, wins int }
 	totals, wins, memory := d.Totals(), 0, solver.NewMemory()
 	// Each worker holds pages of every column, so more of them than cores would only cost memory.
-	job := parallel.Job[tally]{Count: d.Len(), Workers: min(parallel.Workers(workers), runtime.GOMAXPROCS(0))}
+	job := parallel.Job[tally]{Count: d.Len(), Workers: min(parallel.Workers(options.Workers), runtime.GOMAXPROCS(0))}
 	rangeSteps := int64(verifySteps)
 	if d.SolveStates != 0 {
 		rangeSteps = verifySolvedSteps
 	}
 	job.Chunk = int(max(1, min(rangeSteps*int64(totals.Episodes)/max(totals.Steps, 1), int64(d.Len()/job.Workers+1))))
 	job.NewWorker = func() func(low, high int) (tally, error) {
-		labeller, err := newLabeller(ctx, d.SolveStates, game, memory)
 		return func(low, high int) (tally, error) {
-			if err != nil {
-				return tally{}, err
+			wins, err := d.Slice(low, high).checkRows(ctx, game)
+			if err == nil && d.SolveStates != 0 {
+				err = d.Slice(low, high).checkLabels(ctx, game, memory)
 			}
-			wins, err := d.Slice(low, high).verifyRange(ctx, game, labeller)
 			return tally{high - low, wins}, err
 		}
 	}
 	job.Consume = func(t tally) error {
 		wins += t.wins
-		progress(t.episodes)
+		// An agent takes far longer than the rules, so progress follows it if there is one.
+		if options.Player == nil {
+			options.Progress(t.episodes)
+		}
 		return nil
 	}
 	if err := job.Run(ctx); err != nil {
 		return err
 	}
 	if d.Len() == totals.Episodes && wins != totals.Wins {
-		return damaged(filepath.Join(d.dir, "manifest-*.json"), fmt.Errorf("it counts %d wins, but the episodes have %d", totals.Wins, wins))
+		return damaged(filepath.Join(d.dir, "manifest-*.json"), "it counts %d wins, but the episodes have %d", totals.Wins, wins)
 	}
 	return nil
 }
 
-func (d *Dataset) verifyRange(ctx context.Context, game env.Game, labeller *labeller) (wins int, err error) {
-	var actions []env.Action
-	var labels [][]Label
-	err = d.replay(game, func(episode *Episode, step *Step, tracer *tracer) error {
+func (d *Dataset) checkRows(ctx context.Context, game env.Game) (wins int, err error) {
+	err = d.checkGames(game, func(episode *Episode, step *Step, _ *tracer) error {
 		if step.Number%64 == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if step.Number == 0 && episode.Won {
 			wins++
 		}
-		if labeller == nil {
-			return nil
-		}
-		actions = append(actions[:step.Number], step.Action)
-		labels = append(labels[:step.Number], slices.Clone(step.WinnableAfter))
-		if len(actions) < episode.Steps {
-			return nil
-		}
-		deal, err := env.ParseStart(game, episode.Deal)
-		return cmp.Or(err, d.checkLabels(labeller, episode.Number, deal, actions, labels))
+		return nil
 	})
 	return wins, err
 }
 
 // checkLabels looks for a label that the solver contradicts. An unknown one
 // claims nothing, and another release's solver may give up elsewhere.
-func (d *Dataset) checkLabels(labeller *labeller, episode int64, deal env.Deal, actions []env.Action, stored [][]Label) error {
-	solved, err := labeller.label(deal, actions)
+func (d *Dataset) checkLabels(ctx context.Context, game env.Game, memory *solver.Memory) error {
+	labeller, err := newLabeller(ctx, d.SolveStates, game, memory)
 	if err != nil {
 		return err
 	}
 	agree := func(a, b Label) bool { return a == b || a == Unknown || b == Unknown }
-	for step, labels := range stored {
-		if !slices.EqualFunc(labels, solved[step], agree) {
-			cause := fmt.Errorf("winnable_after is %v, but the solver gives %v, where 1 is true and -1 null", labels, solved[step])
-			return d.fault(stepsTable, episode, fmt.Sprintf(", step %d: ", step), cause)
+	return d.eachRecord(func(episode *Episode, stored *record) error {
+		deal, _ := env.ParseStart(game, episode.Deal) // the rows have been checked
+		solved, err := labeller.label(deal, &stored.Episode)
+		if err != nil {
+			return err
 		}
-	}
-	return nil
+		for step, labels := range stored.Note {
+			if !slices.EqualFunc(labels, solved[step], agree) {
+				return d.stepFault(episode.Number, step, fmt.Errorf("winnable_after is %v, but the solver gives %v, where 1 is true and -1 null", labels, solved[step]))
+			}
+		}
+		return nil
+	})
 }
 
 // readDeals returns the deals of the episodes. Listed ones are read from the
@@ -146,7 +139,7 @@ func (d *Dataset) readDeals(game env.Game) (env.Deals, error) {
 	}
 	deals := env.ListDeals(list).NumberedFrom(d.first)
 	if d.Len() == d.TotalEpisodes && deals.Digest() != d.DealsDigest {
-		return deals, damaged(filepath.Join(d.dir, episodesTable), fmt.Errorf("its deals have the digest %.12s, but deals_digest is %.12s", deals.Digest(), d.DealsDigest))
+		return deals, damaged(filepath.Join(d.dir, episodesTable), "its deals have the digest %.12s, but deals_digest is %.12s", deals.Digest(), d.DealsDigest)
 	}
 	return deals, nil
 }

@@ -1,10 +1,10 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
@@ -38,8 +38,12 @@ func (d *Dataset) verifyAgent(ctx context.Context, game env.Game, deals env.Deal
 				if err != nil {
 					return err
 				}
-				if err := compareChoice(stored, &played.Episode, step); err != nil {
-					return d.fault(stepsTable, played.Number, fmt.Sprintf(", step %d: ", step), err)
+				if err := cmp.Or(
+					compare("action", stored.Action, played.Actions[step]),
+					compare("action_prob", stored.Prob, played.Probs[step]),
+					compareLists("action_values", stored.Values, played.ValuesAt(step)),
+				); err != nil {
+					return d.stepFault(played.Number, step, fmt.Errorf("%w, when the agent is asked again", err))
 				}
 			}
 		}
@@ -47,16 +51,4 @@ func (d *Dataset) verifyAgent(ctx context.Context, game env.Game, deals env.Deal
 		return nil
 	}
 	return job.Run(ctx)
-}
-
-func compareChoice(stored *Step, played *agents.Episode, step int) error {
-	switch {
-	case stored.Action != played.Actions[step]:
-		return fmt.Errorf("action is %d, but the agent takes %d", stored.Action, played.Actions[step])
-	case stored.Prob != played.Probs[step]:
-		return fmt.Errorf("action_prob is %v, but the agent gives %v", stored.Prob, played.Probs[step])
-	case !slices.Equal(stored.Values, played.ValuesAt(step)):
-		return fmt.Errorf("action_values is %.200s, but the agent gives %.200s", fmt.Sprint(stored.Values), fmt.Sprint(played.ValuesAt(step)))
-	}
-	return nil
 }

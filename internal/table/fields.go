@@ -1,10 +1,8 @@
 package table
 
 import (
-	"bytes"
 	"math"
 	"reflect"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
 )
@@ -35,7 +33,7 @@ func set(field reflect.Value, values []parquet.Value, depth int) {
 			set(field.Elem(), values, depth)
 		}
 	case reflect.Slice:
-		if isBytes(field) {
+		if field.Type().Elem().Kind() == reflect.Uint8 {
 			field.SetBytes(append(field.Bytes()[:0], value.ByteArray()...))
 		} else {
 			setList(field, values, depth+1)
@@ -63,43 +61,4 @@ func setList(list reflect.Value, values []parquet.Value, depth int) {
 		start = end
 	}
 	list.SetLen(items)
-}
-
-func isBytes(slice reflect.Value) bool { return slice.Type().Elem().Kind() == reflect.Uint8 }
-
-// Difference returns the first column in which two rows differ, with its values, or "".
-// Their lists may hold only numbers, and a struct inside them is passed over.
-func Difference[T any](a, b *T) (column string, inA, inB any) {
-	rowA, rowB := reflect.ValueOf(a).Elem(), reflect.ValueOf(b).Elem()
-	for i := range rowA.NumField() {
-		if x, y := rowA.Field(i), rowB.Field(i); x.Kind() != reflect.Struct && !isSame(x, y) {
-			column, _, _ = strings.Cut(rowA.Type().Field(i).Tag.Get("parquet"), ",")
-			return column, valueOf(x), valueOf(y)
-		}
-	}
-	return "", nil, nil
-}
-
-// valueOf returns what a field holds or points to, or nil.
-func valueOf(field reflect.Value) any {
-	if field = reflect.Indirect(field); field.IsValid() {
-		return field.Interface()
-	}
-	return nil
-}
-
-func isSame(a, b reflect.Value) bool {
-	switch {
-	case a.Kind() == reflect.Pointer:
-		return valueOf(a) == valueOf(b)
-	case a.Kind() != reflect.Slice:
-		return a.Equal(b)
-	case isBytes(a):
-		return bytes.Equal(a.Bytes(), b.Bytes())
-	}
-	same := a.Len() == b.Len()
-	for i := 0; same && i < a.Len(); i++ {
-		same = a.Index(i).Equal(b.Index(i))
-	}
-	return same
 }

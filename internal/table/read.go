@@ -120,9 +120,8 @@ type cursor struct {
 	column int
 	isList bool
 
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
+	// values reads the column in one row group.
+	values parquet.ColumnChunkValueReader
 
 	buffer, unread, row []parquet.Value
 }
@@ -165,40 +164,18 @@ func (c *cursor) fill() error {
 		if c.values != nil {
 			n, err := c.values.ReadValues(c.buffer)
 			c.unread = c.buffer[:n]
-			if n > 0 {
-				return nil
-			}
-			if err != nil && !errors.Is(err, io.EOF) {
+			if !errors.Is(err, io.EOF) {
 				return err
 			}
-			parquet.Release(c.page)
-			c.values = nil
+			_ = c.values.Close()
 		}
-		if err := c.nextPage(); err != nil {
+		if c.group == len(c.file.RowGroups()) {
+			return io.EOF
+		}
+		if err := checkPages(c.file, &c.file.Metadata().RowGroups[c.group].Columns[c.column].MetaData); err != nil {
 			return err
 		}
-	}
-}
-
-func (c *cursor) nextPage() (err error) {
-	for {
-		if c.pages == nil {
-			if c.group == len(c.file.RowGroups()) {
-				return io.EOF
-			}
-			if err := checkPages(c.file, &c.file.Metadata().RowGroups[c.group].Columns[c.column].MetaData); err != nil {
-				return err
-			}
-			c.pages = c.file.RowGroups()[c.group].ColumnChunks()[c.column].Pages()
-			c.group++
-		}
-		if c.page, err = c.pages.ReadPage(); err == nil {
-			c.values = c.page.Values()
-		}
-		if !errors.Is(err, io.EOF) {
-			return err
-		}
-		_ = c.pages.Close()
-		c.pages = nil
+		c.values = parquet.NewColumnChunkValueReader(c.file.RowGroups()[c.group].ColumnChunks()[c.column])
+		c.group++
 	}
 }

@@ -6,6 +6,26 @@ import (
 	"github.com/patience-rl/patience/env"
 )
 
+// Position is a step, with the view that the agent had.
+type Position struct {
+	Episode *Episode
+	Step    *Step
+	View    env.View
+}
+
+// Replay streams the steps and takes their actions in game, so that any
+// inputs can be worked out from each View. A step that breaks the rules is an
+// error. The game must have the dataset's id.
+func (d *Dataset) Replay(game env.Game) iter.Seq2[*Position, error] {
+	return stream(func(yield func(*Position) error) error {
+		var position Position
+		return d.checkGames(game, func(episode *Episode, step *Step, tracer *tracer) error {
+			position = Position{episode, step, tracer.view}
+			return yield(&position)
+		})
+	})
+}
+
 // Transition is a step with what followed from it, as Q-learning needs it.
 type Transition struct {
 	// Episode says how the game ended, and whether it was won.
@@ -25,7 +45,7 @@ func (d *Dataset) Transitions(game env.Game) iter.Seq2[*Transition, error] {
 		var t Transition
 		var next env.View
 		var earned float64
-		return d.replay(game, func(episode *Episode, step *Step, tracer *tracer) error {
+		return d.checkGames(game, func(episode *Episode, step *Step, tracer *tracer) error {
 			if next == nil {
 				next, t.NextObservation = game.NewView(), make([]uint8, tracer.cells)
 			}
