@@ -2,10 +2,12 @@ package klondike
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
 	"github.com/patience-rl/patience/env/internal/inputs"
+	"github.com/patience-rl/patience/env/klondike/lines"
 )
 
 // These are the inputs of an afterstate with limited passes. No row is special to a suit.
@@ -17,15 +19,12 @@ const (
 )
 
 func relationFacts(more ...string) []string {
-	return append([]string{
-		"its state: where it is, and how soon it could go on a pile, or home",
-		"the state of its twin", "that of one card that it can lie on", "that of the other",
-		"that of one card that can lie on it", "that of the other", "that of the card before it in its suit", "that of the card after it",
+	return slices.Concat(lines.RelativeFacts, []string{
 		"its rank, and how far the game has come",
 		"the lower cards of its suit that are unseen, and that lie below and above it in the waste",
 		"how far it is from home, the higher cards of its suit above it, and the lower ones that are covered",
 		"the ranks between it and a card that a run down to it could be built on, and how many of them are blocked or unseen",
-	}, more...)
+	}, more)
 }
 
 var passesInputs = env.InputSet{Name: "klondike-passes-v1", Rows: passesRows, Items: packSize + 1, Groups: []env.ItemGroup{
@@ -141,7 +140,6 @@ type endDescriber struct {
 	// state has each card's, after a rank of padding.
 	state  [64]uint8
 	chains [64]uint16
-	suits  [4]suitCounts
 	// mayShow has the unseen cards and their twins, and anchors the face-up ones that could be built on.
 	unseenSet, mayShow, covered, anchors, goingHome uint64
 	// pass is 0 in the last, 2 while the stock has unseen cards, and otherwise 1.
@@ -175,7 +173,6 @@ func (e *lineEnd) Inputs(dst env.Inputs) {
 		d.roughStage = 4 + 3*d.pass + stock/9
 	}
 	d.findStates()
-	d.countSuits()
 	d.findChains()
 
 	bare, spaces := e.bases&^e.covering, cardset.Count(e.pilesWanting(kingClass))
@@ -252,29 +249,11 @@ func (d *endDescriber) relate(dst []uint16, group uint16, card uint8, above, bel
 	rows[7] = group + nextRow + uint16(d.state[higher])
 	rows[8] = group + rankRow + uint16(card/oneRank)*roughStages + d.roughStage
 
-	before, suit := lowerInSuit[lower], &d.suits[card&3]
-	rank := card & 60 // the place of its nibble
-	rows[9] = group + lowerRow + min(uint16(suit.unseen>>rank&15), 6)*16 + upTo(before&below, 3)*4 + upTo(before&above, 3)
-	rows[10] = group + gapRow + uint16(suit.notHome>>rank&15)*16 + upTo((cardset.SuitOf(card)^before)&above, 3)*4 + min(uint16(suit.covered>>rank&15), 3)
+	before := cardset.SuitOf(card) & cardset.Below(card)
+	toGoHome := (before | cardset.Of(card)) &^ d.goingHome
+	rows[9] = group + lowerRow + upTo(before&d.unseenSet, 6)*16 + upTo(before&below, 3)*4 + upTo(before&above, 3)
+	rows[10] = group + gapRow + upTo(toGoHome, ranks)*16 + upTo(cardset.SuitOf(card)&^before&above, 3)*4 + upTo(before&d.covered, 3)
 	rows[11] = group + chainRow + chain
-}
-
-var lowerInSuit = func() (table [64]uint64) {
-	for card := range uint8(packSize) {
-		table[card] = cardset.SuitOf(card) & cardset.Below(card)
-	}
-	return table
-}()
-
-// suitCounts has a nibble for each rank of a suit: how many lower cards are unseen or covered, and how many up to it are not going home.
-type suitCounts struct{ unseen, covered, notHome uint64 }
-
-func (d *endDescriber) countSuits() {
-	// The product adds each rank's bit to the nibbles of that rank and all higher ones.
-	upToEach := func(set uint64, suit int) uint64 { return (set >> suit & cardset.Clubs) * cardset.Clubs }
-	for suit := range d.suits {
-		d.suits[suit] = suitCounts{upToEach(d.unseenSet, suit) << oneRank, upToEach(d.covered, suit) << oneRank, upToEach(^d.goingHome, suit)}
-	}
 }
 
 // chain describes the ranks between a card and its nearest anchor, given the cards with a twin or themselves at hand to build on.

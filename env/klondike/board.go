@@ -167,9 +167,6 @@ func (b *board) faceDownCount() int {
 // flagOf returns the place of a destination's flag: the top bit of its byte.
 func flagOf(destination uint8) uint8 { return 8*destination + 7 }
 
-// noPile is the lowestPile of no flags.
-const noPile = 8
-
 // lowestPile returns the first destination whose flag is set.
 func lowestPile(flags uint64) uint8 { return uint8(bits.TrailingZeros64(flags) >> 3) }
 

@@ -1,7 +1,6 @@
 package klondike
 
 import (
-	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
 )
 
@@ -29,17 +28,6 @@ func (b *board) crossingDestinations(card uint8) (piles uint64) {
 		piles |= b.pilesWanting(classOf[cardset.Lowest(parent)&63])
 	}
 	return piles
-}
-
-// appendCrossingActions is Legal's list of card actions, where there are crossers.
-func (b *board) appendCrossingActions(dst []env.Action) []env.Action {
-	for cards := b.toHome | b.toPile; cards != 0; cards &= cards - 1 {
-		card := cardset.Lowest(cards)
-		for places := b.destinations(card) | b.crossingDestinations(card); places != 0; places &= places - 1 {
-			dst = append(dst, MoveAction(Card(card), int(lowestPile(places))))
-		}
-	}
-	return dst
 }
 
 // needsCrossing reports whether a legal action begins with one.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
+	"github.com/patience-rl/patience/env/internal/inputs"
 )
 
 const (
@@ -47,9 +48,6 @@ func (v *View) Encode(dst []uint8) {
 	}
 }
 
-// oneIfLess compares two numbers below 128 without a branch.
-func oneIfLess(a, b uint8) uint8 { return (a - b) >> 7 }
-
 func (v *View) encodeCells(dst []uint8) {
 	cells := (*[observationSize]uint8)(dst)
 	// These sets hold the four binary digits of each card's place, so eight
@@ -72,9 +70,8 @@ func (v *View) encodeCells(dst []uint8) {
 	*(*[Piles + 1]uint8)(cells[faceDownAt:]) = v.down
 	cells[stockAt], cells[wasteAt], cells[redealsAt] = v.size-v.waste, v.waste, v.redeals
 
-	waste := v.waste
 	for i, card := range v.stock[:v.size-v.unseen] {
-		inWaste := oneIfLess(uint8(i), waste)
+		inWaste := uint8(inputs.Flag(i < int(v.waste)))
 		cells[placeAt+card&63], cells[orderAt+card&63] = placeStock+inWaste*(placeWaste-placeStock), uint8(i)+1
 	}
 	if v.mode.has(openView) {

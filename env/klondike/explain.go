@@ -43,11 +43,5 @@ The table shows each foundation's top card, the piles and the waste from bottom 
 	return text.String()
 }
 
-// MoveName implements text.Explainer. A progress action is named by the hand move that numbers it.
-func (g *Game) MoveName(action env.Action) string {
-	if action >= Draw {
-		return map[env.Action]string{Draw: "draw", Redeal: "redeal", Resign: "resign"}[action]
-	}
-	card, to := splitAction(action)
-	return string(appendCardMove(nil, card, to))
-}
+// MoveName implements text.Explainer.
+func (g *Game) MoveName(action env.Action) string { return MoveName(action) }

@@ -83,12 +83,7 @@ func (g *Game) Spec() env.Spec { return g.spec.Clone() }
 
 // NewState returns a *State.
 func (g *Game) NewState() env.State {
-	s := &State{redealsAtStart: uint8(g.rules.Passes - 1), maxSteps: uint32(g.rules.MaxSteps), rewardCards: g.rules.RewardCards}
-	if g.rules.Passes == Unlimited {
-		s.redealsAtStart = endlessRedeals
-	}
-	s.board = board{mode: g.mode, status: env.Stuck}
-	return s
+	return &State{board: board{mode: g.mode, status: env.Stuck}, game: g}
 }
 
 // NewView returns a *View.

@@ -68,31 +68,21 @@ func (b *board) isLegal(action env.Action) bool {
 
 // Legal appends the legal actions in ascending order.
 func (b *board) Legal(dst []env.Action) []env.Action {
-	cards := b.toHome | b.toPile
-	if b.crossers() != 0 {
-		dst, cards = b.appendCrossingActions(dst), 0
-	}
-	for ; cards != 0; cards &= cards - 1 {
+	mayCross := b.crossers() != 0
+	for cards := b.toHome | b.toPile; cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
 		places := b.destinations(card)
-		others := withoutLowest(places)
-		dst = appendOneOrTwo(dst, Card(card), lowestPile(places), lowestPile(others))
-		for others = withoutLowest(others); others != 0; others = withoutLowest(others) {
-			dst = append(dst, MoveAction(Card(card), int(lowestPile(others))))
+		if mayCross {
+			places |= b.crossingDestinations(card)
+		}
+		for ; places != 0; places = withoutLowest(places) {
+			dst = append(dst, MoveAction(Card(card), int(lowestPile(places))))
 		}
 	}
 	if b.other != 0 {
 		dst = append(dst, b.other)
 	}
 	return dst
-}
-
-// appendOneOrTwo appends a card's moves to two destinations, or to the first
-// alone if the second is noPile. Most cards have one or two, so it appends both
-// and cuts back, which spares a branch that would often be mispredicted.
-func appendOneOrTwo(dst []env.Action, card Card, first, second uint8) []env.Action {
-	dst = append(dst, MoveAction(card, int(first)), MoveAction(card, int(second)))
-	return dst[:len(dst)-int(second/noPile)]
 }
 
 // end closes the episode, after which no action is legal.

@@ -127,26 +127,7 @@ var parentsOf = func() (table [64]uint64) {
 // leftmostPile returns the first pile that holds one of some cards. Of two twins
 // a lookahead tries only that one, as they serve alike.
 func (p *lookaheadNode) leftmostPile(cards uint64) uint8 {
-	pile, up := uint64(6), &p.up
-	if up[5]&cards != 0 {
-		pile = 5
-	}
-	if up[4]&cards != 0 {
-		pile = 4
-	}
-	if up[3]&cards != 0 {
-		pile = 3
-	}
-	if up[2]&cards != 0 {
-		pile = 2
-	}
-	if up[1]&cards != 0 {
-		pile = 1
-	}
-	if up[0]&cards != 0 {
-		pile = 0
-	}
-	return uint8(pile)
+	return min(pileHolding(&p.up, cardset.Lowest(cards)), pileHolding(&p.up, cardset.Highest(cards)))
 }
 
 // playFromTable moves a card that is not in the talon, with any on top of it, to its foundation or to a pile.
@@ -179,14 +160,13 @@ func (p *lookaheadNode) putOnPile(run, tops uint64, spaces uint32) {
 }
 
 // playFromTalon sets p to what follows from another position when a talon card is played, given what
-// is then in reach. It goes field by field, as a whole copy would wait for the stores that made from.
+// is then in reach.
 func (f *lookaheadMover) playFromTalon(p, from *lookaheadNode, taken uint64, toHome bool, reach uint64) {
 	card := &f.inTalon[slotOf(taken)]
 	later, stays, t := card.later, ^(card.later | taken), &from.thirds
+	*p = *from
 	p.thirds[0], p.thirds[1], p.thirds[2] = t[0]&stays|t[1]&later, t[1]&stays|t[2]&later, t[2]&stays|t[0]&later
-	p.talon, p.reach, p.spaces = from.talon^taken, reach, from.spaces
-	p.home, p.faceUp, p.tops, p.bases, p.covering = from.home, from.faceUp, from.tops, from.bases, from.covering
-	p.up = from.up
+	p.talon, p.reach = from.talon^taken, reach
 	f.setPlaces(p, from.places^card.place)
 	if toHome {
 		p.home |= taken

@@ -64,7 +64,7 @@ var blankRows = func() (table [mostRows + 1][]uint8) {
 var noOutcomes [2]outcome
 
 func (v *View) encodeMoves(dst []uint8) {
-	var actions [mostRows + 1]env.Action // Legal needs one to spare
+	var actions [mostRows]env.Action
 	legal := v.Legal(actions[:0])
 	if v.status == env.Truncated {
 		legal = v.LegalBeyondLimit(legal)

@@ -99,6 +99,17 @@ func (g *Game) ParseMove(text string) (env.Action, error) {
 
 const destinationLetters = "1234567f"
 
+var stockMoveNames = [actionCount - Draw]string{"draw", "redeal", "resign"}
+
+// MoveName returns the hand move that numbers an action.
+func MoveName(action env.Action) string {
+	if action >= Draw {
+		return stockMoveNames[action-Draw]
+	}
+	card, to := splitAction(action)
+	return string(appendCardMove(nil, card, to))
+}
+
 func appendCardMove(dst []byte, card, to uint8) []byte {
 	return append(dst, rankLetters[card>>2], suitLetters[card&3], '-', destinationLetters[to])
 }
@@ -109,10 +120,8 @@ func (b *board) AppendMoves(dst []byte, action env.Action) []byte {
 	switch {
 	case !b.isLegal(action) || action == Resign:
 		return dst
-	case action == Draw:
-		return append(dst, "draw"...)
-	case action == Redeal:
-		return append(dst, "redeal"...)
+	case action >= Draw:
+		return append(dst, MoveName(action)...)
 	}
 	card, to := splitAction(action)
 	if b.needsCrossing(card, to) {

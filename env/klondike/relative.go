@@ -8,7 +8,7 @@ import (
 
 // The inputs of klondike-relative-v1 are the observation, re-indexed around
 // each action: a card is named by its relation to the one that moves. They
-// are made from the cells and the legal actions alone, and play no move.
+// hold only what the cells and the legal actions do, and play no move.
 
 // What the cells say of one card.
 const (
@@ -93,23 +93,19 @@ var (
 	relInStep      = relativeLayout.Line(neighbourhoods)
 )
 
-// sight is the cells and the mask, sorted for looking cards up.
+// sight is a view, sorted for looking cards up.
 type sight struct {
-	cells [observationSize]uint8
+	*View
 	state [packSize]uint8
-	// talon holds the known cards by their order, and size counts them.
-	talon [stockSize]uint8
-	size  int
-
-	home, tops, covering, inTalon uint64
-	// movable holds the cards that the mask has an action for.
+	// known holds the talon's cards that have been seen, and order the place of each.
+	known []uint8
+	order [packSize]int8
+	// movable holds the cards that have a legal action.
 	movable uint64
-	topOf   [Piles]uint8
 }
 
 func fillRelative(view env.View, legal []env.Action, dst *env.Features) {
-	var s sight
-	view.(*View).encodeCells(s.cells[:])
+	s := sight{View: view.(*View)}
 	s.read(legal)
 	dst.Reset()
 	dst.Shared = s.position(dst.Shared)
@@ -119,11 +115,13 @@ func fillRelative(view env.View, legal []env.Action, dst *env.Features) {
 	}
 }
 
-func (s *sight) order(card uint8) int    { return int(s.cells[orderAt+card]) - 1 }
-func (s *sight) exposure(card uint8) int { return int(s.cells[exposureAt+card]) }
+// exposure is that of the cells.
+func (s *sight) exposure(card uint8) int {
+	return int(cardset.Bit(s.tops|s.reach, card) + 2*cardset.Bit(s.bases, card))
+}
 
-// under counts the face-down cards in the pile of a face-up card.
-func (s *sight) under(card uint8) int { return int(s.cells[faceDownAt+s.cells[placeAt+card]-1]) }
+// downUnder counts the face-down cards in the pile of a face-up card.
+func (s *sight) downUnder(card uint8) int { return int(s.down[s.pileOf(card)]) }
 
 func (s *sight) read(legal []env.Action) {
 	for _, action := range legal {
@@ -132,49 +130,24 @@ func (s *sight) read(legal []env.Action) {
 			s.movable |= cardset.Of(card)
 		}
 	}
-	for pile := range s.topOf {
-		s.topOf[pile] = uint8(Unknown)
-	}
 	for card := range uint8(packSize) {
-		switch place := s.cells[placeAt+card]; {
-		case place == 0:
-			s.state[card] = cardUnseen
-		case place <= Piles:
-			s.readFaceUp(card, place-1)
-		case place == placeStock || place == placeWaste:
-			s.readTalon(card)
-		case place >= placeFaceDown:
-			s.state[card] = cardFaceDown
-		default:
+		switch {
+		case s.home&cardset.Of(card) != 0:
 			s.state[card] = cardHome
-			s.home |= cardset.Of(card)
+		case s.faceUp&cardset.Of(card) != 0:
+			s.state[card] = uint8(cardFaceUp + s.exposure(card) + 4*min((s.downUnder(card)+1)/2, 2))
+		case s.mode.has(openView):
+			s.state[card] = cardFaceDown // unless it is in the talon
 		}
 	}
-}
-
-func (s *sight) readFaceUp(card, pile uint8) {
-	const isTop, isFirstUp = 1, 2
-	exposure, under := s.exposure(card), s.under(card)
-	s.state[card] = uint8(cardFaceUp + exposure + 4*min((under+1)/2, 2))
-	if exposure&isTop != 0 {
-		s.tops |= cardset.Of(card)
-		s.topOf[pile] = card
+	s.known = s.stock[:s.size-s.unseen]
+	for order, card := range s.known {
+		detail := order%3 + 3*s.exposure(card)
+		if depth := int(s.waste) - 1 - order; s.redeals != endlessRedeals && depth >= 0 {
+			detail = min(depth, 5)
+		}
+		s.state[card], s.order[card] = uint8(cardInTalon+detail), int8(order)
 	}
-	if exposure&isFirstUp != 0 && under > 0 {
-		s.covering |= cardset.Of(card)
-	}
-}
-
-func (s *sight) readTalon(card uint8) {
-	order := s.order(card)
-	s.talon[order] = card
-	s.size++
-	s.inTalon |= cardset.Of(card)
-	detail := order%3 + 3*s.exposure(card)
-	if depth := int(s.cells[wasteAt]) - 1 - order; s.cells[redealsAt] != endlessRedeals && depth >= 0 {
-		detail = min(depth, 5)
-	}
-	s.state[card] = uint8(cardInTalon + detail)
 }
 
 // neighbours sorts cards by what their neighbours in rank show.
@@ -185,7 +158,7 @@ func (s *sight) neighbours(tops, home uint64) neighbours {
 	if cardset.Count(tops) < Piles {
 		fitting |= cardset.Kings
 	}
-	return neighbours{fitting, cardset.NextHome(home), childCovers, cardset.Parents(childCovers & s.inTalon)}
+	return neighbours{fitting, cardset.NextHome(home), childCovers, cardset.Parents(childCovers & s.talon)}
 }
 
 func (n *neighbours) of(card uint8) int {
@@ -195,12 +168,10 @@ func (n *neighbours) of(card uint8) int {
 }
 
 func (s *sight) position(out []uint16) []uint16 {
-	faceDown := 0
-	for pile, under := range s.cells[faceDownAt:stockAt] {
-		faceDown += int(under)
-		out = append(out, relPile.At(int(under), inputs.Flag(s.topOf[pile] == uint8(Unknown))))
+	for pile := range Piles {
+		out = append(out, relPile.At(int(s.down[pile]), inputs.Flag(s.up[pile] == 0)))
 	}
-	out = append(out, relCounts.At(0, faceDown), relCounts.At(1, int(s.cells[stockAt])), relCounts.At(2, s.size))
+	out = append(out, relCounts.At(0, s.faceDownCount()), relCounts.At(1, int(s.size-s.waste)), relCounts.At(2, len(s.known)))
 	for card, state := range s.state {
 		if state != cardUnseen {
 			out = append(out, relRankState.At(card/oneRank, int(state)))
@@ -209,11 +180,11 @@ func (s *sight) position(out []uint16) []uint16 {
 	for cards := s.covering; cards != 0; cards &= cards - 1 {
 		card := cardset.Lowest(cards)
 		for parents := cardset.Parents(cardset.Of(card)); parents != 0; parents &= parents - 1 {
-			out = append(out, relCoverParent.At(s.under(card)/2, int(s.state[cardset.Lowest(parents)])))
+			out = append(out, relCoverParent.At(s.downUnder(card)/2, int(s.state[cardset.Lowest(parents)])))
 		}
 	}
 	near, movableBefore := s.neighbours(s.tops, s.home), 0
-	for _, card := range s.talon[:s.size] {
+	for _, card := range s.known {
 		if neighbourhood := near.of(card); neighbourhood != 0 {
 			out = append(out, relTalon.At(3*int(s.state[card]-cardInTalon)+min(movableBefore, 2), neighbourhood))
 		}
@@ -225,13 +196,13 @@ func (s *sight) position(out []uint16) []uint16 {
 func (s *sight) action(out []uint16, action env.Action) []uint16 {
 	card, to := splitAction(action)
 	if action >= Draw {
-		if s.cells[wasteAt] == 0 || action != Draw {
+		if s.waste == 0 || action != Draw {
 			return append(out, relKindRank.At(drawing, ranks))
 		}
-		card = s.talon[s.cells[wasteAt]-1]
+		card = s.wasteTop()
 		return s.relatives(append(out, relKindRank.At(drawing, Card(card).Rank())), card, drawing)
 	}
-	fromTalon := s.inTalon&cardset.Of(card) != 0
+	fromTalon := s.inTalon(card)
 	kind := tableToPile
 	if fromTalon {
 		kind = talonToPile
@@ -239,14 +210,14 @@ func (s *sight) action(out []uint16, action env.Action) []uint16 {
 	kind += inputs.Flag(to == Foundation)
 	out = append(out, relKindRank.At(kind, Card(card).Rank()))
 	if state := s.state[card]; state >= cardFaceUp && state < cardInTalon {
-		out = append(out, relKindSource.At(4*kind+s.exposure(card), s.under(card)))
+		out = append(out, relKindSource.At(4*kind+s.exposure(card), s.downUnder(card)))
 	}
 	tops, home := s.tops, s.home|cardset.Of(card)
 	if to != Foundation {
-		covered := s.topOf[to]
-		tops, home = s.tops&^cardset.Of(covered)|cardset.Of(card), s.home
-		if covered != uint8(Unknown) {
-			out = append(out, relTarget.At(int(cardset.Bit(cardset.NextHome(s.home), covered)), int(s.cells[faceDownAt+to])))
+		covered := cardset.LowestOnly(s.up[to])
+		tops, home = s.tops&^covered|cardset.Of(card), s.home
+		if covered != 0 {
+			out = append(out, relTarget.At(inputs.Flag(cardset.NextHome(s.home)&covered != 0), int(s.down[to])))
 		}
 	}
 	if fromTalon {
@@ -262,7 +233,7 @@ func (s *sight) relatives(out []uint16, card uint8, kind int) []uint16 {
 			continue
 		}
 		state := int(s.state[other])
-		if state >= cardInTalon && s.state[card] >= cardInTalon && s.order(uint8(other)) > s.order(card) {
+		if state >= cardInTalon && s.state[card] >= cardInTalon && s.order[other] > s.order[card] {
 			state += cardLater - cardInTalon
 		}
 		out = append(out, relRelative.At(kind*relations+r.input, state))
@@ -272,16 +243,16 @@ func (s *sight) relatives(out []uint16, card uint8, kind int) []uint16 {
 
 // otherTalonCards places the talon's cards around the one that is taken.
 func (s *sight) otherTalonCards(out []uint16, taken uint8, near neighbours) []uint16 {
-	at, movableBefore := s.order(taken), 0
-	for order, card := range s.talon[:s.size] {
+	at, movableBefore := int(s.order[taken]), 0
+	for order, card := range s.known {
 		side := liesEarlier
 		switch {
 		case order == at:
-			out = append(out, relTakenPlace.At(4*(at%3)+min(movableBefore, 3), (s.size-1-at)/3))
+			out = append(out, relTakenPlace.At(4*(at%3)+min(movableBefore, 3), (len(s.known)-1-at)/3))
 			continue
 		case order == at-1:
 			side = liesJustBefore
-		case order == s.size-1:
+		case order == len(s.known)-1:
 			side = liesLast
 		case order > at:
 			side = liesLater

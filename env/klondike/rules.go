@@ -2,7 +2,6 @@ package klondike
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/settings"
@@ -63,16 +62,16 @@ func (r Rules) isVegas() bool { return r.RewardCards && r.AnyRuns && !r.Return &
 
 // id leaves out the default observation, as ids of version 1 had no such option.
 func (r Rules) id() string {
-	id, known := ids.Load(r)
-	if !known {
-		id = strings.TrimSuffix(settings.Format("klondike-v1", &r, nil), ",observation=cells")
-		ids.Store(r, id)
-	}
-	return id.(string)
+	return strings.TrimSuffix(settings.Format("klondike-v1", &r, nil), ",observation=cells")
 }
 
-// ids remembers the id of each Rules, as every saved state begins with it.
-var ids sync.Map
+// redeals returns those that a deal begins with.
+func (r Rules) redeals() uint8 {
+	if r.Passes == Unlimited {
+		return endlessRedeals
+	}
+	return uint8(r.Passes - 1)
+}
 
 // name is the nearest preset, with the options that differ from it.
 func (r Rules) name() string {
@@ -115,16 +114,6 @@ func (r Rules) mode() mode {
 		}
 	}
 	return m
-}
-
-func (m mode) observation() string {
-	switch {
-	case m.has(asPlanes):
-		return env.Planes
-	case m.has(asMoves):
-		return env.Moves
-	}
-	return env.Cells
 }
 
 func (m mode) has(flag mode) bool { return m&flag != 0 }

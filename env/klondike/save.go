@@ -46,15 +46,15 @@ func (s *State) MarshalBinary() ([]byte, error) {
 		record.Lengths[i] = uint8(len(*stack))
 		cards = append(cards, *stack...)
 	}
-	return binary.Append([]byte(s.Rules().id()+"\n"), binary.LittleEndian, record)
+	return binary.Append([]byte(s.game.spec.ID+"\n"), binary.LittleEndian, record)
 }
 
 // UnmarshalBinary restores a table saved under the same rules. After an error
 // the state is unchanged.
 func (s *State) UnmarshalBinary(data []byte) error {
 	id, body, _ := bytes.Cut(data, []byte("\n"))
-	if string(id) != s.Rules().id() {
-		return usage.Mismatchf("the saved state is of %.120q, want one of %s", id, s.Rules().id())
+	if string(id) != s.game.spec.ID {
+		return usage.Mismatchf("the saved state is of %.120q, want one of %s", id, s.game.spec.ID)
 	}
 	damaged := usage.Damagedf("the saved state is damaged, or from a later version")
 	var record saved

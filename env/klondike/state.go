@@ -11,10 +11,9 @@ type State struct {
 	board
 	// deal holds the hidden cards where a deal has them: each pile's from
 	// pileStart, and the stock's unseen ones at the end.
-	deal            [packSize]uint8
-	steps, maxSteps uint32
-	redealsAtStart  uint8
-	rewardCards     bool
+	deal  [packSize]uint8
+	steps uint32
+	game  *Game
 }
 
 // pileStart returns the place in a deal of a pile's bottom card.
@@ -27,19 +26,6 @@ var unknownStock = func() (stock [stockRoom]uint8) {
 	return stock
 }()
 
-// Rules returns the rules of the state's game.
-func (s *State) Rules() Rules {
-	rules := Rules{
-		Draw: int(s.mode.drawSize()), Passes: int(s.redealsAtStart) + 1, MaxSteps: int(s.maxSteps),
-		AnyRuns: s.mode.has(anyRuns), Return: s.mode.has(mayReturn), Atomic: s.mode.has(atomic),
-		RewardCards: s.rewardCards, Open: s.mode.has(openView), Observation: s.mode.observation(),
-	}
-	if s.redealsAtStart == endlessRedeals {
-		rules.Passes = Unlimited
-	}
-	return rules
-}
-
 // Reset lays out a deal: pile 1, pile 2 from the bottom, and so on, then the
 // stock in the order drawn. It also takes a position.
 func (s *State) Reset(deal env.Deal) error {
@@ -51,7 +37,7 @@ func (s *State) Reset(deal env.Deal) error {
 	}
 	s.deal, s.steps = [packSize]uint8(deal), 0
 	s.board = board{
-		mode: s.mode, redeals: s.redealsAtStart, down: [Piles + 1]uint8{0, 1, 2, 3, 4, 5, 6},
+		mode: s.mode, redeals: s.game.rules.redeals(), down: [Piles + 1]uint8{0, 1, 2, 3, 4, 5, 6},
 		stock: unknownStock, size: stockSize, unseen: stockSize,
 	}
 	for pile := range uint8(Piles) {
@@ -103,7 +89,7 @@ func (s *State) Apply(action env.Action) (float64, error) {
 		s.showStock(s.waste)
 	}
 	s.settle()
-	if s.rewardCards {
+	if s.game.rules.RewardCards {
 		return float64(s.Placed()-cardset.Count(before)) / packSize, nil
 	}
 	if s.status == env.Won {
@@ -122,7 +108,7 @@ func (s *State) settle() {
 		s.end(env.Stuck)
 	case s.toHome|s.toPile == 0 && s.other == 0:
 		s.other = Resign
-	case s.mode.has(atomic) && s.steps >= s.maxSteps:
+	case s.mode.has(atomic) && int(s.steps) >= s.game.rules.MaxSteps:
 		s.end(env.Truncated)
 	}
 }

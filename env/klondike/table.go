@@ -70,7 +70,7 @@ func appendCards[To, From ~uint8](dst []To, cards []From) []To {
 // SetTable puts the state in a position, which may come from a game with the
 // other action set. A table that breaks the rules is an error and changes nothing.
 func (s *State) SetTable(t *Table) error {
-	if err := t.check(s.redealsAtStart); err != nil {
+	if err := t.check(s.game.rules.redeals()); err != nil {
 		return usage.Errorf("not a Klondike table: %w", err)
 	}
 	size := uint8(len(t.Waste) + len(t.Stock))

@@ -36,31 +36,79 @@ func Aligned(n int) []float32 {
 // AddRows sets dst to start plus the listed rows of a table len(dst) wide.
 func (l Level) AddRows(dst, start, table []float32, rows []uint16) {
 	checkWidth(dst, start)
-	if !addRows(l, dst, start, table, rows) {
-		panic("policy: an input's number is past the size of its feature set")
+	switch l {
+	case AVX512:
+		checkRows(addRowsAVX512(dst, start, table, rows))
+	case AVX2:
+		checkRows(addRowsAVX2(dst, start, table, rows))
+	default:
+		checkRows(addRowsPortable(dst, start, table, rows))
 	}
 }
 
 // AddScaledRows is AddRows with each row r first multiplied by scale[r].
 func (l Level) AddScaledRows(dst, start, table []float32, rows []uint16, scale []float32) {
 	checkWidth(dst, start)
-	if !addScaledRows(l, dst, start, table[:len(scale)*len(dst)], rows, scale) {
-		panic("kernel: row out of range")
+	table = table[:len(scale)*len(dst)]
+	switch l {
+	case AVX512:
+		checkRows(addScaledRowsAVX512(dst, start, table, rows, scale))
+	case AVX2:
+		checkRows(addScaledRowsAVX2(dst, start, table, rows, scale))
+	default:
+		checkRows(addScaledRowsPortable(dst, start, table, rows, scale))
 	}
 }
 
 // AddToRows is the reverse of AddRows: it adds src to the listed rows of a table len(src) wide.
 func (l Level) AddToRows(table []float32, rows []uint16, src []float32) {
 	checkWidth(src, src)
-	if !addToRows(l, src, table, rows) {
-		panic("kernel: row out of range")
+	if l != Portable {
+		checkRows(addToRowsAVX2(src, src, table, rows))
+		return
+	}
+	for _, r := range rows {
+		checkRows((int(r)+1)*len(src) <= len(table))
+		row := table[int(r)*len(src):][:len(src)]
+		for i, x := range src {
+			row[i] += x
+		}
 	}
 }
 
 // Positive lists the places where x is above zero, in buf, which must be as long as x.
 func (l Level) Positive(buf []uint16, x []float32) []uint16 {
 	checkWidth(x, x)
-	return buf[:positive(l, buf[:len(x)], x)]
+	if l != Portable {
+		return buf[:positiveAVX2(buf[:len(x)], x, &setBits)]
+	}
+	n := 0
+	for i, v := range x {
+		buf[n] = uint16(i)
+		if v > 0 {
+			n++
+		}
+	}
+	return buf[:n]
+}
+
+// setBits lists, for each byte, the places of its ones.
+var setBits = func() (table [256][8]uint16) {
+	for mask := range table {
+		places := table[mask][:0]
+		for bit := range uint16(8) {
+			if mask>>bit&1 == 1 {
+				places = append(places, bit)
+			}
+		}
+	}
+	return table
+}()
+
+func checkRows(areInTable bool) {
+	if !areInTable {
+		panic("kernel: an input's number is past the last row of its table")
+	}
 }
 
 func checkWidth(dst, start []float32) {
@@ -105,28 +153,4 @@ func addScaledRowsPortable(dst, start, table []float32, rows []uint16, scale []f
 		*(*[4]float32)(dst[col:]) = [4]float32{a, b, c, d}
 	}
 	return true
-}
-
-func addToRowsPortable(src, table []float32, rows []uint16) bool {
-	for _, r := range rows {
-		if (int(r)+1)*len(src) > len(table) {
-			return false
-		}
-		row := table[int(r)*len(src):][:len(src)]
-		for i, x := range src {
-			row[i] += x
-		}
-	}
-	return true
-}
-
-func positivePortable(buf []uint16, x []float32) int {
-	n := 0
-	for i, v := range x {
-		buf[n] = uint16(i)
-		if v > 0 {
-			n++
-		}
-	}
-	return n
 }

@@ -12,53 +12,6 @@ var best = func() Level {
 	return AVX2
 }()
 
-// setBits lists, for each byte, the places of its ones.
-var setBits = func() (table [256][8]uint16) {
-	for mask := range table {
-		places := table[mask][:0]
-		for bit := range uint16(8) {
-			if mask>>bit&1 == 1 {
-				places = append(places, bit)
-			}
-		}
-	}
-	return table
-}()
-
-func addRows(l Level, dst, start, table []float32, rows []uint16) bool {
-	switch l {
-	case AVX512:
-		return addRowsAVX512(dst, start, table, rows)
-	case AVX2:
-		return addRowsAVX2(dst, start, table, rows)
-	}
-	return addRowsPortable(dst, start, table, rows)
-}
-
-func addScaledRows(l Level, dst, start, table []float32, rows []uint16, scale []float32) bool {
-	switch l {
-	case AVX512:
-		return addScaledRowsAVX512(dst, start, table, rows, scale)
-	case AVX2:
-		return addScaledRowsAVX2(dst, start, table, rows, scale)
-	}
-	return addScaledRowsPortable(dst, start, table, rows, scale)
-}
-
-func addToRows(l Level, src, table []float32, rows []uint16) bool {
-	if l == Portable {
-		return addToRowsPortable(src, table, rows)
-	}
-	return addToRowsAVX2(src, src, table, rows)
-}
-
-func positive(l Level, buf []uint16, x []float32) int {
-	if l == Portable {
-		return positivePortable(buf, x)
-	}
-	return positiveAVX2(buf, x, &setBits)
-}
-
 //go:noescape
 func addRowsAVX2(dst, start, table []float32, rows []uint16) bool
 

@@ -4,21 +4,14 @@ package kernel
 
 const best = Portable
 
-func addRows(_ Level, dst, start, table []float32, rows []uint16) bool {
-	return addRowsPortable(dst, start, table, rows)
-}
-
-func addScaledRows(_ Level, dst, start, table []float32, rows []uint16, scale []float32) bool {
-	return addScaledRowsPortable(dst, start, table, rows, scale)
-}
-
-func addToRows(_ Level, src, table []float32, rows []uint16) bool {
-	return addToRowsPortable(src, table, rows)
-}
-
-func positive(_ Level, buf []uint16, x []float32) int { return positivePortable(buf, x) }
-
 // No level here reaches these.
+
+func addRowsAVX2(_, _, _ []float32, _ []uint16) bool                      { return false }
+func addRowsAVX512(_, _, _ []float32, _ []uint16) bool                    { return false }
+func addToRowsAVX2(_, _, _ []float32, _ []uint16) bool                    { return false }
+func addScaledRowsAVX2(_, _, _ []float32, _ []uint16, _ []float32) bool   { return false }
+func addScaledRowsAVX512(_, _, _ []float32, _ []uint16, _ []float32) bool { return false }
+func positiveAVX2([]uint16, []float32, *[256][8]uint16) int               { return 0 }
 
 func poolAVX2(*[PoolWidth]int16, PoolTable, Items)                  {}
 func unpoolAVX2(*float32, PoolTable, Items, *[PoolWidth]float32)    {}

@@ -2,6 +2,7 @@ package lines
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
@@ -12,13 +13,15 @@ const (
 	talonRows = cardRows + 5
 )
 
+// RelativeFacts describes the first facts of a card: its own state, and those of its seven relatives.
+var RelativeFacts = []string{
+	"its state: where it is, and how soon it could go on a pile, or home",
+	"the state of its twin", "that of one card that it can lie on", "that of the other",
+	"that of one card that can lie on it", "that of the other", "that of the card before it in its suit", "that of the card after it",
+}
+
 func cardFacts(last ...string) []string {
-	return append([]string{
-		"its state: where it is, and how soon it could go on a pile, or home",
-		"the state of its twin", "that of one card that it can lie on", "that of the other",
-		"that of one card that can lie on it", "that of the other", "that of the card before it in its suit", "that of the card after it",
-		"its rank, and the number of unseen cards in sixes",
-	}, last...)
+	return slices.Concat(RelativeFacts, []string{"its rank, and the number of unseen cards in sixes"}, last)
 }
 
 // InputSet has an item for each card that is not home. No row is special to a suit.

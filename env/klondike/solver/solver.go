@@ -128,7 +128,7 @@ func (s *Solver) Moves() []string {
 	actions := s.spell(nil, true)
 	moves := make([]string, len(actions))
 	for i, action := range actions {
-		moves[i] = handMove(action)
+		moves[i] = klondike.MoveName(action)
 	}
 	return moves
 }

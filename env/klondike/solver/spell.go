@@ -7,16 +7,6 @@ import (
 	"github.com/patience-rl/patience/env/klondike"
 )
 
-func handMove(action env.Action) string {
-	switch action {
-	case klondike.Draw:
-		return "draw"
-	case klondike.Redeal:
-		return "redeal"
-	}
-	return klondike.Card(action/8).String() + "-" + string("1234567f"[action%8])
-}
-
 // speller plays a search's moves on real piles, and writes down the actions.
 type speller struct {
 	search *search
