@@ -105,8 +105,8 @@ def test_the_manuals_queries_give_the_same_answers_on_both_versions(tmp_path):
     patience("export --game klondike-draw3:reward=cards --agent heuristic:epsilon=0.1 --episodes 3 --out", tmp_path)
     for folder in (CHECKOUT / "datasets/testdata/v1", tmp_path):
         # Only version 2 can hold the solver's labels.
-        asked = [query for query in queries.split(";") if "data/draw3/" in query and "winnable_after" not in query]
-        rows = [connect().execute(query.replace("data/draw3", str(folder))).fetchall() for query in asked]
+        asked = [query for query in queries.split(";") if "data/klondike/" in query and "winnable_after" not in query]
+        rows = [connect().execute(query.replace("data/klondike", str(folder))).fetchall() for query in asked]
         answers.append([sorted(each) for each in rows])
     assert answers[0] == answers[1] and len(answers[0]) >= 4 and sum(map(bool, answers[0])) >= 3
 
