@@ -25,7 +25,10 @@ type Replayer struct {
 // NewReplayer starts at the deal. While it runs by itself, it waits for delay between steps.
 func NewReplayer(ctx context.Context, coach match.Coach, recording recordings.Recording, delay time.Duration) (r *Replayer, err error) {
 	r = &Replayer{stage: stage{ctx: ctx, coach: coach, adviser: coach.Adviser(recording.Episode), delay: delay}, recording: recording}
-	r.subject = fmt.Sprintf("%s, episode %d", recording.Agent, recording.Episode)
+	r.subject = fmt.Sprint("episode ", recording.Episode)
+	if recording.Agent != "" {
+		r.subject = recording.Agent + ", " + r.subject
+	}
 	r.Match, err = match.New(recording.Game, recording.Deal)
 	return r, err
 }
