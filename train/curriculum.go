@@ -13,9 +13,9 @@ import (
 type Curriculum struct {
 	Deals      string  `json:"deals" help:"train on the deals in this file; validation still plays fresh ones"`
 	Positions  string  `json:"positions" help:"train from the games in progress in this file, with their unknown cards drawn afresh each time"`
-	Fresh      float64 `json:"fresh" range:"0 1" help:"with either file, the share of games that are fresh deals all the same"`
-	FinalFresh float64 `json:"final_fresh" range:"0 1" help:"that share at the end, if it is to rise"`
-	Locked     float64 `json:"locked" range:"0 1" help:"share of the file, at its end, that comes into use only as the run goes on; for a file graded from easy to hard"`
+	Fresh      float64 `json:"fresh" range:"0 1" help:"share of games that start from a fresh deal, and not from the file"`
+	FinalFresh float64 `json:"final_fresh" range:"0 1" help:"let that share rise to this by the end of the run"`
+	Locked     float64 `json:"locked" range:"0 1" help:"hold back this share of the file's last entries, and release them as the run goes on; for a file sorted from easy to hard"`
 }
 
 // starts is a Curriculum with its files read.

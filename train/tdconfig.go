@@ -17,15 +17,15 @@ type TDConfig struct {
 	Games     int `json:"games" range:"1 16384" help:"most games played for a batch; the first batches are smaller"`
 	Minibatch int `json:"minibatch" range:"1 1e6" default:"by game" help:"steps in each update"`
 
-	Listing      int `json:"listing" range:"1 8000" default:"by game" help:"positions listed in search of each step's lines, at the start"`
-	FinalListing int `json:"final_listing" range:"1 8000" default:"by game" help:"the same at the end"`
+	Listing      int `json:"listing" range:"1 8000" default:"by game" help:"most positions searched to list a step's lines, at the start of the run"`
+	FinalListing int `json:"final_listing" range:"1 8000" default:"by game" help:"the same, at the end of the run"`
 
 	Lambda     float64 `json:"td_lambda" range:"0 1" default:"by game" help:"share of a line's target that comes from the lines after the next"`
-	Decided    float64 `json:"decided" range:"0 0.5" default:"by game" help:"a game whose value is this near its least or most is soon left, for games that teach more"`
-	LuckWeight float64 `json:"luck_weight" range:"0 1000" default:"by game" help:"weight of the luck head's loss"`
-	Tilt       float64 `json:"tilt" range:"0 0.99" default:"by game" help:"share of the cards that show by how good the luck head finds them, and not evenly; for games that are seldom won"`
-	RareWeight float64 `json:"rare_weight" range:"0 1" default:"by game" help:"an afterstate's loss is divided by its value to this power, so that small chances are learnt as well as large ones"`
-	TwinWeight float64 `json:"twin_weight" range:"0 1000" default:"by game" help:"weight of the error in the difference from a twin game, which takes another line and gets the same cards; 0 plays no twin"`
+	Decided    float64 `json:"decided" range:"0 0.5" default:"by game" help:"stop most games early once their value is this near a sure win or loss, as they teach little"`
+	LuckWeight float64 `json:"luck_weight" range:"0 1000" default:"by game" help:"weight of the loss of the luck head, an extra output that predicts the value after each card that may show"`
+	Tilt       float64 `json:"tilt" range:"0 0.99" default:"by game" help:"share of turned cards that are drawn in proportion to their predicted value; it helps where wins are rare"`
+	RareWeight float64 `json:"rare_weight" range:"0 1" default:"by game" help:"divide each loss by its afterstate's value to this power, to learn small chances as well as large ones"`
+	TwinWeight float64 `json:"twin_weight" range:"0 1000" default:"by game" help:"also play a twin game, with another line and the same cards, and learn their difference with this weight"`
 }
 
 // tdHelp has what the settings of every algorithm mean to TD, where that differs.

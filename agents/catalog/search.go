@@ -26,9 +26,6 @@ var searchEntry = newEntry("search", buildSearch, "plans over samples of the uns
 	&effortOptions{}, &searchDefaults, &search.Settings{})
 
 func buildSearch(r request) (agents.Player, error) {
-	if _, given := r.options.Text("version"); given {
-		return agents.Player{}, usage.Errorf("search: there is now one search; leave out version, and for one that the shipped policy leads give policy=policy")
-	}
 	chosen := searchDefaults
 	if err := r.options.Read(&chosen); err != nil {
 		return agents.Player{}, err

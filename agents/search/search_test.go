@@ -99,7 +99,7 @@ func TestAnOptionActsOrIsRefused(t *testing.T) {
 		{"klondike-draw3", "search:effort=quick,samples=5000", "samples would do nothing"},
 		{"klondike-draw3", "search:endgame=12", "endgame"},
 		{"klondike-draw3", "search:prior=0.01", "prior would do nothing"},
-		{"klondike-draw3", "search:version=2", "policy=policy"},
+		{"klondike-draw3", "search:version=2", "version"},
 		{"metro", "search:states=100", "leave out states"},
 		{"metro:view=open", "search:samples=8", "no card is hidden"},
 	} {
