@@ -18,35 +18,24 @@ import (
 
 // adviser is a built-in player. All sessions share it, so that its weights are loaded only once.
 type adviser struct {
-	player agents.Player
-	idle   sync.Pool
-	notes  []string
+	idle  sync.Pool
+	notes []string
 	// files is how the files that it was read from stood.
 	files []os.FileInfo
 }
 
 // asker has room for as many questions as its agent takes at once.
 type asker struct {
-	agent     agents.Agent
+	agent     agents.BatchAgent
 	questions []agents.Question
 }
 
-func newAsker(game env.Game, agent agents.Agent) *asker {
-	a := &asker{agent, make([]agents.Question, 1)}
-	if batched, ok := agent.(agents.BatchAgent); ok {
-		a.questions = make([]agents.Question, max(batched.BatchSize(), 1))
-	}
+func newAsker(game env.Game, agent agents.BatchAgent) *asker {
+	a := &asker{agent, make([]agents.Question, max(agent.BatchSize(), 1))}
 	for i := range a.questions {
 		a.questions[i] = agents.Question{View: game.NewView(), Rand: new(env.Rand), Decision: new(agents.Decision)}
 	}
 	return a
-}
-
-func (a *asker) ask(questions []agents.Question) error {
-	if len(a.questions) > 1 {
-		return a.agent.(agents.BatchAgent).ActBatch(questions)
-	}
-	return a.agent.Act(questions[0].View, questions[0].Rand, questions[0].Decision)
 }
 
 // advisers goes by a game's id and an agent's name. It is emptied when it has maxAdvisers.
@@ -70,7 +59,7 @@ func (s *session) adviser(name string) (*adviser, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.player, a.idle.New = player, func() any { return newAsker(game, player.New()) }
+	a.idle.New = func() any { return newAsker(game, agents.Batched(player.New())) }
 	if len(advisers.known) == maxAdvisers {
 		clear(advisers.known)
 	}
@@ -136,7 +125,7 @@ func (s *session) act(r request) (any, error) {
 			for k, q := range questions {
 				s.pose(r.ctx, q, games[k], r.Seed)
 			}
-			if err := cmp.Or(worker.ask(questions), context.Cause(r.ctx)); err != nil {
+			if err := cmp.Or(worker.agent.ActBatch(questions), context.Cause(r.ctx)); err != nil {
 				return err
 			}
 			for k, q := range questions {

@@ -3,9 +3,6 @@
 package main
 
 import (
-	"encoding/json"
-
-	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/games"
 	"github.com/patience-rl/patience/internal/parallel"
@@ -59,15 +56,4 @@ func (s *session) critic(r request) (_ any, err error) {
 		}
 		return nil
 	})
-}
-
-// lookalikes returns a line of JSON with a position for each question, whose unseen cards are drawn afresh.
-func lookalikes(game env.Game, questions []agents.Question) []byte {
-	table, positions := game.NewState(), make([]string, len(questions))
-	for i, q := range questions {
-		q.View.SampleInto(table, q.Rand)
-		positions[i] = env.FormatState(game, table)
-	}
-	line, _ := json.Marshal(positions) // strings always encode
-	return append(line, '\n')
 }

@@ -3,14 +3,10 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 
-	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/catalog"
 	"github.com/patience-rl/patience/agents/external"
-	"github.com/patience-rl/patience/agents/external/wire"
 	"github.com/patience-rl/patience/cmd/internal/task"
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/internal/progress"
@@ -82,46 +78,6 @@ func (s *session) runTask(r request, run func(*task.Task) (any, error)) (_ any, 
 	return map[string]any{"result": result, "notes": notes}, err
 }
 
-func (s *session) ownPlayers(t ownTask) (players []agents.Player, _ error) {
-	for i, policy := range t.Policies {
-		agent, err := s.ownAgent(t, func(ctx context.Context, question []byte) ([]byte, error) {
-			return s.job.ask(ctx, i, question)
-		})
-		if err != nil {
-			return nil, err
-		}
-		player := agents.Player{Name: policy.Name, Serial: true, New: func() agents.Agent { return agent }}
-		if t.Text {
-			policy.Version = wire.TextVersion(policy.Version)
-		}
-		if policy.Version != "" {
-			player.Digest = agents.VersionDigest(policy.Name, policy.Version)
-		}
-		players = append(players, player)
-	}
-	return players, nil
-}
-
-func (s *session) ownAgent(t ownTask, ask func(context.Context, []byte) ([]byte, error)) (agents.Agent, error) {
-	if t.Text {
-		return wire.NewTextAgent(s.game, s.Games, ask)
-	}
-	if t.Afterstates {
-		return wire.NewValueAgent(s.game, s.Games, ask)
-	}
-	codec, err := wire.NewCodec(s.game, t.Observation)
-	codec.Workers = s.Workers
-	agent := &caller{ask: ask, codec: codec, slots: s.Games, onIllegal: illegalRules[s.IllegalAction]}
-	if t.Planner {
-		agent.planned = s.game
-	}
-	if err == nil && t.Features != "" {
-		agent.features = &featureBatch{session: s, choices: codec.Spec()}
-		agent.features.set, err = env.FindFeatureSet(s.game, t.Features)
-	}
-	return agent, err
-}
-
 // evaluate gives what `patience eval --json` prints.
 func (s *session) evaluate(r request) (any, error) {
 	return s.runTask(r, func(t *task.Task) (any, error) {
@@ -139,62 +95,4 @@ func (s *session) export(r request) (any, error) {
 		return nil, usage.Errorf(`a dataset holds only legal actions; choose an illegal_action of "raise" or "replace"`)
 	}
 	return s.runTask(r, func(t *task.Task) (any, error) { return t.Export(r.ctx) })
-}
-
-// caller is the agent that passes its questions to whoever started the job.
-type caller struct {
-	ask       func(context.Context, []byte) ([]byte, error)
-	codec     *wire.Codec
-	slots     int
-	features  *featureBatch
-	onIllegal env.OnIllegal
-	// planned is the game, if the policy is a planner.
-	planned env.Game
-}
-
-func (c *caller) BatchSize() int { return c.slots }
-
-func (c *caller) Act(view env.View, rng *env.Rand, d *agents.Decision) error {
-	return agents.ActAlone(c, view, rng, d)
-}
-
-func (c *caller) ActBatch(questions []agents.Question) error {
-	request := c.codec.Request(questions)
-	if c.features != nil {
-		var err error
-		request, err = c.features.appendTo(request, len(questions), func(game int, _ env.View) (env.View, []env.Action) {
-			return questions[game].View, questions[game].Legal
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if c.planned != nil {
-		request = append(lookalikes(c.planned, questions), request...)
-	}
-	line, err := c.ask(questions[0].Context(), request)
-	if err != nil {
-		return err
-	}
-	answer, err := wire.ParseAnswer(line, len(questions))
-	for row := 0; row < len(questions) && err == nil; row++ {
-		err = c.fill(answer, row, questions[row].Decision)
-	}
-	if err != nil {
-		return usage.Errorf("%w", err)
-	}
-	return nil
-}
-
-func (c *caller) fill(answer *wire.Answer, row int, d *agents.Decision) error {
-	err := c.codec.Fill(answer, row, d)
-	switch {
-	case !errors.Is(err, env.ErrIllegalAction) || c.onIllegal == env.IllegalFails:
-		return err
-	case c.onIllegal == env.IllegalLoses:
-		d.GiveUp = true
-	default:
-		d.Action = d.Legal[uint64(answer.Actions[row])%uint64(len(d.Legal))]
-	}
-	return nil
 }

@@ -2,9 +2,9 @@ package wire
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"unsafe"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/value"
@@ -26,7 +26,8 @@ func NewValueAgent(game env.Game, slots int, exchange Exchange) (agents.BatchAge
 	var request []byte
 	evaluate := value.Padded(set, 0, func(padded []int16) ([]float32, error) {
 		request = fmt.Appendf(request[:0], `{"inputs":%q,"shape":[%d,%d,%d]}`+"\n", set.Name, len(padded)/(set.Items*set.Facts()), set.Items, set.Facts())
-		request, _ = binary.Append(request, binary.LittleEndian, padded) // whole numbers always encode
+		// binary.Append would take longer than working out the inputs does. Every supported processor is little-endian.
+		request = append(request, unsafe.Slice((*byte)(unsafe.Pointer(&padded[0])), 2*len(padded))...)
 		line, err := exchange(ctx, request)
 		var answer struct{ Values numbers }
 		if err == nil && json.Unmarshal(line, &answer) != nil {

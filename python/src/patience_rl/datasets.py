@@ -6,6 +6,7 @@ It needs no engine, and so may be forked, except to replay games: for text, anot
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -124,15 +125,16 @@ class Dataset:
             row_bytes = 2 * self._form.scaled(np.zeros(self.observation_shape, np.uint8)).nbytes + 4 * self.actions
             shuffle = min(_SHUFFLED_BYTES // row_bytes, _MOST_SHUFFLED_ROWS)
         pieces = (self._arrays(*games, keys) for games in self._games(keys, part, rng if shuffle else None))
-        return _rebatch(pieces, batch_size, shuffle, rng)
+        # Bytes are a quarter of the work to shuffle, so they are scaled last.
+        return map(self._scaled, _rebatch(pieces, batch_size, shuffle, rng))
 
     def episodes(self, *, keys: Sequence[str] | None = None, part: tuple[int, int] = (0, 1)) -> Iterator[Batch]:
         """Yields whole games in order, each as one batch. The keys default to all that every dataset has."""
         keys = [key for key in _SOURCES if key not in ("action_values", "winnable_after")] if keys is None else keys
         self._check(keys, part)
         for steps, episodes in self._games(keys, part, None):
-            arrays, ends = self._arrays(steps, episodes, keys), np.cumsum(episodes["steps"].to_numpy()).tolist()
-            for start, end in zip([0, *ends], ends, strict=False):
+            arrays = self._scaled(self._arrays(steps, episodes, keys))
+            for start, end in _bounds(episodes):
                 yield {key: array[start:end].copy() for key, array in arrays.items()}
 
     def chats(self, *, whole_games: bool = False, part: tuple[int, int] = (0, 1)) -> Iterator[dict[str, Any]]:
@@ -202,9 +204,11 @@ class Dataset:
         if self._replays and _REPLAYED.keys() & keys:
             cells, lengths = self._replay(steps, episodes)[0], episodes["steps"].to_numpy()
             before = np.arange(len(steps)) + np.repeat(np.arange(len(lengths)), lengths)
-            arrays = {"observations": cells[before], "next_observations": cells[before + 1]}
-        arrays = {key: arrays[key] if key in arrays else self._array(steps, episodes, key) for key in keys}
-        return {key: self._form.scaled(array) if key in _REPLAYED else array for key, array in arrays.items()}
+            arrays = {key: cells[before + later] for later, key in enumerate(_REPLAYED) if key in keys}
+        return {key: arrays[key] if key in arrays else self._array(steps, episodes, key) for key in keys}
+
+    def _scaled(self, batch: Batch) -> Batch:
+        return {key: self._form.scaled(array) if key in _REPLAYED else array for key, array in batch.items()}
 
     def _array(self, steps: pa.Table, episodes: pa.Table, key: str) -> NDArray[Any]:
         lengths = episodes["steps"].to_numpy()
@@ -259,9 +263,14 @@ class Dataset:
         return rows, actions.to_numpy()
 
 
+def _bounds(episodes: pa.Table) -> Iterator[tuple[int, int]]:
+    """Yields the row at which each game starts, and that at which the next does."""
+    return pairwise(accumulate(episodes["steps"].to_pylist(), initial=0))
+
+
 def _replay_arguments(steps: pa.Table, episodes: pa.Table) -> dict[str, Any]:
-    actions = np.split(steps["action"].to_numpy(), np.cumsum(episodes["steps"].to_numpy())[:-1])
-    return {"deals": episodes["deal"].to_pylist(), "actions": [each.tolist() for each in actions]}
+    actions = steps["action"].to_numpy().tolist()
+    return {"deals": episodes["deal"].to_pylist(), "actions": [actions[start:end] for start, end in _bounds(episodes)]}
 
 
 def _chats(choices: Sequence[tuple[str, str]], whole_games: bool) -> list[list[dict[str, str]]]:

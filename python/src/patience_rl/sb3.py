@@ -84,36 +84,36 @@ class _NativeVecEnv(VecEnv):
         observations, rewards, ended, infos = step(self._actions)
         self._returns += rewards
         self._lengths += 1
-        games, seconds = ended.nonzero()[0], round(time.time() - self._began, 6)
-        totals = zip(games.tolist(), self._returns[games].round(6).tolist(), self._lengths[games].tolist(), strict=True)
-        for game, earned, length in totals:
-            infos[game]["episode"] = {"r": earned, "l": length, "t": seconds}
-        self._returns[games], self._lengths[games] = 0, 0
+        seconds = round(time.time() - self._began, 6)
+        for game in ended.nonzero()[0].tolist():
+            earned, length = self._returns.item(game), self._lengths.item(game)
+            infos[game]["episode"] = {"r": round(earned, 6), "l": length, "t": seconds}
+            self._returns[game], self._lengths[game] = 0, 0
         return observations, rewards, ended, infos
 
     def _step_natively(self, actions: NDArray[Any]) -> VecEnvStepReturn:
         observations, rewards, terminated, truncated, info = self.games.step(actions)
         ended = terminated | truncated
         # Copying a dict is the quickest way to make one for every game.
-        infos: list[dict[str, Any]] = [{**_GOING_ON, "action_mask": mask} for mask in info["action_mask"]]
+        infos: list[dict[str, Any]] = [dict(_GOING_ON, action_mask=mask) for mask in info["action_mask"]]
         for game in info["illegal_action"].nonzero()[0].tolist():
             infos[game]["illegal_action"] = True
         for each, seen in zip(infos, info.get("critic_observation", ()), strict=False):
             each["critic_observation"] = seen
-        if not (games := ended.nonzero()[0]).size:
-            return observations, rewards, ended, infos
-        wins, cut_short = info["won"][games].tolist(), truncated[games].tolist()
-        if "final_obs" in info:
-            last, masks = info["final_obs"][games], info["final_info"]["action_mask"][games]
-            beginnings = [{**_BEGINNING, "action_mask": mask} for mask in info["action_mask"][games]]
-        else:
-            last, masks = _rows(observations, games), info["action_mask"][games]
+        # Few games end in a step, so a loop is quicker than indexing by arrays.
+        games = ended.nonzero()[0].tolist()
+        for game in games:
+            ending, won = infos[game], info["won"].item(game)
+            ending |= {"won": won, "is_success": won, "TimeLimit.truncated": truncated.item(game)}
+            if "final_obs" in info:
+                self.reset_infos[game] = dict(_BEGINNING, action_mask=ending["action_mask"].copy())
+                ending["action_mask"] = info["final_info"]["action_mask"][game].copy()
+                ending["terminal_observation"] = info["final_obs"][game].copy()
+        if games and "final_obs" not in info:
+            last = _rows(observations, games)
             observations, info = self.games.reset(options={"reset_mask": ended})
-            beginnings = _infos(info, games)
-        for k, game in enumerate(games.tolist()):
-            ending, self.reset_infos[game] = infos[game], beginnings[k]
-            ending["action_mask"], ending["terminal_observation"] = masks[k], last[k]
-            ending["won"], ending["is_success"], ending["TimeLimit.truncated"] = wins[k], wins[k], cut_short[k]
+            for game, seen, beginning in zip(games, last, _infos(info, games), strict=True):
+                infos[game]["terminal_observation"], self.reset_infos[game] = seen, beginning
         return observations, rewards, ended, infos
 
     def close(self) -> None:
