@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
@@ -49,6 +50,8 @@ type Game struct {
 	names   names
 	rules   Rules
 	spec    env.Spec
+	// encodings are kept, as an agent asks for them for each game that it plays side by side.
+	encodings func() []env.Encoding
 }
 
 // New returns the game with those rules.
@@ -64,7 +67,9 @@ func New(rules Rules) (*Game, error) {
 	if err := settings.Check(&rules); err != nil {
 		return nil, fmt.Errorf("metro: %w", err)
 	}
-	return &Game{rules: rules, names: rules.Pack.names(), matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}, nil
+	g := &Game{rules: rules, names: rules.Pack.names(), matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}
+	g.encodings = sync.OnceValue(g.listEncodings)
+	return g, nil
 }
 
 // spec describes the game with these rules and that kind of observation.
@@ -95,8 +100,10 @@ func (r Rules) spec(observation string) env.Spec {
 	return spec.Clone()
 }
 
-// Encodings implements env.Encoder.
-func (g *Game) Encodings() []env.Encoding {
+// Encodings implements env.Encoder. Callers must not change them.
+func (g *Game) Encodings() []env.Encoding { return g.encodings() }
+
+func (g *Game) listEncodings() []env.Encoding {
 	encoding := func(kind string, encode func(*View, []uint8)) env.Encoding {
 		return env.Encoding{Kind: kind, Spec: g.rules.spec(kind), Encode: func(view env.View, dst []uint8) { encode(view.(*View), dst) }}
 	}
