@@ -1,7 +1,8 @@
 """Klondike and Metro Solo for Gymnasium, on the Patience engine.
 
-Importing the package registers its ids for ``gymnasium.make`` and ``make_vec``. A policy of your own is compared by
-:func:`evaluate`, recorded by :func:`export`, and offered to the ``patience`` program by :func:`serve`.
+Importing the package registers its ids for ``gymnasium.make`` and ``make_vec``, as does an id such as
+``patience_rl:patience/Metro-v2``. A policy of your own is compared by :func:`evaluate`, recorded by :func:`export`, and
+offered to the ``patience`` program by :func:`serve`.
 """
 
 import gymnasium

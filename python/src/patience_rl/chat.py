@@ -19,7 +19,7 @@ class ChatError(RuntimeError):
 
 
 class ChatAgent:
-    """Asks the model about all its texts at once, each as one message with the rules before it.
+    """Asks the model about all its texts at once, each as one message with the rules before it, and waits for all.
 
     Args:
         url: the server's address, such as "http://127.0.0.1:8080/v1". No other is contacted, not even a proxy.

@@ -29,14 +29,16 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         deal_order: the order of their cards, as for ``--deal-order``.
         positions: games in progress, in place of deals: a list of their texts, or the path of their file. Each
             episode draws their unknown cards afresh.
-        illegal_action: "lose", "raise", "ignore" or "replace". By default it loses, and a run of such losses raises.
+        illegal_action: "lose", "raise", "ignore", or "replace" by the legal action of that number, modulo their
+            count. By default it loses, and a run of such losses raises.
         dtype: "uint8" for the engine's bytes, or "float32" for a network's inputs.
         mask_in_observation: True makes the observation a dict of "observation" and "action_mask". A pair gives
             other keys.
-        critic_observation: adds that key to info, with what ``view="open"`` would show. Keep it from the player.
+        critic_observation: adds that key to info, with what ``view="open"`` would show: planes if the observation
+            is planes, and otherwise cells. Keep it from the player.
         render_mode: "ansi" returns text, "human" prints it after each call, and "rgb_array" returns a picture.
 
-    Any other keyword is an option of the game, such as ``passes=3``.
+    Any other keyword is an option of the game, such as ``passes=3`` or ``return_=False``.
     """
 
     metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}  # noqa: RUF012
@@ -54,7 +56,7 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
         """Starts the next deal. A seed, or an option that chooses deals, begins the sequence anew.
 
         The option ``deal``, a deal's text or its number, plays that deal once; the next reset begins anew. So does
-        ``position``, the text of a game in progress.
+        ``position``, the text of a game in progress. The option ``start`` overrides the seed.
         """
         with self._engine.turn:
             super().reset(seed=seed)

@@ -22,9 +22,10 @@ class _AnyText(gymnasium.spaces.Text):
 class TextEnv(gymnasium.Env[str, str]):
     """A game of patience in words. The arguments, and the options of reset, are those of :class:`PatienceEnv`.
 
-    The first text states the rules, and each has the table and the legal moves. A step takes a reply's last move, and
-    then any moves that offer no choice. ``info`` has ``legal_moves`` (a reply for each legal action), ``hand_moves``
-    (those just played), ``bad_reply``, ``won`` and ``end_reason``.
+    The first text states the rules, which end at its only blank line. Each has the table and the legal moves. A step
+    takes a reply's move, and then any moves that offer no choice; a reset never ends a game. ``info`` has
+    ``legal_moves`` (a reply for each legal action), ``hand_moves`` (those just played), ``bad_reply``, ``won`` and
+    ``end_reason``.
     """
 
     metadata = PatienceEnv.metadata

@@ -13,7 +13,7 @@ from patience_rl.cluster.sweep import Sweep
 from patience_rl.cluster.task import Site, Task
 
 _EXAMPLES = {
-    "export": "--shards 8 --out data/draw3 --game klondike-draw3 --agent heuristic --episodes 100000",
+    "export": "--shards 8 --out data/klondike --game klondike --agent heuristic --episodes 100000",
     "eval": "--shards 8 --out evals/metro --game metro --agent advice --agent heuristic --episodes 100000",
     "solve": "--shards 8 --out solved/metro --game metro --episodes 10000",
     "sweep": "--out sweeps/rate --seeds 1 2 3 --vary learning-rate 0.001 0.004 --game metro --steps 1M",
@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
             add("--vary", nargs="+", action="append", default=[], metavar=("FLAG", "VALUE"), help="try each value")
             add("--algorithm", choices=["ppo", "bc"], default="ppo")
         else:
-            add("--shards", required=True, type=_whole_number(1, 20_000), metavar="N", help="the number of tasks")
+            add("--shards", required=True, type=_whole_number(1, 20_000), metavar="N", help="tasks, of some minutes each")
         add("--address", help="a running cluster's HOST:PORT, or auto; the default starts a Ray on this machine")
         add("--cpus-per-task", type=_whole_number(1, 1024), default=1, metavar="N", help="default: 1")
         add("--gpus-per-task", type=_whole_number(0, 1), default=0, metavar="N", help="default: 0")
