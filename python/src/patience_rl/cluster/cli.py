@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
             add("--vary", nargs="+", action="append", default=[], metavar=("FLAG", "VALUE"), help="try each value")
             add("--algorithm", choices=["ppo", "bc"], default="ppo")
         else:
-            add("--shards", required=True, type=_whole_number(1, 20_000), metavar="N", help="tasks, of some minutes each")
+            add("--shards", required=True, type=_whole_number(1, 20_000), metavar="N", help="tasks, each some minutes")
         add("--address", help="a running cluster's HOST:PORT, or auto; the default starts a Ray on this machine")
         add("--cpus-per-task", type=_whole_number(1, 1024), default=1, metavar="N", help="default: 1")
         add("--gpus-per-task", type=_whole_number(0, 1), default=0, metavar="N", help="default: 0")
