@@ -98,7 +98,7 @@ def test_the_manuals_run_outlasts_faults_and_resumes(tmp_path):
 
         server.script, server.requests = last_move, []
         agent = ChatAgent("mine", server.url)
-        patience_rl.evaluate(agent, "klondike-draw3", [], text=True, episodes=8, trace="unbroken")
+        patience_rl.evaluate(agent, "klondike", [], text=True, episodes=8, trace="unbroken")
 
     mine, unbroken = (
         [json.loads(line) for line in (tmp_path / n).read_text().splitlines()] for n in ("trace", "unbroken")
