@@ -16,9 +16,8 @@ func (s *session) inputSet(request) (any, error) {
 	return afterstates.InputSet, s.Check(afterstates.InputSet, s.Games)
 }
 
-// listLines plays a line in each game, if an array of int64 has their places among all.
-// It gives the number of the next lines, and writes them if the batch has room.
-// Do not mix it with the requests that take single actions.
+// listLines plays a line in each game, if an array of int64 has their places among all, and
+// writes the next lines. Do not mix it with the requests that take single actions.
 func (s *session) listLines(r request) (_ any, err error) {
 	if s.lines == nil {
 		if s.lines, err = env.NewLineVector(s.vector, s.Listing, s.Workers); err != nil {
@@ -30,7 +29,7 @@ func (s *session) listLines(r request) (_ any, err error) {
 			return nil, err
 		}
 	}
-	return s.lines.Write(r.lines(), false), nil
+	return nil, r.writeLines(s.lines, false)
 }
 
 func onceListed(do handler) handler {
@@ -48,5 +47,5 @@ func (s *session) outcomes(r request) (any, error) {
 	return cast[byte](outcomes), err
 }
 
-// outcomeLines is listLines for the lines that follow the latest outcomes.
-func (s *session) outcomeLines(r request) (any, error) { return s.lines.Write(r.lines(), true), nil }
+// outcomeLines writes the lines that follow the latest outcomes.
+func (s *session) outcomeLines(r request) (any, error) { return nil, r.writeLines(s.lines, true) }

@@ -75,16 +75,17 @@ func (l lent) batch() *env.Batch {
 	return b
 }
 
-// lines views the buffers for lines.
-func (l lent) lines() env.Lines {
+// writeLines writes the games' lines, or those of the latest outcomes.
+func (l lent) writeLines(vector *env.LineVector, ofOutcomes bool) error {
 	c := l.buffers
 	if c == nil {
-		return env.Lines{}
+		return usage.Errorf("want a batch for the lines")
 	}
-	return env.Lines{
+	c.lines = C.size_t(vector.Write(env.Lines{
 		Inputs: borrow[int32](c.line_inputs, c.room*c.line_size), Games: borrow[int32](c.line_games, c.room),
 		Rewards: borrow[float32](c.line_rewards, c.room), Final: borrow[bool](c.line_final, c.room),
-	}
+	}, ofOutcomes))
+	return nil
 }
 
 // borrow views C memory as a slice, which is nil for NULL.

@@ -35,6 +35,7 @@ typedef struct {
 	size_t games, cells, actions;
 	size_t floats;          /* if not 0, cells are floats, scaled for a network; else bytes */
 	size_t room, line_size; /* the rows of each buffer for lines; the items times the facts of a line */
+	size_t lines;           /* set to the number of lines. If it is past room, none is written */
 	void *observations;     /* games by cells */
 	uint8_t *masks;         /* games by actions */
 	float *rewards;

@@ -51,7 +51,8 @@ type Game struct {
 	rules   Rules
 	spec    env.Spec
 	// encodings are kept, as an agent asks for them for each game that it plays side by side.
-	encodings func() []env.Encoding
+	encodings []env.Encoding
+	listed    sync.Once
 }
 
 // New returns the game with those rules.
@@ -67,9 +68,7 @@ func New(rules Rules) (*Game, error) {
 	if err := settings.Check(&rules); err != nil {
 		return nil, fmt.Errorf("metro: %w", err)
 	}
-	g := &Game{rules: rules, names: rules.Pack.names(), matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}
-	g.encodings = sync.OnceValue(g.listEncodings)
-	return g, nil
+	return &Game{rules: rules, names: rules.Pack.names(), matches: rules.Pack.matches(rules.JoinedNorthern), spec: rules.spec(rules.Observation)}, nil
 }
 
 // spec describes the game with these rules and that kind of observation.
@@ -101,13 +100,16 @@ func (r Rules) spec(observation string) env.Spec {
 }
 
 // Encodings implements env.Encoder. Callers must not change them.
-func (g *Game) Encodings() []env.Encoding { return g.encodings() }
+func (g *Game) Encodings() []env.Encoding {
+	g.listed.Do(g.listEncodings)
+	return g.encodings
+}
 
-func (g *Game) listEncodings() []env.Encoding {
+func (g *Game) listEncodings() {
 	encoding := func(kind string, encode func(*View, []uint8)) env.Encoding {
 		return env.Encoding{Kind: kind, Spec: g.rules.spec(kind), Encode: func(view env.View, dst []uint8) { encode(view.(*View), dst) }}
 	}
-	return []env.Encoding{
+	g.encodings = []env.Encoding{
 		encoding(env.Cells, (*View).encodeCells), encoding(env.Planes, (*View).encodePlanes), encoding(env.Moves, (*View).encodeMoves),
 	}
 }

@@ -28,7 +28,7 @@ class _Reply(ctypes.Structure):
 
 class Batch(ctypes.Structure):
     _fields_ = (
-        *((name, c_size_t) for name in ("games", "cells", "actions", "floats", "room", "line_size")),
+        *((name, c_size_t) for name in ("games", "cells", "actions", "floats", "room", "line_size", "lines")),
         *((name, c_void_p) for name in ("observations", "masks", "rewards")),
         *((name, c_void_p) for name in ("terminated", "truncated", "won", "illegal")),
         *((name, c_void_p) for name in ("final_observations", "final_masks", "has_final")),
@@ -37,6 +37,7 @@ class Batch(ctypes.Structure):
 
 
 _ERRORS: dict[int, type[Exception]] = {2: ValueError, 3: IllegalActionError}
+_JSON = json.JSONEncoder(default=operator.index, ensure_ascii=False)
 #: Returns the start of an array's memory, several times quicker than array.ctypes does.
 start_of: Any = (ctypes.c_char * 0).from_buffer
 
@@ -86,7 +87,7 @@ def _load() -> ctypes.CDLL:
 
 def _encode(arguments: Mapping[str, object]) -> bytes:
     try:
-        return json.dumps(arguments, default=operator.index, ensure_ascii=False).encode()
+        return _JSON.encode(arguments).encode()
     except UnicodeEncodeError as error:
         near = error.object[max(error.start - 20, 0) : error.end + 20]
         raise ValueError(f"a name or path is not UTF-8, near {near!a}; rename it") from None

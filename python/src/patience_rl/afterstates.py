@@ -31,7 +31,7 @@ class Lines:
         given = np.asarray(scores)
         if given.shape != self.games.shape or np.isnan(given).any():
             raise ValueError(f"the scores have shape {given.shape}, want {self.games.shape} and no NaN: one a line")
-        starts = np.flatnonzero(np.diff(self.games, prepend=-1))
+        starts = self.games.searchsorted(np.arange(self.games.max(initial=-1) + 1, dtype=np.int32))
         highest = np.flatnonzero(given == np.maximum.reduceat(given, starts)[self.games])
         return highest[np.searchsorted(highest, starts)]
 
@@ -69,7 +69,8 @@ class _LineBuffers:
         arrays, addresses = self._only or self._pool.take()
         for name, value in (*addresses.items(), ("room", self._room)):
             setattr(engine.out.batch, name, value)
-        if (count := int(engine.request(self._request, choices))) > self._room:
+        engine.request(self._request, choices)
+        if (count := engine.out.batch.lines) > self._room:
             self._grow(count + count // 2)
             return self.fill(engine)
         return Lines(*(array[:count] for array in arrays.values()))

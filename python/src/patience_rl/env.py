@@ -106,17 +106,18 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
             engine.step([operator.index(action)])
             observation, info = self._observe()
             out = engine.out
-            return observation, float(out.rewards[0]), bool(out.terminated[0]), bool(out.truncated[0]), info
+            return observation, out.rewards.item(), out.terminated.item(), out.truncated.item(), info
 
     def _require_a_game(self) -> None:
-        if self._started().out.terminated[0] or self._engine.out.truncated[0]:
+        out = self._started().out
+        if out.terminated.item() or out.truncated.item():
             raise gymnasium.error.ResetNeeded("the episode has ended; call reset")
 
     def _observe(self) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         out, mask = self._engine.out, self.action_masks()
-        won, illegal = bool(out.won[0]), bool(out.illegal[0])
+        won, illegal = out.won.item(), out.illegal.item()
         info = {"action_mask": mask, "won": won, "is_success": won, "illegal_action": illegal}
         if self._has_critic:
             info["critic_observation"] = self._critic_observations()[0]

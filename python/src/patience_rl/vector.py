@@ -21,6 +21,7 @@ _Seed: TypeAlias = int | Sequence[int | None] | None
 Fork: TypeAlias = "tuple[PatienceVectorEnv, tuple[Any, dict[str, Any]]]"
 # In place of the index of a game's first deal, this leaves it as it is.
 _GO_ON = -1
+_MODES = {name: mode for mode in AutoresetMode for name in (mode, mode.value, mode.name.lower())}
 
 
 class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
@@ -61,10 +62,9 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         self._set_up(game, session, **options)
 
     def _choose_autoreset_mode(self, given: AutoresetMode | str) -> None:
-        modes = [mode for mode in AutoresetMode if given in (mode, mode.value, mode.name.lower())]
-        if not modes:
+        if given not in _MODES:
             raise ValueError(f"autoreset_mode is {given!r}, want one of {', '.join(m.value for m in AutoresetMode)}")
-        self.autoreset_mode = modes[0]
+        self.autoreset_mode = _MODES[given]
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
 
     def _take_form(self, form: Form) -> None:
@@ -248,7 +248,7 @@ def fork_games(source: OnEngine, games: NDArray[np.int64], n: int, seed: int | N
     fork = PatienceVectorEnv._beside(source, copies, Deals())
     fork._choose_autoreset_mode(AutoresetMode.DISABLED)
     fork.render_mode = source.render_mode if is_drawn else None
-    copies.copy(engine, np.repeat(games, n), np.tile(_seeds(seed, n), games.size))
+    copies.copy(engine, games.repeat(n), np.tile(_seeds(seed, n), games.size))
     return fork, fork._observe()
 
 
