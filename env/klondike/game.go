@@ -12,6 +12,7 @@ package klondike
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"github.com/patience-rl/patience/env"
 	"github.com/patience-rl/patience/env/internal/cardset"
@@ -23,6 +24,9 @@ type Game struct {
 	rules Rules
 	mode  mode
 	spec  env.Spec
+	// encodings are kept, as an agent asks for them for each game that it plays side by side.
+	encodings []env.Encoding
+	listed    sync.Once
 }
 
 // New returns the game with those rules.
@@ -65,12 +69,17 @@ func (r Rules) spec(observation string) env.Spec {
 	return spec.Clone()
 }
 
-// Encodings implements env.Encoder.
+// Encodings implements env.Encoder. Callers must not change them.
 func (g *Game) Encodings() []env.Encoding {
+	g.listed.Do(g.listEncodings)
+	return g.encodings
+}
+
+func (g *Game) listEncodings() {
 	encoding := func(kind string, encode func(*View, []uint8)) env.Encoding {
 		return env.Encoding{Kind: kind, Spec: g.rules.spec(kind), Encode: func(view env.View, dst []uint8) { encode(view.(*View), dst) }}
 	}
-	return []env.Encoding{
+	g.encodings = []env.Encoding{
 		encoding(env.Cells, (*View).encodeCells), encoding(env.Planes, (*View).encodePlanes), encoding(env.Moves, (*View).encodeMoves),
 	}
 }
