@@ -16,7 +16,7 @@ from patience_rl._deals import OPTIONS, Deals
 from patience_rl._engine import Engine, open_games
 from patience_rl._features import Features, decode_features
 from patience_rl._games import read_spec
-from patience_rl._spaces import Form, MaskInObservation
+from patience_rl._spaces import Form
 
 _Self = TypeVar("_Self", bound="OnEngine")
 
@@ -33,25 +33,12 @@ class OnEngine:
     #: A vector's ``copy``. A single game copies its row out of the engine's arrays, which may so be overwritten.
     _copies = False
 
-    def _set_up(
-        self,
-        game: str,
-        session: Mapping[str, Any],
-        /,
-        *,
-        illegal_action: str | None = None,
-        dtype: str = "uint8",
-        mask_in_observation: MaskInObservation = False,
-        critic_observation: bool = False,
-        render_mode: str | None = None,
-        **options: Any,
-    ) -> None:
-        """Takes the arguments of a PatienceEnv, and the options of its Engine."""
+    def _set_up(self, game: str, options: dict[str, Any], session: dict[str, Any], render_mode: str | None) -> None:
+        """Takes the arguments of open_games."""
         if render_mode is not None and render_mode not in self.metadata["render_modes"]:
             raise ValueError(f"render_mode is {render_mode!r}, want one of {', '.join(self.metadata['render_modes'])}")
-        self.render_mode, self._has_critic = render_mode, critic_observation
-        self._engine, self._deals = open_games(game, options, illegal_action=illegal_action, **session)
-        self._take_form(Form(self.game_spec, dtype, mask_in_observation))
+        self.render_mode = render_mode
+        self._engine, self._deals = open_games(game, options, **session)
 
     @classmethod
     def _beside(cls: type[_Self], source: "OnEngine", engine: Engine, deals: Deals) -> _Self:

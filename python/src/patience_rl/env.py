@@ -10,9 +10,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from patience_rl._deals import Choice, Deals, KeptList
+from patience_rl._deals import OPTIONS, Choice, DealList, Deals, KeptList
 from patience_rl._shared import OnEngine
-from patience_rl._spaces import Actions, Form
+from patience_rl._spaces import Actions, Form, MaskInObservation
 from patience_rl.vector import Fork, fork_games
 
 
@@ -45,8 +45,28 @@ class PatienceEnv(OnEngine, gymnasium.Env[Any, Any]):
     _in_sequence = _is_resampled = _reset_chose_deals = False
     _last_seed: int | None = None
 
-    def __init__(self, game: str, **options: Any) -> None:
-        self._set_up(game, {"lazy": True, "keep_actions": True}, **options)
+    def __init__(
+        self,
+        game: str,
+        *,
+        split: str | None = None,
+        start: int | None = None,
+        episodes: int | None = None,
+        deals: DealList | None = None,
+        deal_order: str | None = None,
+        positions: DealList | None = None,
+        illegal_action: str | None = None,
+        dtype: str = "uint8",
+        mask_in_observation: MaskInObservation = False,
+        critic_observation: bool = False,
+        render_mode: str | None = None,
+        **rules: object,
+    ) -> None:
+        chosen = dict(zip(OPTIONS, (split, start, episodes, deals, deal_order, positions), strict=True))
+        session = {"lazy": True, "keep_actions": True, "illegal_action": illegal_action}
+        self._set_up(game, {**chosen, **rules}, session, render_mode)
+        self._has_critic = critic_observation
+        self._take_form(Form(self.game_spec, dtype, mask_in_observation))
 
     def _take_form(self, form: Form) -> None:
         self._form, self.observation_space, self.action_space = form, form.observation_space, Actions(form.choices)

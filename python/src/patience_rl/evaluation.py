@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
-from patience_rl._deals import OPTIONS, Choice, Deals
+from patience_rl._deals import OPTIONS, Choice, DealList, Deals
 from patience_rl._engine import Engine
 from patience_rl._games import is_gymnasium_id, read_form, split_id
 from patience_rl._policy import TEXT_BATCH_SIZE, Caller, Policy
@@ -18,6 +18,8 @@ from patience_rl.vector import PatienceVectorEnv
 _Path: TypeAlias = str | os.PathLike[str]
 # The flags that both tasks pass on as they are.
 _SHARED_FLAGS = ("solve", "max_states", "resume", "force")
+_POLICY_OPTIONS = ("name", "version", "text", "afterstates", "planner", "features", "stateful", "illegal_action")
+_SHARED_OPTIONS = (*OPTIONS, *_POLICY_OPTIONS, *_SHARED_FLAGS, "seed", "batch_size", "workers", "shard")
 
 
 def evaluate(
@@ -25,13 +27,35 @@ def evaluate(
     game: str,
     agents: Sequence[_Path] = ("heuristic",),
     *,
+    split: str | None = None,
+    start: int | None = None,
+    episodes: int | None = None,
+    deals: DealList | None = None,
+    deal_order: str | None = None,
+    positions: DealList | None = None,
+    seed: int = 0,
+    name: str = "python",
+    version: str | None = None,
+    text: bool = False,
+    afterstates: bool = False,
+    planner: bool = False,
+    features: bool | str = False,
+    stateful: bool = False,
+    illegal_action: str = "raise",
+    batch_size: int | None = None,
+    workers: int = 0,
+    solve: bool = False,
+    max_states: int | None = None,
+    shard: tuple[int, int] = (0, 1),
+    resume: bool = False,
+    force: bool = False,
     out: _Path | None = None,
     trace: _Path | None = None,
     differences: _Path | None = None,
     repeats: int = 1,
     agreement: bool = False,
     luck: bool = False,
-    **options: Any,
+    **rules: Any,
 ) -> dict[str, Any]:
     """Plays every deal to its end with the policy and each agent, and returns what ``patience eval --json`` prints.
 
@@ -54,15 +78,15 @@ def evaluate(
 
     The arguments that choose deals are those of :class:`PatienceEnv`, but the default is 1,000 of the test split, or
     all of a list. ``seed`` seeds the built-in agents, and the unknown cards of ``positions``. With
-    ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned". The arguments from ``out`` on are
-    flags of ``patience eval``. So are ``workers``, ``solve``, ``max_states``, ``shard=(i, n)``, ``resume`` and
-    ``force``, which :func:`export` takes too.
+    ``illegal_action="lose"`` an illegal action is a loss, counted as "abandoned". The arguments from ``workers`` on
+    are flags of ``patience eval``.
     """
+    options = {key: value for key, value in locals().items() if key in _SHARED_OPTIONS}
     paths = {"out": out, "trace": trace, "differences": differences}
     flags = {key: path_text(path) for key, path in paths.items() if path is not None}
     flags |= {"repeats": str(repeats), "agreement": str(bool(agreement)), "luck": str(bool(luck))}
     others = [path_text(agent) for agent in ([agents] if isinstance(agents, str) else agents)]
-    return _run("start_evaluate", Deals("test"), policy, game, others, flags, **options)
+    return _run("start_evaluate", Deals("test"), policy, game, others, flags, **options, **rules)
 
 
 def export(
@@ -70,8 +94,8 @@ def export(
 ) -> dict[str, Any]:
     """Writes the policy's games as a dataset in ``out``, and returns what ``patience export --json`` prints.
 
-    The options are those of :func:`evaluate`, but the deals are of the train split. ``store_features`` is the flag
-    ``--features``. After an error the finished games are kept for ``resume``.
+    The options are those of :func:`evaluate` up to ``force``, but the deals are of the train split. ``store_features``
+    is the flag ``--features``. After an error the finished games are kept for ``resume``.
     """
     flags = {"out": path_text(out)}
     if store_features:

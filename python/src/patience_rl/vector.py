@@ -12,9 +12,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from patience_rl._deals import Choice, Deals
+from patience_rl._deals import OPTIONS, Choice, DealList, Deals
 from patience_rl._shared import OnEngine
-from patience_rl._spaces import Actions, Form
+from patience_rl._spaces import Actions, Form, MaskInObservation
 
 _Seed: TypeAlias = int | Sequence[int | None] | None
 #: A vector, with its observations and info.
@@ -53,13 +53,33 @@ class PatienceVectorEnv(OnEngine, VectorEnv[Any, Any, NDArray[Any]]):
         workers: int = 0,
         copy: bool = True,
         max_episode_steps: int | None = None,
-        **options: Any,
+        split: str | None = None,
+        start: int | None = None,
+        episodes: int | None = None,
+        deals: DealList | None = None,
+        deal_order: str | None = None,
+        positions: DealList | None = None,
+        illegal_action: str | None = None,
+        dtype: str = "uint8",
+        mask_in_observation: MaskInObservation = False,
+        critic_observation: bool = False,
+        render_mode: str | None = None,
+        **rules: object,
     ) -> None:
         self._choose_autoreset_mode(autoreset_mode)
         self._copies = copy
-        session = {"games": num_envs, "workers": workers, "autoreset": self.autoreset_mode.name.lower()}
-        session |= {"max_episode_steps": max_episode_steps, "keep_actions": bool(options.get("render_mode"))}
-        self._set_up(game, session, **options)
+        chosen = dict(zip(OPTIONS, (split, start, episodes, deals, deal_order, positions), strict=True))
+        session = {
+            "games": num_envs,
+            "workers": workers,
+            "autoreset": self.autoreset_mode.name.lower(),
+            "illegal_action": illegal_action,
+            "max_episode_steps": max_episode_steps,
+            "keep_actions": render_mode is not None,
+        }
+        self._set_up(game, {**chosen, **rules}, session, render_mode)
+        self._has_critic = critic_observation
+        self._take_form(Form(self.game_spec, dtype, mask_in_observation))
 
     def _choose_autoreset_mode(self, given: AutoresetMode | str) -> None:
         if given not in _MODES:
