@@ -43,6 +43,9 @@ func describeSpec(c *call) error {
 		actions.Add(span(int(each.First), int(each.Last)), each.Meaning)
 	}
 	c.printf("%s", actions)
+	if described.Rows > 0 {
+		c.printf("A learner on this observation does not give these numbers. It picks one of %d rows, which hold the legal actions.", described.Rows)
+	}
 	c.printf("\nInput sets for a policy:")
 	for _, set := range described.Inputs {
 		c.printf("%s (%d inputs)", set.Name, set.Size)

@@ -30,10 +30,10 @@ func relationFacts(more ...string) []string {
 var passesInputs = env.InputSet{Name: "klondike-passes-v1", Rows: passesRows, Items: packSize + 1, Groups: []env.ItemGroup{
 	{Name: "unseen cards", FirstRow: unseenGroup, Facts: relationFacts(stageFact, faceDownFact, spacesFact)},
 	{Name: "face-up cards", FirstRow: pileGroup, Facts: relationFacts(
-		stageFact, "its pile's face-down cards, and the face-up ones above and below it", "the state of its pile's top", "that of its base",
+		stageFact, "its pile's face-down cards, and the face-up ones above and below it", "the state of its pile's top", "the state of its pile's base",
 	)},
 	{Name: "known cards of the waste and stock", FirstRow: talonGroup, Facts: relationFacts(
-		"its place from either end", "the state of the next card", "that of the card before",
+		"its place from either end", "the state of the next card", "the state of the previous card",
 		"the kings above it, the lower ranks below it, and the others above it",
 		"the pass, and its place in a draw of this one and of the next", "the pass, and the playable cards before it",
 	)},

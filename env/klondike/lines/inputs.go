@@ -16,8 +16,8 @@ const (
 // RelativeFacts describes the first facts of a card: its own state, and those of its seven relatives.
 var RelativeFacts = []string{
 	"its state: where it is, and how soon it could go on a pile, or home",
-	"the state of its twin", "that of one card that it can lie on", "that of the other",
-	"that of one card that can lie on it", "that of the other", "that of the card before it in its suit", "that of the card after it",
+	"its twin's state", "its first parent's state", "its second parent's state",
+	"its first child's state", "its second child's state", "the state of the previous card in its suit", "the state of the next card in its suit",
 }
 
 func cardFacts(last ...string) []string {
@@ -30,7 +30,7 @@ var InputSet = env.InputSet{Name: "klondike-lines-v1", Rows: welcomeRow + 22, It
 	{Name: "face-up cards", FirstRow: rowsInGroup, Facts: cardFacts("how soon it could move, and the face-down cards right under it")},
 	{Name: "cards of the stock and waste", FirstRow: 2 * rowsInGroup, Facts: cardFacts(
 		"how soon it could move, its place in a draw of three, and whether it is in reach",
-		"the state of the card that is drawn before it", "that of the next", "that of the next but one",
+		"the state of the card that is drawn before it", "the next card's state", "the state of the card after that",
 		"its place from the first, and from the last", "the playable cards before it and after it",
 	)},
 	{Name: "the position", FirstRow: faceDownRow, Facts: []string{
