@@ -69,7 +69,7 @@ rates-td:
 		done; \
 		bin/patience compare $(RATES)/td-$$run --episodes 40000 || exit; \
 	done
-	bin/patience train td --game klondike-draw3 --steps 5M --threads 1 --out $(RATES)/td --resume
+	bin/patience train td --game klondike-draw3 --steps 3800k --threads 1 --out $(RATES)/td --resume
 	$(call rate,td-played,klondike-draw3,20000,$(RATES)/td/policy.safetensors)
 
 rates-stock:
