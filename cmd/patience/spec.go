@@ -44,7 +44,7 @@ func describeSpec(c *call) error {
 	}
 	c.printf("%s", actions)
 	if described.Rows > 0 {
-		c.printf("A learner on this observation does not give these numbers. It picks one of %d rows, which hold the legal actions.", described.Rows)
+		c.printf("A learner does not give these numbers. It picks one of %d rows, which hold the legal actions.", described.Rows)
 	}
 	c.printf("\nInput sets for a policy:")
 	for _, set := range described.Inputs {

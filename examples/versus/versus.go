@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/patience-rl/patience/agents"
 	"github.com/patience-rl/patience/agents/eval"
@@ -17,10 +18,14 @@ func Heuristic(ctx context.Context, game env.Game, deals int, others []agents.Pl
 	if err != nil {
 		return err
 	}
-	players, played := append([]agents.Player{heuristic}, others...), 0
+	players := append([]agents.Player{heuristic}, others...)
+	played, shownAt := 0, time.Now()
 	progress := func(games int) {
 		played += games
-		fmt.Fprintf(os.Stderr, "played %d of %d games\r", played, len(players)*deals)
+		if time.Since(shownAt) > time.Second {
+			fmt.Fprintf(os.Stderr, "played %d of %d games\r", played, len(players)*deals)
+			shownAt = time.Now()
+		}
 	}
 	result, err := eval.Run(ctx, eval.Config{Game: game, Players: players, Deals: env.Test.Deals(0, deals), Progress: progress})
 	if err != nil {
