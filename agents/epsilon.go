@@ -69,7 +69,7 @@ func (e *exploringBatch) ActBatch(questions []Question) error {
 	}
 	for _, q := range questions {
 		// A game that waits draws nothing, so that its luck does not depend on how long.
-		if !q.Decision.Wait {
+		if !q.Wait {
 			e.mix(q.Rand, q.Decision)
 		}
 	}

@@ -90,7 +90,7 @@ func TestWaitingChangesNoGame(t *testing.T) {
 			return agents.BatchFunc(7, func(questions []agents.Question) error {
 				for _, q := range questions {
 					asked++
-					q.Decision.Action, q.Decision.Wait = q.Decision.Legal[0], asked%period == 0
+					q.Action, q.Wait = q.Legal[0], asked%period == 0
 				}
 				return nil
 			})
