@@ -105,7 +105,7 @@ type Solver struct {
 	budget seen.Budget
 	lease  seen.Lease
 	won    bool
-	// start is the state of the last search, and scratch is for playing on from it.
+	// start is where the last win began, for Moves to spell it on scratch. A handEngine spells its own.
 	start, scratch env.State
 }
 
@@ -159,8 +159,10 @@ func (s *Solver) solve(state env.State, maxStates int64, keep bool) Result {
 	s.budget.Reset(maxStates, s.stop)
 	outcome := s.engine.Solve(state, keep)
 	s.won = outcome == seen.Won
-	s.start.CopyFrom(state)
 	hand, byHand := s.engine.(handEngine)
+	if s.won && !byHand {
+		s.start.CopyFrom(state)
+	}
 	return Result{Verdict: verdicts[outcome], States: s.budget.Used, BeyondProgress: s.won && byHand && hand.BeyondProgress()}
 }
 
