@@ -53,9 +53,13 @@ func (s Search) Find(ctx context.Context, roots []string) (found []string, _ err
 
 // below searches level by level, so that a folder which links also lead to goes by its shortest path.
 func (s Search) below(ctx context.Context, root string) (found []string, _ error) {
-	queue, depths := []string{root}, map[string]int{RealPath(root): 0}
+	type folder struct {
+		path  string
+		depth int
+	}
+	queue, isQueued := []folder{{root, 0}}, map[string]bool{RealPath(root): true}
 	for ; len(queue) > 0 && len(found) <= s.Most && ctx.Err() == nil; queue = queue[1:] {
-		dir, depth := queue[0], depths[RealPath(queue[0])]
+		dir, depth := queue[0].path, queue[0].depth
 		if s.Holds(dir) {
 			found = append(found, dir)
 		}
@@ -71,9 +75,9 @@ func (s Search) below(ctx context.Context, root string) (found []string, _ error
 			if entry.Type().IsRegular() || strings.HasPrefix(entry.Name(), ".") || !isFolder(child) {
 				continue
 			}
-			real := RealPath(child)
-			if _, isQueued := depths[real]; !isQueued {
-				queue, depths[real] = append(queue, child), depth+1
+			if real := RealPath(child); !isQueued[real] {
+				isQueued[real] = true
+				queue = append(queue, folder{child, depth + 1})
 			}
 		}
 	}
