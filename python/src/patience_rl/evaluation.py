@@ -1,5 +1,6 @@
 """Evaluates or exports a Python policy. The games, the statistics and the files are the Go code's."""
 
+import inspect
 import io
 import json
 import os
@@ -100,7 +101,9 @@ def export(
     flags = {"out": path_text(out)}
     if store_features:
         flags["features"] = _set_name(store_features)
-    return _run("start_export", Deals("train"), policy, game, [], flags, **options)
+    parameters = inspect.signature(evaluate).parameters
+    defaults = {key: parameters[key].default for key in _SHARED_OPTIONS}
+    return _run("start_export", Deals("train"), policy, game, [], flags, **(defaults | options))
 
 
 def _set_name(features: bool | str) -> str:
@@ -125,26 +128,26 @@ def _run(
     flags: dict[str, str],
     /,
     *,
-    seed: int = 0,
-    name: str = "python",
-    version: str | None = None,
-    text: bool = False,
-    afterstates: bool = False,
-    planner: bool = False,
-    features: bool | str = False,
-    stateful: bool = False,
-    illegal_action: str = "raise",
-    batch_size: int | None = None,
-    workers: int = 0,
-    shard: tuple[int, int] = (0, 1),
+    seed: int,
+    name: str,
+    version: str | None,
+    text: bool,
+    afterstates: bool,
+    planner: bool,
+    features: bool | str,
+    stateful: bool,
+    illegal_action: str,
+    batch_size: int | None,
+    workers: int,
+    shard: tuple[int, int],
     **options: Any,
 ) -> dict[str, Any]:
     """Takes the options that both tasks have. The flags are as the program would get them, for the engine to judge."""
     flags["shard"] = "/".join(map(str, shard))
     for key in _SHARED_FLAGS:
-        if (value := options.pop(key, None)) is not None:
+        if (value := options.pop(key)) is not None:
             flags[key.replace("_", "-")] = str(value)
-    chosen = {key: options.pop(key, None) for key in OPTIONS}
+    chosen = {key: options.pop(key) for key in OPTIONS}
     spec, form = read_form(game, options)
     played, observation = split_id(spec["game"])
     if isinstance(policy, list):
