@@ -96,7 +96,8 @@ func (d *defaults) forMetro(rules metro.Rules) {
 		d.policy, d.value = "metro-optional", "metro-optional"
 		d.guided.full.Samples, d.guided.full.Playout = 384, 8
 		d.valued.full.Samples, d.valued.full.Playout = 256, 5
-		d.valued.quick = search.Settings{Samples: 32, Lines: 4, Positions: 25, Playout: 2, Margin: 0.015, Deviation: 0.01, FirstShare: 0.2}
+		d.valued.quick.Samples, d.valued.quick.Playout = 32, 2
+		d.valued.quick.Lines, d.valued.quick.Positions = 4, 25
 	}
 	if rules.RewardCards {
 		d.value += "-cards"
